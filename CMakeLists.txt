@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(oribi VERSION 0.1.0 DESCRIPTION "Ahead-of-time WebAssembly executor" LANGUAGES C CXX ASM)
+
+option(ORIBI_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ORIBI_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/settings.cmake)
+
+add_subdirectory(compiler)
+add_subdirectory(memory)
+add_subdirectory(executor)
+add_subdirectory(tools)
+
+if(ORIBI_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "compiler/service/code_options.hpp"
+#include "compiler/service/image.hpp"
+
+#include <memory>
+
+namespace oribi::codegen {
+
+/// Compiles the parts of one module. The same input gives the same bytes. Failures are exceptions.
+class Compiler {
+public:
+    /// Decodes and validates `wasm` again: a worker trusts nobody.
+    Compiler(std::vector<std::byte> wasm, service::CodeOptions options);
+    ~Compiler();
+
+    /// How many functions the module defines.
+    [[nodiscard]] std::uint32_t function_count() const noexcept;
+
+    /// The range that starts at 0 also gets the entries.
+    [[nodiscard]] service::Image compile(service::FunctionRange range) const;
+
+    /// The whole module as text.
+    [[nodiscard]] std::string listing(service::TextKind kind) const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+/// The version of LLVM in use.
+[[nodiscard]] std::string llvm_version();
+
+}  // namespace oribi::codegen

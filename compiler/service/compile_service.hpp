@@ -1,0 +1,57 @@
+#pragma once
+
+#include "compiler/service/code_options.hpp"
+#include "compiler/service/image.hpp"
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+namespace oribi::service {
+
+struct ServiceOptions {
+    std::filesystem::path compiler;  ///< Empty to search for it.
+    unsigned workers = 0;            ///< 0 is one for each core.
+    std::function<void(bool warning, std::string_view)> log;
+};
+
+struct Request {
+    std::shared_ptr<const std::vector<std::byte>> wasm;  ///< Valid under the profile.
+    CodeOptions options;
+    std::vector<std::uint32_t> body_sizes;  ///< Of each defined function, to split a large module by.
+    int priority = 0;
+};
+
+struct Compiled {
+    std::shared_ptr<const Image> image;  ///< Linked. Null if compilation failed.
+    bool optimised = false;
+    bool from_cache = false;
+    std::string reason;  ///< Why an attempt failed.
+};
+
+/// An interest in a compilation. Destroying it withdraws the interest: its callback does not start afterwards.
+class Ticket {
+public:
+    virtual ~Ticket() = default;
+    /// From 0 to 1.
+    [[nodiscard]] virtual double progress() const noexcept = 0;
+};
+
+/// Runs `oribi-compile` workers. It starts no thread and no process until it is needed. Any thread may use it.
+class CompileService {
+public:
+    explicit CompileService(ServiceOptions options);
+    ~CompileService();
+
+    /// Calls `done` once, on the service's thread or before returning.
+    [[nodiscard]] std::unique_ptr<Ticket> submit(Request request, std::function<void(const Compiled&)> done);
+
+    /// Blocks. Throws `std::runtime_error` with the reason on failure.
+    [[nodiscard]] std::string listing(Request request, TextKind kind);
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace oribi::service

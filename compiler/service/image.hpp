@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace oribi::service {
+
+/// Native code with its constants. It runs wherever it is mapped, with no relocation, once `calls` is empty.
+/// A worker makes one for a range of functions, and `link` joins those. Offsets are into `code`.
+struct Image {
+    /// The start of `code` must be this aligned.
+    static constexpr std::size_t alignment = 64;
+
+    enum class SymbolKind : std::uint32_t {
+        function,  ///< `index` is a function's, imports first.
+        entry,     ///< Lets the host call functions of the type `index`.
+        helper,    ///< Anything else that is executable.
+    };
+
+    struct Symbol {
+        SymbolKind kind;
+        std::uint32_t index;
+        std::uint32_t offset;
+        std::uint32_t size;
+    };
+
+    /// The 32 bits at `offset` must become the function's offset + `addend` - `offset`.
+    struct Call {
+        std::uint32_t offset;
+        std::uint32_t function;
+        std::int32_t addend;
+    };
+
+    /// From `offset` until the next row, the return address is at the stack pointer + `size` - 8.
+    struct FrameSize {
+        std::uint32_t offset;
+        std::uint32_t size;
+    };
+
+    /// The code from `offset` for `size` bytes is the inlined body of `function`.
+    struct Inlined {
+        std::uint32_t offset;
+        std::uint32_t size;
+        std::uint32_t function;
+        std::uint32_t depth;  ///< 0 if inlined straight into the symbol.
+    };
+
+    std::vector<std::byte> code;
+    // Each ascends by offset.
+    std::vector<Symbol> symbols;
+    std::vector<Call> calls;
+    std::vector<FrameSize> frames;
+    std::vector<Inlined> inlined;
+};
+
+}  // namespace oribi::service

@@ -1,0 +1,2 @@
+add_library(oribi_wasm_api INTERFACE)
+target_include_directories(oribi_wasm_api INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

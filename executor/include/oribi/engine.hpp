@@ -1,0 +1,72 @@
+#pragma once
+
+#include <oribi/imports.hpp>
+#include <oribi/module.hpp>
+
+#include <filesystem>
+
+namespace oribi {
+
+namespace core {
+class EngineState;
+}
+
+enum class Strategy : std::uint8_t {
+    tiered,       ///< Interpret until native code is ready.
+    aot,          ///< The first run waits for native code.
+    interpreter,  ///< Never compile.
+};
+
+enum class LogLevel : std::uint8_t { debug, info, warning, error };
+
+/// Called from any thread.
+using LogSink = std::function<void(LogLevel, std::string_view)>;
+
+struct EngineOptions {
+    Strategy strategy = Strategy::tiered;
+    /// The `oribi-compile` program. By default `ORIBI_COMPILE` names it, or it is found beside the running program.
+    std::filesystem::path compiler;
+    unsigned compile_workers = 0;  ///< 0 is one for each core.
+    LogSink log;
+    /// A test mode: verifies the compiler's IR, and checks after each reset that all of memory is as new.
+    bool self_check = false;
+};
+
+struct ModuleOptions {
+    Rules rules = Rules::wasm2;
+    Limits limits;                     ///< For `Rules::antelope`.
+    std::optional<Strategy> strategy;  ///< In place of the engine's.
+    int priority = 0;                  ///< Higher compiles sooner.
+};
+
+enum class Listing : std::uint8_t { ir, assembly };
+
+/// Compiles modules. Copies share one engine, and any thread may use it.
+class ORIBI_API Engine {
+public:
+    explicit Engine(EngineOptions options = {});
+
+    /// Validates a module, binds it to `imports` and starts compiling it. It copies what it needs and does not wait.
+    /// Throws `ModuleError`.
+    [[nodiscard]] Module load(Bytes wasm, const Imports& imports = {}, const ModuleOptions& options = {}) const;
+
+    /// The optimised LLVM IR or the assembly of a module. Imports that `imports` lacks are plain host calls.
+    [[nodiscard]] std::string listing(Bytes wasm, Listing kind, const Imports& imports = {},
+                                      const ModuleOptions& options = {}) const;
+
+private:
+    friend core::Access;
+    std::shared_ptr<core::EngineState> state_;
+};
+
+/// What this process found out about its machine.
+struct SystemInfo {
+    std::string version;
+    bool fsgsbase = false;  ///< `wrgsbase` sets the GS base; otherwise `arch_prctl` does.
+    std::string gs_reason;
+    std::string cpu_features;  ///< Those that native code may use.
+};
+
+[[nodiscard]] ORIBI_API SystemInfo system_info();
+
+}  // namespace oribi

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <oribi/rules.hpp>
+
+#include <memory>
+#include <optional>
+
+namespace oribi {
+
+namespace core {
+class LoadedModule;
+struct Access;
+}  // namespace core
+
+/// An import or an export. `type` is set for functions.
+struct Extern {
+    std::string module;  ///< Empty for an export.
+    std::string name;
+    ExternKind kind = ExternKind::function;
+    FunctionType type;
+};
+
+struct ModuleInfo {
+    std::vector<Extern> imports;
+    std::vector<Extern> exports;
+    std::uint32_t functions = 0;  ///< Those that the module defines.
+};
+
+/// Checks a module against a rule set without compiling it, or throws `ModuleError`. Only `Rules::antelope` reads
+/// `limits`. What a chain asks of imports and exports is the host's to check, on the result.
+ORIBI_API ModuleInfo validate(Bytes wasm, Rules rules, const Limits& limits = {});
+
+/// An exported function. It keeps its module alive.
+class ORIBI_API Function {
+public:
+    [[nodiscard]] const FunctionType& type() const noexcept;
+
+private:
+    friend core::Access;
+    Function(std::shared_ptr<core::LoadedModule> module, std::uint32_t index) noexcept
+        : module_{std::move(module)}, index_{index} {}
+
+    std::shared_ptr<core::LoadedModule> module_;
+    std::uint32_t index_;
+};
+
+enum class CompileState : std::uint8_t {
+    interpreted,  ///< Native code was not asked for, or its compilation was cancelled.
+    compiling,
+    optimised,
+    unoptimised,  ///< Native code from a second attempt, after the first passed a limit.
+    failed,       ///< It stays on the interpreter.
+};
+
+struct CompileStatus {
+    CompileState state = CompileState::interpreted;
+    double progress = 0;  ///< From 0 to 1.
+    bool from_cache = false;
+    std::string reason;  ///< Why an attempt failed.
+};
+
+/// A validated module, bound to its host functions. Copies share it, and any thread may use it.
+class ORIBI_API Module {
+public:
+    [[nodiscard]] std::optional<Function> function(std::string_view name) const;
+    [[nodiscard]] ModuleInfo info() const;
+    [[nodiscard]] CompileStatus status() const;
+    /// Blocks until the module is no longer compiling.
+    CompileStatus wait() const;
+
+private:
+    friend core::Access;
+    explicit Module(std::shared_ptr<core::LoadedModule> module) noexcept : module_{std::move(module)} {}
+
+    std::shared_ptr<core::LoadedModule> module_;
+};
+
+}  // namespace oribi

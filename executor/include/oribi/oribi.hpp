@@ -1,0 +1,4 @@
+#pragma once
+
+// The whole C++ API.
+#include <oribi/executor.hpp>

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <oribi/memory_view.hpp>
+#include <oribi/types.hpp>
+
+#include <concepts>
+#include <optional>
+#include <type_traits>
+
+namespace oribi {
+
+/// A C++ type that is passed as one WebAssembly number. `bool` is an i32, and an enum is its underlying type.
+template <class T>
+concept Number = std::same_as<T, bool> || std::same_as<T, float> || std::same_as<T, double> ||
+                 ((std::integral<T> || std::is_enum_v<T>) && (sizeof(T) == 4 || sizeof(T) == 8));
+
+template <Number T>
+inline constexpr ValueType value_type_of = std::floating_point<T> ? (sizeof(T) == 4 ? ValueType::f32 : ValueType::f64)
+                                                                  : (sizeof(T) == 8 ? ValueType::i64 : ValueType::i32);
+
+/// A typed WebAssembly value. Equality compares bits, so a NaN equals itself.
+class Value {
+public:
+    template <Number T>
+    Value(T number) noexcept : type_{value_type_of<T>} {
+        bits_.set(number);
+    }
+
+    Value(ValueType type, Slot bits) noexcept : bits_{bits}, type_{type} {
+        if (type != ValueType::v128) bits_.high = 0;
+        if (type == ValueType::i32 || type == ValueType::f32) bits_.low &= 0xffff'ffff;
+    }
+
+    [[nodiscard]] ValueType type() const noexcept { return type_; }
+    [[nodiscard]] const Slot& bits() const noexcept { return bits_; }
+
+    template <class T>
+    [[nodiscard]] T as() const noexcept {
+        return bits_.get<T>();
+    }
+
+    friend bool operator==(const Value& a, const Value& b) noexcept {
+        return a.type_ == b.type_ && a.bits_.low == b.bits_.low && a.bits_.high == b.bits_.high;
+    }
+
+private:
+    Slot bits_{};
+    ValueType type_;
+};
+
+struct StackFrame {
+    std::uint32_t function = 0;  ///< Its index in the module, imports first.
+    std::string name;            ///< From the name section, an export or an import. May be empty, and is not escaped.
+};
+
+struct Trap {
+    TrapKind kind = TrapKind::host;
+    std::string detail;                    ///< More than the kind says, or empty.
+    std::optional<std::uint64_t> address;  ///< The first byte found out of bounds.
+    std::vector<StackFrame> backtrace;     ///< Innermost first.
+};
+
+/// How a run ended.
+struct Outcome {
+    std::vector<Value> results;
+    std::optional<std::int32_t> exit_code;  ///< Set if a host function called `Caller::exit`.
+    std::optional<Trap> trap;
+    bool interpreted = false;  ///< The interpreter ran it, and not native code.
+
+    [[nodiscard]] bool ok() const noexcept { return !trap; }
+};
+
+}  // namespace oribi

@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+
+# Tests are not timed, and build faster this way.
+add_compile_options(-O0)
+
+# oribi_test(NAME SOURCES ... LIBRARIES ...): one GoogleTest program, run as one CTest test.
+function(oribi_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+    add_executable(${name} ${arg_SOURCES})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+    target_link_libraries(${name} PRIVATE oribi_test_support ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+    add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_subdirectory(support)
