@@ -1,12 +1,10 @@
 #pragma once
 
-#include <cstddef>
-#include <string_view>
-#include <vector>
+#include "tools/wat/assemble.hpp"
 
 namespace oribi::test {
 
 /// Assembles a text module, function names included, without validating it.
-[[nodiscard]] std::vector<std::byte> wat(std::string_view text);
+[[nodiscard]] inline std::vector<std::byte> wat(std::string_view source) { return text::assemble(source); }
 
 }  // namespace oribi::test
