@@ -1,1 +1,2 @@
 add_subdirectory(wasm)
+add_subdirectory(service)

@@ -13,3 +13,4 @@ function(oribi_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(compiler/service)

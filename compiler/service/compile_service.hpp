@@ -30,6 +30,7 @@ struct Compiled {
 };
 
 /// An interest in a compilation. Destroying it withdraws the interest: its callback does not start afterwards.
+/// Like `std::stop_callback`, it waits if the callback is running on another thread. It may outlive the service.
 class Ticket {
 public:
     virtual ~Ticket() = default;
@@ -41,6 +42,9 @@ public:
 class CompileService {
 public:
     explicit CompileService(ServiceOptions options);
+    CompileService(const CompileService&) = delete;
+    CompileService& operator=(const CompileService&) = delete;
+    /// Ends the workers and fails what is unfinished. A callback may destroy the service.
     ~CompileService();
 
     /// Calls `done` once, on the service's thread or before returning.
@@ -51,7 +55,7 @@ public:
 
 private:
     class State;
-    std::unique_ptr<State> state_;
+    std::shared_ptr<State> state_;  // Shared with its thread.
 };
 
 }  // namespace oribi::service

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "compiler/service/code_options.hpp"
+#include "compiler/service/image.hpp"
+#include "compiler/service/wire.hpp"
+
+#include <variant>
+
+// What the service and a worker say to each other. The service sends a task, and the worker answers with one reply.
+// Each travels as a frame: a magic number, the protocol's version, the size of the message, and the message.
+namespace oribi::service {
+
+/// The worker's end of the stream socket.
+inline constexpr int worker_socket = 0;
+
+struct Source {
+    CodeOptions options;
+    Bytes wasm;
+};
+
+struct Task {
+    std::optional<Source> source;  ///< Absent to go on with the module of the task before.
+    FunctionRange range;
+    std::optional<TextKind> listing;  ///< Asks for the whole module as text, and not for the image of `range`.
+};
+
+struct Failure {
+    std::string reason;
+};
+
+using Reply = std::variant<Failure, Image, std::string>;
+
+[[nodiscard]] std::vector<std::byte> frame(const Task& task);
+[[nodiscard]] std::vector<std::byte> frame(const Reply& reply);
+
+/// The task's `wasm` points into `message`. Throws `FormatError`, also if another release of Oribi sent it.
+[[nodiscard]] Task decode_task(Bytes message);
+/// Throws `FormatError`, also for an image that `check` refuses.
+[[nodiscard]] Reply decode_reply(Bytes message);
+
+/// Gathers one frame from a stream. Its memory grows with what arrives, not with what the header promises.
+class FrameReader {
+public:
+    /// Where to put the next bytes.
+    [[nodiscard]] std::span<std::byte> space();
+    /// Accepts `size` bytes put there, and tells whether the frame is whole. Throws `FormatError`.
+    [[nodiscard]] bool commit(std::size_t size);
+    /// The message of a whole frame.
+    [[nodiscard]] Bytes message() const noexcept;
+
+private:
+    std::vector<std::byte> buffer_;
+    std::size_t filled_ = 0;
+};
+
+/// Blocks. False if the other side has gone.
+[[nodiscard]] bool send_frame(int socket, Bytes frame);
+/// Blocks. Empty if the other side has gone.
+[[nodiscard]] std::optional<FrameReader> receive_frame(int socket);
+
+}  // namespace oribi::service

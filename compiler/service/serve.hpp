@@ -1,0 +1,40 @@
+#pragma once
+
+#include "compiler/service/protocol.hpp"
+
+#include <sys/prctl.h>
+
+#include <csignal>
+#include <cstdio>
+
+namespace oribi::service {
+
+/// A worker's life: answers tasks with a `Compiler` until the service hangs up. Returns the exit status.
+template <class Compiler>
+[[nodiscard]] int serve() try {
+    // A host that is killed must not leave a long compilation behind.
+    if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0) throw std::runtime_error{"cannot tie the worker to its host"};
+
+    std::optional<Compiler> compiler;
+    const auto answer = [&](Bytes message) -> Reply {
+        try {
+            const auto [source, range, listing] = decode_task(message);
+            if (source) compiler.emplace(std::vector(source->wasm.begin(), source->wasm.end()), source->options);
+            if (!compiler) return Failure{"the task names no module"};
+            if (listing) return compiler->listing(*listing);
+            if (range.first > range.end || range.end > compiler->function_count())
+                return Failure{"the task names functions that the module lacks"};
+            return compiler->compile(range);
+        } catch (const std::exception& error) {
+            return Failure{error.what()};
+        }
+    };
+    while (const auto task = receive_frame(worker_socket))
+        if (!send_frame(worker_socket, frame(answer(task->message())))) break;
+    return 0;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+}
+
+}  // namespace oribi::service

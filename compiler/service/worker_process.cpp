@@ -1,0 +1,143 @@
+#include "compiler/service/worker_process.hpp"
+
+#include "compiler/service/protocol.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <system_error>
+
+namespace oribi::service {
+namespace {
+
+constexpr int first_other_descriptor = STDERR_FILENO + 1;
+
+/// For the `posix_spawn` family, which returns its error.
+void check_spawn(int error) {
+    if (error != 0) throw std::system_error{error, std::generic_category()};
+}
+
+int check_call(int result) {
+    if (result < 0) throw std::system_error{errno, std::generic_category()};
+    return result;
+}
+
+/// A host that closed its standard streams gets their numbers back, where its stray output would reach the worker.
+Descriptor above_standard_streams(Descriptor descriptor) {
+    if (descriptor.get() >= first_other_descriptor) return descriptor;
+    return Descriptor{check_call(::fcntl(descriptor.get(), F_DUPFD_CLOEXEC, first_other_descriptor))};
+}
+
+template <class T, int (*init)(T*), int (*destroy)(T*)>
+struct SpawnSetting {
+    SpawnSetting() { check_spawn(init(&value)); }
+    SpawnSetting(const SpawnSetting&) = delete;
+    ~SpawnSetting() { destroy(&value); }
+
+    T value;
+};
+
+pid_t spawn(const std::filesystem::path& program, int socket, int output) {
+    SpawnSetting<posix_spawn_file_actions_t, ::posix_spawn_file_actions_init, ::posix_spawn_file_actions_destroy> files;
+    check_spawn(::posix_spawn_file_actions_adddup2(&files.value, socket, worker_socket));
+    check_spawn(::posix_spawn_file_actions_adddup2(&files.value, output, STDOUT_FILENO));
+    check_spawn(::posix_spawn_file_actions_adddup2(&files.value, output, STDERR_FILENO));
+    check_spawn(::posix_spawn_file_actions_addclosefrom_np(&files.value, first_other_descriptor));
+
+    // In a session of its own it misses Ctrl-C, which the host may want to survive.
+    SpawnSetting<posix_spawnattr_t, ::posix_spawnattr_init, ::posix_spawnattr_destroy> attributes;
+    sigset_t none;
+    sigset_t all;
+    check_call(::sigemptyset(&none));
+    check_call(::sigfillset(&all));
+    check_spawn(::posix_spawnattr_setsigmask(&attributes.value, &none));
+    check_spawn(::posix_spawnattr_setsigdefault(&attributes.value, &all));
+    check_spawn(::posix_spawnattr_setflags(&attributes.value,
+                                           POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSID));
+
+    std::string name = program.string();
+    const std::array<char*, 2> arguments{name.data(), nullptr};
+    pid_t pid = 0;
+    check_spawn(::posix_spawn(&pid, name.c_str(), &files.value, &attributes.value, arguments.data(), environ));
+    return pid;
+}
+
+}  // namespace
+
+std::filesystem::path find_compiler(std::filesystem::path configured) {
+    if (const char* named = ::secure_getenv("ORIBI_COMPILE"); configured.empty() && named != nullptr)
+        configured = named;
+    // On an error the path is empty, which fails to start and says so.
+    std::error_code error;
+    if (!configured.empty()) return std::filesystem::absolute(configured, error);
+    const auto self = std::filesystem::read_symlink("/proc/self/exe", error);
+    return error ? self : self.parent_path() / "oribi-compile";
+}
+
+Descriptor::~Descriptor() {
+    if (number_ >= 0) ::close(number_);
+}
+
+WorkerProcess::WorkerProcess(const std::filesystem::path& program) try {
+    std::array<int, 2> ends{};
+    check_call(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()));
+    Descriptor ours{ends[0]};
+    const Descriptor theirs = above_standard_streams(Descriptor{ends[1]});
+    socket_ = above_standard_streams(std::move(ours));
+    // A file never blocks its writer, as a pipe that nobody reads would.
+    output_ = above_standard_streams(Descriptor{check_call(::memfd_create("oribi-compile-output", MFD_CLOEXEC))});
+    check_call(::fcntl(output_.get(), F_SETFL, O_APPEND));
+    pid_ = spawn(program, theirs.get(), output_.get());
+} catch (const std::system_error& error) {
+    throw std::system_error{error.code(), "cannot start the compiler '" + program.string() + "'"};
+}
+
+WorkerProcess::~WorkerProcess() {
+    int status = 0;
+    reap(status);
+}
+
+std::string WorkerProcess::take_output() {
+    std::array<char, 4096> buffer;
+    const ssize_t size = ::pread(output_.get(), buffer.data(), buffer.size(), 0);
+    if (size <= 0) return {};
+    check_call(::ftruncate(output_.get(), 0));
+    std::string output{buffer.data(), static_cast<std::size_t>(size)};
+    output.erase(output.find_last_not_of('\n') + 1);
+    return output;
+}
+
+std::string WorkerProcess::cause_of_death() {
+    std::string cause = "the compiler ";
+    if (int status = 0; !reap(status))
+        cause += "ended";
+    else if (WIFEXITED(status))
+        cause += "exited with status " + std::to_string(WEXITSTATUS(status));
+    else if (const char* name = ::sigabbrev_np(WTERMSIG(status)))
+        cause += std::string{"was killed by SIG"} + name;
+    else
+        cause += "was killed by signal " + std::to_string(WTERMSIG(status));
+    const std::string output = take_output();
+    return output.empty() ? cause : cause + ": " + output;
+}
+
+bool WorkerProcess::reap(int& status) noexcept {
+    const pid_t pid = std::exchange(pid_, 0);
+    if (pid == 0) return false;
+    // If the embedder has reaped it, the number may be another process's by now: ask before killing.
+    pid_t found = ::waitpid(pid, &status, WNOHANG);
+    if (found == 0 && ::kill(pid, SIGKILL) == 0) {
+        do found = ::waitpid(pid, &status, 0);
+        while (found < 0 && errno == EINTR);
+    }
+    return found == pid;
+}
+
+}  // namespace oribi::service
