@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <ostream>
 
 namespace oribi::test {
 namespace {
@@ -18,6 +19,10 @@ void check(int error, const std::string& program) {
 }
 
 }  // namespace
+
+std::ostream& operator<<(std::ostream& stream, const ProgramResult& result) {
+    return stream << "status " << result.status << "\nout: " << result.out << "\nerr: " << result.err;
+}
 
 ProgramResult run_program(std::vector<std::string> command, std::vector<std::string> settings) {
     const TempDir home;

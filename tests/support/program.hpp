@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,8 @@ struct ProgramResult {
     std::string out;
     std::string err;
 };
+
+std::ostream& operator<<(std::ostream& stream, const ProgramResult& result);
 
 /// Runs a command with no input and a home directory of its own, and waits. `settings` such as `NAME=value` are added
 /// to its environment.
