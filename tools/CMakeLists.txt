@@ -1,1 +1,4 @@
 add_subdirectory(wat)
+if(TARGET oribi_core)
+    add_subdirectory(cli)
+endif()

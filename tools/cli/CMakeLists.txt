@@ -1,0 +1,19 @@
+find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
+
+# What the commands are made of.
+oribi_library(oribi_cli command_line.cpp console.cpp files.cpp values.cpp)
+target_link_libraries(oribi_cli PUBLIC oribi_api oribi_wasm spdlog::spdlog PRIVATE oribi_wat CLI11::CLI11)
+# Parsing a command line takes no time, but optimising CLI11 does.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(oribi
+    main.cpp
+    commands.cpp
+    compile_command.cpp
+    info_command.cpp
+    run_command.cpp
+    validate_command.cpp)
+target_link_libraries(oribi PRIVATE oribi_cli oribi_core)
+target_compile_definitions(oribi PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
+add_dependencies(oribi oribi-compile)

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+// The part of CLI11 that the commands use. CLI11 is slow to compile, so only command_line.cpp includes it.
+namespace CLI {
+class App;
+}
+
+namespace oribi::cli {
+
+inline constexpr int exit_success = 0;
+inline constexpr int exit_failed = 1;     ///< The guest trapped or the chain diverged.
+inline constexpr int exit_bad_input = 2;  ///< Also bad usage, and any exception that leaves a command.
+
+/// Stores the text of an option, or throws `std::invalid_argument` with what was expected.
+using Setter = std::function<void(const std::string&)>;
+
+inline void assign(std::string& target, const std::string& text) { target = text; }
+
+inline void assign(std::filesystem::path& target, const std::string& text) {
+    if (text.empty()) throw std::invalid_argument{"a path"};
+    target = text;
+}
+
+template <std::unsigned_integral T>
+void assign(T& target, std::string_view text) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), target);
+    if (error != std::errc{} || end != text.data() + text.size())
+        throw std::invalid_argument{"a whole number up to " + std::to_string(std::numeric_limits<T>::max())};
+}
+
+template <class T>
+void assign(std::optional<T>& target, const std::string& text) {
+    assign(target.emplace(), text);
+}
+
+template <class T>
+void assign(std::vector<T>& target, const std::string& text) {
+    assign(target.emplace_back(), text);
+}
+
+/// A `Setter` for a string, a path or an unsigned number, or for an optional or a vector of those.
+template <class T>
+[[nodiscard]] Setter into(T& target) {
+    return [&target](const std::string& text) { assign(target, text); };
+}
+
+template <class T>
+struct Choice {
+    std::string_view name;
+    T value;
+};
+
+/// A subcommand. A name with dashes, such as `-o,--output`, makes an option; one without makes a positional argument.
+class Command {
+public:
+    enum class Count : std::uint8_t { optional, required, any };
+
+    explicit Command(CLI::App& app, std::function<int()>& chosen) noexcept : app_{&app}, chosen_{&chosen} {}
+
+    void flag(const std::string& name, bool& target, const std::string& help);
+
+    /// `value` names the value in the help text.
+    void option(const std::string& name, const std::string& value, Setter set, const std::string& help,
+                Count count = Count::optional);
+
+    void argument(const std::string& name, Setter set, const std::string& help, Count count = Count::required) {
+        option(name, "", std::move(set), help, count);
+    }
+
+    /// An option whose value is one of some names. `choices` must be static.
+    template <class Target, class T, std::size_t size>
+    void choice(const std::string& name, Target& target, const Choice<T> (&choices)[size], const std::string& help,
+                Count count = Count::optional) {
+        std::string names;
+        for (const Choice<T>& choice : choices) names.append(names.empty() ? "" : "|").append(choice.name);
+        const auto set = [&target, &choices, names](const std::string& text) {
+            for (const Choice<T>& choice : choices)
+                if (choice.name == text) return void(target = choice.value);
+            throw std::invalid_argument{names};
+        };
+        option(name, names, set, help, count);
+    }
+
+    /// Makes the options that the command line fills in. If this command is chosen, `run` gets them and returns the
+    /// exit status.
+    template <class Options>
+    [[nodiscard]] Options& runs(int (*run)(const Options&)) {
+        const auto options = std::make_shared<Options>();
+        runs([options, run] { return run(*options); });
+        return *options;
+    }
+
+    void runs(std::function<int()> run);
+
+private:
+    CLI::App* app_;
+    std::function<int()>* chosen_;
+};
+
+class CommandLine {
+public:
+    CommandLine(const std::string& description, const std::string& version);
+    ~CommandLine();
+
+    [[nodiscard]] Command add(const std::string& name, const std::string& help);
+
+    /// Runs the chosen command, or prints help, and returns the exit status. Bad usage is a `std::invalid_argument`.
+    [[nodiscard]] int run(int argc, const char* const* argv);
+
+private:
+    std::unique_ptr<CLI::App> app_;
+    std::function<int()> chosen_;
+};
+
+}  // namespace oribi::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "tools/cli/command_line.hpp"
+
+#include <oribi/engine.hpp>
+
+namespace oribi::cli {
+
+void add_run_command(CommandLine& command_line);
+void add_compile_command(CommandLine& command_line);
+void add_validate_command(CommandLine& command_line);
+void add_info_command(CommandLine& command_line);
+
+// What several commands share.
+
+/// Waits for native code, and logs to standard error.
+[[nodiscard]] EngineOptions default_engine_options();
+
+void add_engine_option(Command& command, EngineOptions& options);
+
+/// `FILE` and `--rules`.
+struct ModuleFile {
+    std::filesystem::path path;
+    Rules rules = Rules::wasm2;
+};
+
+void add_module_options(Command& command, ModuleFile& module);
+
+}  // namespace oribi::cli

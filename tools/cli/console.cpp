@@ -1,0 +1,93 @@
+#include "tools/cli/console.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_color_sinks.h>
+
+#include <bit>
+#include <cstdio>
+#include <cstdlib>
+
+namespace oribi::cli {
+namespace {
+
+bool is_harmless(char32_t c) {
+    const bool control = c < 0x20 || (c >= 0x7f && c < 0xa0);
+    const bool breaks_or_reorders = (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    const bool surrogate = c >= 0xd800 && c <= 0xdfff;
+    return !control && !breaks_or_reorders && !surrogate && c <= 0x10ffff;
+}
+
+/// The length of the harmless UTF-8 character that starts `text`, or 0.
+std::size_t harmless_prefix(std::string_view text) {
+    const auto lead = static_cast<std::uint8_t>(text[0]);
+    const std::size_t length = std::countl_one(lead);
+    if (length == 0) return is_harmless(lead) ? 1 : 0;
+    if (length == 1 || length > 4 || length > text.size()) return 0;
+
+    char32_t c = lead & (0x7f >> length);
+    for (const char next : text.substr(1, length - 1)) {
+        if ((next & 0xc0) != 0x80) return 0;
+        c = c << 6 | (next & 0x3f);
+    }
+    constexpr char32_t least_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
+    return c >= least_of_length[length] && is_harmless(c) ? length : 0;
+}
+
+spdlog::logger make_logger() {
+    spdlog::logger logger{"oribi", std::make_shared<spdlog::sinks::stderr_color_sink_mt>()};
+    logger.set_pattern("%n: %^%l%$: %v");
+    if (const char* name = std::getenv("ORIBI_LOG")) {
+        // An unknown name reads as `off`, and errors are never hidden.
+        const auto level = spdlog::level::from_str(name);
+        if (level <= spdlog::level::err) logger.set_level(level);
+    }
+    return logger;
+}
+
+spdlog::level::level_enum level_of(LogLevel level) {
+    switch (level) {
+    case LogLevel::debug: return spdlog::level::debug;
+    case LogLevel::info: return spdlog::level::info;
+    case LogLevel::warning: return spdlog::level::warn;
+    case LogLevel::error: break;
+    }
+    return spdlog::level::err;
+}
+
+}  // namespace
+
+std::string escaped(std::string_view text) {
+    std::string safe;
+    while (!text.empty()) {
+        const std::size_t length = harmless_prefix(text);
+        if (length != 0)
+            safe += text.substr(0, length);
+        else
+            safe += fmt::format("\\x{:02x}", static_cast<std::uint8_t>(text[0]));
+        text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return safe;
+}
+
+void print(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+        throw std::system_error{errno, std::generic_category(), "cannot write to standard output"};
+}
+
+void log(LogLevel level, std::string_view text) {
+    static spdlog::logger logger = make_logger();
+    logger.log(level_of(level), spdlog::string_view_t{escaped(text)});
+}
+
+void report(const Trap& trap) {
+    std::string text = fmt::format("trap: {}", to_string(trap.kind));
+    if (trap.address) text += fmt::format(" at address {:#x}", *trap.address);
+    if (!trap.detail.empty()) text += ": " + escaped(trap.detail);
+    for (const StackFrame& frame : trap.backtrace) {
+        text += fmt::format("\n  in function {}", frame.function);
+        if (!frame.name.empty()) text += " (" + escaped(frame.name) + ")";
+    }
+    std::fprintf(stderr, "%s\n", text.c_str());
+}
+
+}  // namespace oribi::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <oribi/engine.hpp>
+
+#include <string>
+
+// Results go to standard output, and everything else to standard error.
+namespace oribi::cli {
+
+/// Text from a module, a chain or a file name, made safe for a terminal and kept on one line. Control characters,
+/// characters that reorder text, and bytes that are not UTF-8 become `\xNN`.
+[[nodiscard]] std::string escaped(std::string_view text);
+
+/// Writes to standard output as is. Throws `std::system_error` if that fails.
+void print(std::string_view text);
+
+/// Writes one escaped line to standard error, if `ORIBI_LOG` lets its level through. Any thread may call it.
+void log(LogLevel level, std::string_view text);
+
+/// Writes a trap and its backtrace to standard error.
+void report(const Trap& trap);
+
+}  // namespace oribi::cli

@@ -1,0 +1,83 @@
+#include "tools/cli/files.hpp"
+
+#include "tools/wat/assemble.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <memory>
+
+namespace oribi::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t max_file_size = std::size_t{1} << 30;
+
+struct CloseFile {
+    void operator()(std::FILE* file) const noexcept { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+[[noreturn]] void fail(const fs::path& file, int error = errno) {
+    throw std::system_error{error, std::generic_category(), file.string()};
+}
+
+bool write_and_close(File out, Bytes content) {
+    return out && std::fwrite(content.data(), 1, content.size(), out.get()) == content.size() &&
+           std::fclose(out.release()) == 0;
+}
+
+/// The binary format starts with a zero, and a text module with a parenthesis or a comment.
+bool looks_like_text(std::string_view content) {
+    const std::size_t first = content.find_first_not_of(" \t\r\n");
+    return first != std::string_view::npos && (content[first] == '(' || content[first] == ';');
+}
+
+}  // namespace
+
+std::vector<std::byte> read_file(const fs::path& file) {
+    const File in{std::fopen(file.c_str(), "rbe")};
+    if (!in) fail(file);
+    constexpr std::size_t step = 64 * 1024;
+    std::vector<std::byte> content;
+    while (std::feof(in.get()) == 0) {
+        const std::size_t size = content.size();
+        content.resize(size + step);
+        content.resize(size + std::fread(&content[size], 1, step, in.get()));
+        if (std::ferror(in.get()) != 0) fail(file);
+        if (content.size() > max_file_size) throw std::runtime_error{file.string() + ": larger than 1 GiB"};
+    }
+    return content;
+}
+
+void write_file(const fs::path& file, Bytes content) {
+    // Renaming would replace a link, a device or a pipe instead of writing to it.
+    std::error_code ignored;
+    if (const auto status = fs::symlink_status(file, ignored); exists(status) && !is_regular_file(status)) {
+        if (!write_and_close(File{std::fopen(file.c_str(), "wbe")}, content)) fail(file);
+        return;
+    }
+    const fs::path draft = file.string() + "." + std::to_string(::getpid()) + ".tmp";
+    if (!write_and_close(File{std::fopen(draft.c_str(), "wbxe")}, content) ||
+        std::rename(draft.c_str(), file.c_str()) != 0) {
+        const int error = errno;
+        fs::remove(draft, ignored);
+        fail(file, error);
+    }
+}
+
+std::vector<std::byte> read_module(const fs::path& file) {
+    std::vector<std::byte> content = read_file(file);
+    std::string_view source{reinterpret_cast<const char*>(content.data()), content.size()};
+    if (constexpr std::string_view byte_order_mark = "\xef\xbb\xbf"; source.starts_with(byte_order_mark))
+        source.remove_prefix(byte_order_mark.size());
+    if (!looks_like_text(source)) return content;
+    try {
+        return text::assemble(source);
+    } catch (const std::invalid_argument& error) {
+        throw std::runtime_error{file.string() + ": " + error.what()};
+    }
+}
+
+}  // namespace oribi::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <oribi/rules.hpp>
+
+#include <filesystem>
+
+// Every error from here is a `std::runtime_error` that names the file.
+namespace oribi::cli {
+
+/// All of a file or a pipe, up to 1 GiB.
+[[nodiscard]] std::vector<std::byte> read_file(const std::filesystem::path& file);
+
+/// A failure leaves a regular file as it was.
+void write_file(const std::filesystem::path& file, Bytes content);
+
+/// A module in the binary format, from a file in that or the text format.
+[[nodiscard]] std::vector<std::byte> read_module(const std::filesystem::path& file);
+
+/// Returns what `use` makes of a file's module, and names the file if the module is refused.
+template <class Use>
+auto with_module(const std::filesystem::path& file, Use use) {
+    try {
+        return use(Bytes{read_module(file)});
+    } catch (const ModuleError& error) {
+        throw std::runtime_error{file.string() + ": " + error.what()};
+    }
+}
+
+}  // namespace oribi::cli
