@@ -3,6 +3,11 @@ find_package(GTest REQUIRED)
 # Tests are not timed, and build faster this way.
 add_compile_options(-O0)
 
+# Tests use this build's compiler, and leave the user's code cache alone.
+set(ORIBI_TEST_ENVIRONMENT
+    ORIBI_COMPILE=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/oribi-compile
+    ORIBI_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+
 # oribi_test(NAME SOURCES ... LIBRARIES ...): one GoogleTest program, run as one CTest test.
 function(oribi_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
@@ -10,6 +15,7 @@ function(oribi_test name)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
     target_link_libraries(${name} PRIVATE oribi_test_support ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
     add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ORIBI_TEST_ENVIRONMENT}")
 endfunction()
 
 add_subdirectory(support)
