@@ -74,7 +74,7 @@ std::vector<std::byte> read_module(const fs::path& file) {
         source.remove_prefix(byte_order_mark.size());
     if (!looks_like_text(source)) return content;
     try {
-        return text::assemble(source);
+        return text::assemble_untrusted(source);
     } catch (const std::invalid_argument& error) {
         throw std::runtime_error{file.string() + ": " + error.what()};
     }

@@ -1,55 +1,25 @@
 #include "tools/wat/assemble.hpp"
 
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 #include <wabt/binary-writer.h>
 #include <wabt/ir.h>
 #include <wabt/stream.h>
 #include <wabt/wast-lexer.h>
 #include <wabt/wast-parser.h>
 
+#include <cstdio>
 #include <span>
 #include <stdexcept>
+#include <system_error>
 
 namespace oribi::text {
 
-namespace {
-
-// wabt recurses once for each level, and must not run out of stack.
-constexpr int max_nesting = 3000;
-
-[[noreturn]] void refuse(const wabt::Location& place, const std::string& cause) {
-    throw std::invalid_argument{"line " + std::to_string(place.line) + ", column " +
-                                std::to_string(place.first_column) + ": " + cause};
-}
-
-std::unique_ptr<wabt::WastLexer> make_lexer(std::string_view source, wabt::Errors& errors) {
-    return wabt::WastLexer::CreateBufferLexer("", source.data(), source.size(), &errors);
-}
-
-/// Counts open parentheses and, within each, the blocks that are written without one.
-void check_nesting(std::string_view source) {
-    using enum wabt::TokenType;
-    wabt::Errors errors;
-    const auto lexer = make_lexer(source, errors);
-    std::vector<int> depths{0};
-    for (wabt::TokenType previous = Invalid; previous != Eof;) {
-        const wabt::Token token = lexer->GetToken();
-        const wabt::TokenType type = token.token_type();
-        if (type == Lpar || type == LparAnn) depths.push_back(depths.back() + 1);
-        if (type == Rpar && depths.size() > 1) depths.pop_back();
-        if ((type == Block || type == Loop || type == If || type == Try) && previous != Lpar) ++depths.back();
-        if (type == End && depths.back() > 0) --depths.back();
-        if (depths.back() > max_nesting)
-            refuse(token.loc, "text nests at most " + std::to_string(max_nesting) + " deep");
-        previous = type;
-    }
-}
-
-}  // namespace
-
 std::vector<std::byte> assemble(std::string_view source) {
-    check_nesting(source);
     wabt::Errors errors;
-    const auto lexer = make_lexer(source, errors);
+    const auto lexer = wabt::WastLexer::CreateBufferLexer("", source.data(), source.size(), &errors);
     wabt::WastParseOptions options{wabt::Features{}};
     std::unique_ptr<wabt::Module> module;
     wabt::MemoryStream out;
@@ -61,7 +31,59 @@ std::vector<std::byte> assemble(std::string_view source) {
         return {bytes.begin(), bytes.end()};
     }
     if (errors.empty()) throw std::invalid_argument{"the text cannot be assembled"};
-    refuse(errors.front().loc, errors.front().message);
+    const wabt::Error& first = errors.front();
+    throw std::invalid_argument{"line " + std::to_string(first.loc.line) + ", column " +
+                                std::to_string(first.loc.first_column) + ": " + first.message};
+}
+
+namespace {
+
+// The child's exit status says what it wrote.
+constexpr int wrote_module = 0;
+constexpr int wrote_error = 100;
+
+[[noreturn]] void assemble_and_exit(std::string_view source, std::FILE* out) noexcept {
+    // A crash here is an answer: it needs no core dump and no last words.
+    ::prctl(PR_SET_DUMPABLE, 0);
+    ::close(STDERR_FILENO);
+    const auto finish = [&](std::span<const std::byte> bytes, int status) {
+        const bool written = std::fwrite(bytes.data(), 1, bytes.size(), out) == bytes.size() && std::fflush(out) == 0;
+        ::_exit(written ? status : EXIT_FAILURE);
+    };
+    try {
+        finish(assemble(source), wrote_module);
+    } catch (const std::exception& error) {
+        finish(std::as_bytes(std::span{std::string_view{error.what()}}), wrote_error);
+    }
+    std::abort();
+}
+
+void check(bool succeeded) {
+    if (!succeeded) throw std::system_error{errno, std::generic_category(), "running the text assembler"};
+}
+
+}  // namespace
+
+std::vector<std::byte> assemble_untrusted(std::string_view source) {
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{::fdopen(::memfd_create("wat", MFD_CLOEXEC), "w+b"),
+                                                               std::fclose};
+    check(file != nullptr);
+    const pid_t child = ::fork();
+    check(child >= 0);
+    if (child == 0) assemble_and_exit(source, file.get());
+
+    int status = 0;
+    while (::waitpid(child, &status, 0) != child) check(errno == EINTR);
+    if (!WIFEXITED(status) || (WEXITSTATUS(status) != wrote_module && WEXITSTATUS(status) != wrote_error))
+        throw std::invalid_argument{"the text nests too deep, or has a form that the assembler cannot read"};
+
+    const off_t size = ::lseek(::fileno(file.get()), 0, SEEK_END);
+    check(size >= 0);
+    std::vector<std::byte> bytes(size);
+    check(::pread(::fileno(file.get()), bytes.data(), bytes.size(), 0) == size);
+    if (WEXITSTATUS(status) == wrote_error)
+        throw std::invalid_argument{std::string{reinterpret_cast<const char*>(bytes.data()), bytes.size()}};
+    return bytes;
 }
 
 }  // namespace oribi::text

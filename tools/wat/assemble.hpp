@@ -10,4 +10,7 @@ namespace oribi::text {
 /// Throws `std::invalid_argument` with the line, the column and the cause.
 [[nodiscard]] std::vector<std::byte> assemble(std::string_view source);
 
+/// The same in a child process, because wabt aborts or overflows its stack on some input.
+[[nodiscard]] std::vector<std::byte> assemble_untrusted(std::string_view source);
+
 }  // namespace oribi::text
