@@ -1,0 +1,366 @@
+// The sections of the binary format.
+#include "compiler/wasm/instruction.hpp"
+#include "compiler/wasm/module.hpp"
+#include "compiler/wasm/validator.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+namespace oribi::wasm {
+namespace {
+
+// clang-format off
+enum class Section : std::uint8_t {
+    custom, type, import, function, table, memory, global, export_, start, element, code, data, data_count, tag,
+};
+// clang-format on
+
+/// Sections come in the order of their ids, except that the data count precedes the code.
+constexpr unsigned rank_of(Section id) {
+    return id == Section::data_count ? 2 * static_cast<unsigned>(Section::code) - 1 : 2 * static_cast<unsigned>(id);
+}
+
+class Decoder {
+public:
+    Decoder(Bytes binary, Rules rules, const Limits& limits) : dialect_{rules, limits} {
+        module_.binary = binary;
+        module_.profile = profile_of(rules);
+    }
+
+    Module decode() && {
+        Reader in{module_.binary};
+        Dialect::limit(in, "module bytes", in.remaining(), dialect_.module_bytes);
+        preamble(in);
+        for (unsigned last_rank = 0; !in.done();) {
+            const auto id = static_cast<Section>(in.byte());
+            if (id == Section::tag) Dialect::refuse(in, Feature::exceptions);
+            if (id > Section::tag) in.malformed("unknown section id");
+            if (id != Section::custom && rank_of(id) <= last_rank)
+                in.malformed("a section is repeated or out of order");
+            last_rank = std::max(last_rank, rank_of(id));
+            Reader content = in.sized();
+            section(id, content);
+            if (!content.done()) content.malformed("a section is longer than its content");
+        }
+        if (module_.imported_functions + module_.bodies.size() != module_.functions.size())
+            in.malformed("the function and code sections differ in length");
+        if (module_.data_count && *module_.data_count != module_.data.size())
+            in.malformed("the data count and the data section differ in length");
+        validate_bodies(module_, dialect_);
+        if (names_) function_names(*names_);
+        return std::move(module_);
+    }
+
+private:
+    using Entry = void (Decoder::*)(Reader&);
+
+    static void preamble(Reader& in) {
+        const auto next_is = [&](std::string_view text) {
+            return in.remaining() >= 4 && std::memcmp(Reader{in}.bytes(4).data(), text.data(), 4) == 0;
+        };
+        if (!next_is({"\0asm", 4})) in.malformed("not WebAssembly: the magic number is missing");
+        in.bytes(4);
+        if (next_is({"\x0d\0\1\0", 4})) Dialect::refuse(in, Feature::components);
+        if (!next_is({"\1\0\0\0", 4})) in.malformed("unknown binary version");
+        in.bytes(4);
+    }
+
+    void section(Section id, Reader& in) {
+        const auto each = [&](std::string_view what, std::uint64_t bound, Entry entry) {
+            std::uint32_t count = in.count();
+            Dialect::limit(in, what, count, bound);
+            while (count-- > 0) (this->*entry)(in);
+        };
+        const std::uint64_t elements = dialect_.section_elements;
+        switch (id) {
+        case Section::type: return each("types", elements, &Decoder::type);
+        case Section::import: return each("imports", dialect_.functions, &Decoder::import);
+        case Section::function: return each("functions", dialect_.functions, &Decoder::function);
+        case Section::table: return each("tables", elements, &Decoder::table);
+        case Section::memory: return each("memories", elements, &Decoder::memory);
+        case Section::global: return each("globals", elements, &Decoder::global);
+        case Section::export_: return each("exports", elements, &Decoder::export_);
+        case Section::start: return start(in);
+        case Section::element: return each("element segments", elements, &Decoder::element);
+        case Section::code: return each("function bodies", dialect_.functions, &Decoder::body);
+        case Section::data: return each("data segments", elements, &Decoder::data);
+        case Section::data_count:
+            dialect_.require(in, Feature::bulk_memory);
+            module_.data_count = in.u32();
+            return;
+        default: return custom(in);
+        }
+    }
+
+    void custom(Reader& in) {
+        const std::string_view name = in.name();
+        Dialect::limit(in, "bytes in a custom section's name", name.size(), dialect_.custom_name_bytes);
+        Dialect::limit(in, "bytes in a custom section", in.remaining(), dialect_.custom_payload_bytes);
+        if (name == "name") names_ = in;
+        in.rest();
+    }
+
+    /// A damaged name section does not make a module invalid, so this keeps what comes before the damage.
+    void function_names(Reader in) try {
+        constexpr std::uint8_t function_subsection = 1;
+        while (in.byte() != function_subsection) in.sized();
+        Reader map = in.sized();
+        for (std::uint32_t count = map.count(); count > 0; --count) {
+            const std::uint32_t function = index(map, module_.functions.size(), "function");
+            module_.functions[function].name = map.name();
+        }
+    } catch (const ModuleError&) {
+        return;
+    }
+
+    static std::uint32_t index(Reader& in, std::size_t count, std::string_view kind) {
+        const std::uint32_t value = in.u32();
+        if (value >= count) in.invalid("unknown " + std::string{kind} + ' ' + std::to_string(value));
+        return value;
+    }
+
+    std::string_view symbol(Reader& in) const {
+        const std::string_view name = in.name();
+        Dialect::limit(in, "bytes in a name", name.size(), dialect_.symbol_bytes);
+        return name;
+    }
+
+    std::vector<ValueType> value_types(Reader& in) const {
+        std::vector<ValueType> types(in.count());
+        Dialect::limit(in, "values in a function type", types.size(), dialect_.signature_types);
+        for (ValueType& type : types) type = dialect_.value_type(in);
+        return types;
+    }
+
+    void type(Reader& in) {
+        const std::uint8_t form = in.byte();
+        if ((form >= 0x4e && form <= 0x50) || form == 0x5e || form == 0x5f)
+            Dialect::refuse(in, Feature::garbage_collection);
+        if (form != 0x60) in.malformed("unknown form of type");
+        FunctionType type;
+        type.params = value_types(in);
+        // Antelope reads the number of results as one byte.
+        if (in.peek() > 1) dialect_.require(in, Feature::multi_value);
+        type.results = value_types(in);
+        module_.canonical_types.push_back(first_index_.try_emplace(type, module_.types.size()).first->second);
+        module_.types.push_back(std::move(type));
+    }
+
+    static ExternKind extern_kind(Reader& in) {
+        const std::uint8_t kind = in.byte();
+        if (kind == 4) Dialect::refuse(in, Feature::exceptions);
+        if (kind > 4) in.malformed("unknown kind of import or export");
+        return static_cast<ExternKind>(kind);
+    }
+
+    void import(Reader& in) {
+        Import entry{symbol(in), symbol(in), extern_kind(in), 0};
+        if (entry.kind != ExternKind::function && !dialect_.wasm2) in.refuse("a contract can import only functions");
+        switch (entry.kind) {
+        case ExternKind::function:
+            entry.index = module_.imported_functions++;
+            function(in);
+            module_.functions.back().name = entry.name;
+            break;
+        case ExternKind::table:
+            entry.index = module_.imported_tables++;
+            table(in);
+            break;
+        case ExternKind::memory: memory(in); break;
+        case ExternKind::global:
+            entry.index = module_.imported_globals++;
+            module_.globals.push_back(global_type(in));
+            break;
+        }
+        module_.imports.push_back(entry);
+    }
+
+    void function(Reader& in) {
+        module_.functions.push_back({module_.canonical_types[index(in, module_.types.size(), "type")]});
+    }
+
+    Size size(Reader& in) const {
+        const std::uint32_t flags = dialect_.lax_encodings ? in.u32() & 1 : in.byte();
+        if (flags > 7) in.malformed("unknown limits flag");
+        if (flags > 1) Dialect::refuse(in, flags > 3 ? Feature::memory64 : Feature::threads);
+        Size size{in.u32()};
+        if (flags == 1) size.maximum = in.u32();
+        if (size.initial > size.maximum.value_or(size.initial)) in.invalid("the initial size is above the maximum");
+        return size;
+    }
+
+    void table(Reader& in) {
+        if (!module_.tables.empty()) dialect_.require(in, Feature::reference_types);
+        module_.tables.push_back({dialect_.reference_type(in), size(in)});
+        Dialect::limit(in, "table elements", module_.tables.back().size.initial, dialect_.table_elements);
+    }
+
+    void memory(Reader& in) {
+        if (module_.memory) Dialect::refuse(in, Feature::multi_memory);
+        const Size pages = size(in);
+        if (pages.maximum.value_or(pages.initial) > max_pages) in.invalid("a memory has at most 65536 pages (4 GiB)");
+        Dialect::limit(in, "initial pages", pages.initial, dialect_.pages);
+        module_.memory = pages;
+    }
+
+    Global global_type(Reader& in) const {
+        const ValueType type = dialect_.value_type(in);
+        const std::uint8_t mutability = in.byte();
+        if (mutability > 1) in.malformed("unknown mutability");
+        return {type, mutability == 1, {}};
+    }
+
+    void global(Reader& in) {
+        Global global = global_type(in);
+        if (global.is_mutable) mutable_global_bytes_ += billed_bytes(global.type);
+        Dialect::limit(in, "bytes of mutable globals", mutable_global_bytes_, dialect_.mutable_global_bytes);
+        global.initial = initializer(in, global.type);
+        module_.globals.push_back(global);
+    }
+
+    Initializer reference_to(std::uint32_t function) {
+        module_.functions[function].escapes = module_.functions[function].referable = true;
+        return {Initializer::Kind::function, {function}};
+    }
+
+    Initializer initializer(Reader& in, ValueType expected) {
+        InstructionReader code{module_, dialect_, in};
+        const Instruction first = code.next();
+        Initializer result;
+        ValueType type = ValueType::funcref;
+        switch (first.info->op) {
+        case Op::constant:
+            result.bits = first.bits;
+            type = type_of(first.info->result);
+            break;
+        case Op::ref_null: type = first.results[0]; break;
+        case Op::ref_func: result = reference_to(first.index); break;
+        case Op::global_get:
+            if (first.index >= module_.imported_globals || module_.globals[first.index].is_mutable)
+                in.invalid("a constant expression can read only an imported, immutable global");
+            result = {Initializer::Kind::global, {first.index}};
+            type = module_.globals[first.index].type;
+            break;
+        default: in.invalid("a constant expression is required");
+        }
+        if (code.next().info->op != Op::end) Dialect::refuse(in, Feature::extended_constants);
+        if (type != expected) in.invalid("type mismatch in a constant expression");
+        in = code.reader();
+        return result;
+    }
+
+    void export_(Reader& in) {
+        Export entry{symbol(in), extern_kind(in), 0};
+        switch (entry.kind) {
+        case ExternKind::function:
+            entry.index = reference_to(index(in, module_.functions.size(), "function")).u32();
+            module_.functions[entry.index].name = entry.name;
+            break;
+        case ExternKind::table: entry.index = index(in, module_.tables.size(), "table"); break;
+        case ExternKind::memory: entry.index = index(in, module_.memory ? 1 : 0, "memory"); break;
+        case ExternKind::global:
+            entry.index = index(in, module_.globals.size(), "global");
+            if (module_.globals[entry.index].is_mutable && !dialect_.mutable_global_exports)
+                in.refuse("a mutable global is exported");
+            break;
+        }
+        if (!export_names_.insert(entry.name).second) in.invalid("two exports have one name");
+        module_.exports.push_back(entry);
+    }
+
+    void start(Reader& in) {
+        module_.start = index(in, module_.functions.size(), "function");
+        if (module_.type_of(*module_.start) != FunctionType{}) in.invalid("the start function takes or returns values");
+        module_.functions[*module_.start].escapes = true;
+    }
+
+    void element(Reader& in) {
+        const std::uint32_t flags = in.u32();
+        if (flags > 7) in.malformed("unknown kind of element segment");
+        if (flags != 0) dialect_.require(in, flags == 1 ? Feature::bulk_memory : Feature::reference_types);
+        const bool inactive = (flags & 1) != 0, explicit_bit = (flags & 2) != 0, expressions = (flags & 4) != 0;
+
+        ElementSegment segment;
+        if (inactive) {
+            segment.mode = explicit_bit ? SegmentMode::declared : SegmentMode::passive;
+        } else {
+            segment.table = explicit_bit ? in.u32() : 0;
+            if (segment.table >= module_.tables.size()) in.invalid("unknown table");
+            segment.offset = initializer(in, ValueType::i32);
+        }
+        if (inactive || explicit_bit) {
+            if (expressions)
+                segment.type = dialect_.reference_type(in);
+            else if (in.byte() != 0)
+                in.malformed("unknown kind of element");
+        }
+        if (!inactive && module_.tables[segment.table].type != segment.type)
+            in.invalid("type mismatch between an element segment and its table");
+
+        segment.elements.resize(in.count());
+        Dialect::limit(in, "elements in a segment", segment.elements.size(), dialect_.list_elements);
+        for (Initializer& item : segment.elements)
+            item = expressions ? initializer(in, segment.type)
+                               : reference_to(index(in, module_.functions.size(), "function"));
+        module_.elements.push_back(std::move(segment));
+    }
+
+    void body(Reader& section) {
+        const std::size_t function = module_.imported_functions + module_.bodies.size();
+        if (function == module_.functions.size()) section.malformed("more bodies than functions");
+        Reader in = section.sized();
+        Dialect::limit(in, "bytes in a function", in.remaining(), dialect_.body_bytes);
+        std::uint32_t groups = in.count();
+        Dialect::limit(in, "groups of locals", groups, dialect_.local_groups);
+
+        Body body;
+        const std::size_t params = module_.type_of(static_cast<std::uint32_t>(function)).params.size();
+        for (std::uint64_t locals = 0; groups > 0; --groups) {
+            const std::uint32_t count = in.u32();
+            if (count == 0 && dialect_.lax_encodings) {
+                in.byte();
+                continue;
+            }
+            locals += count;
+            if (params + locals > std::numeric_limits<std::uint32_t>::max()) in.malformed("too many locals");
+            Dialect::limit(in, "locals", params + locals, dialect_.locals);
+            body.locals.push_back({static_cast<std::uint32_t>(locals), dialect_.value_type(in)});
+        }
+        body.code = in.rest();
+        module_.bodies.push_back(std::move(body));
+    }
+
+    void data(Reader& in) {
+        // What 2.0 reads as flags was the memory's index, which Antelope no longer checks.
+        std::uint32_t flags = in.u32();
+        if (dialect_.any_data_memory_index) flags = 0;
+        if (flags > 2) in.malformed("unknown kind of data segment");
+        if (flags != 0) dialect_.require(in, Feature::bulk_memory);
+
+        DataSegment segment;
+        if (flags == 1) {
+            segment.mode = SegmentMode::passive;
+        } else {
+            if ((flags == 2 && in.u32() != 0) || !module_.memory) in.invalid("unknown memory");
+            segment.offset = initializer(in, ValueType::i32);
+        }
+        segment.bytes = in.bytes(in.u32());
+        Dialect::limit(in, "bytes in a data segment", segment.bytes.size(), dialect_.list_elements);
+        Dialect::limit(in, "end of a data segment", segment.offset.u32() + segment.bytes.size(), dialect_.data_end);
+        module_.data.push_back(segment);
+    }
+
+    Dialect dialect_;
+    Module module_;
+    std::map<FunctionType, std::uint32_t> first_index_;
+    std::unordered_set<std::string_view> export_names_;
+    std::uint64_t mutable_global_bytes_ = 0;
+    std::optional<Reader> names_;
+};
+
+}  // namespace
+
+Module decode(Bytes binary, Rules rules, const Limits& limits) { return Decoder{binary, rules, limits}.decode(); }
+
+}  // namespace oribi::wasm

@@ -1,0 +1,112 @@
+#include "compiler/wasm/dialect.hpp"
+
+namespace oribi::wasm {
+namespace {
+
+struct FeatureText {
+    std::string_view name;
+    std::string_view flag;  ///< The name that LLVM, and so clang and rustc, know it by.
+};
+
+constexpr std::array<FeatureText, 17> feature_texts{{
+    {"WebAssembly 1.0", ""},
+    {"sign extension", "sign-ext"},
+    {"saturating conversion", "nontrapping-fptoint"},
+    {"multi-value", "multivalue"},
+    {"bulk memory", "bulk-memory"},
+    {"reference types", "reference-types"},
+    {"SIMD", "simd128"},
+    {"tail calls", "tail-call"},
+    {"exception handling", "exception-handling"},
+    {"typed function references", ""},
+    {"garbage collection", ""},
+    {"threads", "atomics"},
+    {"memory64", ""},
+    {"multiple memories", "multimemory"},
+    {"relaxed SIMD", "relaxed-simd"},
+    {"extended constant expressions", "extended-const"},
+    {"the component model", ""},
+}};
+static_assert(feature_texts.size() == static_cast<std::size_t>(Feature::components) + 1);
+
+}  // namespace
+
+Dialect::Dialect(Rules rules, const Limits& limits) {
+    if (rules == Rules::wasm2) {
+        // The implementation limits that engines on the web agree on.
+        wasm2 = true;
+        module_bytes = 1 << 30;
+        section_elements = functions = 1'000'000;
+        signature_types = 1'000;
+        locals = 50'000;
+        return;
+    }
+    lax_encodings = rules != Rules::antelope;
+    any_data_memory_index = rules == Rules::antelope || rules == Rules::antelope_deployed;
+    if (rules == Rules::antelope_deployed) return;
+
+    const Limits& bounds = rules == Rules::antelope ? limits : Limits{};
+    module_bytes = bounds.max_module_bytes;
+    section_elements = functions = bounds.max_section_elements;
+    symbol_bytes = bounds.max_symbol_bytes;
+    mutable_global_bytes = bounds.max_mutable_global_bytes;
+    table_elements = bounds.max_table_elements;
+    pages = bounds.max_pages;
+    data_end = bounds.max_linear_memory_init;
+    body_bytes = bounds.max_code_bytes;
+    local_bytes = bounds.max_func_local_bytes;
+    if (rules == Rules::antelope) {
+        control_depth = bounds.max_nested_structures;
+        return;
+    }
+
+    // Where the fixed limits are not today's defaults.
+    code_after_end = true;
+    mutable_global_exports = false;
+    params_are_local_bytes = true;
+    section_elements = list_elements = signature_types = symbol_bytes = custom_name_bytes = 8191;
+    functions = local_groups = 1023;
+    custom_payload_bytes = 65535;
+    body_bytes -= 1;
+    static_offset = pages * 65536 - 1;
+    if (rules == Rules::antelope_legacy_producer) producer_nesting = 1023;
+}
+
+void Dialect::refuse(const Reader& in, Feature feature) {
+    const auto& [name, flag] = feature_texts.at(static_cast<std::size_t>(feature));
+    std::string cause = "it uses " + std::string{name};
+    cause += feature <= Feature::simd ? ", which Antelope does not allow" : ", a proposal later than WebAssembly 2.0";
+    if (!flag.empty())
+        cause.append("; build with clang -mno-").append(flag).append(" or rustc -Ctarget-feature=-").append(flag);
+    in.refuse(cause);
+}
+
+void Dialect::refuse(const Reader& in, std::string_view what, std::uint64_t count, std::uint64_t bound) {
+    in.refuse(std::string{what} + ": " + std::to_string(count) + " is above the limit of " + std::to_string(bound));
+}
+
+ValueType Dialect::value_type(Reader& in) const {
+    const std::uint8_t code = in.byte();
+    const auto type = static_cast<ValueType>(code);
+    switch (type) {
+    case ValueType::i32:
+    case ValueType::i64:
+    case ValueType::f32:
+    case ValueType::f64: return type;
+    case ValueType::v128: require(in, Feature::simd); return type;
+    case ValueType::funcref:
+    case ValueType::externref: require(in, Feature::reference_types); return type;
+    }
+    if (code == 0x63 || code == 0x64) refuse(in, Feature::function_references);
+    if (code == 0x69 || code == 0x74) refuse(in, Feature::exceptions);
+    if (code >= 0x6a && code <= 0x73) refuse(in, Feature::garbage_collection);
+    in.malformed("unknown value type");
+}
+
+ValueType Dialect::reference_type(Reader& in) const {
+    if (in.peek() == static_cast<std::uint8_t>(ValueType::funcref)) return static_cast<ValueType>(in.byte());
+    if (value_type(in) != ValueType::externref) in.malformed("not a reference type");
+    return ValueType::externref;
+}
+
+}  // namespace oribi::wasm

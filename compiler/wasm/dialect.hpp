@@ -1,0 +1,63 @@
+#pragma once
+
+#include "compiler/wasm/opcodes.hpp"
+#include "compiler/wasm/reader.hpp"
+
+#include <limits>
+
+namespace oribi::wasm {
+
+/// A rule set spelled out, so that the decoder asks about a rule and never about an era.
+struct Dialect {
+    static constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
+
+    explicit Dialect(Rules rules, const Limits& limits = {});
+
+    /// Refuses a feature that the rule set lacks, by name.
+    void require(const Reader& in, Feature feature) const {
+        if (feature > (wasm2 ? Feature::simd : Feature::mvp)) [[unlikely]]
+            refuse(in, feature);
+    }
+    [[noreturn]] static void refuse(const Reader& in, Feature feature);
+
+    /// Refuses `count` of `what` if that is above `bound`.
+    static void limit(const Reader& in, std::string_view what, std::uint64_t count, std::uint64_t bound) {
+        if (count > bound) [[unlikely]]
+            refuse(in, what, count, bound);
+    }
+
+    [[nodiscard]] ValueType value_type(Reader& in) const;
+    [[nodiscard]] ValueType reference_type(Reader& in) const;
+
+    bool wasm2 = false;
+    bool lax_encodings = false;  ///< Any limits flag, block type 0, and any type in an empty group of locals.
+    bool code_after_end = false;
+    bool mutable_global_exports = true;
+    bool any_data_memory_index = false;
+    bool params_are_local_bytes = false;  ///< Otherwise the operand stack counts in their place.
+
+    std::uint64_t module_bytes = unlimited;
+    std::uint64_t section_elements = unlimited;
+    std::uint64_t functions = unlimited;  ///< Imported, and separately defined.
+    std::uint64_t list_elements = unlimited;
+    std::uint64_t signature_types = unlimited;
+    std::uint64_t symbol_bytes = unlimited;
+    std::uint64_t custom_name_bytes = unlimited;
+    std::uint64_t custom_payload_bytes = unlimited;
+    std::uint64_t mutable_global_bytes = unlimited;
+    std::uint64_t table_elements = unlimited;
+    std::uint64_t pages = unlimited;
+    std::uint64_t data_end = unlimited;
+    std::uint64_t body_bytes = unlimited;
+    std::uint64_t locals = unlimited;
+    std::uint64_t local_groups = unlimited;
+    std::uint64_t local_bytes = unlimited;
+    std::uint64_t static_offset = unlimited;
+    std::uint64_t control_depth = unlimited;
+    std::uint64_t producer_nesting = unlimited;
+
+private:
+    [[noreturn]] static void refuse(const Reader& in, std::string_view what, std::uint64_t count, std::uint64_t bound);
+};
+
+}  // namespace oribi::wasm

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "compiler/wasm/dialect.hpp"
+#include "compiler/wasm/module.hpp"
+
+namespace oribi::wasm {
+
+using Types = std::span<const ValueType>;
+
+/// An instruction with its immediates. Only the fields that its row's `Immediate` names are set.
+struct Instruction {
+    const OpInfo* info = nullptr;
+    std::uint32_t index = 0;   ///< The first index. A type's is canonical, and `br_table` has its default here.
+    std::uint32_t second = 0;  ///< The table of `call_indirect` and `table.init`; the source of `table.copy`.
+    std::uint32_t offset = 0;
+    std::uint8_t lane = 0;
+    std::array<std::uint64_t, 2> bits{};  ///< A literal, zero-extended, or the lanes of a shuffle.
+    Types params;                         ///< Of a block.
+    Types results;                        ///< Of a block; also the type that `select` or `ref.null` names.
+    std::span<const std::uint32_t> labels;
+};
+
+/// Decodes instructions, and checks that their immediates are in range.
+class InstructionReader {
+public:
+    InstructionReader(const Module& module, const Dialect& dialect, Reader in) noexcept
+        : module_{module}, dialect_{dialect}, in_{in} {}
+
+    /// For the body of a function in a module that is known to be valid.
+    InstructionReader(const Module& module, std::uint32_t function)
+        : InstructionReader{module, Dialect{widest_rules(module.profile)},
+                            Reader{module.body_of(function).code, module.binary.data()}} {}
+
+    [[nodiscard]] bool done() const noexcept { return in_.done(); }
+    [[nodiscard]] const Reader& reader() const noexcept { return in_; }
+
+    /// The result is valid until the next call.
+    const Instruction& next();
+
+private:
+    const OpInfo& opcode();
+    void block_type();
+    void memarg();
+    void literal();
+    void lane(unsigned lanes);
+    void memory();
+    std::uint32_t index(std::size_t count, std::string_view kind);
+    std::uint32_t table();
+    std::uint32_t data();
+
+    const Module& module_;
+    Dialect dialect_;
+    Reader in_;
+    Instruction current_;
+    std::vector<std::uint32_t> labels_;
+};
+
+/// One type as a list that lives for ever.
+[[nodiscard]] Types only(ValueType type);
+
+}  // namespace oribi::wasm

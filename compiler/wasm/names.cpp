@@ -1,0 +1,69 @@
+// Text for the public vocabulary.
+#include <oribi/rules.hpp>
+
+#include <array>
+#include <charconv>
+
+namespace oribi {
+namespace {
+
+std::string describe(ModuleError::Stage stage) {
+    constexpr std::array<std::string_view, 4> stages{"malformed", "invalid", "refused", "unlinkable"};
+    return std::string{stages.at(static_cast<std::size_t>(stage))} + " module";
+}
+
+std::string hex(std::size_t value) {
+    std::array<char, 16> digits{};
+    return "0x" + std::string{digits.data(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr};
+}
+
+std::string list(const std::vector<ValueType>& types) {
+    std::string text;
+    for (const ValueType type : types) text.append(text.empty() ? "" : ", ").append(to_string(type));
+    return '(' + text + ')';
+}
+
+}  // namespace
+
+ModuleError::ModuleError(Stage stage, std::size_t offset, std::string_view cause)
+    : std::runtime_error{describe(stage) + " at offset " + hex(offset) + ": " + std::string{cause}},
+      stage_{stage},
+      offset_{offset} {}
+
+ModuleError::ModuleError(Stage stage, std::string_view cause)
+    : std::runtime_error{describe(stage) + ": " + std::string{cause}}, stage_{stage} {}
+
+std::string_view to_string(ValueType type) noexcept {
+    switch (type) {
+    case ValueType::i32: return "i32";
+    case ValueType::i64: return "i64";
+    case ValueType::f32: return "f32";
+    case ValueType::f64: return "f64";
+    case ValueType::v128: return "v128";
+    case ValueType::funcref: return "funcref";
+    case ValueType::externref: return "externref";
+    }
+    return "unknown";
+}
+
+std::string_view to_string(TrapKind kind) noexcept {
+    switch (kind) {
+    case TrapKind::out_of_bounds: return "out of bounds memory access";
+    case TrapKind::unreachable: return "unreachable executed";
+    case TrapKind::division_by_zero: return "integer divide by zero";
+    case TrapKind::division_overflow: return "integer overflow in division";
+    case TrapKind::invalid_conversion: return "invalid conversion to integer";
+    case TrapKind::indirect_call: return "bad indirect call";
+    case TrapKind::call_depth: return "call depth exceeded";
+    case TrapKind::table_out_of_bounds: return "out of bounds table access";
+    case TrapKind::memory_limit: return "initial memory over the page limit";
+    case TrapKind::deadline: return "deadline passed";
+    case TrapKind::interrupted: return "interrupted";
+    case TrapKind::host: return "trap in a host function";
+    }
+    return "unknown trap";
+}
+
+std::string to_string(const FunctionType& type) { return list(type.params) + " -> " + list(type.results); }
+
+}  // namespace oribi

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <oribi/types.hpp>
+
+#include <array>
+
+namespace oribi::wasm {
+
+/// What an instruction does. Its row adds the shapes that it works on, so `add` serves ten instructions.
+// clang-format off
+enum class Op : std::uint8_t {
+    // Typed by their context.
+    unreachable, nop, block, loop, if_, else_, end, br, br_if, br_table, return_, call, call_indirect, drop, select,
+    local_get, local_set, local_tee, global_get, global_set, ref_null, ref_is_null, ref_func,
+    table_get, table_set, table_grow, table_fill,
+    // Typed by their row.
+    table_size, table_init, table_copy, elem_drop,
+    memory_size, memory_grow, memory_init, memory_copy, memory_fill, data_drop,
+    load, load_extend, load_splat, load_zero, load_lane, store, store_lane,
+    constant,
+    eqz, eq, ne, lt, gt, le, ge,
+    clz, ctz, popcnt, add, sub, mul, div, rem, and_, or_, xor_, shl, shr, rotl, rotr,
+    abs, neg, ceil, floor, trunc, nearest, sqrt, min, max, copysign,
+    wrap, extend, extend_low_bits, to_int, to_int_sat, to_float, demote, promote, reinterpret,
+    // Vectors only.
+    shuffle, swizzle, splat, extract_lane, replace_lane, not_, andnot, bitselect, any_true, all_true, bitmask,
+    add_sat, sub_sat, avgr, q15mulr_sat, pmin, pmax, narrow, widen, extmul, extadd_pairwise, dot,
+};
+
+enum class Shape : std::uint8_t { none, i8, i16, i32, i64, f32, f64, i8x16, i16x8, i32x4, i64x2, f32x4, f64x2 };
+
+enum class Immediate : std::uint8_t {
+    none, block_type, label, labels, function, type_and_table, value_types, reference_type, local, global,
+    table, two_tables, element, element_and_table, memory, two_memories, data, data_and_memory,
+    memarg, memarg_and_lane, lane, literal, shuffle,
+};
+
+/// What came after WebAssembly 1.0. The first six make up 2.0.
+enum class Feature : std::uint8_t {
+    mvp, sign_extension, saturating_conversion, multi_value, bulk_memory, reference_types, simd,
+    tail_calls, exceptions, function_references, garbage_collection, threads, memory64, multi_memory, relaxed_simd,
+    extended_constants, components,
+};
+// clang-format on
+
+[[nodiscard]] constexpr bool is_vector(Shape shape) { return shape >= Shape::i8x16; }
+
+/// The shape of one lane; a scalar is its own lane.
+[[nodiscard]] constexpr Shape lane_of(Shape shape) {
+    constexpr int distance = static_cast<int>(Shape::i8x16) - static_cast<int>(Shape::i8);
+    return is_vector(shape) ? static_cast<Shape>(static_cast<int>(shape) - distance) : shape;
+}
+
+[[nodiscard]] constexpr bool is_float(Shape shape) { return lane_of(shape) >= Shape::f32; }
+
+[[nodiscard]] constexpr unsigned bytes_of(Shape shape) {
+    constexpr std::array<unsigned, 7> scalars{0, 1, 2, 4, 8, 4, 8};
+    return is_vector(shape) ? 16 : scalars[static_cast<unsigned>(shape)];
+}
+
+[[nodiscard]] constexpr unsigned lanes_of(Shape shape) { return is_vector(shape) ? 16 / bytes_of(lane_of(shape)) : 1; }
+
+/// The type that holds a shape on the operand stack.
+[[nodiscard]] constexpr ValueType type_of(Shape shape) {
+    if (is_vector(shape)) return ValueType::v128;
+    if (is_float(shape)) return shape == Shape::f32 ? ValueType::f32 : ValueType::f64;
+    return shape == Shape::i64 ? ValueType::i64 : ValueType::i32;
+}
+
+/// Everything that is known about one instruction.
+struct OpInfo {
+    std::uint16_t opcode = 0;  ///< With its prefix, if any, in the high byte.
+    std::string_view name;
+    Op op = Op::nop;
+    Immediate immediate = Immediate::none;
+    std::array<Shape, 3> params{};  ///< Ended by `none`.
+    Shape result = Shape::none;
+    Shape stored = Shape::none;  ///< What a load or store has in memory, or the bits that are sign-extended.
+
+    [[nodiscard]] constexpr unsigned arity() const {
+        return (params[0] != Shape::none) + (params[1] != Shape::none) + (params[2] != Shape::none);
+    }
+    [[nodiscard]] constexpr bool is_signed() const { return name.ends_with("_s") || name.ends_with("_s_zero"); }
+    [[nodiscard]] constexpr bool takes_high_half() const { return name.find("_high_") != std::string_view::npos; }
+
+    /// The vector that a lane immediate indexes.
+    [[nodiscard]] constexpr Shape indexed() const { return params[immediate == Immediate::memarg_and_lane ? 1 : 0]; }
+
+    [[nodiscard]] constexpr Feature feature() const {
+        if (opcode < 0x1c || (opcode >= 0x20 && opcode <= 0x24) || (opcode >= 0x28 && opcode < 0xc0))
+            return Feature::mvp;
+        if (opcode >= 0xc0 && opcode <= 0xc4) return Feature::sign_extension;
+        if (opcode >= 0xfc00 && opcode <= 0xfc07) return Feature::saturating_conversion;
+        if (opcode >= 0xfc08 && opcode <= 0xfc0e) return Feature::bulk_memory;
+        return opcode >= 0xfd00 ? Feature::simd : Feature::reference_types;
+    }
+};
+
+}  // namespace oribi::wasm

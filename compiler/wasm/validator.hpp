@@ -1,0 +1,17 @@
+#pragma once
+
+#include "compiler/wasm/dialect.hpp"
+#include "compiler/wasm/module.hpp"
+
+namespace oribi::wasm {
+
+/// Checks the types of every function body, and the limits that the rule set puts on them.
+void validate_bodies(const Module& module, const Dialect& dialect);
+
+/// What a value counts for in Antelope's limits on locals and globals.
+[[nodiscard]] constexpr unsigned billed_bytes(ValueType type) {
+    if (type == ValueType::i32 || type == ValueType::f32) return 4;
+    return type == ValueType::i64 || type == ValueType::f64 ? 8 : 0;
+}
+
+}  // namespace oribi::wasm
