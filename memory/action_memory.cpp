@@ -1,0 +1,129 @@
+#include "memory/action_memory.hpp"
+
+#include "memory/layout.hpp"
+
+#include <emmintrin.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace oribi::memory {
+namespace {
+
+constexpr unsigned cards_per_page = page_size >> MemoryView::card_shift;
+static_assert(cards_per_page == 64, "a page's cards are read as one word of bits");
+
+/// Above this, zeroing by hand would mostly fault in pages that were never touched.
+constexpr std::uint64_t discard_above = 4 << 20;
+
+std::uint64_t marked_bits(const std::uint8_t* cards) noexcept {
+    const auto quarter = [&](int i) { return _mm_loadu_si128(reinterpret_cast<const __m128i*>(cards) + i); };
+    // A mark is 1, and the mask takes the top bit of each byte.
+    const auto bits = [](__m128i marks) { return std::uint64_t(_mm_movemask_epi8(_mm_slli_epi16(marks, 7))); };
+    const __m128i a = quarter(0), b = quarter(1), c = quarter(2), d = quarter(3);
+    if (bits(a | b | c | d) == 0) return 0;
+    return bits(a) | bits(b) << 16 | bits(c) << 32 | bits(d) << 48;
+}
+
+}  // namespace
+
+void ActionMemory::use_cards(std::uint8_t* cards) noexcept {
+    view_.cards = cards;
+    cards_trusted_ = false;
+}
+
+template <class Visit>
+void ActionMemory::for_each_marked_range(std::uint64_t first_page, bool clear, Visit visit) {
+    for (std::uint64_t page = first_page, end = pages(); page < end; ++page) {
+        std::uint8_t* const cards = view_.cards + page * cards_per_page;
+        std::uint64_t bits = marked_bits(cards);
+        if (bits != 0 && clear) std::memset(cards, 0, cards_per_page);
+        while (bits != 0) {
+            const auto first = static_cast<std::uint64_t>(std::countr_zero(bits));
+            const auto count = static_cast<std::uint64_t>(std::countr_one(bits >> first));
+            const std::uint64_t begin = page * page_size + (first << MemoryView::card_shift);
+            visit(begin, begin + (count << MemoryView::card_shift) + layout::card_reach);
+            bits &= bits + (std::uint64_t{1} << first);
+        }
+    }
+}
+
+void ActionMemory::zero(std::uint64_t begin, std::uint64_t end) const noexcept {
+    end = std::min(end, view_.size);
+    if (begin < end) std::memset(view_.base + begin, 0, end - begin);
+}
+
+void ActionMemory::restore(const DataImage* image, std::uint64_t begin, std::uint64_t end) const noexcept {
+    const std::uint64_t from = std::max(begin, image_begin_), to = std::min(end, image_end_);
+    if (image == nullptr || from >= to) return zero(begin, end);
+    zero(begin, from);
+    std::memcpy(view_.base + from, image->bytes.data() + (from - image_begin_), to - from);
+    zero(to, end);
+}
+
+void ActionMemory::show(std::uint32_t pages) {
+    try {
+        view_.base = slices_.window(pages);
+    } catch (...) {
+        // The old window may be gone too, so the next reset must not write through it.
+        view_.size = 0;
+        cards_trusted_ = false;
+        throw;
+    }
+    view_.size = pages * page_size;
+    high_water_pages_ = std::max(high_water_pages_, pages);
+}
+
+void ActionMemory::reset(const DataImage& image, std::uint32_t pages) {
+    // All of this goes through the window that the last action used: its lines are in the cache under that address.
+    if (!cards_trusted_) [[unlikely]] {
+        if (view_.size > discard_above || (view_.size == 0 && high_water_pages_ > 0))
+            slices_.discard(high_water_pages_ * page_size);
+        else
+            zero(0, view_.size);
+        image_ = nullptr;
+        cards_trusted_ = true;
+    }
+    const DataImage* const kept = image_ == &image ? image_ : nullptr;
+    for_each_marked_range(0, true, [&](std::uint64_t begin, std::uint64_t end) { restore(kept, begin, end); });
+    restore(kept, 0, layout::card_reach);  // A mark for these bytes can wrap around to the last card.
+    if (kept == nullptr) {
+        zero(image_begin_, std::min(image_end_, image.begin));
+        zero(std::max(image_begin_, image.end()), image_end_);
+    }
+
+    slices_.tick();
+    show(pages);
+    if (kept != nullptr) return;
+    std::ranges::copy(image.bytes, view_.base + image.begin);
+    image_ = &image;
+    image_begin_ = image.begin;
+    image_end_ = image.end();
+}
+
+void ActionMemory::resize(std::uint32_t pages) {
+    if (const std::uint64_t size = pages * page_size; size < view_.size) {
+        // The cards stay marked: code that marked one before the shrink may store there again after a grow.
+        const auto zero_dropped = [&](std::uint64_t begin, std::uint64_t end) { zero(std::max(begin, size), end); };
+        for_each_marked_range(pages == 0 ? 0 : pages - 1, false, zero_dropped);
+        zero_dropped(0, layout::card_reach);
+        zero_dropped(image_begin_, image_end_);
+        if (size < image_end_) image_ = nullptr;
+    }
+    show(pages);
+}
+
+bool ActionMemory::is_as_new() {
+    const std::uint32_t current = pages();
+    show(high_water_pages_);
+    const auto all_zero = [](const std::byte* begin, const std::byte* end) {
+        return begin == end || (*begin == std::byte{} && std::memcmp(begin, begin + 1, end - begin - 1) == 0);
+    };
+    const bool as_new = all_zero(view_.base, view_.base + image_begin_) &&
+                        std::equal(image_->bytes.begin(), image_->bytes.end(), view_.base + image_begin_) &&
+                        all_zero(view_.base + image_end_, view_.base + view_.size);
+    show(current);
+    return as_new;
+}
+
+}  // namespace oribi::memory

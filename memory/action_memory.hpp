@@ -1,0 +1,50 @@
+#pragma once
+
+#include "memory/linear_memory.hpp"
+#include "memory/slices.hpp"
+
+namespace oribi::memory {
+
+/// What a memory starts with: these bytes at `begin`, and zeros elsewhere.
+struct DataImage {
+    std::uint64_t begin = 0;
+    std::vector<std::byte> bytes;
+
+    [[nodiscard]] std::uint64_t end() const noexcept { return begin + bytes.size(); }
+};
+
+/// A memory that is made as new for each action by undoing only what the last one wrote.
+/// Between resets, every byte that differs from the image is covered by a marked card or lies in the first
+/// `layout::card_reach` bytes, and every byte beyond the current size is zero.
+class ActionMemory final : public LinearMemory {
+public:
+    /// Where the cards are from now on: `layout::card_table_bytes` zero bytes.
+    void use_cards(std::uint8_t* cards) noexcept;
+
+    /// `image` fits in `pages`. It is recognised by its address, so it must live until another one replaces it.
+    void reset(const DataImage& image, std::uint32_t pages);
+
+    /// Guest code was stopped at an arbitrary instruction, perhaps between a store and its mark.
+    void distrust_cards() noexcept { cards_trusted_ = false; }
+
+    void resize(std::uint32_t pages) override;
+
+    /// Compares every byte with the image, in the pages beyond the current size too.
+    [[nodiscard]] bool is_as_new();
+
+private:
+    template <class Visit>
+    void for_each_marked_range(std::uint64_t first_page, bool clear, Visit visit);
+    void restore(const DataImage* image, std::uint64_t begin, std::uint64_t end) const noexcept;
+    void zero(std::uint64_t begin, std::uint64_t end) const noexcept;
+    void show(std::uint32_t pages);
+
+    Slices slices_;
+    const DataImage* image_ = nullptr;  ///< Null if what is in memory is not all of an image.
+    std::uint64_t image_begin_ = 0;
+    std::uint64_t image_end_ = 0;
+    bool cards_trusted_ = true;
+    std::uint32_t high_water_pages_ = 0;
+};
+
+}  // namespace oribi::memory

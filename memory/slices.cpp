@@ -1,0 +1,105 @@
+#include "memory/slices.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+
+namespace oribi::memory {
+namespace {
+
+/// A slice unused for this many actions may give way to another. Sooner, and an action that passes through more sizes
+/// than there are slices would remap every one of them each time.
+constexpr std::uint64_t stale_after = 1024;
+
+constinit std::atomic<std::size_t> slices_in_process{0};
+
+/// Under a limit on address space, slices would take what the rest of the program needs.
+std::size_t budget() {
+    static const std::size_t slices = [] {
+        rlimit limit{};
+        const bool limited = ::getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+        return limited ? std::min<std::size_t>(Slices::process_budget, limit.rlim_cur >> 35) : Slices::process_budget;
+    }();
+    return slices;
+}
+
+/// A share of the process's budget.
+struct Share {
+    Share() = default;
+    Share(const Share&) = delete;
+    Share& operator=(const Share&) = delete;
+    ~Share() { --slices_in_process; }
+
+    const bool granted = ++slices_in_process <= budget();
+};
+
+}  // namespace
+
+struct Slices::File {
+    File() {
+        if (descriptor < 0) throw_exhausted("create a linear memory");
+    }
+    File(const File&) = delete;
+    File& operator=(const File&) = delete;
+    ~File() { ::close(descriptor); }
+
+    void extend(std::uint64_t bytes) {
+        if (bytes <= size) return;
+        if (::ftruncate(descriptor, static_cast<off_t>(bytes)) != 0) throw_exhausted("extend a linear memory");
+        size = bytes;
+    }
+
+    const int descriptor = ::memfd_create("oribi-memory", MFD_CLOEXEC);
+    std::uint64_t size = 0;
+};
+
+struct Slices::Slice {
+    Share share;
+    std::optional<Window> window;
+    std::uint32_t pages = 0;
+};
+
+Slices::Slices() : file_{std::make_unique<File>()} { shared_.show(file_->descriptor, std::uint64_t{1} << 32, false); }
+
+Slices::~Slices() = default;
+
+void Slices::evict_if_stale() {
+    const auto oldest =
+        std::ranges::min_element(slices_, {}, [&](const auto& slice) { return by_pages_[slice->pages].last_used; });
+    if (oldest == slices_.end() || clock_ - by_pages_[(*oldest)->pages].last_used < stale_after) return;
+    by_pages_[(*oldest)->pages] = {};
+    slices_.erase(oldest);
+}
+
+std::byte* Slices::map(std::uint32_t pages) {
+    const std::uint64_t bytes = pages * page_size;
+    file_->extend(bytes);
+    if (pages <= max_sliced_pages) {
+        if (slices_.size() == max_slices || slices_in_process >= budget()) evict_if_stale();
+        if (auto slice = std::make_unique<Slice>(); slice->share.granted && slices_.size() < max_slices) {
+            try {
+                slice->window.emplace().show(file_->descriptor, bytes, true);
+            } catch (const ResourceError&) {
+                slice->window.reset();  // The shared window does the same job, more slowly.
+            }
+            if (slice->window) {
+                slice->pages = pages;
+                by_pages_[pages] = {slices_.emplace_back(std::move(slice))->window->base(), clock_};
+                return by_pages_[pages].base;
+            }
+        }
+    }
+    shared_.resize(bytes);
+    return shared_.base();
+}
+
+void Slices::discard(std::uint64_t bytes) const {
+    if (::fallocate(file_->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(bytes)) != 0)
+        throw_exhausted("clear a linear memory");
+}
+
+}  // namespace oribi::memory

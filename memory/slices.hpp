@@ -1,0 +1,60 @@
+#pragma once
+
+#include "memory/mapping.hpp"
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace oribi::memory {
+
+/// One file of pages, seen through many windows. Slice n shows the first n pages and then a guard, so changing a
+/// memory's size is changing its base. Sizes without a slice share one window that `mprotect` resizes.
+class Slices {
+public:
+    /// Larger memories always use the shared window.
+    static constexpr std::uint32_t max_sliced_pages = 528;
+    static constexpr std::size_t max_slices = 64;
+    /// For the whole process: 80 of its 128 TiB of address space, and about 41,000 of Linux's usual 65,530 mappings.
+    static constexpr std::size_t process_budget = 20'480;
+
+    Slices();
+    Slices(const Slices&) = delete;
+    Slices& operator=(const Slices&) = delete;
+    ~Slices();
+
+    /// The base of a window that shows exactly `pages` pages. It may invalidate the bases returned before.
+    [[nodiscard]] std::byte* window(std::uint32_t pages) {
+        if (pages <= max_sliced_pages && by_pages_[pages].base != nullptr) [[likely]] {
+            by_pages_[pages].last_used = clock_;
+            return by_pages_[pages].base;
+        }
+        return map(pages);
+    }
+
+    /// Counts an action, which is the unit of a slice's age.
+    void tick() noexcept { ++clock_; }
+
+    /// Zeroes the first `bytes` by giving their memory back to the system.
+    void discard(std::uint64_t bytes) const;
+
+private:
+    struct Entry {
+        std::byte* base = nullptr;
+        std::uint64_t last_used = 0;
+    };
+    struct Slice;
+    struct File;
+
+    std::byte* map(std::uint32_t pages);
+    void evict_if_stale();
+
+    std::unique_ptr<File> file_;
+    Window shared_;
+    std::vector<std::unique_ptr<Slice>> slices_;
+    std::array<Entry, max_sliced_pages + 1> by_pages_{};
+    std::uint64_t clock_ = 0;
+};
+
+}  // namespace oribi::memory
