@@ -1,2 +1,3 @@
 add_subdirectory(wasm)
 add_subdirectory(service)
+add_subdirectory(codegen)

@@ -12,10 +12,12 @@ struct Image {
     /// The start of `code` must be this aligned.
     static constexpr std::size_t alignment = 64;
 
+    static constexpr std::uint32_t no_function = ~std::uint32_t{0};
+
     enum class SymbolKind : std::uint32_t {
         function,  ///< `index` is a function's, imports first.
         entry,     ///< Lets the host call functions of the type `index`.
-        helper,    ///< Anything else that is executable.
+        helper,    ///< Anything else that is executable. `index` is the import that it calls, or `no_function`.
     };
 
     struct Symbol {

@@ -114,6 +114,11 @@ struct Module {
     [[nodiscard]] const FunctionType& type_of(std::uint32_t function) const { return types[functions[function].type]; }
     [[nodiscard]] const Body& body_of(std::uint32_t function) const { return bodies[function - imported_functions]; }
     [[nodiscard]] ValueType local_type(std::uint32_t function, std::uint32_t local) const;
+    /// Its value is in the module, so an engine need not read it from the instance.
+    [[nodiscard]] bool is_constant_global(std::uint32_t index) const {
+        return index >= imported_globals && !globals[index].is_mutable &&
+               globals[index].initial.kind == Initializer::Kind::bits;
+    }
     [[nodiscard]] const Export* find_export(std::string_view name) const;
 
     /// Under the Antelope profile the table never changes: this is the function in each slot. Nothing if a segment

@@ -43,6 +43,12 @@ enum class Feature : std::uint8_t {
 };
 // clang-format on
 
+/// A load or a store.
+[[nodiscard]] constexpr bool is_access(Op op) { return op >= Op::load && op <= Op::store_lane; }
+
+/// Its result depends on its operands and immediates alone.
+[[nodiscard]] constexpr bool is_computation(Op op) { return op > Op::constant; }
+
 [[nodiscard]] constexpr bool is_vector(Shape shape) { return shape >= Shape::i8x16; }
 
 /// The shape of one lane; a scalar is its own lane.

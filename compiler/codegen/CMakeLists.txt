@@ -1,0 +1,18 @@
+# The only folder that sees LLVM.
+set(ORIBI_LLVM_VERSION 22 CACHE STRING "Major version of LLVM to compile guests with")
+find_package(LLVM REQUIRED CONFIG HINTS /usr/lib/llvm-${ORIBI_LLVM_VERSION})
+if(LLVM_VERSION_MAJOR LESS 19)
+    message(FATAL_ERROR "Oribi needs LLVM 19 or later, and found ${LLVM_VERSION} in ${LLVM_DIR}")
+endif()
+
+oribi_library(oribi_codegen
+    backend.cpp call_graph.cpp cards.cpp compiler.cpp emitter.cpp lower_builtins.cpp lower_bulk.cpp lower_calls.cpp
+    lower_control.cpp lower_numeric.cpp lower_state.cpp lower_vector.cpp object_loader.cpp probes.cpp unit.cpp)
+target_include_directories(oribi_codegen SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(oribi_codegen PUBLIC oribi_wasm PRIVATE oribi_memory_api LLVM)
+# The time goes into LLVM's own code, and its headers take long to optimise.
+target_compile_options(oribi_codegen PRIVATE $<$<CONFIG:Release>:-O1>)
+
+add_executable(oribi-compile main.cpp)
+target_link_libraries(oribi-compile PRIVATE oribi_codegen oribi_service)
+target_compile_definitions(oribi-compile PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")

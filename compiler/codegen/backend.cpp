@@ -1,0 +1,141 @@
+#include "compiler/codegen/backend.hpp"
+
+#include "compiler/codegen/conventions.hpp"
+#include "compiler/codegen/passes.hpp"
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <mutex>
+
+namespace oribi::codegen {
+namespace {
+
+// A module has been through an optimiser before. These pipelines take what that one could not: the inlining of host
+// calls and of what it kept apart for size, and the loads and stores which that brings together.
+// No pass may turn calls into jumps (backtraces), drop arguments (cards) or make `memcpy` calls (GS).
+constexpr std::string_view clean_up = "function(mem2reg,simplifycfg,early-cse)";
+constexpr std::string_view optimise_fully =
+    "cgscc(inline,function-attrs,function(early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>))";
+constexpr std::string_view finish =
+    "function(loop-mssa(loop-rotate,licm,simple-loop-unswitch<trivial>),gvn,dse,instcombine<no-verify-fixpoint>,"
+    "adce,simplifycfg)";
+constexpr std::string_view drop_unused = "elim-avail-extern,globaldce";
+
+auto triple() {
+    constexpr const char* name = "x86_64-unknown-linux-gnu";
+#if LLVM_VERSION_MAJOR >= 21
+    return llvm::Triple{name};
+#else
+    return std::string{name};
+#endif
+}
+
+/// Setting a machine up takes longer than compiling a small module, so a thread keeps its last one for each level.
+std::shared_ptr<llvm::TargetMachine> machine_for(const service::CodeOptions& options) {
+    static std::once_flag initialised;
+    std::call_once(initialised, [] {
+        LLVMInitializeX86TargetInfo();
+        LLVMInitializeX86Target();
+        LLVMInitializeX86TargetMC();
+        LLVMInitializeX86AsmPrinter();
+        LLVMInitializeX86AsmParser();
+    });
+    thread_local std::array<std::shared_ptr<llvm::TargetMachine>, 2> machines;
+    std::shared_ptr<llvm::TargetMachine>& machine = machines.at(options.optimise ? 1 : 0);
+    if (machine != nullptr && machine->getTargetFeatureString() == options.cpu_features) return machine;
+
+    std::string error;
+    const llvm::Target* const target = llvm::TargetRegistry::lookupTarget(triple(), error);
+    if (target == nullptr) throw std::runtime_error{error};
+    llvm::TargetOptions target_options;
+    target_options.TrapUnreachable = true;  // A return address then always lies inside its function.
+    target_options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+    machine.reset(target->createTargetMachine(
+        triple(), "x86-64-v2", options.cpu_features, target_options, llvm::Reloc::PIC_, llvm::CodeModel::Small,
+        options.optimise ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None));
+    return machine;
+}
+
+template <class Pass>
+void for_each_definition(llvm::Module& module, Pass pass) {
+    for (llvm::Function& function : module)
+        if (!function.isDeclaration()) pass(function);
+}
+
+}  // namespace
+
+Backend::Backend(const service::CodeOptions& options) : options_{options}, machine_{machine_for(options)} {}
+
+Backend::~Backend() = default;
+
+void Backend::prepare(llvm::Module& module) const {
+    module.setTargetTriple(triple());
+    module.setDataLayout(machine_->createDataLayout());
+}
+
+void Backend::verify(const llvm::Module& module) const {
+    std::string problems;
+    llvm::raw_string_ostream stream{problems};
+    if (options_.verify && llvm::verifyModule(module, &stream)) throw std::logic_error{"invalid IR: " + problems};
+}
+
+void Backend::run_passes(llvm::Module& module, std::string_view pipeline) const {
+    llvm::LoopAnalysisManager loops;
+    llvm::FunctionAnalysisManager functions;
+    llvm::CGSCCAnalysisManager components;
+    llvm::ModuleAnalysisManager modules;
+    llvm::PassBuilder builder{machine_.get()};
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+    llvm::ModulePassManager passes;
+    if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
+        throw std::logic_error{llvm::toString(std::move(error))};
+    passes.run(module, modules);
+}
+
+void Backend::optimise(llvm::Module& module, std::span<llvm::Function* const> removable) const {
+    const bool antelope = options_.profile == Profile::antelope;
+    verify(module);
+    if (options_.optimise) {
+        run_passes(module, clean_up);
+        if (antelope) for_each_definition(module, [](llvm::Function& function) { merge_probes(function, false); });
+        run_passes(module, optimise_fully);
+        // Only now: LLVM inlines the last call to an internal function whatever its size, and is slow on the result.
+        for (llvm::Function* function : removable) function->setLinkage(llvm::GlobalValue::InternalLinkage);
+        run_passes(module, std::string{drop_unused} + ',' + std::string{finish});
+        if (antelope) for_each_definition(module, [](llvm::Function& function) { merge_probes(function, true); });
+    }
+    if (antelope) for_each_definition(module, mark_cards);
+
+    if (llvm::GlobalVariable* memory = module.getNamedGlobal(memory_symbol)) {
+        memory->replaceAllUsesWith(llvm::Constant::getNullValue(memory->getType()));
+        memory->eraseFromParent();
+    }
+    verify(module);
+}
+
+std::string Backend::emit(llvm::Module& module, bool assembly) const {
+    llvm::SmallString<0> output;
+    llvm::raw_svector_ostream stream{output};
+    {
+        llvm::legacy::PassManager passes;
+        const auto kind = assembly ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
+        if (machine_->addPassesToEmitFile(passes, stream, nullptr, kind))
+            throw std::logic_error{"LLVM cannot emit x86-64 code"};
+        passes.run(module);
+    }
+    return std::string{output};
+}
+
+}  // namespace oribi::codegen

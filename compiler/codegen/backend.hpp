@@ -1,0 +1,39 @@
+#pragma once
+
+#include "compiler/service/code_options.hpp"
+
+#include <memory>
+#include <span>
+
+namespace llvm {
+class Function;
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace oribi::codegen {
+
+/// LLVM's optimiser and code generator, set up for one processor.
+class Backend {
+public:
+    explicit Backend(const service::CodeOptions& options);
+    ~Backend();
+
+    /// Gives an empty module its target.
+    void prepare(llvm::Module& module) const;
+
+    /// Takes lowered IR to its final form. `removable` functions go if nothing calls them in the end.
+    void optimise(llvm::Module& module, std::span<llvm::Function* const> removable) const;
+
+    /// An ELF object, or assembly.
+    [[nodiscard]] std::string emit(llvm::Module& module, bool assembly) const;
+
+private:
+    void run_passes(llvm::Module& module, std::string_view pipeline) const;
+    void verify(const llvm::Module& module) const;
+
+    const service::CodeOptions& options_;
+    std::shared_ptr<llvm::TargetMachine> machine_;
+};
+
+}  // namespace oribi::codegen

@@ -1,0 +1,54 @@
+#include "compiler/codegen/call_graph.hpp"
+
+#include "compiler/wasm/instruction.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace oribi::codegen {
+namespace {
+
+/// Sets `flag` on the nodes in `pending`, and on all that `edges` leads to from them.
+template <class Edges>
+void spread(std::vector<CallGraph::Node>& nodes, bool CallGraph::Node::* flag, std::vector<std::uint32_t> pending,
+            Edges edges) {
+    while (!pending.empty()) {
+        const std::uint32_t function = pending.back();
+        pending.pop_back();
+        if (std::exchange(nodes[function].*flag, true)) continue;
+        const std::vector<std::uint32_t>& next = edges(function);
+        pending.insert(pending.end(), next.begin(), next.end());
+    }
+}
+
+}  // namespace
+
+CallGraph::CallGraph(const wasm::Module& module) : nodes(module.functions.size()) {
+    std::vector<std::vector<std::uint32_t>> callees(nodes.size());
+    std::vector<std::uint32_t> escaping, growing, calling_indirectly;
+    for (std::uint32_t function = 0; function < nodes.size(); ++function) {
+        if (module.functions[function].escapes) escaping.push_back(function);
+        if (function < module.imported_functions) continue;
+        const auto add_once = [&](std::vector<std::uint32_t>& list) {
+            const bool is_new = list.empty() || list.back() != function;
+            if (is_new) list.push_back(function);
+            return is_new;
+        };
+        for (wasm::InstructionReader code{module, function}; !code.done();) {
+            const wasm::Instruction& instruction = code.next();
+            const wasm::Op op = instruction.info->op;
+            if (op == wasm::Op::memory_grow) add_once(growing);
+            if (op == wasm::Op::call_indirect) add_once(calling_indirectly);
+            if (op == wasm::Op::call && add_once(nodes[instruction.index].callers))
+                callees[function].push_back(instruction.index);
+        }
+    }
+
+    const auto callers = [&](std::uint32_t function) -> const auto& { return nodes[function].callers; };
+    spread(nodes, &Node::reachable, escaping, [&](std::uint32_t function) -> const auto& { return callees[function]; });
+    spread(nodes, &Node::may_shrink, growing, callers);
+    indirect_calls_may_shrink = std::ranges::any_of(escaping, [&](std::uint32_t f) { return nodes[f].may_shrink; });
+    if (indirect_calls_may_shrink) spread(nodes, &Node::may_shrink, calling_indirectly, callers);
+}
+
+}  // namespace oribi::codegen

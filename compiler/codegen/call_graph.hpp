@@ -1,0 +1,21 @@
+#pragma once
+
+#include "compiler/wasm/module.hpp"
+
+namespace oribi::codegen {
+
+/// What the compiler knows about a module's functions before it lowers any. Indexes count imports.
+struct CallGraph {
+    explicit CallGraph(const wasm::Module& module);
+
+    struct Node {
+        std::vector<std::uint32_t> callers;  ///< Direct ones.
+        bool reachable = false;              ///< From a function that escapes.
+        bool may_shrink = false;             ///< It can lead to a `memory.grow`, which on Antelope may drop pages.
+    };
+
+    std::vector<Node> nodes;
+    bool indirect_calls_may_shrink = false;
+};
+
+}  // namespace oribi::codegen

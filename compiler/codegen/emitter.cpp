@@ -1,0 +1,225 @@
+#include "compiler/codegen/emitter.hpp"
+
+#include "compiler/codegen/conventions.hpp"
+
+#include <llvm/IR/MDBuilder.h>
+
+namespace oribi::codegen {
+namespace {
+
+/// What `Runtime::unwind` takes in place of a trap when the reason is already recorded.
+constexpr std::uint32_t stopped = 0;
+
+}  // namespace
+
+Emitter::Emitter(Unit& unit, llvm::Function& function)
+    : IRBuilder{function.getContext()},
+      unit{unit},
+      function{function},
+      depth{function.getArg(1)},
+      variables_{new_block()} {
+    SetCurrentDebugLocation(llvm::DILocation::get(Context, 1, 0, function.getSubprogram()));
+    llvm::BasicBlock* const body = new_block();
+    SetInsertPoint(variables_);
+    CreateBr(body);
+    SetInsertPoint(body);
+}
+
+Values Emitter::parameters() const {
+    Values values;
+    for (llvm::Argument& argument : llvm::drop_begin(function.args(), 2)) values.push_back(&argument);
+    return values;
+}
+
+llvm::AllocaInst* Emitter::variable(llvm::Type* type, bool zeroed) {
+    llvm::IRBuilder<> start{variables_->getTerminator()};
+    llvm::AllocaInst* const variable = start.CreateAlloca(type);
+    if (zeroed) start.CreateStore(llvm::Constant::getNullValue(type), variable);
+    return variable;
+}
+
+llvm::Constant* Emitter::constant(ValueType type, std::array<std::uint64_t, 2> bits) {
+    if (type == ValueType::v128) return llvm::ConstantDataVector::get(Context, llvm::ArrayRef<std::uint64_t>{bits});
+    llvm::Type* const scalar = unit.type(type);
+    return llvm::ConstantExpr::getBitCast(getIntN(scalar->getScalarSizeInBits(), bits[0]), scalar);
+}
+
+llvm::Value* Emitter::is_true(llvm::Value* value) {
+    const auto* extension = llvm::dyn_cast<llvm::ZExtInst>(value);
+    if (extension != nullptr && extension->getSrcTy()->isIntegerTy(1)) return extension->getOperand(0);
+    return CreateIsNotNull(value);
+}
+
+llvm::BasicBlock* Emitter::unwind_block(std::uint32_t reason) {
+    llvm::BasicBlock*& block = unwind_blocks_[reason];
+    if (block != nullptr) return block;
+    const InsertPointGuard guard{*this};
+    SetInsertPoint(block = new_block());
+    // Without a call first, LLVM would delete even volatile accesses that lead to an `unreachable`.
+    llvm::CallInst* const call = call_runtime(offsetof(layout::Runtime, unwind), {getInt32(reason)});
+    call->setDoesNotReturn();
+    call->addFnAttr(llvm::Attribute::Cold);
+    CreateUnreachable();
+    return block;
+}
+
+void Emitter::branch_rarely(llvm::Value* condition, llvm::BasicBlock* rare, llvm::BasicBlock* usual) {
+    CreateCondBr(condition, rare, usual, llvm::MDBuilder{Context}.createUnlikelyBranchWeights());
+}
+
+void Emitter::trap(TrapKind kind) {
+    CreateBr(unwind_block(static_cast<std::uint32_t>(kind)));
+    ClearInsertionPoint();
+}
+
+void Emitter::trap_if(llvm::Value* condition, TrapKind kind) {
+    if (condition == getFalse()) return;
+    llvm::BasicBlock* const next = new_block();
+    branch_rarely(condition, unwind_block(static_cast<std::uint32_t>(kind)), next);
+    SetInsertPoint(next);
+}
+
+void Emitter::leave_if(llvm::Value* condition, llvm::function_ref<void()> then) {
+    llvm::BasicBlock *const rare = new_block(), *const next = new_block();
+    branch_rarely(condition, rare, next);
+    SetInsertPoint(rare);
+    then();
+    SetInsertPoint(next);
+}
+
+void Emitter::rarely(llvm::Value* condition, llvm::function_ref<void()> then) {
+    llvm::BasicBlock* last = nullptr;
+    leave_if(condition, [&] {
+        then();
+        last = GetInsertBlock();
+    });
+    llvm::IRBuilder<>{last}.CreateBr(GetInsertBlock());
+}
+
+void Emitter::return_(Operands results) {
+    if (results.empty()) {
+        CreateRetVoid();
+    } else if (results.size() == 1) {
+        CreateRet(results[0]);
+    } else {
+        llvm::Value* all = llvm::PoisonValue::get(function.getReturnType());
+        for (unsigned i = 0; i < results.size(); ++i) all = CreateInsertValue(all, results[i], i);
+        CreateRet(all);
+    }
+    ClearInsertionPoint();
+}
+
+llvm::Value* Emitter::take_frame() {
+    trap_if(CreateIsNull(depth), TrapKind::call_depth);
+    return CreateSub(depth, getInt32(1));
+}
+
+Values Emitter::call(llvm::FunctionCallee callee, Operands arguments) {
+    Values all{instance(), depth};
+    all.append(arguments.begin(), arguments.end());
+    llvm::CallInst* const call = CreateCall(callee, all);
+    call->addParamAttr(0, llvm::Attribute::SwiftSelf);
+    call->setDoesNotThrow();
+    if (call->getType()->isVoidTy()) return {};
+    if (!call->getType()->isStructTy()) return {call};
+    Values results;
+    for (unsigned i = 0; i < call->getType()->getStructNumElements(); ++i)
+        results.push_back(CreateExtractValue(call, i));
+    return results;
+}
+
+void Emitter::check_stop() {
+    llvm::LoadInst* const stop = read(getInt8Ty(), pointer_at(instance(), offsetof(layout::Instance, stop)));
+    stop->setVolatile(true);
+    llvm::BasicBlock* const next = new_block();
+    branch_rarely(CreateIsNotNull(stop), unwind_block(stopped), next);
+    SetInsertPoint(next);
+}
+
+llvm::Value* Emitter::to_slots(Operands values, std::size_t results) {
+    const std::size_t count = std::max({values.size(), results, std::size_t{1}});
+    llvm::AllocaInst* const slots = variable(llvm::ArrayType::get(getInt8Ty(), count * sizeof(Slot)), false);
+    slots->setAlignment(llvm::Align{alignof(Slot)});
+    store_slots(slots, values);
+    return slots;
+}
+
+void Emitter::store_slots(llvm::Value* slots, Operands values) {
+    for (std::size_t i = 0; i < values.size(); ++i) write(values[i], at(slots, i * sizeof(Slot)));
+}
+
+Values Emitter::from_slots(llvm::Value* slots, wasm::Types types) {
+    Values values;
+    for (std::size_t i = 0; i < types.size(); ++i)
+        values.push_back(read(unit.type(types[i]), at(slots, i * sizeof(Slot))));
+    return values;
+}
+
+llvm::CallInst* Emitter::call_runtime(std::size_t offset, Operands arguments) {
+    Values all{instance()};
+    all.append(arguments.begin(), arguments.end());
+    llvm::SmallVector<llvm::Type*> types;
+    for (const llvm::Value* argument : all) types.push_back(argument->getType());
+    llvm::Value* const target = pointer_at(instance(), offsetof(layout::Instance, runtime) + offset);
+    llvm::CallInst* const call = CreateCall(llvm::FunctionType::get(getVoidTy(), types, false), target, all);
+    call->setDoesNotThrow();
+    return call;
+}
+
+llvm::Value* Emitter::at(llvm::Value* base, std::uint64_t offset) {
+    return offset == 0 ? base : CreateConstGEP1_64(getInt8Ty(), base, offset);
+}
+
+llvm::LoadInst* Emitter::read(llvm::Type* type, llvm::Value* pointer, Region region) {
+    llvm::LoadInst* const load = CreateAlignedLoad(type, pointer, llvm::Align{1});
+    load->setMetadata(llvm::LLVMContext::MD_tbaa, unit.tag(region));
+    return load;
+}
+
+llvm::StoreInst* Emitter::write(llvm::Value* value, llvm::Value* pointer, Region region) {
+    llvm::StoreInst* const store = CreateAlignedStore(value, pointer, llvm::Align{1});
+    store->setMetadata(llvm::LLVMContext::MD_tbaa, unit.tag(region));
+    // Under 2.0 the state at a trap is visible, so writes keep their order with the accesses that may trap.
+    store->setVolatile(!unit.antelope() && region != Region::runtime);
+    return store;
+}
+
+llvm::Value* Emitter::pointer_at(llvm::Value* base, std::uint64_t offset) { return read(getPtrTy(), at(base, offset)); }
+
+llvm::Value* Emitter::memory_bytes() {
+    llvm::Value* const view = pointer_at(instance(), offsetof(layout::Instance, memory));
+    return read(getInt64Ty(), at(view, offsetof(MemoryView, size)));
+}
+
+llvm::Value* Emitter::pointer(llvm::Value* address, std::uint64_t offset) {
+    llvm::Value* index = CreateZExt(address, getInt64Ty());
+    if (offset >= layout::max_unchecked_offset) {
+        // The guard does not reach this far. The first byte past 4 GiB is in it, and faults just as well.
+        index = CreateBinaryIntrinsic(llvm::Intrinsic::umin, CreateAdd(index, getInt64(std::exchange(offset, 0))),
+                                      getInt64(std::uint64_t{1} << 32));
+    }
+    return at(CreateGEP(getInt8Ty(), unit.memory(), index), offset);
+}
+
+llvm::Value* Emitter::load(llvm::Type* type, llvm::Value* address, std::uint64_t offset) {
+    llvm::Value* const first = pointer(address, offset);
+    const bool probed = unit.antelope() && unit.options.optimise;
+    if (probed) {
+        // The probe keeps the trap, which frees the optimiser to forward, narrow, move or delete the load itself.
+        const std::uint64_t bytes = type->getPrimitiveSizeInBits() / 8;
+        llvm::LoadInst* const probe = read(getInt8Ty(), at(first, bytes - 1), Region::probe);
+        probe->setVolatile(true);
+        probe->setMetadata(probe_metadata, llvm::MDNode::get(Context, {}));
+    }
+    llvm::LoadInst* const value = read(type, first, Region::linear);
+    value->setVolatile(!probed);
+    return value;
+}
+
+void Emitter::store(llvm::Value* value, llvm::Value* address, std::uint64_t offset) {
+    // A store needs no probe: LLVM deletes one only in favour of another access to the same bytes, with no call
+    // between.
+    write(value, pointer(address, offset), Region::linear);
+}
+
+}  // namespace oribi::codegen

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "compiler/codegen/unit.hpp"
+#include "memory/layout.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace oribi::codegen {
+
+using Values = llvm::SmallVector<llvm::Value*, 4>;
+using Operands = llvm::ArrayRef<llvm::Value*>;
+
+/// Builds one LLVM function: an IR builder that also knows traps, the instance and linear memory.
+class Emitter : public llvm::IRBuilder<> {
+public:
+    Emitter(Unit& unit, llvm::Function& function);
+
+    [[nodiscard]] llvm::Value* instance() const { return function.getArg(0); }
+    [[nodiscard]] Values parameters() const;
+    [[nodiscard]] llvm::BasicBlock* new_block() { return llvm::BasicBlock::Create(Context, "", &function); }
+    /// A variable in the frame.
+    [[nodiscard]] llvm::AllocaInst* variable(llvm::Type* type, bool zeroed);
+    [[nodiscard]] llvm::Constant* constant(ValueType type, std::array<std::uint64_t, 2> bits);
+    /// An integer as a condition.
+    [[nodiscard]] llvm::Value* is_true(llvm::Value* value);
+
+    // Control. After `trap` and `return_` there is no block to emit into.
+    void trap(TrapKind kind);
+    void trap_if(llvm::Value* condition, TrapKind kind);
+    /// Emits `then`, which must leave the function, for a condition that is rarely true.
+    void leave_if(llvm::Value* condition, llvm::function_ref<void()> then);
+    /// Emits `then` for a condition that is rarely true, and goes on in either case.
+    void rarely(llvm::Value* condition, llvm::function_ref<void()> then);
+    void return_(Operands results);
+
+    // Calls.
+    /// Traps if no frame is left, and otherwise returns how many are left after this one.
+    llvm::Value* take_frame();
+    /// Calls guest code or a helper with `depth`.
+    Values call(llvm::FunctionCallee callee, Operands arguments);
+    /// Unwinds if a host function, the runtime or a deadline has asked for it.
+    void check_stop();
+    /// Puts values into the slots that host calls and the runtime take, with room for `results` of them.
+    [[nodiscard]] llvm::Value* to_slots(Operands values, std::size_t results);
+    void store_slots(llvm::Value* slots, Operands values);
+    [[nodiscard]] Values from_slots(llvm::Value* slots, wasm::Types types);
+    /// Calls the member of `layout::Runtime` at `offset`, with the instance first.
+    llvm::CallInst* call_runtime(std::size_t offset, Operands arguments);
+
+    // The instance and what it points to.
+    [[nodiscard]] llvm::Value* at(llvm::Value* base, std::uint64_t offset);
+    [[nodiscard]] llvm::LoadInst* read(llvm::Type* type, llvm::Value* pointer, Region region = Region::runtime);
+    llvm::StoreInst* write(llvm::Value* value, llvm::Value* pointer, Region region = Region::runtime);
+    [[nodiscard]] llvm::Value* pointer_at(llvm::Value* base, std::uint64_t offset);
+    [[nodiscard]] llvm::Value* memory_bytes();
+
+    // Linear memory. `address` is an i32, or an i64 made of one and less than `layout::max_store_bytes`.
+    [[nodiscard]] llvm::Value* load(llvm::Type* type, llvm::Value* address, std::uint64_t offset);
+    void store(llvm::Value* value, llvm::Value* address, std::uint64_t offset);
+
+    Unit& unit;
+    llvm::Function& function;
+    llvm::Value* depth;  ///< Frames left for what this function calls.
+
+private:
+    [[nodiscard]] llvm::BasicBlock* unwind_block(std::uint32_t reason);
+    void branch_rarely(llvm::Value* condition, llvm::BasicBlock* rare, llvm::BasicBlock* usual);
+    [[nodiscard]] llvm::Value* pointer(llvm::Value* address, std::uint64_t offset);
+
+    llvm::BasicBlock* variables_;
+    llvm::SmallDenseMap<std::uint32_t, llvm::BasicBlock*> unwind_blocks_;
+};
+
+}  // namespace oribi::codegen

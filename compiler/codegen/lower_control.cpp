@@ -1,0 +1,233 @@
+// The walk over a function's body: the operand stack, blocks and locals.
+#include "compiler/codegen/lowering.hpp"
+
+namespace oribi::codegen {
+namespace {
+
+using wasm::Op;
+
+class BodyLowering {
+public:
+    BodyLowering(Emitter& out, std::uint32_t function) : out_{out}, module_{out.unit.module}, function_{function} {}
+
+    void lower() {
+        out_.depth = out_.take_frame();
+        const Values parameters = out_.parameters();
+        for (std::uint32_t i = 0; i < parameters.size(); ++i) set_local(i, parameters[i]);
+        open({}, module_.type_of(function_).results);
+
+        for (wasm::InstructionReader code{module_, function_}; !code.done();) {
+            const wasm::Instruction& instruction = code.next();
+            if (alive() || ends_dead_code(instruction.info->op)) step(instruction);
+        }
+        if (alive()) out_.return_(stack_);
+    }
+
+private:
+    /// A place to jump to, with the values that a jump brings. Its block is made by the first jump.
+    struct Label {
+        wasm::Types types;
+        llvm::BasicBlock* block = nullptr;
+        llvm::SmallVector<llvm::PHINode*, 1> values;
+    };
+
+    struct Block {
+        std::size_t height;
+        Label end;
+        std::optional<Label> head;              ///< Of a loop.
+        llvm::BasicBlock* otherwise = nullptr;  ///< Of an `if`, until its `else`.
+        Values params;
+    };
+
+    [[nodiscard]] bool alive() const { return out_.GetInsertBlock() != nullptr; }
+
+    bool ends_dead_code(Op op) {
+        if (dead_blocks_ == 0 && (op == Op::else_ || op == Op::end)) return true;
+        if (op == Op::block || op == Op::loop || op == Op::if_) ++dead_blocks_;
+        if (op == Op::end) --dead_blocks_;
+        return false;
+    }
+
+    llvm::Value* pop() { return stack_.pop_back_val(); }
+
+    Values pop(std::size_t count) {
+        Values values{stack_.end() - count, stack_.end()};
+        stack_.pop_back_n(count);
+        return values;
+    }
+
+    void push(llvm::Value* value) {
+        if (value != nullptr) stack_.push_back(value);
+    }
+
+    llvm::AllocaInst* variable(std::uint32_t local) {
+        llvm::AllocaInst*& variable = locals_[local];
+        if (variable == nullptr) variable = out_.variable(out_.unit.type(module_.local_type(function_, local)), true);
+        return variable;
+    }
+
+    llvm::Value* get_local(std::uint32_t local) {
+        llvm::Value*& value = known_locals_[local];
+        if (value == nullptr) {
+            llvm::AllocaInst* const place = variable(local);
+            value = out_.CreateLoad(place->getAllocatedType(), place);
+        }
+        return value;
+    }
+
+    void set_local(std::uint32_t local, llvm::Value* value) {
+        out_.CreateStore(value, variable(local));
+        known_locals_[local] = value;
+    }
+
+    Label& label(std::uint32_t depth) {
+        Block& block = blocks_[blocks_.size() - 1 - depth];
+        return block.head ? *block.head : block.end;
+    }
+
+    /// Adds an edge from the current block, which carries the top of the stack.
+    llvm::BasicBlock* edge_to(Label& label) {
+        if (label.block == nullptr) {
+            llvm::IRBuilder<> start{label.block = out_.new_block()};
+            for (const ValueType type : label.types) label.values.push_back(start.CreatePHI(out_.unit.type(type), 2));
+        }
+        const Operands values = Operands{stack_}.take_back(label.values.size());
+        for (std::size_t i = 0; i < values.size(); ++i) label.values[i]->addIncoming(values[i], out_.GetInsertBlock());
+        return label.block;
+    }
+
+    void jump(Label& label) {
+        if (alive()) out_.CreateBr(edge_to(label));
+        out_.ClearInsertionPoint();
+    }
+
+    /// Goes on at a block that is reached from elsewhere, with these values on top of the innermost block's base.
+    template <class Range>
+    void resume(llvm::BasicBlock* block, const Range& values) {
+        // Blocks are laid out in the order of the source, which is the best guess at the order they run in.
+        block->moveAfter(&out_.function.back());
+        out_.SetInsertPoint(block);
+        stack_.truncate(blocks_.back().height);
+        stack_.append(values.begin(), values.end());
+        known_locals_.clear();
+    }
+
+    Block& open(wasm::Types params, wasm::Types results) {
+        return blocks_.emplace_back(Block{stack_.size() - params.size(), {results}});
+    }
+
+    void loop(const wasm::Instruction& instruction) {
+        Label& head = open(instruction.params, instruction.results).head.emplace(Label{instruction.params});
+        jump(head);
+        resume(head.block, head.values);
+    }
+
+    void if_(const wasm::Instruction& instruction) {
+        llvm::Value* const condition = out_.is_true(pop());
+        Block& block = open(instruction.params, instruction.results);
+        block.params.assign(stack_.begin() + block.height, stack_.end());
+        llvm::BasicBlock* const then = out_.new_block();
+        out_.CreateCondBr(condition, then, block.otherwise = out_.new_block());
+        out_.SetInsertPoint(then);
+    }
+
+    void else_() {
+        Block& block = blocks_.back();
+        jump(block.end);
+        resume(std::exchange(block.otherwise, nullptr), block.params);
+    }
+
+    void end() {
+        Block& block = blocks_.back();
+        if (block.otherwise != nullptr) else_();
+        if (block.end.block != nullptr) {
+            jump(block.end);
+            resume(block.end.block, block.end.values);
+        }
+        blocks_.pop_back();
+    }
+
+    void branch_if(std::uint32_t depth) {
+        llvm::Value* const condition = out_.is_true(pop());
+        llvm::BasicBlock* const next = out_.new_block();
+        out_.CreateCondBr(condition, edge_to(label(depth)), next);
+        out_.SetInsertPoint(next);
+    }
+
+    void branch_table(const wasm::Instruction& instruction) {
+        llvm::Value* const index = pop();
+        llvm::SwitchInst* const table = out_.CreateSwitch(index, edge_to(label(instruction.index)));
+        for (std::uint32_t i = 0; i < instruction.labels.size(); ++i)
+            table->addCase(out_.getInt32(i), edge_to(label(instruction.labels[i])));
+        out_.ClearInsertionPoint();
+    }
+
+    /// An instruction that only computes a value from its operands.
+    void compute(const wasm::Instruction& instruction) {
+        const wasm::OpInfo& row = *instruction.info;
+        Values operands = pop(row.arity());
+        for (std::size_t i = 0; i < operands.size(); ++i)
+            operands[i] = out_.CreateTruncOrBitCast(operands[i], out_.unit.type(row.params[i]));
+        llvm::Value* result = lower_vector(out_, instruction, operands);
+        if (result == nullptr) result = lower_numeric(out_, row, operands);
+        push(out_.CreateZExtOrBitCast(result, out_.unit.type(wasm::type_of(row.result))));
+    }
+
+    void step(const wasm::Instruction& instruction) {
+        const std::uint32_t index = instruction.index;
+        const wasm::OpInfo& row = *instruction.info;
+        switch (row.op) {
+        case Op::unreachable: return out_.trap(TrapKind::unreachable);
+        case Op::nop: return;
+        case Op::block: open(instruction.params, instruction.results); return;
+        case Op::loop: return loop(instruction);
+        case Op::if_: return if_(instruction);
+        case Op::else_: return else_();
+        case Op::end: return end();
+        case Op::br: return jump(label(index));
+        case Op::br_if: return branch_if(index);
+        case Op::br_table: return branch_table(instruction);
+        case Op::return_: return jump(blocks_.front().end);
+        case Op::call: return stack_.append(lower_call(out_, index, pop(module_.type_of(index).params.size())));
+        case Op::call_indirect:
+            return stack_.append(lower_call_indirect(out_, instruction, pop(module_.types[index].params.size() + 1)));
+        case Op::drop: pop(); return;
+        case Op::select: {
+            const Values operands = pop(3);
+            return push(out_.CreateSelect(out_.is_true(operands[2]), operands[0], operands[1]));
+        }
+        case Op::local_get: return push(get_local(index));
+        case Op::local_set: return set_local(index, pop());
+        case Op::local_tee: return set_local(index, stack_.back());
+        case Op::constant: return push(out_.constant(wasm::type_of(row.result), instruction.bits));
+        case Op::ref_null: return push(out_.getInt64(0));
+        case Op::ref_is_null: return push(out_.CreateZExt(out_.CreateIsNull(pop()), out_.getInt32Ty()));
+        case Op::global_set:
+        case Op::table_get: return push(lower_state(out_, instruction, pop(1)));
+        case Op::table_set:
+        case Op::table_grow: return push(lower_state(out_, instruction, pop(2)));
+        case Op::table_fill: return push(lower_state(out_, instruction, pop(3)));
+        default: break;
+        }
+        if (wasm::is_computation(row.op)) return compute(instruction);
+        const Values operands = pop(row.arity());
+        push(wasm::is_access(row.op) ? lower_access(out_, instruction, operands)
+                                     : lower_state(out_, instruction, operands));
+    }
+
+    Emitter& out_;
+    const wasm::Module& module_;
+    std::uint32_t function_;
+    llvm::SmallVector<llvm::Value*, 32> stack_;
+    std::vector<Block> blocks_;
+    std::size_t dead_blocks_ = 0;
+    llvm::DenseMap<std::uint64_t, llvm::AllocaInst*> locals_;
+    /// Values since the last join. They spare most loads, and show constants to the builtins.
+    llvm::DenseMap<std::uint64_t, llvm::Value*> known_locals_;
+};
+
+}  // namespace
+
+void lower_body(Emitter& out, std::uint32_t function) { BodyLowering{out, function}.lower(); }
+
+}  // namespace oribi::codegen

@@ -1,0 +1,181 @@
+#include "compiler/codegen/unit.hpp"
+
+#include "compiler/codegen/conventions.hpp"
+#include "compiler/codegen/lowering.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/MDBuilder.h>
+
+#include <set>
+
+namespace oribi::codegen {
+namespace {
+
+/// A function up to this size is also lowered into the other units that call it, so that they can inline it.
+constexpr std::size_t max_copied_bytes = 160;
+
+}  // namespace
+
+Unit::Unit(const Source& source, service::FunctionRange range, llvm::Module& ir)
+    : Source{source},
+      ir{ir},
+      range_{range},
+      has_avx_{llvm::is_contained(llvm::split(options.cpu_features, ','), "+avx")},
+      debug_{ir},
+      debug_file_{debug_.createFile("wasm", "")} {
+    llvm::LLVMContext& context = ir.getContext();
+    // Debug information is how the image learns its frame sizes and what was inlined where.
+    debug_.createCompileUnit(llvm::dwarf::DW_LANG_C, debug_file_, "", true, "", 0, "",
+                             llvm::DICompileUnit::LineTablesOnly);
+    ir.addModuleFlag(llvm::Module::Warning, "Debug Info Version", llvm::DEBUG_METADATA_VERSION);
+
+    // Its type has no size, so LLVM can conclude nothing about which offsets are in bounds.
+    memory_ = ir.getOrInsertGlobal(memory_symbol, nullptr, [&] {
+        return new llvm::GlobalVariable{ir,
+                                        llvm::StructType::create(context, memory_symbol),
+                                        false,
+                                        llvm::GlobalValue::ExternalLinkage,
+                                        nullptr,
+                                        memory_symbol,
+                                        nullptr,
+                                        llvm::GlobalValue::NotThreadLocal,
+                                        gs_address_space};
+    });
+
+    llvm::MDBuilder metadata{context};
+    llvm::MDNode* const root = metadata.createTBAARoot("regions");
+    for (std::size_t region = 0; region < tags_.size(); ++region) {
+        llvm::MDNode* const node = metadata.createTBAAScalarTypeNode(std::to_string(region), root);
+        tags_[region] = metadata.createTBAAStructTagNode(node, node, 0);
+    }
+}
+
+llvm::Type* Unit::type(wasm::Shape shape) const {
+    llvm::LLVMContext& context = ir.getContext();
+    const wasm::Shape lane = wasm::lane_of(shape);
+    llvm::Type* scalar = llvm::Type::getIntNTy(context, 8 * wasm::bytes_of(lane));
+    if (lane == wasm::Shape::f32) scalar = llvm::Type::getFloatTy(context);
+    if (lane == wasm::Shape::f64) scalar = llvm::Type::getDoubleTy(context);
+    return wasm::is_vector(shape) ? llvm::FixedVectorType::get(scalar, wasm::lanes_of(shape)) : scalar;
+}
+
+llvm::Type* Unit::type(ValueType type) const {
+    switch (type) {
+    case ValueType::i32: return this->type(wasm::Shape::i32);
+    case ValueType::f32: return this->type(wasm::Shape::f32);
+    case ValueType::f64: return this->type(wasm::Shape::f64);
+    case ValueType::v128: return this->type(wasm::Shape::i64x2);
+    default: return this->type(wasm::Shape::i64);
+    }
+}
+
+llvm::FunctionType* Unit::type(const FunctionType& type) const {
+    llvm::LLVMContext& context = ir.getContext();
+    llvm::SmallVector<llvm::Type*> params{llvm::PointerType::getUnqual(context), this->type(ValueType::i32)}, results;
+    for (const ValueType param : type.params) params.push_back(this->type(param));
+    for (const ValueType result : type.results) results.push_back(this->type(result));
+    if (results.empty()) return llvm::FunctionType::get(llvm::Type::getVoidTy(context), params, false);
+    return llvm::FunctionType::get(results.size() == 1 ? results[0] : llvm::StructType::get(context, results), params,
+                                   false);
+}
+
+bool Unit::in_range(std::uint32_t function) const noexcept {
+    return function >= module.imported_functions + range_.first && function < module.imported_functions + range_.end;
+}
+
+bool Unit::is_copied(std::uint32_t function) const {
+    return options.optimise && module.body_of(function).code.size() <= max_copied_bytes;
+}
+
+llvm::Function* Unit::declare(const llvm::Twine& name, const FunctionType& signature) {
+    auto* function = llvm::Function::Create(type(signature), llvm::GlobalValue::ExternalLinkage, name, ir);
+    function->setDSOLocal(true);
+    function->setDoesNotThrow();
+    // This pins the instance to a register that calls preserve, so passing it on costs nothing.
+    function->addParamAttr(0, llvm::Attribute::SwiftSelf);
+    return function;
+}
+
+void Unit::define(llvm::Function* function, std::function<void(Emitter&)> emit) {
+    function->addFnAttr("no-builtins");       // `memcpy` knows nothing of GS.
+    function->addFnAttr("no-realign-stack");  // A frame's size is then fixed, and backtraces need no frame pointer.
+    function->addFnAttr("probe-stack", "inline-asm");
+    function->addFnAttr("tune-cpu", "generic");
+    function->addFnAttr(llvm::Attribute::NullPointerIsValid);
+    function->setSubprogram(debug_.createFunction(debug_file_, function->getName(), "", debug_file_, 1,
+                                                  debug_.createSubroutineType({}), 1, llvm::DINode::FlagZero,
+                                                  llvm::DISubprogram::SPFlagDefinition));
+    pending_.push_back({function, std::move(emit)});
+}
+
+llvm::Function* Unit::function(std::uint32_t index) {
+    llvm::Function*& function = functions_[index];
+    if (function != nullptr) return function;
+    function = declare(function_prefix + llvm::Twine{index}, module.type_of(index));
+    if (calls.nodes[index].may_shrink) function->addFnAttr(may_shrink_attribute);
+
+    if (index < module.imported_functions) {
+        // Each unit has its own way to the host. References name the first unit's.
+        if (range_.first != 0 || !module.functions[index].escapes)
+            function->setLinkage(llvm::GlobalValue::InternalLinkage);
+        define(function, [index](Emitter& out) { define_import(out, index); });
+    } else if (in_range(index) || is_copied(index)) {
+        if (!in_range(index)) function->setLinkage(llvm::GlobalValue::AvailableExternallyLinkage);
+        define(function, [index](Emitter& out) { lower_body(out, index); });
+    }
+    return function;
+}
+
+llvm::Function* Unit::helper(const llvm::Twine& name, const FunctionType& signature,
+                             std::function<void(Emitter&)> emit) {
+    if (llvm::Function* known = ir.getFunction(name.str())) return known;
+    llvm::Function* function = declare(name, signature);
+    function->setLinkage(llvm::GlobalValue::InternalLinkage);
+    define(function, std::move(emit));
+    return function;
+}
+
+void Unit::define_entries() {
+    std::set<std::uint32_t> types;
+    for (std::uint32_t index = 0; index < module.functions.size(); ++index) {
+        if (!module.functions[index].escapes) continue;
+        if (index < module.imported_functions) (void)function(index);
+        // Under Antelope nothing but the module itself calls through the table.
+        if (!antelope()) types.insert(module.functions[index].type);
+    }
+    for (const wasm::Export& entry : module.exports)
+        if (entry.kind == ExternKind::function) types.insert(module.functions[entry.index].type);
+    if (module.start) types.insert(module.functions[*module.start].type);
+
+    for (const std::uint32_t signature : types) {
+        llvm::Function* entry = declare(entry_prefix + llvm::Twine{signature}, {{ValueType::i64, ValueType::i64}, {}});
+        entry->removeParamAttr(0, llvm::Attribute::SwiftSelf);
+        define(entry, [signature](Emitter& out) { define_entry(out, signature); });
+    }
+}
+
+void Unit::lower() {
+    for (std::uint32_t index = module.imported_functions + range_.first; in_range(index); ++index)
+        if (calls.nodes[index].reachable) (void)function(index);
+    if (range_.first == 0) define_entries();
+    for (; !pending_.empty(); pending_.pop_front()) {
+        Emitter out{*this, *pending_.front().function};
+        pending_.front().emit(out);
+    }
+    debug_.finalize();
+}
+
+std::vector<llvm::Function*> Unit::private_functions() const {
+    const auto stays_here = [&](std::uint32_t caller) {
+        return !calls.nodes[caller].reachable || (in_range(caller) && !is_copied(caller));
+    };
+    const bool only_unit = range_.end - range_.first == module.bodies.size();
+    std::vector<llvm::Function*> found;
+    for (const auto& [index, function] : functions_)
+        if (in_range(index) && !module.functions[index].escapes &&
+            (only_unit || llvm::all_of(calls.nodes[index].callers, stays_here)))
+            found.push_back(function);
+    return found;
+}
+
+}  // namespace oribi::codegen

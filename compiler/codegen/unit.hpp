@@ -1,0 +1,77 @@
+#pragma once
+
+#include "compiler/codegen/call_graph.hpp"
+#include "compiler/service/code_options.hpp"
+#include "compiler/wasm/instruction.hpp"
+
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include <deque>
+#include <functional>
+
+namespace oribi::codegen {
+
+class Emitter;
+
+/// What is the same for every part of a module.
+struct Source {
+    const wasm::Module& module;
+    const CallGraph& calls;
+    const service::CodeOptions& options;
+};
+
+/// Kinds of memory that never overlap.
+enum class Region : std::uint8_t { linear, probe, global, runtime, count };
+
+/// The LLVM module for a range of functions. Everything else that they need is emitted on demand.
+class Unit : public Source {
+public:
+    Unit(const Source& source, service::FunctionRange range, llvm::Module& ir);
+
+    /// Fills the LLVM module.
+    void lower();
+
+    /// The functions in the range that nothing outside it can call. Once inlined everywhere, they can go.
+    [[nodiscard]] std::vector<llvm::Function*> private_functions() const;
+
+    [[nodiscard]] bool antelope() const noexcept { return options.profile == Profile::antelope; }
+    [[nodiscard]] bool has_avx() const noexcept { return has_avx_; }
+
+    [[nodiscard]] llvm::Type* type(ValueType type) const;
+    [[nodiscard]] llvm::Type* type(wasm::Shape shape) const;
+    /// Guest functions take the instance, the frames left, and then their parameters.
+    [[nodiscard]] llvm::FunctionType* type(const FunctionType& type) const;
+
+    [[nodiscard]] llvm::Function* function(std::uint32_t index);
+    /// A function of the guest convention that is private to the unit. `emit` fills it, later, if it is new.
+    llvm::Function* helper(const llvm::Twine& name, const FunctionType& signature, std::function<void(Emitter&)> emit);
+
+    [[nodiscard]] llvm::Constant* memory() const noexcept { return memory_; }
+    [[nodiscard]] llvm::MDNode* tag(Region region) const { return tags_.at(static_cast<std::size_t>(region)); }
+
+    llvm::Module& ir;
+
+private:
+    struct Pending {
+        llvm::Function* function;
+        std::function<void(Emitter&)> emit;
+    };
+
+    [[nodiscard]] bool in_range(std::uint32_t function) const noexcept;
+    [[nodiscard]] bool is_copied(std::uint32_t function) const;
+    llvm::Function* declare(const llvm::Twine& name, const FunctionType& signature);
+    void define(llvm::Function* function, std::function<void(Emitter&)> emit);
+    void define_entries();
+
+    service::FunctionRange range_;
+    bool has_avx_;
+    llvm::DIBuilder debug_;
+    llvm::DIFile* debug_file_;
+    llvm::Constant* memory_;
+    std::array<llvm::MDNode*, static_cast<std::size_t>(Region::count)> tags_{};
+    llvm::DenseMap<std::uint32_t, llvm::Function*> functions_;
+    std::deque<Pending> pending_;
+};
+
+}  // namespace oribi::codegen
