@@ -1,0 +1,27 @@
+#include "executor/core/action_slot.hpp"
+
+namespace oribi::core {
+
+void ActionSlot::adopt(const std::shared_ptr<LoadedModule>& module) {
+    const wasm::Module& wasm = module->wasm();
+    const std::size_t needed = layout::card_table_bytes + sizeof(layout::Instance) + wasm.globals.size() * sizeof(Slot);
+    if (needed > block_.size()) {
+        block_ = {memory::whole_host_pages(needed), memory::Mapping::Access::read_write, "an instance"};
+        memory_.use_cards(reinterpret_cast<std::uint8_t*>(block_.data()));
+        instance_.attach(block_.data() + layout::card_table_bytes);
+    }
+    instance_.module = module;
+    instance_.shared->imports = module->imports().data();
+    instance_.set_memory(wasm.memory ? &memory_ : nullptr, wasm.memory ? wasm.memory->maximum : std::nullopt);
+}
+
+Instance& ActionSlot::fresh_instance(const std::shared_ptr<LoadedModule>& module, const NativeCode* code) {
+    if (instance_.module != module) adopt(module);
+    instance_.code = code;
+    const InitialState& initial = module->initial_state();
+    memory_.reset(initial.data, module->wasm().memory.value_or(wasm::Size{}).initial);
+    for (const auto& [index, bits] : initial.mutable_globals) instance_.shared->globals()[index].low = bits;
+    return instance_;
+}
+
+}  // namespace oribi::core

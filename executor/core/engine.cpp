@@ -1,0 +1,64 @@
+// The public handles that are shared between threads.
+#include "executor/core/engine_state.hpp"
+#include "executor/core/loaded_module.hpp"
+
+namespace oribi {
+
+using core::Access;
+
+core::EngineState::EngineState(EngineOptions options)
+    : options_{std::move(options)},
+      service_{{options_.compiler, options_.compile_workers, [this](bool warning, std::string_view message) {
+                    log(warning ? LogLevel::warning : LogLevel::debug, message);
+                }}} {}
+
+Engine::Engine(EngineOptions options) : state_{std::make_shared<core::EngineState>(std::move(options))} {}
+
+Module Engine::load(Bytes wasm, const Imports& imports, const ModuleOptions& options) const {
+    auto module = std::make_shared<core::LoadedModule>(state_, wasm, imports, options);
+    // Under 2.0 another instance may yet supply what is missing.
+    if (profile_of(options.rules) == Profile::antelope) module->require_all_imports();
+    module->compile();
+    return Access::make<Module>(std::move(module));
+}
+
+std::string Engine::listing(Bytes wasm, Listing kind, const Imports& imports, const ModuleOptions& options) const {
+    return state_->service().listing(core::LoadedModule{state_, wasm, imports, options}.request(),
+                                     kind == Listing::ir ? service::TextKind::ir : service::TextKind::assembly);
+}
+
+ModuleInfo validate(Bytes wasm, Rules rules, const Limits& limits) {
+    return core::describe(wasm::decode(wasm, rules, limits));
+}
+
+std::optional<Function> Module::function(std::string_view name) const {
+    const wasm::Export* const entry = module_->wasm().find_export(name);
+    if (entry == nullptr || entry->kind != ExternKind::function) return std::nullopt;
+    return Access::make<Function>(module_, entry->index);
+}
+
+ModuleInfo Module::info() const { return core::describe(module_->wasm()); }
+
+CompileStatus Module::status() const { return module_->status(); }
+
+CompileStatus Module::wait() const {
+    module_->wait();
+    return status();
+}
+
+const FunctionType& Function::type() const noexcept { return module_->wasm().type_of(index_); }
+
+Imports& Imports::define(std::string_view module, std::string_view name, HostFunction function) {
+    if (function.call == nullptr) throw std::invalid_argument{"the host function " + std::string{name} + " is empty"};
+    modules_[std::string{module}].insert_or_assign(std::string{name}, std::move(function));
+    return *this;
+}
+
+const HostFunction* Imports::find(std::string_view module, std::string_view name) const {
+    const auto functions = modules_.find(module);
+    if (functions == modules_.end()) return nullptr;
+    const auto function = functions->second.find(name);
+    return function == functions->second.end() ? nullptr : &function->second;
+}
+
+}  // namespace oribi

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <oribi/executor.hpp>
+#include "compiler/service/compile_service.hpp"
+#include "executor/core/watchdog.hpp"
+
+namespace oribi::core {
+
+/// What an `Engine` handle shares. Its modules and executors keep it alive.
+class EngineState {
+public:
+    explicit EngineState(EngineOptions options);
+
+    [[nodiscard]] const EngineOptions& options() const noexcept { return options_; }
+    [[nodiscard]] service::CompileService& service() noexcept { return service_; }
+    [[nodiscard]] Watchdog& watchdog() noexcept { return watchdog_; }
+
+    void log(LogLevel level, std::string_view message) const {
+        if (options_.log) options_.log(level, message);
+    }
+
+private:
+    EngineOptions options_;
+    service::CompileService service_;
+    Watchdog watchdog_;
+};
+
+/// The way from the public handles to what they hold.
+struct Access {
+    static const auto& state(const auto& handle) noexcept { return handle.state_; }
+    static const std::shared_ptr<LoadedModule>& module(const auto& handle) noexcept { return handle.module_; }
+    static std::uint32_t index(const Function& function) noexcept { return function.index_; }
+
+    template <class Handle, class... Parts>
+    static Handle make(Parts&&... parts) {
+        return Handle{std::forward<Parts>(parts)...};
+    }
+};
+
+}  // namespace oribi::core

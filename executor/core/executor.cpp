@@ -1,0 +1,93 @@
+#include "executor/core/executor_state.hpp"
+#include "executor/core/signals.hpp"
+#include "executor/core/store.hpp"
+
+namespace oribi {
+namespace core {
+namespace {
+
+/// A guest that can make the host nest without end would otherwise use up the address space.
+constexpr std::size_t max_nesting = 256;
+
+}  // namespace
+
+Arguments::Arguments(const FunctionType& type, std::span<const Value> values) {
+    if (!std::ranges::equal(type.params, values, {}, {}, &Value::type)) [[unlikely]] {
+        FunctionType given{{}, type.results};
+        for (const Value& value : values) given.params.push_back(value.type());
+        throw std::invalid_argument{"a function of type " + to_string(type) + " was called as " + to_string(given)};
+    }
+    if (const std::size_t count = std::max(values.size(), type.results.size()); count > few_.size())
+        many_.resize(count);
+    std::ranges::transform(values, slots(), &Value::bits);
+}
+
+ExecutorState::Nesting::Nesting(ExecutorState& executor) : executor_{executor} {
+    if (executor.nesting_ == executor.levels_.size()) [[unlikely]] {
+        if (executor.nesting_ == max_nesting)
+            throw ResourceError{"runs are nested more than " + std::to_string(max_nesting) + " deep"};
+        executor.levels_.push_back(std::make_unique<Level>());
+    }
+    ++executor.nesting_;
+}
+
+ExecutorState::ExecutorState(std::shared_ptr<EngineState> engine)
+    : engine_{std::move(engine)}, alarm_{engine_->watchdog()} {
+    install_signal_handlers();
+}
+
+void ExecutorState::run_action(Run& run, const std::shared_ptr<LoadedModule>& module, const NativeCode* code,
+                               std::uint32_t function, Slot* slots) {
+    const wasm::Module& wasm = module->wasm();
+    if (wasm.memory && wasm.memory->initial > run.max_pages()) return run.set_trap(TrapKind::memory_limit);
+    if (const auto failure = module->initial_state().failure)
+        return run.set_trap(*failure, {}, "a segment does not fit");
+
+    ActionSlot& slot = level().action ? *level().action : level().action.emplace();
+    Instance& instance = slot.fresh_instance(module, code);
+    if (engine_->options().self_check && !slot.memory().is_as_new())
+        throw std::logic_error{"self-check: bytes of an earlier action survived the reset"};
+
+    const std::size_t bytes_per_call = code != nullptr ? code->bytes_per_call() : 0;
+    if (wasm.start) run.call(instance, *wasm.start, nullptr, bytes_per_call);
+    run.call(instance, function, slots, bytes_per_call);
+    if (run.abandoned()) slot.memory().distrust_cards();
+}
+
+Outcome ExecutorState::run(const std::shared_ptr<LoadedModule>& module, std::uint32_t function,
+                           std::span<const Value> values, const RunOptions& options) {
+    const FunctionType& type = module->wasm().type_of(function);
+    Arguments arguments{type, values};
+    if (module->wasm().profile == Profile::antelope) {
+        const NativeCode* const code = module->code();
+        return with_run(Profile::antelope, options, [&](Run& run) {
+            run_action(run, module, code, function, arguments.slots());
+            return run.finish(type.results, arguments.slots(), code == nullptr);
+        });
+    }
+
+    if (std::ranges::any_of(values, [](const Value& v) { return v.type() == ValueType::funcref && v.bits().low != 0; }))
+        throw std::invalid_argument{"a fresh instance cannot take a function reference"};
+    StoreState store;
+    Instance& instance = store.link(module);
+    return with_run(Profile::wasm2, options, [&](Run& run) {
+        store.initialise(run, instance);
+        run.call(instance, function, arguments.slots(), store.bytes_per_call());
+        return run.finish(type.results, arguments.slots(), instance.code == nullptr);
+    });
+}
+
+}  // namespace core
+
+Executor::Executor(const Engine& engine) : state_{std::make_unique<core::ExecutorState>(core::Access::state(engine))} {}
+Executor::Executor(Executor&& other) noexcept = default;
+Executor& Executor::operator=(Executor&& other) noexcept = default;
+Executor::~Executor() = default;
+
+Outcome Executor::run(const Function& function, std::span<const Value> arguments, const RunOptions& options) {
+    return state_->run(core::Access::module(function), core::Access::index(function), arguments, options);
+}
+
+void Executor::interrupt() noexcept { state_->interrupt(); }
+
+}  // namespace oribi

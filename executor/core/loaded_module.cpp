@@ -1,0 +1,134 @@
+#include "executor/core/loaded_module.hpp"
+
+#include "executor/core/cpu.hpp"
+#include "executor/core/engine_state.hpp"
+
+namespace oribi::core {
+namespace {
+
+memory::DataImage flatten(const std::vector<wasm::DataSegment>& segments) {
+    std::uint64_t begin = ~std::uint64_t{0}, end = 0;
+    for (const wasm::DataSegment& segment : segments) {
+        if (segment.bytes.empty()) continue;
+        begin = std::min<std::uint64_t>(begin, segment.offset.u32());
+        end = std::max(end, segment.offset.u32() + segment.bytes.size());
+    }
+    if (end == 0) return {};
+    memory::DataImage image{begin, std::vector<std::byte>(end - begin)};
+    for (const wasm::DataSegment& segment : segments)
+        if (!segment.bytes.empty()) std::ranges::copy(segment.bytes, &image.bytes[segment.offset.u32() - begin]);
+    return image;
+}
+
+}  // namespace
+
+InitialState::InitialState(const wasm::Module& module) {
+    const auto fits = [&](const wasm::DataSegment& segment) {
+        return segment.offset.u32() + segment.bytes.size() <= module.memory->initial * page_size;
+    };
+    if (!module.constant_table())
+        failure = TrapKind::table_out_of_bounds;
+    else if (!std::ranges::all_of(module.data, fits))
+        failure = TrapKind::out_of_bounds;
+    else
+        data = flatten(module.data);
+    for (std::uint32_t i = 0; i < module.globals.size(); ++i)
+        if (!module.is_constant_global(i)) mutable_globals.emplace_back(i, module.globals[i].initial.bits[0]);
+}
+
+LoadedModule::LoadedModule(std::shared_ptr<EngineState> engine, Bytes binary, const Imports& imports,
+                           const ModuleOptions& options)
+    : engine_{std::move(engine)},
+      binary_{std::make_shared<const std::vector<std::byte>>(binary.begin(), binary.end())},
+      wasm_{wasm::decode(*binary_, options.rules, options.limits)},
+      strategy_{options.strategy.value_or(engine_->options().strategy)},
+      priority_{options.priority} {
+    bind(imports);
+    if (wasm_.profile == Profile::antelope) initial_state_.emplace(wasm_);
+}
+
+LoadedModule::~LoadedModule() = default;
+
+void LoadedModule::bind(const Imports& imports) {
+    imports_.resize(wasm_.imported_functions);
+    builtins_.resize(wasm_.imported_functions);
+    for (const wasm::Import& import : wasm_.imports) {
+        const HostFunction* const host = imports.find(import.module, import.name);
+        if (host == nullptr || import.kind != ExternKind::function) continue;
+        if (const FunctionType& type = wasm_.type_of(import.index); type != host->type)
+            throw ModuleError{ModuleError::Stage::unlinkable, full_name(import) + " is imported as " + to_string(type) +
+                                                                  ", but its type is " + to_string(host->type)};
+        imports_[import.index] = {host->call, host->state.get()};
+        builtins_[import.index] = host->builtin;
+        if (host->state) import_states_.push_back(host->state);
+    }
+}
+
+void LoadedModule::require_all_imports() const {
+    for (const wasm::Import& import : wasm_.imports)
+        if (import.kind == ExternKind::function && imports_[import.index].call == nullptr)
+            throw ModuleError{ModuleError::Stage::unlinkable, "unknown import " + full_name(import)};
+}
+
+service::Request LoadedModule::request() const {
+    service::Request request{binary_, {wasm_.profile, true, engine_->options().self_check, cpu_features(), builtins_}};
+    for (const wasm::Body& body : wasm_.bodies)
+        request.body_sizes.push_back(static_cast<std::uint32_t>(body.code.size()));
+    request.priority = priority_;
+    return request;
+}
+
+void LoadedModule::compile() {
+    if (strategy_ == Strategy::interpreter) return;
+    status_.state = CompileState::compiling;
+    ticket_ = engine_->service().submit(request(), [this](const service::Compiled& compiled) { finish(compiled); });
+}
+
+void LoadedModule::finish(const service::Compiled& compiled) {
+    CompileStatus status{CompileState::failed, 1, compiled.from_cache, compiled.reason};
+    try {
+        if (compiled.image) {
+            code_ = std::make_unique<NativeCode>(*compiled.image, wasm_.functions.size(), wasm_.types.size());
+            ready_.store(code_.get(), std::memory_order_release);
+            status.state = compiled.optimised ? CompileState::optimised : CompileState::unoptimised;
+        }
+    } catch (const std::exception& error) {
+        status.reason = error.what();
+    }
+    if (status.state == CompileState::failed)
+        engine_->log(LogLevel::warning, "a module stays on the interpreter: " + status.reason);
+    const std::lock_guard lock{mutex_};
+    status_ = std::move(status);
+    settled_.notify_all();
+}
+
+CompileStatus LoadedModule::status() const {
+    const std::lock_guard lock{mutex_};
+    CompileStatus status = status_;
+    if (status.state == CompileState::compiling) status.progress = ticket_->progress();
+    return status;
+}
+
+void LoadedModule::wait() const {
+    std::unique_lock lock{mutex_};
+    settled_.wait(lock, [&] { return status_.state != CompileState::compiling; });
+}
+
+ModuleInfo describe(const wasm::Module& module) {
+    const auto type = [&](const auto& entry) {
+        return entry.kind == ExternKind::function ? module.type_of(entry.index) : FunctionType{};
+    };
+    ModuleInfo info;
+    for (const wasm::Import& entry : module.imports)
+        info.imports.push_back({std::string{entry.module}, std::string{entry.name}, entry.kind, type(entry)});
+    for (const wasm::Export& entry : module.exports)
+        info.exports.push_back({{}, std::string{entry.name}, entry.kind, type(entry)});
+    info.functions = static_cast<std::uint32_t>(module.bodies.size());
+    return info;
+}
+
+std::string full_name(const wasm::Import& import) {
+    return std::string{import.module} + '.' + std::string{import.name};
+}
+
+}  // namespace oribi::core

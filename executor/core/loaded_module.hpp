@@ -1,0 +1,83 @@
+#pragma once
+
+#include <oribi/engine.hpp>
+#include "compiler/service/compile_service.hpp"
+#include "compiler/wasm/module.hpp"
+#include "executor/core/native_code.hpp"
+#include "memory/action_memory.hpp"
+
+#include <condition_variable>
+#include <mutex>
+
+namespace oribi::core {
+
+class EngineState;
+
+/// What every action of an Antelope module starts from.
+struct InitialState {
+    explicit InitialState(const wasm::Module& module);
+
+    memory::DataImage data;
+    std::vector<std::pair<std::uint32_t, std::uint64_t>> mutable_globals;
+    std::optional<TrapKind> failure;  ///< A segment does not fit, so every action fails.
+};
+
+/// What a `Module` handle shares.
+class LoadedModule {
+public:
+    /// Decodes and binds.
+    LoadedModule(std::shared_ptr<EngineState> engine, Bytes binary, const Imports& imports,
+                 const ModuleOptions& options);
+    ~LoadedModule();
+
+    /// Throws `ModuleError` if a function import has no host function.
+    void require_all_imports() const;
+    /// Starts compiling, unless the strategy is to interpret.
+    void compile();
+    [[nodiscard]] service::Request request() const;
+
+    [[nodiscard]] const wasm::Module& wasm() const noexcept { return wasm_; }
+    /// One for each imported function. `call` is null where no host function was given.
+    [[nodiscard]] std::span<const layout::Import> imports() const noexcept { return imports_; }
+    [[nodiscard]] const InitialState& initial_state() const noexcept { return *initial_state_; }
+
+    /// The code to run now, after waiting for it if that is the strategy. Null means the interpreter.
+    [[nodiscard]] const NativeCode* code() const {
+        const NativeCode* const code = ready_.load(std::memory_order_acquire);
+        if (code != nullptr || strategy_ != Strategy::aot) [[likely]]
+            return code;
+        wait();
+        return ready_.load(std::memory_order_acquire);
+    }
+
+    [[nodiscard]] CompileStatus status() const;
+    void wait() const;
+
+private:
+    void bind(const Imports& imports);
+    void finish(const service::Compiled& compiled);
+
+    std::shared_ptr<EngineState> engine_;
+    std::shared_ptr<const std::vector<std::byte>> binary_;
+    wasm::Module wasm_;
+    Strategy strategy_;
+    int priority_;
+    std::vector<layout::Import> imports_;
+    std::vector<std::shared_ptr<void>> import_states_;
+    std::vector<Builtin> builtins_;
+    std::optional<InitialState> initial_state_;  ///< Under the Antelope profile.
+
+    mutable std::mutex mutex_;
+    mutable std::condition_variable settled_;
+    CompileStatus status_;
+    std::unique_ptr<NativeCode> code_;
+    std::atomic<const NativeCode*> ready_{nullptr};
+    std::unique_ptr<service::Ticket> ticket_;  ///< Last, so that it goes first: it waits for `finish`.
+};
+
+[[nodiscard]] ModuleInfo describe(const wasm::Module& module);
+
+/// The name of an import, for messages.
+[[nodiscard]] std::string full_name(const wasm::Import& import);
+
+}  // namespace oribi::core

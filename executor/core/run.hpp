@@ -1,0 +1,108 @@
+#pragma once
+
+#include <oribi/executor.hpp>
+#include "executor/core/instance.hpp"
+#include "executor/core/watchdog.hpp"
+#include "memory/gs.hpp"
+
+namespace oribi::core {
+
+/// The stacks of one level of nested runs.
+struct Stacks {
+    memory::Stack native;
+};
+
+/// One call from the embedder into guest code, from start to outcome. While it exists it is its thread's current run,
+/// which is how signal handlers find it. Destroying it gives the embedder back its GS base and MXCSR.
+class Run final : public Caller {
+public:
+    Run(Alarm& alarm, bool outermost, Stacks& stacks, Profile profile, const RunOptions& options);
+    ~Run();
+
+    [[nodiscard]] static Run* current() noexcept;
+    [[nodiscard]] static Run& of(const Caller& caller) noexcept {
+        return static_cast<Run&>(const_cast<Caller&>(caller));
+    }
+
+    [[nodiscard]] std::uint32_t max_pages() const noexcept { return max_pages_; }
+    [[nodiscard]] Instance& instance() const noexcept { return frame_.load(std::memory_order_relaxed)->instance; }
+
+    /// Calls a function with the whole depth budget, unless the run has stopped. No call on the way, in whatever
+    /// instance, may take more than `bytes_per_call` of native stack.
+    void call(Instance& instance, std::uint32_t function, Slot* slots, std::size_t bytes_per_call);
+    /// Calls a function for guest code that is running, on its stack.
+    void call_from_guest(const layout::FunctionRef& target, std::uint32_t depth, Slot* slots) noexcept;
+    /// The current instance's memory has been resized.
+    void memory_moved() const noexcept;
+
+    // Ways to stop. The first one counts.
+    void set_trap(TrapKind kind, std::optional<std::uint64_t> address = std::nullopt, std::string detail = {}) noexcept;
+    void set_exit(std::int32_t code) noexcept;
+    /// Takes the exception being handled.
+    void set_exception() noexcept;
+
+    /// Notes the functions that are live at `pc`, and returns the argument for `oribi_leave`.
+    [[nodiscard]] void* leave(std::uintptr_t pc, const std::byte* sp) noexcept;
+
+    // For signal handlers.
+    [[nodiscard]] bool is_guest_code(std::uintptr_t pc) const noexcept;
+    /// Takes a fault of guest code if it is in the guest's window. `no_memory` is a page that the system cannot supply.
+    [[nodiscard]] bool claim_fault(const void* address, bool no_memory) noexcept;
+    /// Stops this run and those around it as their deadlines and interruptions say. True if this one is to stop.
+    bool stop_if_due() noexcept;
+    /// `leave`, from an arbitrary instruction.
+    [[nodiscard]] void* abandon(std::uintptr_t pc, const std::byte* sp) noexcept;
+    [[nodiscard]] bool abandoned() const noexcept { return abandoned_; }
+
+    /// The outcome, with `results` read from `slots` if nothing stopped the run. Throws what a host function threw.
+    [[nodiscard]] Outcome finish(std::span<const ValueType> results, const Slot* slots, bool interpreted);
+
+private:
+    /// The stay of a run in one instance.
+    struct Frame {
+        Instance& instance;
+        void* landing;
+    };
+
+    struct TraceEntry {
+        const wasm::Module* module;
+        std::uint32_t function;
+    };
+
+    enum class Ending : std::uint8_t { none, trap, exit, exception, no_memory };
+
+    bool end_with(Ending ending) noexcept;
+    void enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots, void* stack) noexcept;
+    void switch_to(Frame* frame) noexcept;
+    bool add_to_trace(std::uint32_t function) noexcept;
+    [[nodiscard]] Trap describe_trap();
+
+    const memory::Gs& gs_ = memory::Gs::get();
+    Alarm& alarm_;
+    Stacks& stacks_;
+    Run* const outer_;
+    const bool outermost_;
+    const std::uint32_t max_pages_;
+    const std::uint32_t max_depth_;
+    Clock::time_point deadline_;
+    const unsigned embedder_mxcsr_;
+    mutable std::optional<const void*> embedder_gs_;
+
+    std::atomic<Frame*> frame_{nullptr};
+    std::atomic<bool> stopped_{false};
+    std::atomic<TrapKind> due_{};  ///< Apart from the rest, because a signal may set it at any moment.
+    Ending ending_ = Ending::none;
+    bool abandoned_ = false;
+    TrapKind trap_{};
+    std::optional<std::uint64_t> address_;
+    std::string detail_;
+    std::int32_t exit_code_ = 0;
+    std::exception_ptr exception_;
+    std::size_t trace_size_ = 0;
+    std::array<TraceEntry, 64> trace_;
+};
+
+/// What `Caller::trap` throws. It is no `std::exception`, so that a host function's own handlers let it pass.
+struct HostTrap {};
+
+}  // namespace oribi::core

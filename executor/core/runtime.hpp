@@ -1,0 +1,21 @@
+#pragma once
+
+#include "compiler/wasm/opcodes.hpp"
+#include "memory/layout.hpp"
+
+namespace oribi::core {
+
+class Run;
+struct Instance;
+
+/// The functions that both engines call back.
+[[nodiscard]] layout::Runtime runtime_functions() noexcept;
+
+/// Executes an instruction that changes the size of something or works on a range. Its operands are in `slots`, where
+/// its result goes. A trap stops the run.
+void execute(Run& run, Instance& instance, wasm::Op op, std::uint32_t index, std::uint32_t second, Slot* slots);
+
+/// An import that is another instance's function.
+[[nodiscard]] layout::Import import_of(const layout::FunctionRef& function) noexcept;
+
+}  // namespace oribi::core

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <semaphore.h>
+#include <sys/types.h>
+
+#include <atomic>
+#include <chrono>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace oribi::core {
+
+using Clock = std::chrono::steady_clock;
+inline constexpr Clock::time_point never = Clock::time_point::max();
+
+class Alarm;
+
+/// A thread that signals executors whose time is up, again and again until they have stopped.
+class Watchdog {
+public:
+    Watchdog();
+    Watchdog(const Watchdog&) = delete;
+    Watchdog& operator=(const Watchdog&) = delete;
+    ~Watchdog();
+
+private:
+    friend Alarm;
+
+    void add(Alarm& alarm);
+    void remove(Alarm& alarm) noexcept;
+    void wake() noexcept;
+    void watch();
+
+    std::atomic<Clock::time_point> wakes_at_{never};
+    sem_t wake_{};  ///< A semaphore, because a signal handler may post to one.
+    std::mutex mutex_;
+    std::vector<Alarm*> alarms_;
+    bool closing_ = false;
+    std::thread thread_;
+};
+
+/// What one executor tells the watchdog. Only a deadline sooner than any that the watchdog knows costs a system call.
+class alignas(64) Alarm {
+public:
+    explicit Alarm(Watchdog& watchdog);
+    Alarm(const Alarm&) = delete;
+    Alarm& operator=(const Alarm&) = delete;
+    ~Alarm();
+
+    // For the executor's thread, around its outermost run.
+    void begin(pid_t thread) noexcept {
+        thread_.store(thread, std::memory_order_relaxed);
+        advance();
+    }
+    void end() noexcept { advance(); }
+
+    /// The deadline may stay set after its run. The watchdog then wakes at it, and finds the next without being told.
+    void set_deadline(Clock::time_point deadline) noexcept {
+        if (deadline == never) return deadline_.store(never, std::memory_order_relaxed);
+        deadline_ = deadline;
+        if (deadline < watchdog_.wakes_at_.load()) watchdog_.wake();
+    }
+
+    /// Async-signal-safe, from any thread.
+    void interrupt() noexcept;
+    /// Whether the run in progress, and not an earlier one, was interrupted.
+    [[nodiscard]] bool interrupted() const noexcept { return interrupted_generation_ == generation_; }
+
+private:
+    friend Watchdog;
+
+    void advance() noexcept {
+        generation_.store(generation_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+    }
+    /// Signals the executor if it is due, and returns when to look again.
+    Clock::time_point check(Clock::time_point now) noexcept;
+
+    Watchdog& watchdog_;
+    std::atomic<std::uint64_t> generation_{2};  ///< Odd during a run.
+    std::atomic<std::uint64_t> interrupted_generation_{0};
+    std::atomic<Clock::time_point> deadline_{never};
+    std::atomic<pid_t> thread_{0};
+    std::uint64_t signalled_generation_ = 0;  ///< This and the next are the watchdog's own.
+    Clock::duration retry_{};
+};
+
+}  // namespace oribi::core
