@@ -20,3 +20,4 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(compiler/service)
+add_subdirectory(tools/cli)

@@ -1,4 +1,2 @@
 add_subdirectory(wat)
-if(TARGET oribi_core)
-    add_subdirectory(cli)
-endif()
+add_subdirectory(cli)
