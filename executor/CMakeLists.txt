@@ -4,3 +4,4 @@ target_include_directories(oribi_api INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT
 target_link_libraries(oribi_api INTERFACE oribi_wasm_api oribi_memory_api)
 
 add_subdirectory(core)
+add_subdirectory(antelope)

@@ -1,0 +1,25 @@
+find_package(Boost 1.81 REQUIRED)
+find_package(OpenSSL REQUIRED)
+
+oribi_library(oribi_antelope
+    binding.cpp
+    contract.cpp
+    error.cpp
+    features.cpp
+    iterators.cpp
+    sha256.cpp
+    text.cpp
+    transaction.cpp
+    unbuilt.cpp
+    functions/action.cpp
+    functions/assert.cpp
+    functions/chain.cpp
+    functions/console.cpp
+    functions/hash.cpp
+    functions/int128.cpp
+    functions/memory.cpp
+    functions/privileged.cpp
+    functions/table.cpp
+    functions/transaction.cpp)
+target_include_directories(oribi_antelope PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(oribi_antelope PUBLIC oribi_core PRIVATE Boost::headers OpenSSL::Crypto)

@@ -1,0 +1,83 @@
+#include "executor/antelope/host.hpp"
+
+#include <algorithm>
+
+namespace oribi::antelope {
+namespace {
+
+constexpr ErrorCode bad_module = ErrorCode::wasm_serialization_error;
+
+void check_import(const Extern& import, FeatureSet features) {
+    const HostFunction* function = imports().find(import.module, import.name);
+    require(function != nullptr, bad_module, "there is no host function ", import.module, ".", import.name);
+    if (function->type != import.type)
+        fail(bad_module, import.name, " is imported as ", to_string(import.type), " but has the type ",
+             to_string(function->type));
+    const auto gate = std::ranges::lower_bound(host_functions(), import.name, {}, &HostFunctionInfo::name)->gate;
+    if (gate && !features.has(*gate)) {
+        fail(bad_module, import.name, " needs the protocol feature ",
+             std::ranges::find(all_features(), *gate, &FeatureInfo::feature)->name);
+    }
+}
+
+void check_apply(const FunctionType* type) {
+    require(type != nullptr, bad_module, "the contract exports no function named apply");
+    if (*type != FunctionType{{ValueType::i64, ValueType::i64, ValueType::i64}, {}})
+        fail(bad_module, "apply must take three i64 and return nothing, but has the type ", to_string(*type));
+}
+
+Module load(const Engine& engine, Bytes wasm, int priority) try {
+    return engine.load(wasm, imports(), {.rules = Rules::antelope_deployed, .priority = priority});
+} catch (const ModuleError& error) {
+    fail(ErrorCode::wasm_execution_error, error.what());
+}
+
+Function apply_of(const Module& module) {
+    std::optional<Function> apply = module.function("apply");
+    check_apply(apply ? &apply->type() : nullptr);
+    return std::move(*apply);
+}
+
+}  // namespace
+
+void admit(Bytes wasm, FeatureSet features, const Limits& limits, bool producing) try {
+    const Rules legacy = producing ? Rules::antelope_legacy_producer : Rules::antelope_legacy;
+    const Rules rules = features.has(Feature::configurable_wasm_limits2) ? Rules::antelope : legacy;
+    const ModuleInfo info = validate(wasm, rules, limits);
+    for (const Extern& import : info.imports) check_import(import, features);
+    const auto apply = std::ranges::find(info.exports, "apply", &Extern::name);
+    check_apply(apply != info.exports.end() && apply->kind == ExternKind::function ? &apply->type : nullptr);
+} catch (const ModuleError& error) {
+    fail(bad_module, error.what());
+}
+
+Contract::Contract(const Engine& engine, Bytes wasm, int priority)
+    : module_{load(engine, wasm, priority)}, apply_{apply_of(module_)} {}
+
+Runner::Runner(const Engine& engine, Chain& chain, Database& database)
+    : executor_{engine}, host_{new Host{chain, database}} {}
+Runner::Runner(Runner&& other) noexcept = default;
+Runner& Runner::operator=(Runner&& other) noexcept = default;
+Runner::~Runner() = default;
+
+void Runner::begin_action() noexcept {
+    if (!host_->touched_tables) return;
+    for (Iterators& iterators : host_->iterators) iterators.clear();
+    host_->touched_tables = false;
+}
+
+Outcome Runner::deliver(const Contract& contract, const Delivery& delivery) {
+    const Limits& limits = host_->chain.parameters().wasm;
+    host_->delivery = &delivery;
+    Outcome outcome =
+        executor_.run(contract.apply(), {delivery.receiver, delivery.action.account, delivery.action.name},
+                      {.context = host_.get(),
+                       .max_pages = limits.max_pages,
+                       .max_call_depth = limits.max_call_depth,
+                       .deadline = delivery.deadline});
+    if (outcome.trap) [[unlikely]]
+        throw Error{std::move(*outcome.trap)};
+    return outcome;
+}
+
+}  // namespace oribi::antelope

@@ -1,0 +1,4 @@
+#pragma once
+
+// The whole Antelope host.
+#include <oribi/antelope/contract.hpp>

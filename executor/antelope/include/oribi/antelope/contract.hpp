@@ -1,0 +1,81 @@
+#pragma once
+
+#include <oribi/antelope/chain.hpp>
+#include <oribi/executor.hpp>
+
+namespace oribi::antelope {
+
+/// Who may call a host function.
+enum class Access : std::uint8_t {
+    anywhere,
+    context_aware,  ///< Not a context-free action.
+    privileged,     ///< A privileged receiver, and not a context-free action.
+    context_free,   ///< Only a context-free action.
+};
+
+struct HostFunctionInfo {
+    std::string_view name;
+    Access access = Access::anywhere;
+    std::optional<Feature> gate;  ///< What must be active before `setcode` accepts the import.
+};
+
+/// Every host function, by name.
+[[nodiscard]] ORIBI_API std::span<const HostFunctionInfo> host_functions();
+
+/// The host functions, in module `env`. They can only be called through a `Runner`.
+[[nodiscard]] ORIBI_API const Imports& imports();
+
+/// The checks of `setcode`: the era's rules and limits, the imports and `apply`. A producing node adds a limit on
+/// nesting in the first era. Throws `Error`.
+ORIBI_API void admit(Bytes wasm, FeatureSet features, const Limits& limits = {}, bool producing = false);
+
+/// Deployed code, ready to run. Copies share it, and any thread may use it.
+class ORIBI_API Contract {
+public:
+    /// Starts compiling and does not wait. Throws `Error`.
+    Contract(const Engine& engine, Bytes wasm, int priority = 0);
+
+    [[nodiscard]] const Module& module() const noexcept { return module_; }
+    [[nodiscard]] const Function& apply() const noexcept { return apply_; }
+
+private:
+    Module module_;
+    Function apply_;
+};
+
+/// One action on its way to one receiver.
+struct Delivery {
+    Name receiver{};
+    Action action;
+    Name sender{};  ///< The receiver whose inline action or notification this is.
+    bool privileged = false;
+    bool context_free = false;
+    std::string* console = nullptr;  ///< Printed text is appended here. If it is null, nothing is formatted.
+    std::optional<std::chrono::steady_clock::time_point> deadline;
+};
+
+struct Host;
+
+/// Runs contracts against a chain, one delivery at a time. One thread uses it at a time.
+class ORIBI_API Runner {
+public:
+    Runner(const Engine& engine, Chain& chain, Database& database);
+    Runner(Runner&& other) noexcept;
+    Runner& operator=(Runner&& other) noexcept;
+    ~Runner();
+
+    /// Forgets the table iterators. An action shares them with its notifications, so call it once before them all.
+    void begin_action() noexcept;
+
+    /// Runs `apply`. Throws `Error` if the contract fails, by a trap or otherwise.
+    Outcome deliver(const Contract& contract, const Delivery& delivery);
+
+    /// As `Executor::interrupt`.
+    void interrupt() noexcept { executor_.interrupt(); }
+
+private:
+    Executor executor_;
+    std::unique_ptr<Host> host_;
+};
+
+}  // namespace oribi::antelope

@@ -1,0 +1,24 @@
+#include <oribi/antelope/digest.hpp>
+#include <oribi/antelope/name.hpp>
+
+namespace oribi::antelope {
+
+std::string to_string(Name name) {
+    std::string text;
+    for (auto bits = static_cast<std::uint64_t>(name); bits != 0; bits <<= 5)
+        text += detail::name_alphabet[bits >> (text.size() < 12 ? 59 : 60)];
+    return text;
+}
+
+std::string to_hex(Bytes bytes) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string text;
+    text.reserve(2 * bytes.size());
+    for (const std::byte byte : bytes) {
+        text += digits[std::to_integer<unsigned>(byte) >> 4];
+        text += digits[std::to_integer<unsigned>(byte) & 15];
+    }
+    return text;
+}
+
+}  // namespace oribi::antelope
