@@ -20,4 +20,5 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(compiler/service)
-add_subdirectory(tools/cli)
+add_subdirectory(executor/antelope)
+add_subdirectory(tools/replay)

@@ -1,2 +1,5 @@
 add_subdirectory(wat)
-add_subdirectory(cli)
+add_subdirectory(replay)
+if(TARGET oribi_core)
+    add_subdirectory(cli)
+endif()

@@ -228,8 +228,7 @@ private:
     }
 
     void warn(const std::string& text) const {
-        // If a callback destroyed the service, what the sink refers to may be gone.
-        if (options_.log && !io_.stopped() && !closed_) options_.log(true, text);
+        if (options_.log) options_.log(true, text);
     }
 
     asio::io_context& io_;

@@ -12,8 +12,9 @@ add_executable(oribi
     commands.cpp
     compile_command.cpp
     info_command.cpp
+    replay_command.cpp
     run_command.cpp
     validate_command.cpp)
-target_link_libraries(oribi PRIVATE oribi_cli oribi_core)
+target_link_libraries(oribi PRIVATE oribi_cli oribi_core oribi_replay)
 target_compile_definitions(oribi PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
 add_dependencies(oribi oribi-compile)

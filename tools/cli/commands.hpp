@@ -6,6 +6,7 @@
 
 namespace oribi::cli {
 
+void add_replay_command(CommandLine& command_line);
 void add_run_command(CommandLine& command_line);
 void add_compile_command(CommandLine& command_line);
 void add_validate_command(CommandLine& command_line);

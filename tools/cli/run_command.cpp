@@ -44,9 +44,10 @@ std::vector<Value> parse_arguments(const RunCommandOptions& options, const Funct
     return values;
 }
 
-int run_module(Bytes wasm, const RunCommandOptions& options) {
+int run(const RunCommandOptions& options) {
     const Engine engine{options.engine};
-    const Module module = engine.load(wasm, {}, {.rules = options.module.rules});
+    const Module module = with_module(
+        options.module.path, [&](Bytes wasm) { return engine.load(wasm, {}, {.rules = options.module.rules}); });
     const auto function = module.function(options.invoke);
     if (!function)
         throw std::invalid_argument{options.module.path.string() + ": no function '" + options.invoke +
@@ -61,19 +62,15 @@ int run_module(Bytes wasm, const RunCommandOptions& options) {
     return exit_success;
 }
 
-int run(const RunCommandOptions& options) {
-    return with_module(options.module.path, [&](Bytes wasm) { return run_module(wasm, options); });
-}
-
 }  // namespace
 
 void add_run_command(CommandLine& command_line) {
-    Command& command = command_line.add("run", "Call a function of a module and print its results");
+    Command command = command_line.add("run", "Call a function of a module and print its results");
     RunCommandOptions& options = command.runs(run);
     add_module_options(command, options.module);
     command.option("--invoke", "EXPORT", into(options.invoke), "The function to call", Command::Count::required);
     add_engine_option(command, options.engine);
-    command.trailing(options.arguments, "the function's arguments");
+    command.argument("ARGS", into(options.arguments), "Its arguments, after --", Command::Count::any);
 }
 
 }  // namespace oribi::cli

@@ -1,0 +1,85 @@
+#include "executor/antelope/sha256.hpp"
+#include "tests/executor/antelope/mock_chain.hpp"
+#include "tests/support/wat.hpp"
+
+#include <openssl/sha.h>
+
+#include <random>
+
+namespace oribi::test {
+namespace {
+
+TEST(name, survives_a_round_trip_through_text) {
+    EXPECT_EQ(static_cast<std::uint64_t>("eosio"_n), 0x5530'ea00'0000'0000);
+    for (const std::string text : {"", "a", "a.b", "zzzzzzzzzzzzj", "............1"})
+        EXPECT_EQ(to_string(parse_name(text).value()), text);
+    for (const char* text : {"A", "a.", "6", "zzzzzzzzzzzzk", "aaaaaaaaaaaaaa"}) EXPECT_FALSE(parse_name(text)) << text;
+}
+
+TEST(sha256, every_unit_agrees_with_openssl_however_the_message_is_cut) {
+    std::mt19937 random{1};
+    Blob data(1100);
+    for (std::byte& byte : data) byte = static_cast<std::byte>(random());
+    for (const ShaUnit unit : {ShaUnit::portable, best_sha_unit()}) {
+        Sha256Batch batch{unit};
+        std::vector<Digest> expected(data.size());
+        std::vector<Digest> batched(data.size());
+        for (std::size_t size = 0; size < data.size(); ++size) {
+            SHA256(reinterpret_cast<const unsigned char*>(data.data()), size,
+                   reinterpret_cast<unsigned char*>(expected[size].data()));
+            const std::size_t cut = random() % (size + 1);
+            Sha256 sha{unit};
+            sha.append(data.data(), cut);
+            sha.append(data.data() + cut, size - cut);
+            ASSERT_EQ(sha.finish(), expected[size]) << size;
+            batch.add(batched[size], Verbatim{Bytes{data}.first(size)});
+        }
+        batch.flush();
+        EXPECT_EQ(batched, expected);
+    }
+}
+
+TEST(serial, a_padded_number_is_read_but_not_canonical) {
+    for (const auto& [hex, value, canonical] :
+         {std::tuple{"8001", 128U, true}, {"8100", 1U, false}, {"ffffffff0f", ~0U, true}, {"ffffffffff", ~0U, false}}) {
+        const Blob bytes = from_hex(hex);
+        Reader in{bytes};
+        EXPECT_EQ(unpacked<VarUint>(in).value, value) << hex;
+        EXPECT_EQ(in.canonical, canonical) << hex;
+    }
+}
+
+TEST(serial, a_length_beyond_the_input_is_an_error) {
+    EXPECT_THROW((void)from_bytes<Blob>(from_hex("ffffff0700")), Error);
+    EXPECT_THROW((void)from_bytes<std::vector<std::uint64_t>>(from_hex("ffff3f00")), Error);
+}
+
+TEST(host_functions, are_all_there_and_168_of_them_from_genesis) {
+    EXPECT_EQ(host_functions().size(), 197U);
+    EXPECT_EQ(std::ranges::count_if(host_functions(), [](const HostFunctionInfo& info) { return !info.gate; }), 168);
+}
+
+std::string admission(std::string_view fields, FeatureSet features = {}) try {
+    admit(wat(concat("(module ", fields, ")")), features);
+    return "admitted";
+} catch (const Error& error) {
+    EXPECT_EQ(error.code(), ErrorCode::wasm_serialization_error);
+    return error.what();
+}
+
+TEST(admit, checks_the_imports_and_apply) {
+    const std::string apply = R"((func (export "apply") (param i64 i64 i64)))";
+    const std::string get_sender = R"((import "env" "get_sender" (func (result i64))))";
+    FeatureSet features;
+    features.add(Feature::get_sender);
+    EXPECT_EQ(admission(get_sender + apply, features), "admitted");
+    EXPECT_EQ(admission(get_sender + apply), "get_sender needs the protocol feature GET_SENDER");
+    EXPECT_EQ(admission(R"((import "vne" "abort" (func)))" + apply), "there is no host function vne.abort");
+    EXPECT_EQ(admission(R"((import "env" "abort" (func (param i32))))" + apply),
+              "abort is imported as (i32) -> () but has the type () -> ()");
+    EXPECT_EQ(admission(""), "the contract exports no function named apply");
+    EXPECT_NE(admission(R"((func (export "apply")))"), "admitted");
+}
+
+}  // namespace
+}  // namespace oribi::test

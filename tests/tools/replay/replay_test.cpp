@@ -1,0 +1,130 @@
+#include "tools/replay/replay.hpp"
+
+#include "tests/support/program.hpp"
+#include "tests/support/temp_dir.hpp"
+#include "tools/replay/types.hpp"
+
+#include <gmock/gmock.h>
+#include <zlib.h>
+
+#include <random>
+
+namespace oribi::replay {
+namespace {
+
+using test::ProgramResult;
+using test::read_text;
+using test::run_oribi;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr const char* sample = ORIBI_SOURCE_DIR "/tests/data/sample";
+constexpr const char* sample_head = "0000007042efbe7976d3c3dee292129741236aa4ceee3a47441bf8d6a75164bc";
+
+std::string sample_file(const char* name) { return read_text(std::filesystem::path{sample} / name); }
+
+std::string recorded_traces() {
+    const std::unique_ptr<gzFile_s, decltype(&gzclose)> file{gzopen(concat(sample, "/traces.jsonl.gz").c_str(), "rb"),
+                                                             gzclose};
+    std::string text(4 << 20, '\0');
+    text.resize(gzread(file.get(), text.data(), static_cast<unsigned>(text.size())));
+    return text;
+}
+
+std::size_t offset_of(std::uint32_t block) {
+    const std::string index = sample_file("blocks.index");
+    return from_bytes<std::uint64_t>(std::as_bytes(std::span{index}).subspan(8 * (block - 1)));
+}
+
+class replay_log : public testing::Test {
+protected:
+    ProgramResult run(const std::string& log, std::vector<std::string> arguments = {}) {
+        arguments.insert(arguments.begin(), {"replay", folder.write("blocks.log", log)});
+        return run_oribi(arguments);
+    }
+
+    test::TempDir folder;
+    std::string log = sample_file("blocks.log");
+};
+
+TEST_F(replay_log, gives_the_recorded_head_and_traces_on_one_thread_or_two) {
+    const Engine engine{{.strategy = Strategy::aot}};
+    for (const bool threaded : {false, true}) {
+        const ReplayResult result =
+            replay(engine, {.blocks = sample, .time_after = 11, .traces = folder / "traces", .threaded = threaded});
+        EXPECT_EQ(to_hex(result.head_id), sample_head);
+        EXPECT_EQ(result.actions, 3101U);
+        EXPECT_EQ(result.interpreted_actions, 0U);
+        EXPECT_TRUE(read_text(folder / "traces") == recorded_traces());
+    }
+}
+
+TEST_F(replay_log, reports_only_the_range_asked_for) {
+    const ProgramResult result = run(log, {"--json", "--from", "20", "--to", "21", "--traces", folder / "traces"});
+    EXPECT_THAT(result.out, AllOf(StartsWith(R"({"head":21,)"), HasSubstr(R"("actions":62,)"))) << result;
+    EXPECT_THAT(read_text(folder / "traces"), StartsWith(R"({"block":20,)"));
+    EXPECT_THAT(run(log, {"--to", "113"}).err, HasSubstr("ends at block 112"));
+}
+
+TEST_F(replay_log, names_the_block_of_a_changed_transfer_and_both_roots) {
+    log[offset_of(51) - 20] ^= 1;
+    const ProgramResult result = run(log);
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.err,
+                testing::ContainsRegex("block 50: the transaction root is [0-9a-f]{64} in the log but [0-9a-f]{64}"));
+}
+
+TEST_F(replay_log, names_a_wrong_action_root_and_a_broken_link) {
+    constexpr std::size_t previous_id = 14;
+    constexpr std::size_t action_root = previous_id + 64;
+    log[offset_of(60) + action_root] ^= 1;
+    EXPECT_THAT(run(log).err, HasSubstr("block 60: the action root"));
+    log[offset_of(40) + previous_id + 9] ^= 1;
+    EXPECT_THAT(run(log).err, HasSubstr("block 40: the id of the previous block"));
+}
+
+TEST_F(replay_log, names_the_file_block_and_offset_where_it_is_cut) {
+    const std::string cut = log.substr(0, offset_of(30) + 200);
+    const ProgramResult result = run(cut);
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.err, HasSubstr(concat("blocks.log: block 30 at offset ", offset_of(30), ": the log ends")));
+    EXPECT_EQ(run(cut, {"--to", "29"}).status, 0);
+}
+
+TEST_F(replay_log, refuses_what_is_no_log) {
+    for (const std::string& content : {std::string{}, std::string{"hello, world"}, log.substr(0, 50)}) {
+        const ProgramResult result = run(content);
+        EXPECT_EQ(result.status, 2);
+        EXPECT_THAT(result.err, HasSubstr("not a block log"));
+    }
+    EXPECT_THAT(run_oribi({"replay", folder / "absent"}).err, HasSubstr("absent: No such file"));
+}
+
+TEST_F(replay_log, never_overwrites_its_input) {
+    EXPECT_EQ(run(log, {"--traces", folder / "blocks.log"}).status, 2);
+    EXPECT_TRUE(read_text(folder / "blocks.log") == log);
+}
+
+TEST_F(replay_log, random_damage_is_reported_or_harmless) {
+    const Engine engine{{.strategy = Strategy::aot}};
+    std::mt19937 random{3};
+    log.resize(offset_of(14));
+    int reported = 0;
+    for (int round = 0; round < 150; ++round) {
+        std::string damaged = log;
+        damaged[random() % damaged.size()] = static_cast<char>(round % 2 != 0 ? random() : 0xff);
+        try {
+            EXPECT_EQ(replay(engine, {.blocks = folder.write("blocks.log", damaged)}).head, 13U);
+        } catch (const InputError&) {
+            ++reported;
+        } catch (const Divergence&) {
+            ++reported;
+        }
+    }
+    // A block's signature is not checked.
+    EXPECT_GT(reported, 120);
+}
+
+}  // namespace
+}  // namespace oribi::replay

@@ -1,0 +1,128 @@
+#include "tools/replay/blocks/block.hpp"
+
+#include "tools/replay/blocks/merkle.hpp"
+
+#include <libdeflate.h>
+
+namespace oribi::replay {
+namespace {
+
+constexpr ErrorCode malformed = ErrorCode::assert_exception;
+constexpr std::size_t max_inflated_size = 1024 * 1024;
+
+enum Compression : std::uint8_t { none, zlib };
+
+void read_receipt(Reader& in, TransactionReceipt& receipt) {
+    VarUint form;
+    unpack(in, receipt.status, receipt.cpu, receipt.net_words, form);
+    require(receipt.status <= Status::expired && form.value <= 1, malformed,
+            "a transaction has an unknown status or form");
+    if (form.value == 0) return unpack(in, receipt.input.id);
+
+    PackedTransaction& packed = receipt.packed.emplace();
+    packed.signature_count = unpack_count(in);
+    const std::byte* signatures = in.position();
+    for (std::uint32_t i = 0; i < packed.signature_count; ++i) (void)unpacked<Signature>(in);
+    packed.signatures = in.since(signatures);
+    unpack(in, packed.compression, packed.context_free_data, packed.transaction);
+}
+
+}  // namespace
+
+Digest Header::id() const {
+    Digest id = hash_of(*this);
+    const std::uint32_t big_endian = __builtin_bswap32(number());
+    std::memcpy(id.data(), &big_endian, sizeof big_endian);
+    return id;
+}
+
+std::string_view to_string(Status status) noexcept {
+    constexpr std::array<std::string_view, 5> names{"executed", "soft_fail", "hard_fail", "delayed", "expired"};
+    return names[static_cast<std::size_t>(status)];
+}
+
+void InputTransaction::decode(Bytes bytes, Arena& arena) {
+    Reader in{bytes};
+    unpack(in, view);
+    packed = in.canonical ? in.since(bytes.data()) : arena.store(view);
+}
+
+struct BlockDecoder::Work {
+    Sha256Batch sha;
+    std::vector<Digest> leaves;
+    std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater{
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor};
+    std::size_t inflated = 0;  ///< In this block.
+    std::unique_ptr<std::byte[]> scratch = std::make_unique_for_overwrite<std::byte[]>(max_inflated_size);
+
+    Digest transaction_root(Tree tree, std::span<const TransactionReceipt> receipts) {
+        leaves.resize(receipts.size());
+        const auto for_each = [&](const auto& step) {
+            for (std::size_t i = 0; i < receipts.size(); ++i) step(leaves[i], receipts[i]);
+            sha.flush();
+        };
+        for_each([&](Digest& leaf, const TransactionReceipt& receipt) {
+            if (const auto& p = receipt.packed)
+                sha.add(leaf, VarUint{p->signature_count}, Verbatim{p->signatures}, p->context_free_data);
+        });
+        for_each([&](Digest& leaf, const TransactionReceipt& receipt) {
+            if (const auto& p = receipt.packed) sha.add(leaf, p->compression, p->transaction, leaf);
+        });
+        for_each([&](Digest& leaf, const TransactionReceipt& receipt) {
+            sha.add(leaf, receipt.status, receipt.cpu, receipt.net_words, receipt.packed ? leaf : receipt.input.id);
+        });
+        return merkle_root(tree, leaves, sha);
+    }
+
+    Bytes inflate(std::uint8_t compression, Bytes stored, Arena& arena) {
+        require(compression <= zlib, malformed, "a transaction has the unknown compression ", compression);
+        if (compression == none || stored.empty()) return stored;
+        std::size_t consumed = 0;
+        std::size_t size = 0;
+        const libdeflate_result result = libdeflate_zlib_decompress_ex(
+            inflater.get(), stored.data(), stored.size(), scratch.get(), max_inflated_size, &consumed, &size);
+        require(result == LIBDEFLATE_SUCCESS, ErrorCode::tx_decompression_error,
+                "a compressed transaction is damaged or inflates to over 1 MiB");
+        inflated += size;
+        require(inflated <= max_block_size, malformed, "the block inflates to over 256 MiB");
+        return arena.copy({scratch.get(), size});
+    }
+};
+
+BlockDecoder::BlockDecoder() : work_{std::make_unique<Work>()} {
+    if (!work_->inflater) throw std::bad_alloc{};
+}
+
+BlockDecoder::~BlockDecoder() = default;
+
+Block BlockDecoder::split(Reader& in, BlockBatch& batch) {
+    Block block{.first_transaction = batch.transactions.size()};
+    unpack(in, block.header, block.signature);
+    block.transaction_count = unpack_count(in);
+    for (std::size_t i = 0; i < block.transaction_count; ++i) read_receipt(in, batch.transactions.emplace_back());
+    unpack(in, block.extensions);
+    return block;
+}
+
+std::size_t BlockDecoder::expand(Block& block, BlockBatch& batch) {
+    const Header& header = block.header;
+    const auto receipts = std::span{batch.transactions}.subspan(block.first_transaction, block.transaction_count);
+    block.id = header.id();
+    expect_hash(header.number(), "transaction root", header.transaction_root,
+                work_->transaction_root(header.proper() ? Tree::savanna : Tree::legacy, receipts));
+
+    work_->inflated = 0;
+    for (TransactionReceipt& receipt : receipts) {
+        if (!receipt.packed) continue;
+        const PackedTransaction& packed = *receipt.packed;
+        InputTransaction& input = receipt.input;
+        input.decode(work_->inflate(packed.compression, packed.transaction, batch.inflated), batch.inflated);
+        input.context_free_data = work_->inflate(packed.compression, packed.context_free_data, batch.inflated);
+    }
+    for (TransactionReceipt& receipt : receipts)
+        if (receipt.packed) work_->sha.add(receipt.input.id, Verbatim{receipt.input.packed});
+    work_->sha.flush();
+    return work_->inflated;
+}
+
+}  // namespace oribi::replay

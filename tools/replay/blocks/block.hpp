@@ -1,0 +1,128 @@
+#pragma once
+
+#include "tools/replay/arena.hpp"
+#include "tools/replay/state/usage.hpp"
+
+namespace oribi::replay {
+
+/// A producer schedule as it was before producers had authorities.
+struct OldSchedule {
+    std::uint32_t version = 0;
+    std::vector<std::pair<Name, PublicKey>> producers;
+};
+
+struct Header {
+    BlockSlot slot = 0;
+    Name producer{};
+    std::uint16_t confirmed = 0;
+    Digest previous{};
+    Digest transaction_root{};
+    Digest action_root{};
+    std::uint32_t schedule_version = 0;
+    std::optional<OldSchedule> new_producers;
+    std::vector<Extension> extensions;
+
+    [[nodiscard]] std::uint32_t number() const noexcept { return number_of(previous) + 1; }
+    [[nodiscard]] Digest id() const;
+    /// A Savanna block after the transition.
+    [[nodiscard]] bool proper() const noexcept { return schedule_version == 0x8000'0000; }
+
+    /// A block id starts with the block's number, big-endian.
+    [[nodiscard]] static std::uint32_t number_of(const Digest& id) noexcept {
+        return __builtin_bswap32(from_bytes<std::uint32_t>(id));
+    }
+};
+
+enum class HeaderExtension : std::uint16_t { features, schedule, finality };
+enum class BlockExtension : std::uint16_t { signatures = 2, quorum_certificate };
+
+/// The decoded extension with that id, if there is one.
+template <class T>
+[[nodiscard]] std::optional<T> find_extension(std::span<const Extension> extensions, auto id) {
+    const auto found = std::ranges::find(extensions, static_cast<std::uint16_t>(id), &Extension::id);
+    return found == extensions.end() ? std::nullopt : std::optional{from_bytes<T>(found->data)};
+}
+
+enum class Status : std::uint8_t { executed, soft_fail, hard_fail, delayed, expired };
+
+[[nodiscard]] std::string_view to_string(Status status) noexcept;
+
+/// A transaction that someone sent.
+struct InputTransaction {
+    Digest id{};
+    Bytes packed;             ///< Inflated, and in canonical form.
+    Bytes context_free_data;  ///< A serialised list of byte strings, or empty.
+    Transaction view;
+
+    /// Views `bytes`, or their canonical form in `arena`. It leaves the id to the caller. Throws `Error`.
+    void decode(Bytes bytes, Arena& arena);
+};
+
+/// A transaction as a block carries it.
+struct PackedTransaction {
+    std::uint32_t signature_count = 0;
+    Bytes signatures;
+    std::uint8_t compression = 0;
+    Bytes context_free_data;
+    Bytes transaction;
+};
+
+/// A block's entry for a transaction.
+struct TransactionReceipt {
+    Status status = Status::executed;
+    std::uint32_t cpu = 0;
+    VarUint net_words;
+    std::optional<PackedTransaction> packed;  ///< Nothing for a stored transaction, which has only its id in `input`.
+    InputTransaction input;
+
+    [[nodiscard]] Cost cost() const noexcept { return {cpu, std::uint64_t{8} * net_words.value}; }
+};
+
+struct Block {
+    Header header;
+    Digest id{};
+    Signature signature;
+    std::size_t first_transaction = 0;  ///< In its batch.
+    std::size_t transaction_count = 0;
+    std::vector<Extension> extensions;
+};
+
+/// Consecutive blocks. They are views of the bytes that the batch holds, and a batch is reused.
+struct BlockBatch {
+    Blob bytes;
+    Arena inflated;
+    std::vector<Block> blocks;
+    std::vector<TransactionReceipt> transactions;
+
+    [[nodiscard]] std::span<const TransactionReceipt> transactions_of(const Block& block) const noexcept {
+        return std::span{transactions}.subspan(block.first_transaction, block.transaction_count);
+    }
+
+    void clear() noexcept {
+        inflated.clear();
+        blocks.clear();
+        transactions.clear();
+    }
+};
+
+/// Turns the bytes of a block into views. Its methods throw `Error` for malformed bytes.
+class BlockDecoder {
+public:
+    /// The most that a block may take, as stored and again inflated. Real chains allow a few MiB.
+    static constexpr std::size_t max_block_size = 256 * 1024 * 1024;
+
+    BlockDecoder();
+    ~BlockDecoder();
+
+    /// Finds the parts of a block, and appends its transactions to `batch`.
+    [[nodiscard]] static Block split(Reader& in, BlockBatch& batch);
+
+    /// Computes the ids, checks the transaction root and decodes the transactions. Returns how many bytes it inflated.
+    std::size_t expand(Block& block, BlockBatch& batch);
+
+private:
+    struct Work;
+    std::unique_ptr<Work> work_;
+};
+
+}  // namespace oribi::replay

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+namespace oribi::replay {
+
+/// A file cannot be read or is not what it should be. The message names it.
+class InputError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// A block is well formed, but it is not what applying the chain gives.
+class Divergence : public std::runtime_error {
+public:
+    Divergence(std::uint32_t block, const std::string& cause)
+        : runtime_error{"block " + std::to_string(block) + ": " + cause}, block_{block} {}
+
+    [[nodiscard]] std::uint32_t block() const noexcept { return block_; }
+
+private:
+    std::uint32_t block_;
+};
+
+}  // namespace oribi::replay

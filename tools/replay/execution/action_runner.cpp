@@ -1,0 +1,194 @@
+#include "tools/replay/execution/action_runner.hpp"
+
+#include "tools/replay/execution/native_actions.hpp"
+
+namespace oribi::replay {
+
+ActionRunner::ActionRunner(State& state, Contracts& contracts, Database& database)
+    : state_{state}, contracts_{contracts}, runner_{contracts.engine(), *this, database} {}
+
+void ActionRunner::begin(const InputTransaction& transaction, Time published, Checks checks, ReceiptLog& log) {
+    transaction_ = &transaction;
+    published_ = published;
+    checks_ = checks;
+    log_ = &log;
+    quotas_to_check_.clear();
+    inline_actions_.clear();
+    console_.clear();
+    delivery_.console = log.detailed ? &console_ : nullptr;
+}
+
+void ActionRunner::run(const Action& action, Name receiver, bool context_free) {
+    run(action, {receiver, Name{}}, context_free, 0);
+}
+
+void ActionRunner::finish() {
+    for (const Account* account : quotas_to_check_) {
+        const std::int64_t quota = account->latest_limits().ram_bytes;
+        require(quota < 0 || account->ram_usage <= static_cast<std::uint64_t>(quota), ErrorCode::ram_usage_exceeded,
+                account->name, " needs ", account->ram_usage, " bytes of RAM but has ", quota);
+    }
+}
+
+void ActionRunner::run(const Action& action, Recipient first, bool context_free, std::uint32_t depth) {
+    using Clock = std::chrono::steady_clock;
+    const std::size_t first_inline = inline_actions_.size();
+    Account& contract = state_.account(action.account);
+    runner_.begin_action();
+    delivery_.action = action;
+    delivery_.context_free = context_free;
+    recipients_.clear();
+    recipients_.push_back(first);
+    // Deliveries extend the list.
+    for (std::size_t i = 0; i < recipients_.size(); ++i) {
+        const Clock::time_point start = log_->detailed ? Clock::now() : Clock::time_point{};
+        delivery_.receiver = recipients_[i].receiver;
+        delivery_.sender = recipients_[i].sender;
+        Account& receiver = delivery_.receiver == action.account ? contract : state_.account(delivery_.receiver);
+        return_value_.clear();
+        ram_deltas_.clear();
+        if (!context_free || checks_ != Checks::replay) deliver(receiver);
+        write_receipt(receiver, contract);
+        if (log_->detailed) [[unlikely]]
+            log_->details.push_back({std::exchange(console_, {}), ram_deltas_, depth, Clock::now() - start});
+    }
+    if (inline_actions_.size() != first_inline) run_inline_actions(first_inline, depth);
+}
+
+void ActionRunner::run_inline_actions(std::size_t first, std::uint32_t depth) {
+    require(depth < state_.parameters.config.max_inline_action_depth, ErrorCode::transaction_exception,
+            "inline actions are nested more than ", depth, " deep");
+    const std::size_t end = inline_actions_.size();
+    for (const bool context_free : {true, false}) {
+        for (std::size_t i = first; i < end; ++i) {
+            const Inline next = inline_actions_[i];
+            if (next.context_free == context_free)
+                run(next.action, {next.action.account, next.sender}, context_free, depth + 1);
+        }
+    }
+    inline_actions_.resize(first);
+}
+
+void ActionRunner::deliver(Account& receiver) {
+    const Action& action = delivery_.action;
+    delivery_.privileged = receiver.privileged;
+    bool reaches_code = true;
+    if (receiver.name == system_account && action.account == system_account) {
+        run_native_action(*this, action);
+        reaches_code = action.name != "setcode"_n || state_.features.has(Feature::forward_setcode);
+    }
+    if (receiver.code && reaches_code && runner_.deliver(contracts_.get(*receiver.code), delivery_).interpreted)
+        ++log_->interpreted;
+    if (!ram_deltas_.empty() && !delivery_.privileged && state_.features.has(Feature::ram_restrictions))
+        check_ram_restrictions();
+}
+
+void ActionRunner::check_ram_restrictions() const {
+    constexpr ErrorCode code = ErrorCode::unauthorized_ram_usage_increase;
+    const Name receiver = delivery_.receiver;
+    for (const auto& [account, bytes] : ram_deltas_) {
+        if (bytes <= 0 || account == receiver) continue;
+        require(receiver == delivery_.action.account, code, receiver, " cannot charge RAM to ", account,
+                " in a notification");
+        require(delivery_.action.authorized_by(account), code, receiver, " cannot charge RAM to ", account,
+                ", which did not authorize the action");
+    }
+}
+
+void ActionRunner::write_receipt(Account& receiver, const Account& contract) {
+    log_->receipts.push_back({
+        .receiver = receiver.name,
+        .action = delivery_.action,
+        .global_sequence = ++state_.edit(state_.global_sequence),
+        .recv_sequence = ++state_.edit(receiver.recv_sequence),
+        .auth_sequence = advance_auth_sequences(),
+        .code_sequence = {static_cast<std::uint32_t>(contract.code_sequence)},
+        .abi_sequence = {static_cast<std::uint32_t>(contract.abi_sequence)},
+        .return_value = return_value_.empty() ? Bytes{} : log_->arena.copy(return_value_),
+    });
+}
+
+std::span<const AuthSequence> ActionRunner::advance_auth_sequences() {
+    const std::span<const PermissionLevel> levels = delivery_.action.authorization;
+    auto* const first =
+        reinterpret_cast<AuthSequence*>(log_->arena.allocate(levels.size() * sizeof(AuthSequence)).data());
+    AuthSequence* last = first;
+    for (const PermissionLevel& level : levels)
+        new (last++) AuthSequence{level.actor, ++state_.edit(state_.account(level.actor).auth_sequence)};
+    if (levels.size() > 1) {
+        // An actor that is listed twice appears once, with the later value.
+        std::sort(first, last, [](AuthSequence a, AuthSequence b) {
+            return a.actor != b.actor ? a.actor < b.actor : a.sequence > b.sequence;
+        });
+        last = std::unique(first, last, [](AuthSequence a, AuthSequence b) { return a.actor == b.actor; });
+    }
+    return {first, last};
+}
+
+std::optional<Bytes> ActionRunner::context_free_data(std::uint32_t index) const {
+    Reader in{transaction_->context_free_data};
+    if (in.rest().empty() || index >= unpack_count(in)) return std::nullopt;
+    for (; index != 0; --index) (void)unpacked<Bytes>(in);
+    return unpacked<Bytes>(in);
+}
+
+std::optional<AccountInfo> ActionRunner::account(Name name) const {
+    const Account* found = state_.find_account(name);
+    if (found == nullptr) return std::nullopt;
+    return AccountInfo{time_of(found->created), found->privileged, found->code ? found->code->hash : Digest{},
+                       found->code_sequence, found->latest_limits()};
+}
+
+std::optional<Time> ActionRunner::permission_last_used(PermissionLevel level) const {
+    const Permission* found = state_.find_permission(level);
+    return found != nullptr ? std::optional{found->last_used} : std::nullopt;
+}
+
+void ActionRunner::notify(Name recipient) {
+    if (std::ranges::find(recipients_, recipient, &Recipient::receiver) == recipients_.end())
+        recipients_.push_back({recipient, delivery_.receiver});
+}
+
+void ActionRunner::send_inline(const Action& action, bool context_free) {
+    inline_actions_.push_back({from_bytes<Action>(log_->arena.store(action)), delivery_.receiver, context_free});
+}
+
+void ActionRunner::change_ram(Account& account, std::int64_t bytes) {
+    require(bytes >= 0 || account.ram_usage >= static_cast<std::uint64_t>(-bytes), ErrorCode::transaction_exception,
+            account.name, " is refunded more RAM than it uses");
+    state_.edit(account.ram_usage) += static_cast<std::uint64_t>(bytes);
+    if (bytes > 0 && (quotas_to_check_.empty() || quotas_to_check_.back() != &account))
+        quotas_to_check_.push_back(&account);
+}
+
+void ActionRunner::charge_ram(Name payer, std::int64_t bytes) {
+    change_ram(state_.account(payer), bytes);
+    auto delta = std::ranges::lower_bound(ram_deltas_, payer, {}, &RamDelta::account);
+    if (delta == ram_deltas_.end() || delta->account != payer) delta = ram_deltas_.insert(delta, {payer, 0});
+    delta->bytes += bytes;
+}
+
+void ActionRunner::set_privileged(Name account, bool privileged) {
+    state_.edit(state_.account(account).privileged) = privileged;
+}
+
+void ActionRunner::set_resource_limits(Name name, const ResourceLimits& limits) {
+    Account& account = state_.account(name);
+    // As unsigned numbers, unlimited is the largest.
+    if (static_cast<std::uint64_t>(limits.ram_bytes) < static_cast<std::uint64_t>(account.latest_limits().ram_bytes))
+        quotas_to_check_.push_back(&account);
+    state_.set_limits(account, limits);
+}
+
+void ActionRunner::preactivate(Feature feature) {
+    FeatureSet coming = state_.features;
+    for (const Digest& digest : state_.preactivated) coming.add(find_feature(digest)->feature);
+    const FeatureInfo& info = *std::ranges::find(all_features(), feature, &FeatureInfo::feature);
+    require(!coming.has(feature), ErrorCode::protocol_feature_exception, info.name,
+            " is active or pre-activated already");
+    require(coming.has(dependencies(feature)), ErrorCode::protocol_feature_exception, info.name,
+            " depends on a feature that is not active");
+    state_.edit(state_.preactivated).push_back(info.digest);
+}
+
+}  // namespace oribi::replay

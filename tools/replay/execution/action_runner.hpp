@@ -1,0 +1,107 @@
+#pragma once
+
+#include "tools/replay/execution/contracts.hpp"
+#include "tools/replay/execution/receipts.hpp"
+
+namespace oribi::replay {
+
+/// The block that transactions are being applied in.
+struct PendingBlock {
+    std::uint32_t number = 0;
+    BlockSlot slot = 0;
+    Digest previous{};
+
+    [[nodiscard]] Time time() const noexcept { return time_of(slot); }
+};
+
+/// How much of a transaction is checked.
+enum class Checks : std::uint8_t {
+    replay,    ///< It is in an irreversible block: authority is not checked, and context-free actions do not run.
+    validate,  ///< Everything that needs no keys.
+    produce,   ///< The same, and the rules that bind only producers.
+};
+
+/// Runs actions with their notifications and inline actions, and is the chain that their contracts see. After a
+/// failure, which throws `Error`, the caller undoes the state and the receipts.
+class ActionRunner final : public Chain {
+public:
+    /// Contracts reach the state's tables through `database`.
+    ActionRunner(State& state, Contracts& contracts, Database& database);
+
+    /// Starts a transaction. It and `log` must live until the next one starts.
+    void begin(const InputTransaction& transaction, Time published, Checks checks, ReceiptLog& log);
+    /// Runs one of its actions.
+    void run(const Action& action, Name receiver, bool context_free);
+    /// Ends it with a check of the RAM quotas that it may have passed.
+    void finish();
+
+    /// Charges or refunds RAM that no delivery answers for.
+    void change_ram(Account& account, std::int64_t bytes);
+
+    [[nodiscard]] State& state() const noexcept { return state_; }
+    [[nodiscard]] Contracts& contracts() const noexcept { return contracts_; }
+    [[nodiscard]] Checks checks() const noexcept { return checks_; }
+    /// The latest delivery. After a failure its console, if the log is detailed, has what was printed.
+    [[nodiscard]] const Delivery& delivery() const noexcept { return delivery_; }
+
+    std::uint32_t block_number() const override { return block.number; }
+    Time block_time() const override { return block.time(); }
+    FeatureSet features() const override { return state_.features; }
+    const Parameters& parameters() const override { return state_.parameters; }
+    Bytes packed_transaction() const override { return transaction_->packed; }
+    std::optional<Bytes> context_free_data(std::uint32_t index) const override;
+    Time publication_time() const override { return published_; }
+    bool has_account(Name account) const override { return state_.find_account(account) != nullptr; }
+    std::optional<AccountInfo> account(Name account) const override;
+    std::optional<Time> permission_last_used(PermissionLevel level) const override;
+    void notify(Name recipient) override;
+    void send_inline(const Action& action, bool context_free) override;
+    void set_return_value(Bytes value) override { return_value_.assign(value.begin(), value.end()); }
+    void charge_ram(Name payer, std::int64_t bytes) override;
+    void set_privileged(Name account, bool privileged) override;
+    void set_resource_limits(Name account, const ResourceLimits& limits) override;
+    void set_parameters(const Parameters& parameters) override { state_.edit(state_.parameters) = parameters; }
+    void preactivate(Feature feature) override;
+
+    PendingBlock block;
+
+private:
+    struct Recipient {
+        Name receiver;
+        Name sender;
+    };
+
+    struct Inline {
+        Action action;
+        Name sender;
+        bool context_free;
+    };
+
+    void run(const Action& action, Recipient first, bool context_free, std::uint32_t depth);
+    void run_inline_actions(std::size_t first, std::uint32_t depth);
+    void deliver(Account& receiver);
+    void check_ram_restrictions() const;
+    void write_receipt(Account& receiver, const Account& contract);
+    std::span<const AuthSequence> advance_auth_sequences();
+
+    State& state_;
+    Contracts& contracts_;
+    Runner runner_;
+
+    // The transaction.
+    const InputTransaction* transaction_ = nullptr;
+    Time published_ = 0;
+    Checks checks_ = Checks::replay;
+    ReceiptLog* log_ = nullptr;
+    std::vector<Account*> quotas_to_check_;
+    std::vector<Inline> inline_actions_;  ///< A stack: each level of depth owns a stretch of it.
+
+    // The action and the delivery.
+    std::vector<Recipient> recipients_;
+    Delivery delivery_;
+    Blob return_value_;
+    std::string console_;
+    std::vector<RamDelta> ram_deltas_;
+};
+
+}  // namespace oribi::replay

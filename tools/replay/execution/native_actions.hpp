@@ -1,0 +1,33 @@
+#pragma once
+
+#include "tools/replay/state/authority.hpp"
+
+namespace oribi::replay {
+
+class ActionRunner;
+
+// The data of the native actions.
+
+struct NewAccount {
+    Name creator{};
+    Name name{};
+    Authority owner;
+    Authority active;
+};
+
+struct SetCode {
+    Name account{};
+    std::uint8_t vm_type = 0;
+    std::uint8_t vm_version = 0;
+    Bytes code;
+};
+
+struct SetAbi {
+    Name account{};
+    Bytes abi;
+};
+
+/// Does what the chain itself does when `eosio` receives one of its own actions, which for most is nothing.
+void run_native_action(ActionRunner& runner, const Action& action);
+
+}  // namespace oribi::replay

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "tools/replay/execution/action_runner.hpp"
+
+namespace oribi::replay {
+
+/// Applies whole transactions to a state, with their billing. It needs no blocks, only a `PendingBlock`.
+class TransactionRunner {
+public:
+    TransactionRunner(State& state, Contracts& contracts) : TransactionRunner{state, contracts, state.tables} {}
+    /// Contracts reach the state's tables through `database`, which may watch what they do.
+    TransactionRunner(State& state, Contracts& contracts, Database& database)
+        : state_{state}, actions_{state, contracts, database} {}
+
+    [[nodiscard]] ActionRunner& actions() noexcept { return actions_; }
+
+    /// Takes the declared authorizations as signed. A failure throws `Error` and leaves the work half done, so open a
+    /// `Session` first unless a failure is fatal.
+    Status apply(const InputTransaction& transaction, Cost cost, Checks checks, ReceiptLog& log);
+
+    /// Applies `onblock`, which leaves nothing behind if it fails.
+    void apply_onblock(const Header& parent, ReceiptLog& log);
+
+private:
+    /// A transaction that the chain makes itself.
+    [[nodiscard]] InputTransaction implicit(const Action& action, Arena& arena) const;
+    /// Finds who pays for CPU and NET, and notes the use of each permission if `used`.
+    void visit_authorizers(const Transaction& transaction, bool used);
+    void finish(Cost cost);
+
+    State& state_;
+    ActionRunner actions_;
+    std::vector<Account*> payers_;
+};
+
+}  // namespace oribi::replay

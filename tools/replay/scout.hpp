@@ -1,0 +1,26 @@
+#pragma once
+
+#include "tools/replay/blocks/block_log.hpp"
+#include "tools/replay/execution/contracts.hpp"
+
+namespace oribi::replay {
+
+/// Reads far ahead of the replay and starts compiling the code that it finds. It runs only while the replay would
+/// be waiting for the compiler anyway, so it costs nothing and keeps the other cores busy.
+class Scout {
+public:
+    Scout(const BlockLog& log, Contracts& contracts) : reader_{log, {}}, contracts_{contracts} {}
+
+    /// Looks at one more batch between `replayed` and the block `last`. False if there is nothing to do for now.
+    bool advance(LogPosition replayed, std::uint32_t last);
+
+private:
+    void visit(const Block& block);
+
+    BlockReader reader_;
+    BlockBatch batch_;
+    Contracts& contracts_;
+    std::deque<std::uint32_t> found_in_;  ///< The blocks of the code that the replay has not reached.
+};
+
+}  // namespace oribi::replay

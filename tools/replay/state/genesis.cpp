@@ -1,0 +1,35 @@
+#include "tools/replay/state/genesis.hpp"
+
+#include "executor/antelope/sha256.hpp"
+#include "tools/replay/state/state.hpp"
+
+namespace oribi::replay {
+
+void initialize(State& state, const Genesis& genesis) {
+    state.chain_id = hash_of(genesis);
+    state.parameters.config = genesis.config;
+
+    const auto permit = [&](PermissionLevel level, Permission* parent, const Authority& authority) {
+        return &state.create_permission(level, parent, authority, genesis.time);
+    };
+    const auto create = [&](Name name, const Authority& owner, const Authority& active) {
+        state.create_account(name, slot_of(genesis.time)).ram_usage =
+            account_bytes + permission_bytes(owner) + permission_bytes(active);
+        return permit({name, active_permission}, permit({name, owner_permission}, nullptr, owner), active);
+    };
+    const Authority nobody{.threshold = 1};
+    const Authority genesis_key{.threshold = 1, .keys = {{genesis.key, 1}}};
+    const Authority producers{.threshold = 1, .accounts = {{{system_account, active_permission}, 1}}};
+
+    create(system_account, genesis_key, genesis_key);
+    create("eosio.null"_n, nobody, nobody);
+    Permission* active = create(producers_account, nobody, producers);
+    // Nobody is billed for these two, nor for the ABI.
+    permit({producers_account, minor_permission}, permit({producers_account, major_permission}, active, producers),
+           producers);
+    Account& system = state.account(system_account);
+    system.privileged = true;
+    system.abi = system_abi();
+}
+
+}  // namespace oribi::replay

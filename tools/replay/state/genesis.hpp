@@ -1,0 +1,30 @@
+#pragma once
+
+#include "tools/replay/types.hpp"
+
+namespace oribi::replay {
+
+class State;
+
+/// What a chain starts from. Its hash is the chain id.
+struct Genesis {
+    Time time = first_slot_time;
+    PublicKey key;
+    Config config;
+};
+
+/// What an account is billed for, besides its two permissions.
+inline constexpr std::int64_t account_bytes = 2048;
+
+/// The account whose permissions follow the active producers: `active`, its child `major` and its grandchild `minor`.
+inline constexpr Name producers_account = "eosio.prods"_n;
+inline constexpr Name major_permission = "prod.major"_n;
+inline constexpr Name minor_permission = "prod.minor"_n;
+
+/// Gives a new state the chain id, the configuration and the three built-in accounts.
+void initialize(State& state, const Genesis& genesis);
+
+/// The ABI that `eosio` is born with.
+[[nodiscard]] Blob system_abi();
+
+}  // namespace oribi::replay

@@ -1,0 +1,114 @@
+#include "tools/replay/state/state.hpp"
+
+namespace oribi::replay {
+
+bool RecentTransactions::add(const Entry& entry, Journal& journal) {
+    if (!ids_.insert(entry.id).second) return false;
+    entries_.push_back(entry);
+    journal.on_undo([this] {
+        ids_.erase(entries_.back().id);
+        entries_.pop_back();
+    });
+    return true;
+}
+
+void RecentTransactions::sweep(Time now) {
+    if (entries_.size() < 2 * after_sweep_ + 1024) return;
+    std::erase_if(entries_, [&](const Entry& entry) { return entry.expired(now) && ids_.erase(entry.id) != 0; });
+    after_sweep_ = entries_.size();
+}
+
+Account& State::create_account(Name name, BlockSlot created) {
+    require(find_account(name) == nullptr, ErrorCode::account_name_exists_exception, "the account ", name,
+            " exists already");
+    Account& account = accounts_.emplace_back(Account{.name = name, .created = created});
+    account_index_.emplace(name, &account);
+    journal.on_undo([this] {
+        account_index_.erase(accounts_.back().name);
+        accounts_.pop_back();
+    });
+    return account;
+}
+
+Permission& State::create_permission(PermissionLevel level, Permission* parent, Authority authority, Time now) {
+    auto permission =
+        std::make_shared<Permission>(Permission{level, parent, now, now, std::move(authority), 0, next_ordinal_++});
+    if (parent != nullptr) ++edit(parent->dependants);
+    journal.on_undo([this, level] { permissions_.erase(level); });
+    return *(permissions_[level] = std::move(permission));
+}
+
+void State::set_code(Account& account, const Digest& hash, Bytes wasm, std::uint32_t block) {
+    if (const std::shared_ptr<Code> old = account.code; old && --edit(old->references) == 0) {
+        codes_.erase(old->hash);
+        journal.on_undo([this, old] { codes_.emplace(old->hash, old); });
+    }
+    edit(account.code) = nullptr;
+    if (wasm.empty()) return;
+    std::shared_ptr<Code>& code = codes_[hash];
+    if (!code) {
+        code = std::make_shared<Code>(Code{hash, {wasm.begin(), wasm.end()}, 0, block, next_ordinal_++});
+        journal.on_undo([this, hash] { codes_.erase(hash); });
+    }
+    ++edit(code->references);
+    account.code = code;
+}
+
+void State::activate(const FeatureInfo& feature, std::uint32_t block) {
+    edit(features).add(feature.feature);
+    edit(activations).push_back({feature.digest, block});
+}
+
+void State::set_limits(Account& account, const ResourceLimits& limits) {
+    if (!account.pending_limits) {
+        with_pending_limits_.push_back(&account);
+        journal.on_undo([this] { with_pending_limits_.pop_back(); });
+    }
+    edit(account.pending_limits) = limits;
+}
+
+void State::bill(std::span<Account* const> payers, Cost cost, BlockSlot slot) {
+    for (Account* payer : payers) {
+        edit(payer->net_usage).add(cost.net, slot, usage_config.account_net_window);
+        edit(payer->cpu_usage).add(cost.cpu, slot, usage_config.account_cpu_window);
+    }
+    edit(usage.pending_net) += cost.net;
+    edit(usage.pending_cpu) += cost.cpu;
+}
+
+void State::finish_block(std::uint32_t number, BlockSlot slot, const Digest& id) {
+    for (Account* account : with_pending_limits_) {
+        const ResourceLimits before = std::exchange(account->limits, *account->pending_limits);
+        const auto change = [&](std::int64_t ResourceLimits::* limit) {
+            return static_cast<std::uint64_t>(std::max<std::int64_t>(account->limits.*limit, 0) -
+                                              std::max<std::int64_t>(before.*limit, 0));
+        };
+        usage.total_net_weight += change(&ResourceLimits::net_weight);
+        usage.total_cpu_weight += change(&ResourceLimits::cpu_weight);
+        usage.total_ram_bytes += change(&ResourceLimits::ram_bytes);
+        account->pending_limits.reset();
+    }
+    with_pending_limits_.clear();
+
+    const UsageConfig latest = UsageConfig::of(parameters.config);
+    usage_config.cpu = latest.cpu;
+    usage_config.net = latest.net;
+    usage.cpu.add(std::exchange(usage.pending_cpu, 0), number, latest.cpu.window);
+    usage.net.add(std::exchange(usage.pending_net, 0), number, latest.net.window);
+    usage.virtual_cpu_limit = latest.cpu.adjust(usage.virtual_cpu_limit, usage.cpu);
+    usage.virtual_net_limit = latest.net.adjust(usage.virtual_net_limit, usage.net);
+
+    block_ids[number % block_id_slots] = id;
+    recent_transactions.sweep(time_of(slot));
+}
+
+Session::~Session() {
+    if (!kept_) {
+        state_.journal.undo(journal_mark_);
+        state_.tables.undo(tables_mark_);
+    }
+    state_.journal.end();
+    if (!state_.journal.recording()) state_.tables.settle();
+}
+
+}  // namespace oribi::replay

@@ -1,0 +1,180 @@
+#pragma once
+
+#include "tools/replay/state/authority.hpp"
+#include "tools/replay/state/key_hash.hpp"
+#include "tools/replay/state/tables.hpp"
+#include "tools/replay/state/usage.hpp"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include <deque>
+
+namespace oribi::replay {
+
+/// Rises with each object that is created. Snapshots list objects in this order.
+using Ordinal = std::uint64_t;
+
+struct Code {
+    Digest hash{};
+    Blob wasm;
+    std::uint64_t references = 0;
+    std::uint32_t first_block = 0;
+    Ordinal ordinal = 0;
+};
+
+struct Account {
+    // What every delivery needs comes first.
+    Name name{};
+    std::uint64_t recv_sequence = 0;
+    std::uint64_t auth_sequence = 0;
+    std::uint64_t code_sequence = 0;
+    std::uint64_t abi_sequence = 0;
+    std::shared_ptr<Code> code;
+    bool privileged = false;
+
+    BlockSlot created = 0;
+    std::uint64_t ram_usage = 0;
+    Accumulator net_usage;
+    Accumulator cpu_usage;
+    ResourceLimits limits;
+    std::optional<ResourceLimits> pending_limits;  ///< Set in this block.
+    Time last_code_update = 0;
+    Blob abi;
+
+    [[nodiscard]] const ResourceLimits& latest_limits() const noexcept {
+        return pending_limits ? *pending_limits : limits;
+    }
+};
+
+struct Permission {
+    PermissionLevel level{};
+    Permission* parent = nullptr;
+    Time last_updated = 0;
+    Time last_used = 0;
+    Authority authority;
+    std::uint32_t dependants = 0;  ///< Its children.
+    Ordinal ordinal = 0;
+};
+
+struct Activation {
+    Digest digest{};
+    std::uint32_t block = 0;
+};
+
+/// The ids of the input transactions that have not expired, in order of arrival.
+class RecentTransactions {
+public:
+    struct Entry {
+        std::uint32_t expiration = 0;
+        Digest id{};
+
+        [[nodiscard]] bool expired(Time now) const noexcept { return expiration * one_second < now; }
+    };
+
+    /// False if the id is known.
+    bool add(const Entry& entry, Journal& journal);
+    /// Frees expired entries once there may be many, so some remain in `entries`. No session may be open.
+    void sweep(Time now);
+    [[nodiscard]] std::span<const Entry> entries() const noexcept { return entries_; }
+
+private:
+    std::vector<Entry> entries_;
+    boost::unordered_flat_set<Digest, KeyHash> ids_;
+    std::size_t after_sweep_ = 0;
+};
+
+/// Everything that actions can change. Its methods can be undone; to change a field, pass it through `edit`.
+class State {
+public:
+    static constexpr std::size_t block_id_slots = 65536;
+
+    State() = default;
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+
+    template <class T>
+    T& edit(T& field) {
+        return journal.edit(field);
+    }
+
+    [[nodiscard]] Account* find_account(Name name) const {
+        const auto found = account_index_.find(name);
+        return found == account_index_.end() ? nullptr : found->second;
+    }
+    /// Fails if there is none.
+    [[nodiscard]] Account& account(Name name, ErrorCode code = ErrorCode::std_exception) const {
+        Account* found = find_account(name);
+        require(found != nullptr, code, "the account ", name, " does not exist");
+        return *found;
+    }
+    Account& create_account(Name name, BlockSlot created);
+    /// In order of creation.
+    [[nodiscard]] const std::deque<Account>& accounts() const noexcept { return accounts_; }
+
+    [[nodiscard]] Permission* find_permission(PermissionLevel level) const {
+        const auto found = permissions_.find(level);
+        return found == permissions_.end() ? nullptr : found->second.get();
+    }
+    /// Fails if there is none.
+    [[nodiscard]] Permission& permission(PermissionLevel level,
+                                         ErrorCode code = ErrorCode::permission_query_exception) const {
+        Permission* found = find_permission(level);
+        require(found != nullptr, code, "the permission ", level, " does not exist");
+        return *found;
+    }
+    Permission& create_permission(PermissionLevel level, Permission* parent, Authority authority, Time now);
+
+    /// Accounts with the same code share it. Empty code clears.
+    void set_code(Account& account, const Digest& hash, Bytes wasm, std::uint32_t block);
+
+    void activate(const FeatureInfo& feature, std::uint32_t block);
+
+    /// The limits count towards the chain's totals from the end of the block.
+    void set_limits(Account& account, const ResourceLimits& limits);
+    /// Adds the cost to each account, and once to the block.
+    void bill(std::span<Account* const> payers, Cost cost, BlockSlot slot);
+    /// Commits the pending limits, moves the virtual limits and records the id for TaPoS. No session may be open.
+    void finish_block(std::uint32_t number, BlockSlot slot, const Digest& id);
+
+    Journal journal;
+    Tables tables{journal};
+    Digest chain_id{};
+    Parameters parameters;
+    FeatureSet features;
+    std::vector<Activation> activations;
+    std::vector<Digest> preactivated;
+    std::uint64_t global_sequence = 0;
+    RecentTransactions recent_transactions;
+    std::vector<Digest> block_ids = std::vector<Digest>(block_id_slots);
+    ChainUsage usage;
+    UsageConfig usage_config = UsageConfig::of({});
+
+private:
+    Ordinal next_ordinal_ = 0;
+    std::deque<Account> accounts_;
+    boost::unordered_flat_map<Name, Account*, KeyHash> account_index_;
+    boost::unordered_flat_map<PermissionLevel, std::shared_ptr<Permission>, KeyHash> permissions_;
+    std::map<Digest, std::shared_ptr<Code>> codes_;
+    std::vector<Account*> with_pending_limits_;
+};
+
+/// Undoes all changes to the state during its life, unless they are kept. Sessions nest.
+class Session {
+public:
+    explicit Session(State& state) noexcept
+        : state_{state}, journal_mark_{state.journal.begin()}, tables_mark_{state.tables.mark()} {}
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session();
+
+    void keep() noexcept { kept_ = true; }
+
+private:
+    State& state_;
+    Journal::Mark journal_mark_;
+    Tables::Mark tables_mark_;
+    bool kept_ = false;
+};
+
+}  // namespace oribi::replay

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "tools/replay/state/journal.hpp"
+
+namespace oribi::replay {
+
+struct TableInfo {
+    TableName name;
+    Name payer{};
+    std::uint32_t rows = 0;  ///< Of all six kinds.
+};
+
+/// The contract tables. A row takes 44 bytes beyond its value, a secondary row 68, and a table about 94.
+class Tables final : public Database {
+public:
+    using Mark = std::size_t;
+
+    /// Changes within a row go to `journal`. Rows and tables that come and go are logged here while it records.
+    explicit Tables(Journal& journal);
+    ~Tables() override;
+
+    TableHandle find_table(const TableName& name) override;
+    TableHandle create_table(const TableName& name, Name payer) override;
+    std::optional<Name> drop_if_empty(TableHandle table) override;
+    RowHandle find(TableHandle table, Index index, std::uint64_t primary) override;
+    RowHandle seek(TableHandle table, Index index, Bytes key, Bound bound) override;
+    RowHandle next(TableHandle table, Index index, RowHandle row) override;
+    RowHandle previous(TableHandle table, Index index, RowHandle row) override;
+    Row read(Index index, RowHandle row) override;
+    RowHandle insert(TableHandle table, Index index, const Row& row) override;
+    RowHandle update(TableHandle table, Index index, RowHandle row, Name payer, Bytes value) override;
+    void erase(TableHandle table, Index index, RowHandle row) override;
+
+    [[nodiscard]] std::size_t table_count() const noexcept;
+    /// In order of creation.
+    void for_each_table(const std::function<void(TableHandle, const TableInfo&)>& visit) const;
+    /// In order of primary key.
+    void for_each_row(TableHandle table, Index index, const std::function<void(const Row&)>& visit) const;
+    [[nodiscard]] std::size_t count_rows(TableHandle table, Index index) const;
+
+    [[nodiscard]] Mark mark() const noexcept;
+    /// Takes back what was done since `mark`. The journal goes first, since it may write to rows that this frees.
+    void undo(Mark mark);
+    /// Frees what was kept for undoing, once the journal has stopped recording.
+    void settle() noexcept;
+
+private:
+    struct Store;
+    std::unique_ptr<Store> store_;
+};
+
+}  // namespace oribi::replay

@@ -1,0 +1,59 @@
+#include "tools/replay/traces.hpp"
+
+#include <fmt/format.h>
+
+// Every string here is a name, hex or a status, so none needs escaping.
+
+namespace oribi::replay {
+namespace {
+
+template <class... Args>
+void append(std::string& json, fmt::format_string<Args...> format, Args&&... arguments) {
+    fmt::format_to(std::back_inserter(json), format, std::forward<Args>(arguments)...);
+}
+
+/// Closes a list whose elements each ended in a comma.
+void close_list(std::string& json) {
+    if (json.ends_with(',')) json.pop_back();
+    json += ']';
+}
+
+void append_action(std::string& json, const ActionReceipt& receipt, const ActionDetail& detail, const Digest& digest) {
+    append(json, R"({{"receiver":"{}","account":"{}","name":"{}","receipt":)", to_string(receipt.receiver),
+           to_string(receipt.action.account), to_string(receipt.action.name));
+    append_receipt(json, receipt, digest);
+    append(json, R"(,"return_value":"{}","console":"{}","ram_deltas":[)", to_hex(receipt.return_value),
+           to_hex(std::as_bytes(std::span{detail.console})));
+    for (const RamDelta& delta : detail.ram_deltas)
+        append(json, R"({{"account":"{}","delta":{}}},)", to_string(delta.account), delta.bytes);
+    close_list(json);
+    json += '}';
+}
+
+}  // namespace
+
+void append_receipt(std::string& json, const ActionReceipt& receipt, const Digest& action_digest) {
+    append(json, R"({{"receiver":"{}","act_digest":"{}","global_sequence":{},"recv_sequence":{},"auth_sequence":[)",
+           to_string(receipt.receiver), to_hex(action_digest), receipt.global_sequence, receipt.recv_sequence);
+    for (const AuthSequence& entry : receipt.auth_sequence)
+        append(json, R"(["{}",{}],)", to_string(entry.actor), std::uint64_t{entry.sequence});
+    close_list(json);
+    append(json, R"(,"code_sequence":{},"abi_sequence":{}}})", receipt.code_sequence.value, receipt.abi_sequence.value);
+}
+
+void append_traces(std::string& json, const BlockTraces& traces) {
+    std::size_t next = traces.first_receipt;
+    for (const TransactionTrace& transaction : traces.transactions) {
+        append(json, R"({{"block":{},"id":"{}","status":"{}","actions":[)", traces.block, to_hex(transaction.id),
+               to_string(transaction.status));
+        for (; next < transaction.end; ++next) {
+            append_action(json, traces.log.receipts[next], traces.log.details[next],
+                          traces.action_digests[next - traces.first_receipt]);
+            json += ',';
+        }
+        close_list(json);
+        json += "}\n";
+    }
+}
+
+}  // namespace oribi::replay

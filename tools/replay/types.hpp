@@ -1,0 +1,36 @@
+#pragma once
+
+// The vocabulary of the replayer, most of which is the Antelope host's.
+
+#include "executor/antelope/key_format.hpp"
+#include "tools/replay/errors.hpp"
+
+#include <oribi/antelope/chain.hpp>
+
+namespace oribi::replay {
+
+using namespace antelope;
+
+/// Half-seconds since 2000.
+using BlockSlot = std::uint32_t;
+
+inline constexpr Time one_second = 1'000'000;
+inline constexpr Time first_slot_time = 946'684'800 * one_second;
+
+[[nodiscard]] constexpr Time time_of(BlockSlot slot) noexcept { return first_slot_time + slot * (one_second / 2); }
+[[nodiscard]] constexpr BlockSlot slot_of(Time time) noexcept {
+    return static_cast<BlockSlot>((time / 1000 - first_slot_time / 1000) / 500);
+}
+
+inline constexpr Name system_account = "eosio"_n;
+inline constexpr Name owner_permission = "owner"_n;
+inline constexpr Name active_permission = "active"_n;
+
+/// Compares a hash that a block states with the one computed for it.
+inline void expect_hash(std::uint32_t block, std::string_view what, const Digest& stated, const Digest& computed) {
+    if (stated != computed)
+        throw Divergence{block, concat("the ", what, " is ", to_hex(stated), " in the log but ", to_hex(computed),
+                                       " in the replay")};
+}
+
+}  // namespace oribi::replay
