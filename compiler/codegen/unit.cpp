@@ -99,6 +99,7 @@ llvm::Function* Unit::declare(const llvm::Twine& name, const FunctionType& signa
 void Unit::define(llvm::Function* function, std::function<void(Emitter&)> emit) {
     function->addFnAttr("no-builtins");       // `memcpy` knows nothing of GS.
     function->addFnAttr("no-realign-stack");  // A frame's size is then fixed, and backtraces need no frame pointer.
+    function->setSection(".text");            // Cold functions too, so that there is one section of code.
     function->addFnAttr("probe-stack", "inline-asm");
     function->addFnAttr("tune-cpu", "generic");
     function->addFnAttr(llvm::Attribute::NullPointerIsValid);
