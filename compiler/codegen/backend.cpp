@@ -10,6 +10,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -47,6 +48,10 @@ std::shared_ptr<llvm::TargetMachine> machine_for(const service::CodeOptions& opt
         LLVMInitializeX86TargetMC();
         LLVMInitializeX86AsmPrinter();
         LLVMInitializeX86AsmParser();
+        // That pass moves the load of a conditional move into a branch, even a volatile one, and its trap with it.
+        const std::array arguments{"oribi-compile", "-x86-cmov-converter=false"};
+        if (!llvm::cl::ParseCommandLineOptions(arguments.size(), arguments.data(), "", &llvm::errs()))
+            throw std::logic_error{"this LLVM lacks an option that Oribi depends on"};
     });
     thread_local std::array<std::shared_ptr<llvm::TargetMachine>, 2> machines;
     std::shared_ptr<llvm::TargetMachine>& machine = machines.at(options.optimise ? 1 : 0);
