@@ -1,0 +1,1 @@
+oribi_test(codegen_test SOURCES codegen_test.cpp LIBRARIES oribi_codegen oribi_test_guest)

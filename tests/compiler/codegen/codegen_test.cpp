@@ -1,0 +1,75 @@
+#include "compiler/codegen/compiler.hpp"
+#include "tests/support/guest.hpp"
+
+#include <gmock/gmock.h>
+
+namespace oribi::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+/// The instructions of a module's first function, one a line.
+std::string assembly(std::string_view text, Rules rules = Rules::antelope) {
+    std::istringstream listing{shared_engine().listing(wat(text), Listing::assembly, {}, {.rules = rules})};
+    std::string code;
+    for (std::string line; std::getline(listing, line) && !line.starts_with(".Lfunc_end");)
+        if (line.starts_with('\t') && !line.starts_with("\t.")) code += line + '\n';
+    return code;
+}
+
+std::size_t count(std::string_view text, std::string_view part) {
+    std::size_t found = 0;
+    for (std::size_t at = 0; (at = text.find(part, at)) != std::string_view::npos; ++at) ++found;
+    return found;
+}
+
+TEST(codegen, accesses_go_through_gs_with_no_bounds_check) {
+    for (const Rules rules : {Rules::antelope, Rules::wasm2}) {
+        const std::string code = assembly(R"wat((module (memory 1) (func (export "f") (param i32 i32)
+            (i64.store offset=24 (local.get 0) (i64.load offset=16 (local.get 1))))))wat",
+                                          rules);
+        EXPECT_THAT(code, ContainsRegex(R"(movq.%gs:16\(%r..\), %r)"));
+        EXPECT_THAT(code, ContainsRegex(R"(movq.%r.., %gs:24\(%r..\))"));
+        EXPECT_EQ(count(code, "%gs:"), 2) << code;
+        EXPECT_EQ(count(code, "\tj"), 1) << "only the call depth is tested:\n" << code;
+    }
+}
+
+TEST(codegen, small_functions_are_inlined_and_their_loads_forwarded) {
+    const std::string code = assembly(R"wat((module (memory 1)
+      (func (export "f") (param i32 i32) (result i32) (i32.store (local.get 0) (local.get 1)) (call $get (local.get 0)))
+      (func $get (param i32) (result i32) (i32.load (local.get 0)))))wat");
+    EXPECT_THAT(code, Not(HasSubstr("function.1")));
+    EXPECT_EQ(count(code, "%gs:"), 1) << code;
+}
+
+TEST(codegen, unused_loads_from_one_base_leave_one_probe) {
+    const std::string code = assembly(R"wat((module (memory 1) (func (export "f") (param i32)
+        (drop (i32.load (local.get 0))) (drop (i64.load offset=40 (local.get 0))) (drop (i32.load offset=8 (local.get 0))))))wat");
+    EXPECT_THAT(code, HasSubstr("%gs:47("));
+    EXPECT_EQ(count(code, "%gs:"), 1) << code;
+}
+
+TEST(codegen, stores_to_one_frame_share_a_card_mark) {
+    const std::string code = assembly(R"wat((module (memory 1) (func (export "f") (param i32 i32)
+        (i32.store (local.get 0) (local.get 1)) (i32.store offset=200 (local.get 0) (local.get 1))
+        (i32.store (i32.add (local.get 0) (i32.const 32)) (local.get 1)))))wat");
+    EXPECT_EQ(count(code, "movb\t$1, -"), 1) << code;
+}
+
+TEST(codegen, the_same_input_gives_the_same_bytes) {
+    const auto binary = wat(R"wat((module (import "env" "f" (func $host (param f64))) (memory 1)
+      (table 2 funcref) (elem (i32.const 0) $a $host)
+      (func $a (param f64) (f64.store (i32.const 8) (f64.add (local.get 0) (f64.const 1.5))))
+      (func (export "f") (param i32) (call_indirect (param f64) (f64.const 2.5) (local.get 0)))))wat");
+    const auto compile = [&] { return codegen::Compiler{binary, {Profile::antelope}}.compile({0, 2}); };
+    const service::Image first = compile();
+    EXPECT_FALSE(first.code.empty());
+    EXPECT_TRUE(first.calls.empty());
+    EXPECT_EQ(compile().code, first.code);
+}
+
+}  // namespace
+}  // namespace oribi::test

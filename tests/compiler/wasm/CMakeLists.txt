@@ -1,0 +1,1 @@
+oribi_test(wasm_test SOURCES decode_test.cpp LIBRARIES oribi_wasm)

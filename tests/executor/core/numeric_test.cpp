@@ -1,0 +1,59 @@
+#include "tests/support/guest.hpp"
+
+#include <bit>
+
+namespace oribi::test {
+namespace {
+
+ORIBI_ENGINE_SUITE(numeric);
+
+float f32(std::uint32_t bits) { return std::bit_cast<float>(bits); }
+
+constexpr std::string_view operators = R"wat((module
+  (func (export "div_s") (param i32 i32) (result i32) (i32.div_s (local.get 0) (local.get 1)))
+  (func (export "rem_s") (param i32 i32) (result i32) (i32.rem_s (local.get 0) (local.get 1)))
+  (func (export "unused") (param i32) (drop (i32.div_u (i32.const 1) (local.get 0))))
+  (func (export "shl") (param i32 i32) (result i32) (i32.shl (local.get 0) (local.get 1)))
+  (func (export "add") (param f32 f32) (result f32) (f32.add (local.get 0) (local.get 1)))
+  (func (export "times one") (param f32) (result f32) (f32.mul (local.get 0) (f32.const 1)))
+  (func (export "zero by zero") (result f32) (f32.div (f32.const 0) (f32.const 0)))
+  (func (export "there and back") (param f32) (result f32) (f32.demote_f64 (f64.promote_f32 (local.get 0))))
+  (func (export "min") (param f32 f32) (result f32) (f32.min (local.get 0) (local.get 1)))
+  (func (export "floor") (param f32) (result f32) (f32.floor (local.get 0)))
+  (func (export "trunc") (param f64) (result i32) (i32.trunc_f64_s (local.get 0)))))wat";
+
+TEST_P(numeric, division_traps_even_when_unused_and_shifts_are_masked) {
+    Guest guest = load(operators);
+    EXPECT_EQ(guest.call("div_s", -7, 2), returned(-3));
+    EXPECT_EQ(guest.call("div_s", 1, 0), trapped(TrapKind::division_by_zero));
+    EXPECT_EQ(guest.call("div_s", INT32_MIN, -1), trapped(TrapKind::division_overflow));
+    EXPECT_EQ(guest.call("rem_s", INT32_MIN, -1), returned(0));
+    EXPECT_EQ(guest.call("unused", 0), trapped(TrapKind::division_by_zero));
+    EXPECT_EQ(guest.call("shl", 1, 33), returned(2));
+}
+
+TEST_P(numeric, arithmetic_gives_the_chains_nan_bits) {
+    Guest guest = load(operators);
+    EXPECT_EQ(guest.call("add", f32(0x7f80'0001), f32(0xffc0'0002)), returned(f32(0x7fc0'0001)));
+    EXPECT_EQ(guest.call("add", f32(0xffc0'0002), f32(0x7f80'0001)), returned(f32(0xffc0'0002)));
+    EXPECT_EQ(guest.call("times one", f32(0x7f80'0001)), returned(f32(0x7fc0'0001)));
+    EXPECT_EQ(guest.call("there and back", f32(0x7f80'0001)), returned(f32(0x7fc0'0001)));
+    EXPECT_EQ(guest.call("zero by zero"), returned(f32(0xffc0'0000)));
+    EXPECT_EQ(guest.call("min", 0.0F, -0.0F), returned(-0.0F));
+}
+
+TEST_P(numeric, the_profiles_differ_on_signalling_nans_and_the_edge_of_truncation) {
+    Guest contract = load(operators), program = load(operators, Rules::wasm2);
+    const float signalling = f32(0x7f80'0001), quiet = f32(0x7fc0'0001);
+    EXPECT_EQ(contract.call("min", 1.0F, signalling), returned(signalling));
+    EXPECT_EQ(program.call("min", 1.0F, signalling), returned(quiet));
+    EXPECT_EQ(contract.call("floor", signalling), returned(signalling));
+    EXPECT_EQ(program.call("floor", signalling), returned(quiet));
+    EXPECT_EQ(contract.call("trunc", -2147483648.0), returned(INT32_MIN));
+    EXPECT_EQ(contract.call("trunc", -2147483648.5), trapped(TrapKind::invalid_conversion));
+    EXPECT_EQ(program.call("trunc", -2147483648.5), returned(INT32_MIN));
+    EXPECT_EQ(program.call("trunc", -2147483649.0), trapped(TrapKind::invalid_conversion));
+}
+
+}  // namespace
+}  // namespace oribi::test

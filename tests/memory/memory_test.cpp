@@ -1,0 +1,80 @@
+#include "memory/action_memory.hpp"
+#include "memory/gs.hpp"
+#include "memory/layout.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace oribi::memory {
+namespace {
+
+TEST(gs, a_base_that_is_set_is_read_back) {
+    const Gs& gs = Gs::get();
+    const void* const before = gs.base();
+    gs.set_base(&gs);
+    EXPECT_EQ(gs.base(), &gs);
+    gs.set_base(before);
+}
+
+TEST(slices, every_size_shows_the_same_pages) {
+    Slices slices;
+    slices.window(1)[5] = std::byte{42};
+    for (std::uint32_t pages = 1; pages <= 600; ++pages) {
+        std::byte* const base = slices.window(pages);
+        EXPECT_EQ(base[5], std::byte{42});
+        EXPECT_EQ(base[pages * page_size - 1], std::byte{0});
+    }
+}
+
+TEST(slices, recent_sizes_keep_their_slices_and_stale_ones_give_way) {
+    Slices slices;
+    std::byte* const first = slices.window(1);
+    for (std::uint32_t pages = 2; pages <= Slices::max_slices; ++pages) (void)slices.window(pages);
+    std::byte* const shared = slices.window(Slices::max_sliced_pages + 1);
+    EXPECT_EQ(slices.window(100), shared);
+    for (int action = 0; action < 2000; ++action) {
+        slices.tick();
+        EXPECT_EQ(slices.window(1), first);
+    }
+    EXPECT_NE(slices.window(100), shared);
+    EXPECT_EQ(slices.window(1), first);
+}
+
+TEST(action_memory, is_as_new_after_any_mix_of_writes_resizes_and_images) {
+    const Mapping cards{layout::card_table_bytes, Mapping::Access::read_write, "cards"};
+    const std::array<DataImage, 3> images{
+        {{}, {100, std::vector(5000, std::byte{1})}, {3000, std::vector(64000, std::byte{2})}}};
+    ActionMemory memory;
+    memory.use_cards(reinterpret_cast<std::uint8_t*>(cards.data()));
+    std::mt19937 random{1};
+    for (int action = 0; action < 1000; ++action) {
+        memory.reset(images[random() % images.size()], 2 + random() % 2);
+        ASSERT_TRUE(memory.is_as_new()) << action;
+        const bool unmarked = random() % 10 == 0;
+        for (int step = 0; step < 6; ++step) {
+            if (!unmarked && random() % 4 == 0) memory.resize(random() % 6);
+            const MemoryView& view = memory.view();
+            if (view.size == 0) continue;
+            const auto address = static_cast<std::uint32_t>(random() % view.size);
+            const std::uint64_t length = std::min<std::uint64_t>(random() % 3000, view.size - address);
+            std::memset(view.base + address, 0xff, length);
+            if (!unmarked) view.mark_written(address, length);
+        }
+        if (unmarked) memory.distrust_cards();
+    }
+}
+
+TEST(action_memory, the_self_check_sees_a_write_without_a_mark) {
+    const Mapping cards{layout::card_table_bytes, Mapping::Access::read_write, "cards"};
+    const DataImage image;
+    ActionMemory memory;
+    memory.use_cards(reinterpret_cast<std::uint8_t*>(cards.data()));
+    memory.reset(image, 2);
+    memory.view().base[70000] = std::byte{1};
+    memory.reset(image, 1);
+    EXPECT_FALSE(memory.is_as_new());
+}
+
+}  // namespace
+}  // namespace oribi::memory
