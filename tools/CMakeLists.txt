@@ -1,5 +1,3 @@
 add_subdirectory(wat)
 add_subdirectory(replay)
-if(TARGET oribi_core)
-    add_subdirectory(cli)
-endif()
+add_subdirectory(cli)

@@ -228,7 +228,8 @@ private:
     }
 
     void warn(const std::string& text) const {
-        if (options_.log) options_.log(true, text);
+        // If a callback destroyed the service, what the sink refers to may be gone.
+        if (options_.log && !io_.stopped() && !closed_) options_.log(true, text);
     }
 
     asio::io_context& io_;

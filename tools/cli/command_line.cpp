@@ -24,11 +24,11 @@ void Command::option(const std::string& name, const std::string& value, Setter s
     };
     CLI::Option* option = app_->add_option(name, set_each, help)->type_name(value)->required(count == Count::required);
     if (count == Count::any) option->take_all();
-    if (count == Count::any && option->get_positional()) option->expected(0, -1)->allow_extra_args();
 }
 
-void Command::runs(std::function<int()> run) {
-    app_->callback([chosen = chosen_, run = std::move(run)] { *chosen = run; });
+void Command::trailing(std::vector<std::string>& target, const std::string& help) {
+    trailing_ = &target;
+    app_->footer("After --: " + help);
 }
 
 CommandLine::CommandLine(const std::string& description, const std::string& version)
@@ -39,23 +39,32 @@ CommandLine::CommandLine(const std::string& description, const std::string& vers
 
 CommandLine::~CommandLine() = default;
 
-Command CommandLine::add(const std::string& name, const std::string& help) {
-    return Command{*app_->add_subcommand(name, help), chosen_};
+Command& CommandLine::add(const std::string& name, const std::string& help) {
+    return commands_.try_emplace(name, *app_->add_subcommand(name, help)).first->second;
 }
 
 int CommandLine::run(int argc, const char* const* argv) {
+    const auto named = argc > 1 ? commands_.find(argv[1]) : commands_.end();
+    const Command* command = named != commands_.end() ? &named->second : nullptr;
+
+    // CLI11 would split a word such as `[1,2]`, so it never sees these.
+    const char* const* end = argv + argc;
+    if (command != nullptr && command->trailing_ != nullptr) {
+        end = std::find(argv, end, std::string_view{"--"});
+        if (end != argv + argc) command->trailing_->assign(end + 1, argv + argc);
+    }
+
     try {
-        app_->parse(argc, argv);
-        if (!chosen_) throw CLI::RequiredError{"A command"};
+        if (argc > 1) app_->parse(static_cast<int>(end - argv), argv);
+        if (command == nullptr) throw CLI::RequiredError{"A command"};
     } catch (const CLI::Success& /*help*/) {
         print(app_->get_version_ptr()->count() != 0 ? app_->version() + "\n" : app_->help());
         return exit_success;
     } catch (const CLI::ParseError& error) {
-        const auto commands = app_->get_subcommands();
-        const std::string command = commands.empty() ? "" : commands.front()->get_name() + " ";
-        throw std::invalid_argument{std::string{error.what()} + " (see `oribi " + command + "--help`)"};
+        const std::string name = command != nullptr ? named->first + " " : "";
+        throw std::invalid_argument{std::string{error.what()} + " (see `oribi " + name + "--help`)"};
     }
-    return chosen_();
+    return command->run_();
 }
 
 }  // namespace oribi::cli

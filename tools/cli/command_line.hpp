@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <limits>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -66,7 +67,9 @@ class Command {
 public:
     enum class Count : std::uint8_t { optional, required, any };
 
-    explicit Command(CLI::App& app, std::function<int()>& chosen) noexcept : app_{&app}, chosen_{&chosen} {}
+    explicit Command(CLI::App& app) noexcept : app_{&app} {}
+    Command(const Command&) = delete;
+    Command& operator=(const Command&) = delete;
 
     void flag(const std::string& name, bool& target, const std::string& help);
 
@@ -77,6 +80,9 @@ public:
     void argument(const std::string& name, Setter set, const std::string& help, Count count = Count::required) {
         option(name, "", std::move(set), help, count);
     }
+
+    /// Takes the words after `--`, exactly as they are.
+    void trailing(std::vector<std::string>& target, const std::string& help);
 
     /// An option whose value is one of some names. `choices` must be static.
     template <class Target, class T, std::size_t size>
@@ -101,11 +107,13 @@ public:
         return *options;
     }
 
-    void runs(std::function<int()> run);
+    void runs(std::function<int()> run) { run_ = std::move(run); }
 
 private:
+    friend class CommandLine;
     CLI::App* app_;
-    std::function<int()>* chosen_;
+    std::function<int()> run_;
+    std::vector<std::string>* trailing_ = nullptr;
 };
 
 class CommandLine {
@@ -113,14 +121,14 @@ public:
     CommandLine(const std::string& description, const std::string& version);
     ~CommandLine();
 
-    [[nodiscard]] Command add(const std::string& name, const std::string& help);
+    [[nodiscard]] Command& add(const std::string& name, const std::string& help);
 
     /// Runs the chosen command, or prints help, and returns the exit status. Bad usage is a `std::invalid_argument`.
     [[nodiscard]] int run(int argc, const char* const* argv);
 
 private:
     std::unique_ptr<CLI::App> app_;
-    std::function<int()> chosen_;
+    std::map<std::string, Command> commands_;
 };
 
 }  // namespace oribi::cli

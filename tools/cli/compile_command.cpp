@@ -29,7 +29,7 @@ int compile(const CompileOptions& options) {
 
 void add_compile_command(CommandLine& command_line) {
     static constexpr Choice<Listing> listings[] = {{"ir", Listing::ir}, {"asm", Listing::assembly}};
-    Command command = command_line.add("compile", "Show the code that a module compiles to");
+    Command& command = command_line.add("compile", "Show the code that a module compiles to");
     CompileOptions& options = command.runs(compile);
     add_module_options(command, options.module);
     command.choice("--emit", options.emit, listings, "Optimised LLVM IR, or assembly", Command::Count::required);

@@ -39,7 +39,7 @@ int run(const Options& options) try {
 }  // namespace
 
 void add_replay_command(CommandLine& command_line) {
-    Command command = command_line.add("replay", "Apply an Antelope block log and verify every block");
+    Command& command = command_line.add("replay", "Apply an Antelope block log and verify every block");
     Options& options = command.runs(run);
     replay::ReplayOptions& replay = options.replay;
     command.argument("BLOCKS_DIR", into(replay.blocks), "The folder that holds blocks.log");

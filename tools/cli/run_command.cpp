@@ -44,10 +44,9 @@ std::vector<Value> parse_arguments(const RunCommandOptions& options, const Funct
     return values;
 }
 
-int run(const RunCommandOptions& options) {
+int run_module(Bytes wasm, const RunCommandOptions& options) {
     const Engine engine{options.engine};
-    const Module module = with_module(
-        options.module.path, [&](Bytes wasm) { return engine.load(wasm, {}, {.rules = options.module.rules}); });
+    const Module module = engine.load(wasm, {}, {.rules = options.module.rules});
     const auto function = module.function(options.invoke);
     if (!function)
         throw std::invalid_argument{options.module.path.string() + ": no function '" + options.invoke +
@@ -62,15 +61,19 @@ int run(const RunCommandOptions& options) {
     return exit_success;
 }
 
+int run(const RunCommandOptions& options) {
+    return with_module(options.module.path, [&](Bytes wasm) { return run_module(wasm, options); });
+}
+
 }  // namespace
 
 void add_run_command(CommandLine& command_line) {
-    Command command = command_line.add("run", "Call a function of a module and print its results");
+    Command& command = command_line.add("run", "Call a function of a module and print its results");
     RunCommandOptions& options = command.runs(run);
     add_module_options(command, options.module);
     command.option("--invoke", "EXPORT", into(options.invoke), "The function to call", Command::Count::required);
     add_engine_option(command, options.engine);
-    command.argument("ARGS", into(options.arguments), "Its arguments, after --", Command::Count::any);
+    command.trailing(options.arguments, "the function's arguments");
 }
 
 }  // namespace oribi::cli

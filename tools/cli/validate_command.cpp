@@ -19,7 +19,7 @@ int validate_module(const ModuleFile& module) {
 }  // namespace
 
 void add_validate_command(CommandLine& command_line) {
-    Command command = command_line.add("validate", "Check a module against a rule set");
+    Command& command = command_line.add("validate", "Check a module against a rule set");
     add_module_options(command, command.runs(validate_module));
 }
 

@@ -1,0 +1,174 @@
+// Drives the built program.
+
+#include "tests/support/program.hpp"
+#include "tests/support/temp_dir.hpp"
+#include "tests/support/wat.hpp"
+
+#include <gmock/gmock.h>
+
+namespace oribi::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr std::string_view sample = R"wat(
+    (module (memory 1)
+      (func (export "add") (param i32 i32) (result i32) (i32.add (local.get 0) (local.get 1)))
+      (func (export "scale") (param i64 f32 f64) (result f64)
+        (f64.mul (f64.convert_i64_s (local.get 0)) (f64.add (f64.promote_f32 (local.get 1)) (local.get 2))))
+      (func (export "nothing"))
+      (func (export "peek") (param i32) (result i32) (i32.load8_u (local.get 0))))
+)wat";
+
+/// A stream of the program's that matches, and the status that it must exit with.
+auto ends(int status, std::string ProgramResult::* stream, const testing::Matcher<std::string>& text) {
+    return AllOf(testing::Field("status", &ProgramResult::status, status), testing::Field(stream, text));
+}
+
+auto prints(const testing::Matcher<std::string>& text) { return ends(0, &ProgramResult::out, text); }
+
+auto refuses(const std::string& cause) {
+    return AllOf(ends(2, &ProgramResult::err, HasSubstr(cause)), ends(2, &ProgramResult::out, ""));
+}
+
+class cli : public testing::Test {
+protected:
+    ProgramResult invoke(const std::string& name, const std::vector<std::string>& arguments = {}) {
+        std::vector<std::string> words{"run", module, "--invoke", name, "--"};
+        words.insert(words.end(), arguments.begin(), arguments.end());
+        return run_oribi(words);
+    }
+
+    /// Every command that reads a module says the same about a bad one.
+    static void expect_refused_everywhere(const std::string& file, const std::string& cause) {
+        const auto refusal = AllOf(refuses(file + ": "), refuses(cause));
+        EXPECT_THAT(run_oribi({"validate", file}), refusal);
+        EXPECT_THAT(run_oribi({"compile", file, "--emit", "ir"}), refusal);
+        EXPECT_THAT(run_oribi({"run", file, "--invoke", "f"}), refusal);
+    }
+
+    TempDir folder;
+    std::string module = folder.write("sample.wasm", wat(sample));
+};
+
+TEST_F(cli, help_and_version_succeed) {
+    EXPECT_THAT(run_oribi({"--help"}), prints(HasSubstr("validate")));
+    EXPECT_THAT(run_oribi({"run", "--help"}), prints(HasSubstr("--invoke")));
+    EXPECT_THAT(run_oribi({"--version"}), prints(testing::MatchesRegex("oribi [0-9.]+\n")));
+}
+
+TEST_F(cli, bad_usage_is_explained) {
+    EXPECT_THAT(run_oribi({}), refuses("command is required"));
+    EXPECT_THAT(run_oribi({"frobnicate"}), refuses("frobnicate"));
+    EXPECT_THAT(run_oribi({"validate"}), refuses("FILE is required (see `oribi validate --help`)"));
+    EXPECT_THAT(run_oribi({"validate", module, "--rules", "x"}), refuses("--rules: expected wasm2|antelope|"));
+    EXPECT_THAT(run_oribi({"compile", module, "--emit", "c"}), refuses("--emit: expected ir|asm, not 'c'"));
+}
+
+TEST_F(cli, info_tells_how_gs_is_set) {
+    EXPECT_THAT(run_oribi({"info"}), prints(testing::ContainsRegex("\ngs: (fsgsbase|arch_prctl)\n")));
+    for (const std::string name : {"ORIBI_DISABLE_FSGSBASE", "SPRING_DISABLE_FSGSBASE"})
+        EXPECT_THAT(run_oribi({"info"}, {name + "="}), prints(AllOf(HasSubstr("gs: arch_prctl\n"), HasSubstr(name))));
+}
+
+TEST_F(cli, run_prints_results) {
+    EXPECT_THAT(invoke("add", {"-5", "0x10"}), prints("11\n"));
+    EXPECT_THAT(invoke("scale", {"-4", "0.5", "-0.125"}), prints("-1.5\n"));
+    EXPECT_THAT(invoke("nothing"), prints(""));
+}
+
+TEST_F(cli, run_reports_a_trap_with_status_1) {
+    EXPECT_THAT(invoke("peek", {"65535"}), prints("0\n"));
+    EXPECT_THAT(invoke("peek", {"65536"}),
+                ends(1, &ProgramResult::err, AllOf(HasSubstr("trap: "), HasSubstr("bounds"))));
+}
+
+TEST_F(cli, run_checks_the_export_and_its_arguments) {
+    EXPECT_THAT(invoke("sub"), refuses("no function 'sub' is exported; it exports add, scale, nothing, peek"));
+    EXPECT_THAT(invoke("add", {"1"}), refuses("takes 2 after --, not 1"));
+    EXPECT_THAT(invoke("add", {"1", "2.5"}), refuses("argument 2 of 'add': expected i32, not '2.5'"));
+    EXPECT_THAT(invoke("add", {"[1,2]", "3"}), refuses("not '[1,2]'"));
+    EXPECT_THAT(invoke("add", {"", "3"}), refuses("argument 1 of 'add'"));
+}
+
+TEST_F(cli, run_names_a_missing_import) {
+    module = folder.write("needy.wat", R"((module (import "env" "lunch" (func)) (func (export "f"))))");
+    EXPECT_THAT(invoke("f"), AllOf(refuses(module), refuses("lunch")));
+}
+
+TEST_F(cli, the_rules_decide_how_code_behaves) {
+    module = folder.write("grow.wat", R"((memory 1) (func (export "f") (result i32) (memory.grow (i32.const 600))))");
+    EXPECT_THAT(run_oribi({"run", module, "--invoke", "f"}), prints("1\n"));
+    EXPECT_THAT(run_oribi({"run", module, "--invoke", "f", "--rules", "antelope"}), prints("-1\n"));
+}
+
+TEST_F(cli, text_is_read_as_editors_save_it) {
+    module = folder.write("saved", "\xef\xbb\xbf;; A comment\r\n" + std::string{sample});
+    EXPECT_THAT(invoke("add", {"2", "3"}), prints("5\n"));
+}
+
+TEST_F(cli, validate_applies_the_chosen_rules) {
+    EXPECT_THAT(run_oribi({"validate", module}), prints(HasSubstr("valid, with 4 functions, 0 imports and 4 exports")));
+    module = folder.write("big.wat", "(module (table 2000 funcref))");
+    EXPECT_THAT(run_oribi({"validate", module}), prints(HasSubstr("valid")));
+    EXPECT_THAT(run_oribi({"validate", module, "--rules", "antelope"}), refuses("table"));
+    EXPECT_THAT(run_oribi({"validate", module, "--rules", "antelope-legacy"}), refuses("table"));
+}
+
+TEST_F(cli, compile_shows_accesses_through_gs) {
+    EXPECT_THAT(run_oribi({"compile", module, "--emit", "ir"}), prints(HasSubstr("addrspace(256)")));
+    const std::string output = folder.write("out.s", "old");
+    EXPECT_THAT(run_oribi({"compile", module, "--emit", "asm", "-o", output}), prints(""));
+    EXPECT_THAT(read_text(output), HasSubstr("%gs:"));
+}
+
+TEST_F(cli, compile_loses_no_file_when_it_fails) {
+    const std::string output = folder.write("out.s", "precious");
+    EXPECT_THAT(run_oribi({"compile", folder / "absent", "--emit", "asm", "-o", output}), refuses("absent"));
+    EXPECT_EQ(read_text(output), "precious");
+    EXPECT_THAT(run_oribi({"compile", module, "--emit", "asm", "-o", module}), refuses("overwrite the input"));
+    EXPECT_THAT(run_oribi({"compile", module, "--emit", "asm", "-o", folder / "no/out.s"}),
+                refuses("no/out.s: No such file"));
+}
+
+TEST_F(cli, a_missing_compiler_is_named) {
+    const std::string absent = folder / "absent";
+    EXPECT_THAT(run_oribi({"compile", module, "--emit", "ir"}, {"ORIBI_COMPILE=" + absent}), refuses(absent));
+}
+
+TEST_F(cli, the_worker_tells_a_person_what_it_is) {
+    EXPECT_THAT(run_program({ORIBI_BIN_DIR "/oribi-compile"}), refuses("use `oribi compile`"));
+    EXPECT_THAT(run_program({ORIBI_BIN_DIR "/oribi-compile", "--version"}), prints(HasSubstr("LLVM")));
+}
+
+TEST_F(cli, a_bad_module_is_refused_with_its_file_place_and_cause) {
+    const auto whole = wat(sample);
+    expect_refused_everywhere(folder / "absent.wasm", "No such file or directory");
+    expect_refused_everywhere(folder.path(), "Is a directory");
+    expect_refused_everywhere(folder.write("empty.wasm", ""), "offset");
+    expect_refused_everywhere(folder.write("page.wasm", "<html>Not found</html>"), "offset");
+    expect_refused_everywhere(folder.write("cut.wasm", std::span{whole}.first(whole.size() / 2)), "offset");
+    expect_refused_everywhere(folder.write("typo.wat", "(module\n  (func (i32.cnst 1)))"), "line 2, column 10");
+    expect_refused_everywhere(folder.write("name.wat", "(module (func (call $absent)))"), "$absent");
+    expect_refused_everywhere(folder.write("type.wat", "(module (func (result i32) (i64.const 1)))"), "i64");
+}
+
+TEST_F(cli, text_that_crashes_the_assembler_is_refused) {
+    std::string deep = "(func ";
+    for (int depth = 0; depth < 1'000'000; ++depth) deep += "block ";
+    expect_refused_everywhere(folder.write("deep.wat", deep), "");
+    expect_refused_everywhere(folder.write("quote.wat", R"((module quote "a"))"), "");
+}
+
+TEST_F(cli, a_module_cannot_write_terminal_escapes) {
+    module = folder.write("sly.wat", R"((module (func (export "\1b[2J") unreachable)))");
+    EXPECT_THAT(invoke("f"), refuses(R"(\x1b[2J)"));
+    EXPECT_THAT(invoke("\x1b[2J"), ends(1, &ProgramResult::err, Not(HasSubstr("\x1b"))));
+    for (const char* kind : {"ir", "asm"})
+        EXPECT_THAT(run_oribi({"compile", module, "--emit", kind}), prints(Not(HasSubstr("\x1b"))));
+}
+
+}  // namespace
+}  // namespace oribi::test
