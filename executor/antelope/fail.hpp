@@ -25,7 +25,7 @@ template <class... Parts>
 
 /// Fails the transaction.
 template <class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(ErrorCode code, Parts... message) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail(ErrorCode code, const Parts&... message) {
     throw Error{code, concat(message...)};
 }
 

@@ -93,8 +93,8 @@ static_assert(sizeof(Node) == 48 && sizeof(Table) == 72, "the memory that large 
 constexpr std::uint32_t hash_threshold = 16;
 
 struct TableKey : KeyHash {
-    static const TableName& name(const TableName& key) noexcept { return key; }
-    static const TableName& name(const Table* table) noexcept { return table->name; }
+    static TableName name(const TableName& key) noexcept { return key; }
+    static TableName name(const Table* table) noexcept { return table->name; }
     std::size_t operator()(const auto& key) const noexcept { return KeyHash::operator()(name(key)); }
     bool operator()(const auto& a, const auto& b) const noexcept { return name(a) == name(b); }
 };
@@ -111,7 +111,7 @@ Table& table_of(TableHandle handle) { return *reinterpret_cast<Table*>(handle); 
 Node& node_of(RowHandle handle) { return *reinterpret_cast<Node*>(handle); }
 TableHandle handle_of(const Table* table) { return TableHandle{reinterpret_cast<std::uintptr_t>(table)}; }
 RowHandle handle_of(const Node* node) { return RowHandle{reinterpret_cast<std::uintptr_t>(node)}; }
-RowHandle handle_in(const auto& tree, auto position) {
+RowHandle handle_in(const auto& tree, const auto& position) {
     return position == tree.end() ? RowHandle::none : handle_of(&*position);
 }
 
