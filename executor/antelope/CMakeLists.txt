@@ -1,5 +1,8 @@
 find_package(Boost 1.81 REQUIRED)
 find_package(OpenSSL REQUIRED)
+find_library(GMP_LIBRARY gmp REQUIRED)
+find_library(SECP256K1_LIBRARY secp256k1 REQUIRED)
+find_path(RAPIDJSON_HEADERS rapidjson/reader.h REQUIRED)
 
 oribi_library(oribi_antelope
     binding.cpp
@@ -7,6 +10,7 @@ oribi_library(oribi_antelope
     error.cpp
     features.cpp
     iterators.cpp
+    key_checks.cpp
     sha256.cpp
     text.cpp
     transaction.cpp
@@ -22,4 +26,4 @@ oribi_library(oribi_antelope
     functions/table.cpp
     functions/transaction.cpp)
 target_include_directories(oribi_antelope PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(oribi_antelope PUBLIC oribi_core PRIVATE Boost::headers OpenSSL::Crypto)
+target_link_libraries(oribi_antelope PUBLIC oribi_core PRIVATE Boost::headers OpenSSL::Crypto ${GMP_LIBRARY} ${SECP256K1_LIBRARY})

@@ -19,6 +19,7 @@ std::string_view to_string(ErrorCode code) noexcept {
 #define ORIBI_NAME(name) \
     case ErrorCode::name: return #name
     switch (code) {
+        ORIBI_NAME(exception);
         ORIBI_NAME(out_of_range_exception);
         ORIBI_NAME(assert_exception);
         ORIBI_NAME(std_exception);
@@ -61,6 +62,7 @@ std::string_view to_string(ErrorCode code) noexcept {
         ORIBI_NAME(unlinkable_min_permission_action);
         ORIBI_NAME(subjective_block_production_exception);
         ORIBI_NAME(unsupported_feature);
+        ORIBI_NAME(sig_variable_size_limit_exception);
         ORIBI_NAME(invalid_table_payer);
         ORIBI_NAME(table_access_violation);
         ORIBI_NAME(invalid_table_iterator);

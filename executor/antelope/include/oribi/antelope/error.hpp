@@ -9,6 +9,7 @@ namespace oribi::antelope {
 
 /// The names and codes that Antelope nodes report, since clients match on them.
 enum class ErrorCode : std::uint32_t {
+    exception = 0,
     out_of_range_exception = 8,
     assert_exception = 10,
     std_exception = 13,
@@ -51,6 +52,7 @@ enum class ErrorCode : std::uint32_t {
     unlinkable_min_permission_action = 3090008,
     subjective_block_production_exception = 3100006,
     unsupported_feature = 3100008,
+    sig_variable_size_limit_exception = 3100011,
     invalid_table_payer = 3160001,
     table_access_violation = 3160002,
     invalid_table_iterator = 3160003,
