@@ -18,7 +18,7 @@ public:
 
         for (wasm::InstructionReader code{module_, function_}; !code.done();) {
             const wasm::Instruction& instruction = code.next();
-            if (alive() || ends_dead_code(instruction.info->op)) step(instruction);
+            if (alive() || dead_code_.ends_at(instruction.info->op)) step(instruction);
         }
         if (alive()) out_.return_(stack_);
     }
@@ -40,13 +40,6 @@ private:
     };
 
     [[nodiscard]] bool alive() const { return out_.GetInsertBlock() != nullptr; }
-
-    bool ends_dead_code(Op op) {
-        if (dead_blocks_ == 0 && (op == Op::else_ || op == Op::end)) return true;
-        if (op == Op::block || op == Op::loop || op == Op::if_) ++dead_blocks_;
-        if (op == Op::end) --dead_blocks_;
-        return false;
-    }
 
     llvm::Value* pop() { return stack_.pop_back_val(); }
 
@@ -220,7 +213,7 @@ private:
     std::uint32_t function_;
     llvm::SmallVector<llvm::Value*, 32> stack_;
     std::vector<Block> blocks_;
-    std::size_t dead_blocks_ = 0;
+    wasm::DeadCode dead_code_;
     llvm::DenseMap<std::uint64_t, llvm::AllocaInst*> locals_;
     /// Values since the last join. They spare most loads, and show constants to the builtins.
     llvm::DenseMap<std::uint64_t, llvm::Value*> known_locals_;

@@ -55,6 +55,21 @@ private:
     std::vector<std::uint32_t> labels_;
 };
 
+/// Lets an engine skip what follows a jump.
+class DeadCode {
+public:
+    /// Takes each instruction from there on. True for the `else` or `end` of the block that the jump is in.
+    bool ends_at(Op op) noexcept {
+        if (depth_ == 0 && (op == Op::else_ || op == Op::end)) return true;
+        if (op == Op::block || op == Op::loop || op == Op::if_) ++depth_;
+        if (op == Op::end) --depth_;
+        return false;
+    }
+
+private:
+    std::size_t depth_ = 0;
+};
+
 /// One type as a list that lives for ever.
 [[nodiscard]] Types only(ValueType type);
 

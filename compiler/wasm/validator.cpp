@@ -15,8 +15,9 @@ class Validator {
 public:
     Validator(const Module& module, const Dialect& dialect) : module_{module}, dialect_{dialect} {}
 
-    void validate(std::uint32_t function) {
-        InstructionReader code{module_, dialect_, Reader{module_.body_of(function).code, module_.binary.data()}};
+    void validate(std::uint32_t function, Body& body) {
+        body_ = &body;
+        InstructionReader code{module_, dialect_, Reader{body.code, module_.binary.data()}};
         in_ = &code.reader();
         function_ = function;
         operands_.clear();
@@ -52,7 +53,7 @@ private:
         if (dialect_.params_are_local_bytes)
             for (const ValueType type : module_.type_of(function_).params) tally_ += billed_bytes(type);
         std::uint64_t previous = 0;
-        for (const auto [end, type] : module_.body_of(function_).locals) {
+        for (const auto [end, type] : body_->locals) {
             tally_ += (end - previous) * billed_bytes(type);
             previous = end;
         }
@@ -61,6 +62,8 @@ private:
 
     void push(ValueType type) {
         operands_.push_back(type);
+        body_->max_operands = std::max(body_->max_operands, operands_.size());
+        body_->has_vectors |= type == ValueType::v128;
         if (paused_ != 0) return;
         tally_ += billed_bytes(type);
         Dialect::limit(*in_, "bytes of locals and operands", tally_, dialect_.local_bytes);
@@ -138,8 +141,7 @@ private:
     }
 
     [[nodiscard]] ValueType local(std::uint32_t index) const {
-        if (index >= module_.type_of(function_).params.size() + module_.body_of(function_).local_count())
-            in_->invalid("unknown local");
+        if (index >= module_.type_of(function_).params.size() + body_->local_count()) in_->invalid("unknown local");
         return module_.local_type(function_, index);
     }
 
@@ -244,6 +246,7 @@ private:
     const Dialect& dialect_;
     const Reader* in_ = nullptr;
     std::uint32_t function_ = 0;
+    Body* body_ = nullptr;
     std::vector<ValueType> operands_;
     std::vector<Block> blocks_;
     std::uint64_t tally_ = 0;
@@ -253,10 +256,10 @@ private:
 
 }  // namespace
 
-void validate_bodies(const Module& module, const Dialect& dialect) {
+void validate_bodies(Module& module, const Dialect& dialect) {
     Validator validator{module, dialect};
     for (std::uint32_t function = module.imported_functions; function < module.functions.size(); ++function)
-        validator.validate(function);
+        validator.validate(function, module.bodies[function - module.imported_functions]);
 }
 
 }  // namespace oribi::wasm

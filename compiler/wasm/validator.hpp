@@ -5,8 +5,9 @@
 
 namespace oribi::wasm {
 
-/// Checks the types of every function body, and the limits that the rule set puts on them.
-void validate_bodies(const Module& module, const Dialect& dialect);
+/// Checks the types of every function body, and the limits that the rule set puts on them. Notes in each
+/// `Body` what it learns.
+void validate_bodies(Module& module, const Dialect& dialect);
 
 /// What a value counts for in Antelope's limits on locals and globals.
 [[nodiscard]] constexpr unsigned billed_bytes(ValueType type) {

@@ -48,9 +48,8 @@ void ExecutorState::run_action(Run& run, const std::shared_ptr<LoadedModule>& mo
     if (engine_->options().self_check && !slot.memory().is_as_new())
         throw std::logic_error{"self-check: bytes of an earlier action survived the reset"};
 
-    const std::size_t bytes_per_call = code != nullptr ? code->bytes_per_call() : 0;
-    if (wasm.start) run.call(instance, *wasm.start, nullptr, bytes_per_call);
-    run.call(instance, function, slots, bytes_per_call);
+    if (wasm.start) run.call(instance, *wasm.start, nullptr, instance.bytes_per_call());
+    run.call(instance, function, slots, instance.bytes_per_call());
     if (run.abandoned()) slot.memory().distrust_cards();
 }
 

@@ -29,7 +29,7 @@ public:
     template <class Body>
     auto with_run(Profile profile, const RunOptions& options, Body body) {
         const Nesting nesting{*this};
-        Run run{alarm_, nesting_ == 1, level().stacks, profile, options};
+        Run run{alarm_, nesting_ == 1, level().stack, profile, options};
         return body(run);
     }
 
@@ -38,7 +38,7 @@ public:
 private:
     /// What one level of nested runs keeps from one run to the next.
     struct Level {
-        Stacks stacks;
+        memory::Stack stack;
         std::optional<ActionSlot> action;
     };
 

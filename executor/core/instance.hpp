@@ -30,6 +30,10 @@ struct Instance {
     void set_memory(memory::LinearMemory* linear, std::optional<std::uint32_t> maximum) noexcept;
 
     [[nodiscard]] const wasm::Module& wasm() const noexcept { return module->wasm(); }
+    /// The most native stack that one of its calls takes.
+    [[nodiscard]] std::size_t bytes_per_call() const noexcept {
+        return code != nullptr ? code->bytes_per_call() : module->program().bytes_per_call();
+    }
     [[nodiscard]] Slot& global(std::uint32_t index) const noexcept;
     [[nodiscard]] Table& table(std::uint32_t index) const noexcept {
         return static_cast<Table&>(*shared->tables[index]);

@@ -4,6 +4,7 @@
 #include "compiler/service/compile_service.hpp"
 #include "compiler/wasm/module.hpp"
 #include "executor/core/native_code.hpp"
+#include "executor/interpreter/interpreter.hpp"
 #include "memory/action_memory.hpp"
 
 #include <condition_variable>
@@ -37,6 +38,7 @@ public:
     [[nodiscard]] service::Request request() const;
 
     [[nodiscard]] const wasm::Module& wasm() const noexcept { return wasm_; }
+    [[nodiscard]] const interpreter::Program& program() const noexcept { return program_; }
     /// One for each imported function. `call` is null where no host function was given.
     [[nodiscard]] std::span<const layout::Import> imports() const noexcept { return imports_; }
     [[nodiscard]] const InitialState& initial_state() const noexcept { return *initial_state_; }
@@ -60,6 +62,7 @@ private:
     std::shared_ptr<EngineState> engine_;
     std::shared_ptr<const std::vector<std::byte>> binary_;
     wasm::Module wasm_;
+    interpreter::Program program_{wasm_};
     Strategy strategy_;
     int priority_;
     std::vector<layout::Import> imports_;

@@ -31,9 +31,9 @@ void publish(std::atomic<T>& place, T value) noexcept {
 
 Run* Run::current() noexcept { return current_run.load(std::memory_order_relaxed); }
 
-Run::Run(Alarm& alarm, bool outermost, Stacks& stacks, Profile profile, const RunOptions& options)
+Run::Run(Alarm& alarm, bool outermost, memory::Stack& stack, Profile profile, const RunOptions& options)
     : alarm_{alarm},
-      stacks_{stacks},
+      stack_{stack},
       outer_{current()},
       outermost_{outermost},
       max_pages_{
@@ -84,9 +84,14 @@ void Run::enter(Instance& instance, std::uint32_t function, std::uint32_t depth,
     Frame frame{instance, stack};
     switch_to(&frame);
 
-    memory_moved();
-    const layout::Entry entry = instance.code->entry(instance.wasm().functions[function].type);
-    oribi_enter(&shared, depth, instance.code->function(function), slots, entry, &frame.landing);
+    if (instance.code != nullptr) {
+        memory_moved();
+        const layout::Entry entry = instance.code->entry(instance.wasm().functions[function].type);
+        oribi_enter(&shared, depth, instance.code->function(function), slots, entry, &frame.landing);
+    } else {
+        const interpreter::Call call{instance.module->program(), function, *this};
+        oribi_enter(&shared, depth, &call, slots, interpreter::entry, &frame.landing);
+    }
 
     switch_to(outer);
     if (outer != nullptr) memory_moved();
@@ -96,9 +101,8 @@ void Run::enter(Instance& instance, std::uint32_t function, std::uint32_t depth,
 
 void Run::call(Instance& instance, std::uint32_t function, Slot* slots, std::size_t bytes_per_call) {
     if (stopping()) return;
-    if (instance.code == nullptr) throw std::runtime_error{"no native code: " + instance.module->status().reason};
-    stacks_.native.reserve((max_depth_ + std::size_t{2}) * bytes_per_call + host_stack_bytes);
-    enter(instance, function, max_depth_, slots, stacks_.native.top());
+    stack_.reserve((max_depth_ + std::size_t{2}) * bytes_per_call + host_stack_bytes);
+    enter(instance, function, max_depth_, slots, stack_.top());
 }
 
 void Run::call_from_guest(const layout::FunctionRef& target, std::uint32_t depth, Slot* slots) noexcept {
@@ -136,7 +140,7 @@ bool Run::add_to_trace(std::uint32_t function) noexcept {
 
 void* Run::leave(std::uintptr_t pc, const std::byte* sp) noexcept {
     if (ending_ == Ending::trap || ending_ == Ending::none)
-        instance().code->walk(pc, sp, stacks_.native.bytes(), [&](std::uint32_t index) { return add_to_trace(index); });
+        instance().code->walk(pc, sp, stack_.bytes(), [&](std::uint32_t index) { return add_to_trace(index); });
     return frame_.load(std::memory_order_relaxed)->landing;
 }
 

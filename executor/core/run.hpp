@@ -7,16 +7,11 @@
 
 namespace oribi::core {
 
-/// The stacks of one level of nested runs.
-struct Stacks {
-    memory::Stack native;
-};
-
 /// One call from the embedder into guest code, from start to outcome. While it exists it is its thread's current run,
 /// which is how signal handlers find it. Destroying it gives the embedder back its GS base and MXCSR.
-class Run final : public Caller {
+class Run final : public Caller, private interpreter::Supervisor {
 public:
-    Run(Alarm& alarm, bool outermost, Stacks& stacks, Profile profile, const RunOptions& options);
+    Run(Alarm& alarm, bool outermost, memory::Stack& stack, Profile profile, const RunOptions& options);
     ~Run();
 
     [[nodiscard]] static Run* current() noexcept;
@@ -71,6 +66,10 @@ private:
 
     enum class Ending : std::uint8_t { none, trap, exit, exception, no_memory };
 
+    void on_trap(TrapKind kind, std::optional<std::uint64_t> address) noexcept override { set_trap(kind, address); }
+    void on_exception() noexcept override { set_exception(); }
+    void on_unwind(std::uint32_t function) noexcept override { add_to_trace(function); }
+
     bool end_with(Ending ending) noexcept;
     void enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots, void* stack) noexcept;
     void switch_to(Frame* frame) noexcept;
@@ -79,7 +78,7 @@ private:
 
     const memory::Gs& gs_ = memory::Gs::get();
     Alarm& alarm_;
-    Stacks& stacks_;
+    memory::Stack& stack_;
     Run* const outer_;
     const bool outermost_;
     const std::uint32_t max_pages_;

@@ -61,7 +61,8 @@ void StoreState::allocate(Record& record) {
     std::uint64_t elements = 0;
     for (std::uint32_t i = module.imported_tables; i < module.tables.size(); ++i) {
         const auto& [type, size] = module.tables[i];
-        if ((elements += size.initial) > Table::max_elements)
+        elements += size.initial;
+        if (elements > Table::max_elements)
             throw ModuleError{ModuleError::Stage::refused,
                               "its tables have more than " + std::to_string(Table::max_elements) + " elements"};
         Table& table = record.own_tables.emplace_back(Table{{}, type, size.maximum, {}});
@@ -93,8 +94,7 @@ Instance& StoreState::link(const std::shared_ptr<LoadedModule>& module) {
     for (const wasm::Import& import : wasm.imports) resolve(*record, import);
     instance.code = module->code();
     allocate(*record);
-    if (instance.code != nullptr)
-        bytes_per_call_ = std::max(bytes_per_call_, instance.code->bytes_per_call() + crossing_bytes);
+    bytes_per_call_ = std::max(bytes_per_call_, instance.bytes_per_call() + crossing_bytes);
     return records_.emplace_back(std::move(record))->instance;
 }
 

@@ -25,14 +25,14 @@ struct alignas(16) Slot {
     [[nodiscard]] T get() const noexcept {
         static_assert(sizeof(T) <= sizeof(Slot));
         T value;
-        std::memcpy(&value, this, sizeof(T));
+        std::memcpy(static_cast<void*>(&value), this, sizeof(T));
         return value;
     }
 
     template <class T>
     void set(T value) noexcept {
         static_assert(sizeof(T) <= sizeof(Slot));
-        std::memcpy(static_cast<void*>(this), &value, sizeof(T));
+        std::memcpy(static_cast<void*>(this), static_cast<const void*>(&value), sizeof(T));
     }
 };
 

@@ -122,8 +122,8 @@ TEST_P(calls, a_trap_names_its_address_and_the_live_functions) {
                            rules);
         const Trap trap = guest.run("f", {2}).trap.value();
         EXPECT_EQ(trap.address, 70003);
-        std::vector<std::string> names;
-        for (const StackFrame& frame : trap.backtrace) names.push_back(frame.name);
+        std::vector<std::string> names(trap.backtrace.size());
+        std::ranges::transform(trap.backtrace, names.begin(), &StackFrame::name);
         EXPECT_EQ(names, (std::vector<std::string>{"peek", "descend", "descend", "descend", "top"}));
     }
 }

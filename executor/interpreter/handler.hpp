@@ -1,0 +1,52 @@
+#pragma once
+
+// What handlers are written with.
+
+#include "executor/interpreter/routine.hpp"
+
+#define ORIBI_HANDLER(name)                                                                        \
+    const Step* name([[maybe_unused]] const Step* step, [[maybe_unused]] std::byte* frame,         \
+                     [[maybe_unused]] Machine& machine, [[maybe_unused]] const MemoryView& memory, \
+                     [[maybe_unused]] const std::atomic<bool>& stop)
+
+// Where tail calls are guaranteed a handler jumps straight to the next. Elsewhere it returns to a loop.
+#if __has_cpp_attribute(clang::musttail)
+#define ORIBI_CONTINUE_AT(next)           \
+    const Step* const successor = (next); \
+    [[clang::musttail]] return successor->handler(successor, frame, machine, memory, stop)
+#else
+#define ORIBI_CONTINUE_AT(next) return (next)
+#endif
+
+/// Every loop has a jump, so this is where a deadline is seen.
+#define ORIBI_JUMP(jump)                                   \
+    if (stop.load(std::memory_order_relaxed)) [[unlikely]] \
+        return nullptr;                                    \
+    ORIBI_CONTINUE_AT((jump) + static_cast<std::int32_t>((jump)->out))
+
+namespace oribi::interpreter {
+
+template <class T>
+[[nodiscard]] inline T read(const std::byte* from) noexcept {
+    T value;
+    std::memcpy(&value, from, sizeof value);
+    return value;
+}
+
+/// A narrow value is written as eight bytes, because a processor cannot forward a store to a wider load.
+template <class T>
+inline void write(std::byte* to, T value) noexcept {
+    if constexpr (sizeof(T) < sizeof(std::uint64_t)) {
+        std::uint64_t bits = 0;
+        std::memcpy(&bits, &value, sizeof value);
+        std::memcpy(to, &bits, sizeof bits);
+    } else {
+        std::memcpy(to, &value, sizeof value);
+    }
+}
+
+/// These return what a handler then returns.
+[[gnu::cold]] const Step* trap(Machine& machine, TrapKind kind) noexcept;
+[[gnu::cold]] const Step* trap_out_of_bounds(Machine& machine, std::uint64_t address) noexcept;
+
+}  // namespace oribi::interpreter

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "compiler/wasm/module.hpp"
+#include "memory/layout.hpp"
+
+#include <memory>
+
+namespace oribi::interpreter {
+
+struct Routine;
+
+/// A module as the interpreter runs it. A function is translated when it is first called, by whichever thread that is.
+class Program {
+public:
+    explicit Program(const wasm::Module& module);
+    Program(const Program&) = delete;
+    Program& operator=(const Program&) = delete;
+    ~Program();
+
+    [[nodiscard]] const wasm::Module& module() const noexcept { return module_; }
+
+    /// The most native stack that one WebAssembly call takes.
+    [[nodiscard]] std::size_t bytes_per_call() const noexcept { return bytes_per_call_; }
+
+    /// Null until `translate` has been called for the function.
+    [[nodiscard]] const Routine* routine(std::uint32_t function) const noexcept {
+        return routines_[function].load(std::memory_order_acquire);
+    }
+    const Routine& translate(std::uint32_t function) const;
+
+    /// The table, under the Antelope profile.
+    [[nodiscard]] std::span<const std::optional<std::uint32_t>> constant_table() const noexcept { return table_; }
+
+private:
+    const wasm::Module& module_;
+    mutable std::vector<std::atomic<const Routine*>> routines_;
+    std::vector<std::optional<std::uint32_t>> table_;
+    std::size_t bytes_per_call_ = 0;
+};
+
+/// Hears why the interpreter stops. It must then set the instance's `stop`.
+class Supervisor {
+public:
+    virtual void on_trap(TrapKind kind, std::optional<std::uint64_t> address) noexcept = 0;
+    /// Called in a `catch` block.
+    virtual void on_exception() noexcept = 0;
+    /// Called for each live function once the run has stopped, innermost first.
+    virtual void on_unwind(std::uint32_t function) noexcept = 0;
+
+protected:
+    ~Supervisor() = default;
+};
+
+/// What `entry` takes in place of the address of native code.
+struct Call {
+    const Program& program;
+    std::uint32_t function;
+    Supervisor& supervisor;
+};
+
+/// A `layout::Entry` for functions of every type. It checks every address itself, and so owes nothing to GS or guards.
+void entry(layout::Instance* instance, std::uint32_t depth, const void* call, Slot* slots) noexcept;
+
+}  // namespace oribi::interpreter

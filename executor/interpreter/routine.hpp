@@ -1,0 +1,82 @@
+#pragma once
+
+// The interpreter's form of a function: steps on a frame of slots, which holds the locals and then the operand stack.
+
+#include "compiler/wasm/opcodes.hpp"
+#include "executor/interpreter/interpreter.hpp"
+
+namespace oribi::interpreter {
+
+struct Step;
+
+/// The state of one stay in an instance.
+struct Machine {
+    const Program& program;
+    layout::Instance& instance;
+    Supervisor& supervisor;
+    std::uint32_t depth;  ///< Frames left.
+    bool antelope;
+};
+
+/// Executes a step and perhaps its successors. Returns the step to go on with, or null to leave the function.
+/// It never throws, but `noexcept` would rule out guaranteed tail calls.
+using Handler = const Step* (*)(const Step* step, std::byte* frame, Machine& machine, const MemoryView& memory,
+                                const std::atomic<bool>& stop);
+
+/// Unless its handler says otherwise, `out`, `a`, `b` and `c` are offsets in bytes into the frame.
+struct Step {
+    Handler handler = nullptr;
+    std::uint32_t out = 0;  ///< For a jump, the signed distance to its target in steps.
+    std::uint32_t a = 0;
+    std::uint32_t b = 0;
+    std::uint32_t c = 0;
+    std::uint64_t immediate = 0;
+};
+
+struct Routine {
+    std::vector<Step> steps;
+    std::uint32_t params = 0;
+    std::uint32_t locals = 0;  ///< Parameters included. The results end up after them.
+    std::uint32_t results = 0;
+    std::uint32_t frame_slots = 0;
+    bool wide = false;  ///< It handles vectors, so it moves whole slots and not just their low halves.
+};
+
+/// An upper bound that needs no translation.
+[[nodiscard]] std::uint64_t frame_slots(const wasm::Module& module, std::uint32_t function);
+
+[[nodiscard]] Routine translate(const wasm::Module& module, std::uint32_t function);
+
+/// The handlers of a row that computes or accesses memory. Those of the forms that it lacks are null.
+struct RowHandlers {
+    /// `out` = `a`, `b`, `c`. An access has its static offset in `c`, and a lane is in `immediate`.
+    Handler plain = nullptr;
+    /// `immediate` takes the place of `b`.
+    Handler with_constant = nullptr;
+    /// A comparison that jumps, by whether `b` is constant and whether the jump is on false.
+    std::array<std::array<Handler, 2>, 2> branch{};
+};
+
+[[nodiscard]] const RowHandlers& handlers_of(const wasm::OpInfo& row) noexcept;
+
+/// The handlers that no row describes. Pairs are indexed by `Routine::wide`.
+struct ControlHandlers {
+    Handler constant;                   ///< The eight bytes at `out` = `immediate`.
+    std::array<Handler, 2> move;        ///< `out` = `a`.
+    Handler move_many;                  ///< `b` slots from `a` down to `out`.
+    std::array<Handler, 2> select;      ///< `out` = `c` ? `a` : `b`.
+    std::array<Handler, 2> global_get;  ///< `out` = global `b`, which is imported if `c`.
+    std::array<Handler, 2> global_set;  ///< That global = `a`.
+    Handler jump;
+    Handler
+        jump_table;  ///< Takes jump `a` of the `b` + 1 after it, with `immediate` slots from `c` to that jump's `a`.
+    Handler leave;
+    Handler unreachable;
+    Handler call;           ///< Function `b`. The arguments start at `a`, and so will the results.
+    Handler call_indirect;  ///< Likewise, with type `b` and the element `c` of table `immediate`.
+    Handler state;          ///< The `wasm::Op` in `immediate` with indexes `b` and `c`. Operands and result are at `a`.
+};
+
+[[nodiscard]] const ControlHandlers& control_handlers() noexcept;
+
+}  // namespace oribi::interpreter

@@ -1,0 +1,384 @@
+// From stack code to steps. Locals and constants are used where they are, a result goes straight into the local that
+// takes it, and a comparison joins the branch that tests it.
+#include "compiler/wasm/instruction.hpp"
+#include "compiler/wasm/op_table.hpp"
+#include "executor/interpreter/routine.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace oribi::interpreter {
+namespace {
+
+using wasm::Op;
+
+consteval const wasm::OpInfo& row_named(std::string_view name) {
+    return *std::ranges::find(wasm::op_table, name, &wasm::OpInfo::name);
+}
+
+class Translator {
+public:
+    Translator(const wasm::Module& module, std::uint32_t function) : module_{module}, function_{function} {
+        const std::uint64_t slots = frame_slots(module, function);
+        if (slots > std::numeric_limits<std::uint32_t>::max() / sizeof(Slot))
+            throw ResourceError{"a function's frame is too large to interpret"};
+        routine_.frame_slots = static_cast<std::uint32_t>(slots);
+        routine_.params = static_cast<std::uint32_t>(module.type_of(function).params.size());
+        routine_.locals = routine_.params + module.body_of(function).local_count();
+        routine_.results = static_cast<std::uint32_t>(module.type_of(function).results.size());
+        routine_.wide = module.body_of(function).has_vectors;
+    }
+
+    Routine translate() && {
+        blocks_.push_back({.results = routine_.results});
+        for (wasm::InstructionReader code{module_, function_}; !code.done();) {
+            const wasm::Instruction& instruction = code.next();
+            if (alive_ || dead_code_.ends_at(instruction.info->op)) step(instruction);
+        }
+        emit({control_.leave});
+        routine_.steps.shrink_to_fit();
+        return std::move(routine_);
+    }
+
+private:
+    /// A value on the operand stack. Until it is settled in its own slot, it is a constant or is in a local's.
+    struct Operand {
+        std::uint32_t place;
+        std::optional<std::uint64_t> constant;
+    };
+
+    struct Block {
+        std::size_t height = 0;
+        std::size_t params = 0;
+        std::size_t results = 0;
+        std::optional<std::size_t> head;       ///< The first step of a loop.
+        std::optional<std::size_t> otherwise;  ///< The jump of an `if`, until its `else`.
+        std::vector<std::size_t> exits;        ///< Jumps to its end.
+
+        [[nodiscard]] std::size_t arity() const { return head ? params : results; }
+    };
+
+    /// A jump that lacks only its sense and its target.
+    struct Test {
+        std::array<Handler, 2> handlers;
+        Step step;
+    };
+
+    /// Only this many operands from the top can be unsettled, which keeps translation linear.
+    static constexpr std::size_t unsettled_depth = 8;
+
+    static std::uint32_t place_of_local(std::size_t local) { return static_cast<std::uint32_t>(local * sizeof(Slot)); }
+    [[nodiscard]] std::uint32_t place_at(std::size_t height) const { return place_of_local(routine_.locals + height); }
+
+    std::size_t emit(const Step& step) {
+        producer_ = nullptr;
+        comparison_ = nullptr;
+        routine_.steps.push_back(step);
+        return routine_.steps.size() - 1;
+    }
+
+    void emit_move(std::uint32_t to, const Operand& from) {
+        if (from.constant)
+            emit({.handler = control_.constant, .out = to, .immediate = *from.constant});
+        else if (from.place != to)
+            emit({control_.move[routine_.wide], to, from.place});
+    }
+
+    void settle(std::size_t height) {
+        emit_move(place_at(height), stack_[height]);
+        stack_[height] = {place_at(height)};
+    }
+
+    void settle_top(std::size_t count = unsettled_depth) {
+        for (count = std::min({count, unsettled_depth, stack_.size()}); count > 0; --count)
+            settle(stack_.size() - count);
+    }
+
+    /// Call it before emitting the step that makes an operand.
+    void make_room() {
+        if (stack_.size() >= unsettled_depth) settle(stack_.size() - unsettled_depth);
+    }
+
+    void push(Operand operand) {
+        make_room();
+        stack_.push_back(operand);
+    }
+
+    void push_settled(std::size_t count) {
+        while (count-- > 0) push({place_at(stack_.size())});
+    }
+
+    /// Pops an operand, and returns where it is.
+    std::uint32_t pop() {
+        if (stack_.back().constant) settle(stack_.size() - 1);
+        const std::uint32_t place = stack_.back().place;
+        stack_.pop_back();
+        return place;
+    }
+
+    /// Pops operands that must lie side by side, and returns where the first is.
+    std::uint32_t pop_settled(std::size_t count) {
+        settle_top(count);
+        stack_.resize(stack_.size() - count);
+        return place_at(stack_.size());
+    }
+
+    /// Emits a step whose `out` is the new top of the stack.
+    void produce(Step step) {
+        push_settled(1);
+        step.out = stack_.back().place;
+        producer_ = &routine_.steps[emit(step)];
+    }
+
+    [[nodiscard]] bool top_was_just_produced() const {
+        return producer_ != nullptr && !stack_.back().constant && producer_->out == stack_.back().place;
+    }
+
+    void push_constant(ValueType type, std::array<std::uint64_t, 2> bits) {
+        if (type != ValueType::v128) return push({0, bits[0]});
+        push_settled(1);
+        emit_move(stack_.back().place, {0, bits[0]});
+        emit_move(stack_.back().place + sizeof(Slot::low), {0, bits[1]});
+    }
+
+    void set_local(std::uint32_t local) {
+        const std::uint32_t place = place_of_local(local);
+        for (std::size_t height = stack_.size() - std::min(stack_.size(), unsettled_depth); height + 1 < stack_.size();
+             ++height)
+            if (!stack_[height].constant && stack_[height].place == place) settle(height);
+        if (top_was_just_produced())
+            producer_->out = place;
+        else
+            emit_move(place, stack_.back());
+        producer_ = nullptr;
+        stack_.pop_back();
+    }
+
+    void apply_row(const wasm::OpInfo& row, const wasm::Instruction& instruction) {
+        const RowHandlers& handlers = handlers_of(row);
+        Step step{handlers.plain};
+        if (row.immediate == wasm::Immediate::lane || row.immediate == wasm::Immediate::memarg_and_lane)
+            step.immediate = instruction.lane;
+        if (wasm::is_access(row.op)) step.c = instruction.offset;
+        if (row.op == Op::shuffle) push_constant(ValueType::v128, instruction.bits);
+        if (row.op == Op::shuffle || row.arity() == 3) step.c = pop();
+
+        const bool constant = handlers.with_constant != nullptr && stack_.back().constant;
+        if (constant) {
+            step.handler = handlers.with_constant;
+            step.immediate = *stack_.back().constant;
+            stack_.pop_back();
+        } else if (row.arity() >= 2) {
+            step.b = pop();
+        }
+        step.a = pop();
+        if (row.result == wasm::Shape::none) {
+            emit(step);
+            return;
+        }
+        produce(step);
+        if (handlers.branch[0][0] != nullptr) comparison_ = &handlers.branch[constant];
+    }
+
+    Test pop_test() {
+        if (comparison_ == nullptr || !top_was_just_produced())
+            return {handlers_of(row_named("i32.ne")).branch[1], {.a = pop()}};
+        const Test test{*std::exchange(comparison_, nullptr), *std::exchange(producer_, nullptr)};
+        routine_.steps.pop_back();
+        stack_.pop_back();
+        return test;
+    }
+
+    std::size_t emit_test(Test test, bool on_false) {
+        test.step.handler = test.handlers[on_false];
+        return emit(test.step);
+    }
+
+    void aim(std::size_t jump, std::size_t target) {
+        routine_.steps[jump].out = static_cast<std::uint32_t>(target - jump);
+    }
+
+    void aim(std::size_t jump, Block& block) {
+        if (block.head)
+            aim(jump, *block.head);
+        else
+            block.exits.push_back(jump);
+    }
+
+    /// The next step is the target of a jump, so no earlier one may be merged with it.
+    std::size_t label() {
+        producer_ = nullptr;
+        return routine_.steps.size();
+    }
+
+    Block& block_at(std::uint32_t depth) { return blocks_[blocks_.size() - 1 - depth]; }
+
+    /// Moves a block's values to where it expects them. More than one must be settled.
+    void jump(Block& block) {
+        const std::size_t count = block.arity(), from = stack_.size() - count;
+        if (count == 1) emit_move(place_at(block.height), stack_.back());
+        if (count > 1 && from != block.height)
+            emit({control_.move_many, place_at(block.height), place_at(from), static_cast<std::uint32_t>(count)});
+        if (&block == &blocks_.front())
+            emit({control_.leave});
+        else
+            aim(emit({control_.jump}), block);
+    }
+
+    void branch(Block& block) {
+        if (block.arity() > 1) settle_top(block.arity());
+        jump(block);
+        alive_ = false;
+    }
+
+    void branch_if(Block& block) {
+        const Test test = pop_test();
+        settle_top(block.arity());
+        if (block.arity() == 0 || stack_.size() == block.height + block.arity())
+            return aim(emit_test(test, false), block);
+        const std::size_t skip = emit_test(test, true);
+        jump(block);
+        aim(skip, label());
+    }
+
+    void branch_table(const wasm::Instruction& instruction) {
+        const std::uint32_t index = pop();
+        const std::size_t count = block_at(instruction.index).arity();
+        emit({control_.jump_table, 0, index, static_cast<std::uint32_t>(instruction.labels.size()), pop_settled(count),
+              count});
+        const auto add = [&](Block& block) { aim(emit({.a = place_at(block.height)}), block); };
+        for (const std::uint32_t depth : instruction.labels) add(block_at(depth));
+        add(block_at(instruction.index));
+        alive_ = false;
+    }
+
+    /// Everything is settled first: a local may be set on only some paths through the block.
+    Block& open(const wasm::Instruction& instruction) {
+        settle_top();
+        const std::size_t params = instruction.params.size();
+        return blocks_.emplace_back(Block{stack_.size() - params, params, instruction.results.size()});
+    }
+
+    void resume(const Block& block, std::size_t values) {
+        stack_.resize(block.height);
+        push_settled(values);
+        alive_ = true;
+    }
+
+    void else_() {
+        Block& block = blocks_.back();
+        if (alive_) branch(block);
+        aim(*std::exchange(block.otherwise, std::nullopt), label());
+        resume(block, block.params);
+    }
+
+    void end() {
+        Block& block = blocks_.back();
+        if (block.otherwise) block.exits.push_back(*block.otherwise);
+        if (alive_ && (!block.exits.empty() || blocks_.size() == 1)) settle_top(block.results);
+        for (const std::size_t exit : block.exits) aim(exit, label());
+        if (!block.exits.empty()) resume(block, block.results);
+        blocks_.pop_back();
+    }
+
+    /// Emits a step that takes its operands side by side at `a`, and leaves its results there.
+    void in_place(Step step, std::size_t params, std::size_t results) {
+        step.a = pop_settled(params);
+        emit(step);
+        push_settled(results);
+    }
+
+    void step(const wasm::Instruction& instruction) {
+        const wasm::OpInfo& row = *instruction.info;
+        const std::uint32_t index = instruction.index;
+        const auto state = [&](std::size_t params, std::size_t results) {
+            in_place({control_.state, 0, 0, index, instruction.second, static_cast<std::uint64_t>(row.op)}, params,
+                     results);
+        };
+        switch (row.op) {
+        case Op::nop: return;
+        case Op::unreachable:
+            emit({control_.unreachable});
+            alive_ = false;
+            return;
+        case Op::block: open(instruction); return;
+        case Op::loop: {
+            Block& block = open(instruction);
+            block.head = label();
+            return;
+        }
+        case Op::if_: {
+            const Test test = pop_test();
+            Block& block = open(instruction);
+            block.otherwise = emit_test(test, true);
+            return;
+        }
+        case Op::else_: return else_();
+        case Op::end: return end();
+        case Op::br: return branch(block_at(index));
+        case Op::br_if: return branch_if(block_at(index));
+        case Op::br_table: return branch_table(instruction);
+        case Op::return_: return branch(blocks_.front());
+        case Op::call: {
+            const FunctionType& type = module_.type_of(index);
+            return in_place({.handler = control_.call, .b = index}, type.params.size(), type.results.size());
+        }
+        case Op::call_indirect: {
+            const FunctionType& type = module_.types[index];
+            return in_place({control_.call_indirect, 0, 0, index, pop(), instruction.second}, type.params.size(),
+                            type.results.size());
+        }
+        case Op::drop: return stack_.pop_back();
+        case Op::select: {
+            const std::uint32_t condition = pop(), second = pop(), first = pop();
+            return produce({control_.select[routine_.wide], 0, first, second, condition});
+        }
+        case Op::local_get: return push({place_of_local(index)});
+        case Op::local_set: return set_local(index);
+        case Op::local_tee: set_local(index); return push({place_of_local(index)});
+        case Op::global_get:
+            if (module_.is_constant_global(index))
+                return push_constant(module_.globals[index].type, module_.globals[index].initial.bits);
+            return produce({control_.global_get[routine_.wide], 0, 0, index, index < module_.imported_globals});
+        case Op::global_set:
+            emit({control_.global_set[routine_.wide], 0, pop(), index, index < module_.imported_globals});
+            return;
+        case Op::constant: return push_constant(wasm::type_of(row.result), instruction.bits);
+        case Op::ref_null: return push({0, 0});
+        case Op::ref_is_null: return apply_row(row_named("i64.eqz"), instruction);
+        case Op::ref_func: return state(0, 1);
+        case Op::table_get: return state(1, 1);
+        case Op::table_set: return state(2, 0);
+        case Op::table_grow: return state(2, 1);
+        case Op::table_fill: return state(3, 0);
+        default:
+            if (handlers_of(row).plain != nullptr) return apply_row(row, instruction);
+            return state(row.arity(), row.result == wasm::Shape::none ? 0 : 1);
+        }
+    }
+
+    const wasm::Module& module_;
+    const std::uint32_t function_;
+    const ControlHandlers& control_ = control_handlers();
+    Routine routine_;
+    std::vector<Operand> stack_;
+    std::vector<Block> blocks_;
+    bool alive_ = true;
+    wasm::DeadCode dead_code_;
+    Step* producer_ = nullptr;                            ///< The last step, if it may still be changed.
+    const std::array<Handler, 2>* comparison_ = nullptr;  ///< Its forms as a jump, if it has any.
+};
+
+}  // namespace
+
+std::uint64_t frame_slots(const wasm::Module& module, std::uint32_t function) {
+    const wasm::Body& body = module.body_of(function);
+    // One more, for the lanes of a shuffle.
+    return module.type_of(function).params.size() + body.local_count() + body.max_operands + 1;
+}
+
+Routine translate(const wasm::Module& module, std::uint32_t function) {
+    return Translator{module, function}.translate();
+}
+
+}  // namespace oribi::interpreter
