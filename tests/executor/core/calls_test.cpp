@@ -1,5 +1,7 @@
 #include "tests/support/guest.hpp"
 
+#include <algorithm>
+
 namespace oribi::test {
 namespace {
 
