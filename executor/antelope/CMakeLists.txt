@@ -19,6 +19,7 @@ oribi_library(oribi_antelope
     functions/assert.cpp
     functions/chain.cpp
     functions/console.cpp
+    functions/float128.cpp
     functions/hash.cpp
     functions/int128.cpp
     functions/memory.cpp

@@ -6,7 +6,7 @@ namespace oribi::antelope {
 namespace {
 
 constexpr std::array families = {
-    action_functions, assert_functions, chain_functions,      console_functions, hash_functions,
+    action_functions, assert_functions, chain_functions,      console_functions, float128_functions,    hash_functions,
     int128_functions, memory_functions, privileged_functions, table_functions,   transaction_functions,
 };
 

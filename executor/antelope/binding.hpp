@@ -123,6 +123,7 @@ std::span<const HostRow> action_functions();
 std::span<const HostRow> assert_functions();
 std::span<const HostRow> chain_functions();
 std::span<const HostRow> console_functions();
+std::span<const HostRow> float128_functions();
 std::span<const HostRow> hash_functions();
 std::span<const HostRow> int128_functions();
 std::span<const HostRow> memory_functions();

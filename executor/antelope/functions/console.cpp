@@ -1,5 +1,8 @@
 #include "executor/antelope/binding.hpp"
 
+#include <charconv>
+#include <limits>
+
 namespace oribi::antelope {
 namespace {
 
@@ -13,6 +16,15 @@ std::string decimal(Uint128 magnitude, bool negative = false) {
     for (; text.empty() || magnitude != 0; magnitude /= 10) text += static_cast<char>('0' + magnitude % 10);
     if (negative) text += '-';
     return {text.rbegin(), text.rend()};
+}
+
+/// As `%e` in the C locale, with as many decimals as the type is sure to hold.
+template <class Float>
+std::string scientific(Float number) {
+    constexpr int decimals = std::numeric_limits<Float>::digits10;
+    std::array<char, decimals + sizeof "-1.e-4951"> text{};
+    char* const first = text.data();
+    return {first, std::to_chars(first, first + text.size(), number, std::chars_format::scientific, decimals).ptr};
 }
 
 void prints(Host& host, CString string) {
@@ -42,9 +54,29 @@ void printi128(Host& host, Pointer<const Uint128> number) {
     print(host, [&] { return static_cast<Int128>(bits) < 0 ? decimal(-bits, true) : decimal(bits); });
 }
 
+template <class Float>
+void print_float(Host& host, Float number) {
+    print(host, [&] { return scientific(number); });
+}
+
+// A node on x86-64 first rounds the number to the 80 bits of the x87.
+void printqf(Host& host, Pointer<const __float128> number) {
+    static_assert(std::numeric_limits<long double>::digits == 64);
+    print(host, [&] { return scientific(static_cast<long double>(number.load())); });
+}
+
 constexpr HostRow rows[] = {
-    row<prints>("prints"), row<prints_l>("prints_l"), row<printhex>("printhex"),   row<printn>("printn"),
-    row<printi>("printi"), row<printui>("printui"),   row<printi128>("printi128"), row<printui128>("printui128"),
+    row<prints>("prints"),
+    row<prints_l>("prints_l"),
+    row<printhex>("printhex"),
+    row<printn>("printn"),
+    row<printi>("printi"),
+    row<printui>("printui"),
+    row<printi128>("printi128"),
+    row<printui128>("printui128"),
+    row<print_float<float>>("printsf"),
+    row<print_float<double>>("printdf"),
+    row<printqf>("printqf"),
 };
 
 }  // namespace
