@@ -1,10 +1,18 @@
 find_package(Boost 1.81 REQUIRED)
 find_package(OpenSSL REQUIRED)
+find_package(ZLIB REQUIRED)
 
 oribi_test(antelope_test
     SOURCES
+        float128_test.cpp
         functions_test.cpp
         library_test.cpp
         mock_chain.cpp
-    LIBRARIES oribi_antelope Boost::headers OpenSSL::Crypto)
+    LIBRARIES oribi_antelope oribi_test_guest Boost::headers OpenSSL::Crypto)
 add_dependencies(antelope_test oribi-compile)
+
+oribi_test(antelope_engines_test
+    SOURCES
+        builtins_test.cpp
+        vectors_test.cpp
+    LIBRARIES oribi_antelope oribi_test_guest ZLIB::ZLIB)

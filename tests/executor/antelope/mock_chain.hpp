@@ -2,6 +2,7 @@
 
 #include "executor/antelope/serial.hpp"
 #include "tests/executor/antelope/mock_database.hpp"
+#include "tests/support/guest.hpp"
 
 #include <oribi/antelope/contract.hpp>
 
@@ -70,6 +71,7 @@ protected:
 }  // namespace oribi::test
 
 /// Declares a suite of `HostTest` tests.
-#define ORIBI_HOST_SUITE(suite) \
-    using suite = HostTest;     \
-    INSTANTIATE_TEST_SUITE_P(engines, suite, testing::Values(Strategy::aot))
+#define ORIBI_HOST_SUITE(suite)                                                                     \
+    using suite = HostTest;                                                                         \
+    INSTANTIATE_TEST_SUITE_P(engines, suite, testing::Values(Strategy::aot, Strategy::interpreter), \
+                             testing::PrintToStringParamName())

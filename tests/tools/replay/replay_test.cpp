@@ -1,11 +1,12 @@
 #include "tools/replay/replay.hpp"
 
+#include "tests/support/guest.hpp"
+#include "tests/support/gzip.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/temp_dir.hpp"
 #include "tools/replay/types.hpp"
 
 #include <gmock/gmock.h>
-#include <zlib.h>
 
 #include <random>
 
@@ -24,14 +25,6 @@ constexpr const char* sample_head = "0000007042efbe7976d3c3dee292129741236aa4cee
 
 std::string sample_file(const char* name) { return read_text(std::filesystem::path{sample} / name); }
 
-std::string recorded_traces() {
-    const std::unique_ptr<gzFile_s, decltype(&gzclose)> file{gzopen(concat(sample, "/traces.jsonl.gz").c_str(), "rb"),
-                                                             gzclose};
-    std::string text(4 << 20, '\0');
-    text.resize(gzread(file.get(), text.data(), static_cast<unsigned>(text.size())));
-    return text;
-}
-
 std::size_t offset_of(std::uint32_t block) {
     const std::string index = sample_file("blocks.index");
     return from_bytes<std::uint64_t>(std::as_bytes(std::span{index}).subspan(8 * (block - 1)));
@@ -48,15 +41,19 @@ protected:
     std::string log = sample_file("blocks.log");
 };
 
-TEST_F(replay_log, gives_the_recorded_head_and_traces_on_one_thread_or_two) {
-    const Engine engine{{.strategy = Strategy::aot}};
+struct replay_engines : replay_log, testing::WithParamInterface<Strategy> {};
+INSTANTIATE_TEST_SUITE_P(on, replay_engines, testing::Values(Strategy::aot, Strategy::interpreter),
+                         testing::PrintToStringParamName());
+
+TEST_P(replay_engines, gives_the_recorded_head_and_traces_on_one_thread_or_two) {
+    const Engine engine{{.strategy = GetParam()}};
     for (const bool threaded : {false, true}) {
         const ReplayResult result =
             replay(engine, {.blocks = sample, .time_after = 11, .traces = folder / "traces", .threaded = threaded});
         EXPECT_EQ(to_hex(result.head_id), sample_head);
         EXPECT_EQ(result.actions, 3101U);
-        EXPECT_EQ(result.interpreted_actions, 0U);
-        EXPECT_TRUE(read_text(folder / "traces") == recorded_traces());
+        EXPECT_EQ(result.interpreted_actions != 0, GetParam() == Strategy::interpreter);
+        EXPECT_TRUE(read_text(folder / "traces") == test::read_gzip(concat(sample, "/traces.jsonl.gz")));
     }
 }
 
@@ -106,8 +103,8 @@ TEST_F(replay_log, never_overwrites_its_input) {
     EXPECT_TRUE(read_text(folder / "blocks.log") == log);
 }
 
-TEST_F(replay_log, random_damage_is_reported_or_harmless) {
-    const Engine engine{{.strategy = Strategy::aot}};
+TEST_P(replay_engines, random_damage_is_reported_or_harmless) {
+    const Engine engine{{.strategy = GetParam()}};
     std::mt19937 random{3};
     log.resize(offset_of(14));
     int reported = 0;
