@@ -72,6 +72,6 @@ protected:
 
 /// Declares a suite of `HostTest` tests.
 #define ORIBI_HOST_SUITE(suite)                                                                     \
-    using suite = HostTest;                                                                         \
+    struct suite : HostTest {};                                                                     \
     INSTANTIATE_TEST_SUITE_P(engines, suite, testing::Values(Strategy::aot, Strategy::interpreter), \
                              testing::PrintToStringParamName())
