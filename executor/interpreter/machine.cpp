@@ -35,9 +35,14 @@ void copy_slots(Slot* to, const Slot* from, std::uint32_t count, bool wide) {
                            const std::atomic<bool>& stop) noexcept {
     auto* const frame = static_cast<Slot*>(alloca(routine.frame_slots * sizeof(Slot)));
     copy_slots(frame, slots, routine.params, routine.wide);
-    if (routine.locals > routine.params) std::fill(frame + routine.params, frame + routine.locals, Slot{});
-    for (const Step* step = routine.steps.data(); step != nullptr;)
+    for (std::uint32_t local = routine.params; local < routine.locals; ++local) {
+        frame[local] = {};
+        asm("");  // Keeps this from becoming `memset`, which is slower for the usual few locals.
+    }
+    const Step* step = routine.steps.data();
+    do {
         step = step->handler(step, reinterpret_cast<std::byte*>(frame), machine, memory, stop);
+    } while (step != nullptr);
     copy_slots(slots, frame + routine.locals, routine.results, routine.wide);
 }
 
