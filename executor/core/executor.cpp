@@ -55,6 +55,7 @@ void ExecutorState::run_action(Run& run, const std::shared_ptr<LoadedModule>& mo
 
 Outcome ExecutorState::run(const std::shared_ptr<LoadedModule>& module, std::uint32_t function,
                            std::span<const Value> values, const RunOptions& options) {
+    // A host function may drop the caller's handle, so from then on only the instance keeps the module alive.
     const FunctionType& type = module->wasm().type_of(function);
     Arguments arguments{type, values};
     if (module->wasm().profile == Profile::antelope) {

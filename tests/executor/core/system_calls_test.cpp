@@ -58,9 +58,9 @@ struct system_calls : testing::Test {
     system_calls() { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
 };
 
-TEST_F(system_calls, steady_state_makes_none_with_wrgsbase) {
+TEST_F(system_calls, steady_state_makes_none_with_wrgsbase_even_in_256_executors) {
     if (!system_info().fsgsbase) GTEST_SKIP() << system_info().gs_reason;
-    EXPECT_EXIT(run_actions_in_steady_state(1), testing::ExitedWithCode(no_system_call), "");
+    EXPECT_EXIT(run_actions_in_steady_state(256), testing::ExitedWithCode(no_system_call), "");
 }
 
 TEST_F(system_calls, either_setting_makes_actions_call_arch_prctl) {
