@@ -15,7 +15,16 @@ oribi_library(oribi_antelope
     text.cpp
     transaction.cpp
     unbuilt.cpp
+    crypto/blake2.cpp
+    crypto/bls12_381.cpp
+    crypto/bn254.cpp
+    crypto/client_data.cpp
+    crypto/ecdsa.cpp
+    crypto/keccak.cpp
+    crypto/modular.cpp
+    crypto/signature.cpp
     functions/action.cpp
+    functions/algebra.cpp
     functions/assert.cpp
     functions/chain.cpp
     functions/console.cpp
@@ -24,7 +33,9 @@ oribi_library(oribi_antelope
     functions/int128.cpp
     functions/memory.cpp
     functions/privileged.cpp
+    functions/signature.cpp
     functions/table.cpp
     functions/transaction.cpp)
 target_include_directories(oribi_antelope PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(oribi_antelope PUBLIC oribi_core PRIVATE Boost::headers OpenSSL::Crypto ${GMP_LIBRARY} ${SECP256K1_LIBRARY})
+target_include_directories(oribi_antelope SYSTEM PRIVATE ${RAPIDJSON_HEADERS})

@@ -6,8 +6,9 @@ namespace oribi::antelope {
 namespace {
 
 constexpr std::array families = {
-    action_functions, assert_functions, chain_functions,      console_functions, float128_functions,    hash_functions,
-    int128_functions, memory_functions, privileged_functions, table_functions,   transaction_functions,
+    action_functions,    algebra_functions, assert_functions,      chain_functions,  console_functions,
+    float128_functions,  hash_functions,    int128_functions,      memory_functions, privileged_functions,
+    signature_functions, table_functions,   transaction_functions,
 };
 
 struct Registry {

@@ -120,6 +120,7 @@ constexpr HostRow row(std::string_view name, Builtin builtin) {
 
 // The families, one a file in functions/.
 std::span<const HostRow> action_functions();
+std::span<const HostRow> algebra_functions();
 std::span<const HostRow> assert_functions();
 std::span<const HostRow> chain_functions();
 std::span<const HostRow> console_functions();
@@ -128,6 +129,7 @@ std::span<const HostRow> hash_functions();
 std::span<const HostRow> int128_functions();
 std::span<const HostRow> memory_functions();
 std::span<const HostRow> privileged_functions();
+std::span<const HostRow> signature_functions();
 std::span<const HostRow> table_functions();
 std::span<const HostRow> transaction_functions();
 

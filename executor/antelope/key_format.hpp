@@ -53,7 +53,12 @@ struct Format<Signature> {
     }
     static void read(auto& source, Signature& signature) {
         unpack(source, signature.type, signature.compact);
-        if (signature.type == KeyType::webauthn) unpack(source, signature.authenticator_data, signature.client_json);
+        if (signature.type != KeyType::webauthn) return;
+        // For a node this is a list and not bytes, so it has the lower limit.
+        signature.authenticator_data.clear();
+        for (auto left = unpack_count(source); left != 0; --left)
+            signature.authenticator_data.push_back(unpacked<std::byte>(source));
+        unpack(source, signature.client_json);
     }
 };
 

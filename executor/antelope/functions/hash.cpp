@@ -1,38 +1,98 @@
 #include "executor/antelope/binding.hpp"
+#include "executor/antelope/crypto/blake2.hpp"
+#include "executor/antelope/crypto/keccak.hpp"
+#include "executor/antelope/functions/primitive.hpp"
+#include "executor/antelope/sha256.hpp"
 
+// The older interface allocates nothing, and has RIPEMD-160 whichever providers the system has enabled.
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/ripemd.h>
 #include <openssl/sha.h>
 
 namespace oribi::antelope {
 namespace {
 
-using Digest512 = std::array<std::byte, 64>;
+template <class Context, std::size_t size, auto start, auto update, auto end>
+class LibraryHash {
+public:
+    LibraryHash() { check(start(&context_)); }
 
-Digest512 sha512(Bytes data) {
-    Digest512 digest;
-    if (SHA512(reinterpret_cast<const unsigned char*>(data.data()), data.size(),
-               reinterpret_cast<unsigned char*>(digest.data())) == nullptr)
-        throw ResourceError{"OpenSSL could not compute SHA-512"};
-    return digest;
+    void append(const void* data, std::size_t length) { check(update(&context_, data, length)); }
+
+    std::array<std::byte, size> finish() {
+        std::array<std::byte, size> digest;
+        check(end(reinterpret_cast<unsigned char*>(digest.data()), &context_));
+        return digest;
+    }
+
+private:
+    static void check(int status) {
+        if (status != 1) throw ResourceError{"OpenSSL could not compute a hash"};
+    }
+
+    Context context_;
+};
+
+using Sha1 = LibraryHash<SHA_CTX, SHA_DIGEST_LENGTH, SHA1_Init, SHA1_Update, SHA1_Final>;
+using Sha512 = LibraryHash<SHA512_CTX, SHA512_DIGEST_LENGTH, SHA512_Init, SHA512_Update, SHA512_Final>;
+using Ripemd160 =
+    LibraryHash<RIPEMD160_CTX, RIPEMD160_DIGEST_LENGTH, RIPEMD160_Init, RIPEMD160_Update, RIPEMD160_Final>;
+
+template <class Hash>
+using DigestOf = decltype(std::declval<Hash>().finish());
+
+template <class Hash>
+DigestOf<Hash> digest_of(const Caller& caller, Bytes data) {
+    constexpr std::size_t bytes_per_poll = 64 * 1024;
+    Hash hash;
+    for (; data.size() > bytes_per_poll; data = data.subspan(bytes_per_poll)) {
+        hash.append(data.data(), bytes_per_poll);
+        caller.poll();
+    }
+    hash.append(data.data(), data.size());
+    return hash.finish();
 }
 
-template <auto function>
-using DigestOf = decltype(function(Bytes{}));
-
-template <auto function>
-void hash(Bytes data, Pointer<DigestOf<function>> out) {
-    out.store(function(data));
+template <class Hash>
+void hash(Caller& caller, Bytes data, Pointer<DigestOf<Hash>> out) {
+    out.store(digest_of<Hash>(caller, data));
 }
 
-template <auto function>
-void assert_hash(Bytes data, Pointer<const DigestOf<function>> expected) {
-    require(function(data) == expected.load(), ErrorCode::crypto_api_exception, "the data has another hash");
+template <class Hash>
+void assert_hash(Caller& caller, Bytes data, Pointer<const DigestOf<Hash>> expected) {
+    require(digest_of<Hash>(caller, data) == expected.load(), ErrorCode::crypto_api_exception,
+            "the data has another hash");
+}
+
+void sha3(Caller& caller, Bytes data, Buffer out, std::int32_t keccak) {
+    using crypto::KeccakPadding;
+    require_disjoint({data, out});
+    copy_some(crypto::keccak256(data, keccak == 1 ? KeccakPadding::keccak : KeccakPadding::sha3, poll_of(caller)), out);
+}
+
+std::int32_t blake2_f(Caller& caller, std::uint32_t rounds, Bytes state_bytes, Bytes message, Bytes offset_low,
+                      Bytes offset_high, std::int32_t last, Buffer out) {
+    require_disjoint({state_bytes, message, offset_low, offset_high, out});
+    crypto::Blake2State state;
+    crypto::Blake2Block block{.last = last == 1};
+    if (!load_exactly(state_bytes, state) || !load_exactly(message, block.message) ||
+        !load_exactly(offset_low, block.offset_low) || !load_exactly(offset_high, block.offset_high))
+        return status(false);
+    crypto::blake2_compress(state, block, rounds, poll_of(caller));
+    return give(std::optional{state}, out);
 }
 
 constexpr HostRow rows[] = {
-    row<hash<sha256>>("sha256"),
-    row<assert_hash<sha256>>("assert_sha256"),
-    row<hash<sha512>>("sha512"),
-    row<assert_hash<sha512>>("assert_sha512"),
+    row<hash<Sha1>>("sha1"),
+    row<assert_hash<Sha1>>("assert_sha1"),
+    row<hash<Sha256>>("sha256"),
+    row<assert_hash<Sha256>>("assert_sha256"),
+    row<hash<Sha512>>("sha512"),
+    row<assert_hash<Sha512>>("assert_sha512"),
+    row<hash<Ripemd160>>("ripemd160"),
+    row<assert_hash<Ripemd160>>("assert_ripemd160"),
+    row<sha3>("sha3", Feature::crypto_primitives),
+    row<blake2_f>("blake2_f", Feature::crypto_primitives),
 };
 
 }  // namespace

@@ -11,6 +11,7 @@ void ActionRunner::begin(const InputTransaction& transaction, Time published, Ch
     transaction_ = &transaction;
     published_ = published;
     checks_ = checks;
+    delivery_.producing = checks == Checks::produce;
     log_ = &log;
     quotas_to_check_.clear();
     inline_actions_.clear();

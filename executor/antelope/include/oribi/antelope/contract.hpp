@@ -52,6 +52,7 @@ struct Delivery {
     bool context_free = false;
     std::string* console = nullptr;  ///< Printed text is appended here. If it is null, nothing is formatted.
     std::optional<std::chrono::steady_clock::time_point> deadline;
+    bool producing = false;  ///< Applies the caps on `mod_exp` and on signatures that bind only producers.
 };
 
 struct Host;

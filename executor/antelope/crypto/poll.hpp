@@ -1,0 +1,10 @@
+#pragma once
+
+#include <functional>
+
+namespace oribi::antelope::crypto {
+
+/// Long computations call this at least every few milliseconds. It stops them by throwing.
+using Poll = std::function<void()>;
+
+}  // namespace oribi::antelope::crypto
