@@ -16,3 +16,12 @@ oribi_test(antelope_engines_test
         builtins_test.cpp
         vectors_test.cpp
     LIBRARIES oribi_antelope oribi_test_guest ZLIB::ZLIB)
+
+oribi_test(antelope_crypto_test
+    SOURCES
+        algebra_test.cpp
+        mock_chain.cpp
+        primitives_test.cpp
+        signature_test.cpp
+    LIBRARIES oribi_antelope oribi_test_guest Boost::headers OpenSSL::Crypto ${GMP_LIBRARY})
+add_dependencies(antelope_crypto_test oribi-compile)
