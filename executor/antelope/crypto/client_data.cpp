@@ -10,6 +10,8 @@
 namespace oribi::antelope::crypto {
 namespace {
 
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): RapidJSON dispatches statically.
+
 /// RapidJSON does not test its allocations.
 struct Allocator : rapidjson::CrtAllocator {
     void* Realloc(void* block, std::size_t old_size, std::size_t size) {
@@ -60,6 +62,8 @@ private:
     std::string* wanted_ = nullptr;
     std::size_t depth_ = 0;
 };
+
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 unsigned base64url_digit(char character) {
     constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";

@@ -4,7 +4,7 @@
 
 namespace oribi::antelope::crypto {
 
-/// Long computations call this at least every few milliseconds. It stops them by throwing.
+/// Long computations call this between short steps. It stops them by throwing.
 using Poll = std::function<void()>;
 
 }  // namespace oribi::antelope::crypto
