@@ -207,7 +207,8 @@ llvm::Value* Emitter::load(llvm::Type* type, llvm::Value* address, std::uint64_t
     if (probed) {
         // The probe keeps the trap, which frees the optimiser to forward, narrow, move or delete the load itself.
         const std::uint64_t bytes = type->getPrimitiveSizeInBits() / 8;
-        llvm::LoadInst* const probe = read(getInt8Ty(), at(first, bytes - 1), Region::probe);
+        // Stores move across a probe, so its value must serve no load: none has seven bits.
+        llvm::LoadInst* const probe = read(getIntNTy(7), at(first, bytes - 1), Region::probe);
         probe->setVolatile(true);
         probe->setMetadata(probe_metadata, llvm::MDNode::get(Context, {}));
     }

@@ -68,6 +68,7 @@ private:
 
     void visit(llvm::Instruction& instruction, Address address) {
         const bool is_probe = instruction.hasMetadata(probe_kind_);
+        if (is_probe && !instruction.use_empty()) throw std::logic_error{"the value of a probe is in use"};
         if (!is_probe && !final_) return;
         const auto bytes = static_cast<std::int64_t>(layout_.getTypeStoreSize(llvm::getLoadStoreType(&instruction)));
         const Access access{&instruction, address.offset + bytes, era_};

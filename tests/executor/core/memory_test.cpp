@@ -143,5 +143,16 @@ TEST_P(memory, a_segment_that_does_not_fit_fails_every_action) {
               trapped(TrapKind::table_out_of_bounds));
 }
 
+TEST_P(memory, a_byte_load_in_a_loop_sees_a_store_that_could_otherwise_leave_the_loop) {
+    Guest guest = load(R"wat((module (memory 1)
+      (func (export "sum") (param $p i32) (param $n i32) (result i32) (local $sum i32)
+        (loop $again
+          (i64.store offset=8 (local.get $p) (i64.const 0x0101010101010101))
+          (local.set $sum (i32.add (local.get $sum) (i32.load8_u (i32.add (local.get $p) (local.get $n)))))
+          (br_if $again (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+        (local.get $sum))))wat");
+    EXPECT_EQ(guest.call("sum", 100, 20), returned(8));
+}
+
 }  // namespace
 }  // namespace oribi::test
