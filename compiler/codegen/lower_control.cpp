@@ -155,15 +155,20 @@ private:
         out_.ClearInsertionPoint();
     }
 
+    /// Integers change their width, and everything else only its shape.
+    llvm::Value* as(llvm::Value* value, llvm::Type* type) {
+        const bool integers = value->getType()->isIntegerTy() && type->isIntegerTy();
+        return integers ? out_.CreateZExtOrTrunc(value, type) : out_.CreateBitCast(value, type);
+    }
+
     /// An instruction that only computes a value from its operands.
     void compute(const wasm::Instruction& instruction) {
         const wasm::OpInfo& row = *instruction.info;
         Values operands = pop(row.arity());
-        for (std::size_t i = 0; i < operands.size(); ++i)
-            operands[i] = out_.CreateTruncOrBitCast(operands[i], out_.unit.type(row.params[i]));
+        for (std::size_t i = 0; i < operands.size(); ++i) operands[i] = as(operands[i], out_.unit.type(row.params[i]));
         llvm::Value* result = lower_vector(out_, instruction, operands);
         if (result == nullptr) result = lower_numeric(out_, row, operands);
-        push(out_.CreateZExtOrBitCast(result, out_.unit.type(wasm::type_of(row.result))));
+        push(as(result, out_.unit.type(wasm::type_of(row.result))));
     }
 
     void step(const wasm::Instruction& instruction) {
