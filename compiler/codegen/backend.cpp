@@ -14,6 +14,7 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include <map>
 #include <mutex>
 
 namespace oribi::codegen {
@@ -39,35 +40,58 @@ auto triple() {
 #endif
 }
 
-/// Setting a machine up takes longer than compiling a small module, so a thread keeps its last one for each level.
-std::shared_ptr<llvm::TargetMachine> machine_for(const service::CodeOptions& options) {
-    static std::once_flag initialised;
-    std::call_once(initialised, [] {
-        LLVMInitializeX86TargetInfo();
-        LLVMInitializeX86Target();
-        LLVMInitializeX86TargetMC();
-        LLVMInitializeX86AsmPrinter();
-        LLVMInitializeX86AsmParser();
+void initialise_llvm() {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    LLVMInitializeX86AsmParser();
+    const std::array arguments{
+        "oribi-compile",
         // That pass moves the load of a conditional move into a branch, even a volatile one, and its trap with it.
-        const std::array arguments{"oribi-compile", "-x86-cmov-converter=false"};
-        if (!llvm::cl::ParseCommandLineOptions(arguments.size(), arguments.data(), "", &llvm::errs()))
-            throw std::logic_error{"this LLVM lacks an option that Oribi depends on"};
-    });
-    thread_local std::array<std::shared_ptr<llvm::TargetMachine>, 2> machines;
-    std::shared_ptr<llvm::TargetMachine>& machine = machines.at(options.optimise ? 1 : 0);
-    if (machine != nullptr && machine->getTargetFeatureString() == options.cpu_features) return machine;
+        "-x86-cmov-converter=false",
+        // These take time, and find nothing in what is lowered from wasm.
+        "-experimental-debug-variable-locations=false",
+        "-disable-mergeicmps",
+        "-disable-partial-libcall-inlining",
+    };
+    if (!llvm::cl::ParseCommandLineOptions(arguments.size(), arguments.data(), "", &llvm::errs()))
+        throw std::logic_error{"this LLVM lacks an option that Oribi depends on"};
+}
 
+std::unique_ptr<llvm::TargetMachine> make_machine(const service::CodeOptions& options) {
+    static std::once_flag initialised;
+    std::call_once(initialised, initialise_llvm);
     std::string error;
     const llvm::Target* const target = llvm::TargetRegistry::lookupTarget(triple(), error);
     if (target == nullptr) throw std::runtime_error{error};
     llvm::TargetOptions target_options;
     target_options.TrapUnreachable = true;  // A return address then always lies inside its function.
     target_options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
-    machine.reset(target->createTargetMachine(
+    return std::unique_ptr<llvm::TargetMachine>{target->createTargetMachine(
         triple(), "x86-64-v2", options.cpu_features, target_options, llvm::Reloc::PIC_, llvm::CodeModel::Small,
-        options.optimise ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None));
-    return machine;
+        options.optimise ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None)};
 }
+
+/// LLVM's passes from IR to a file.
+class CodeGenerator {
+public:
+    CodeGenerator(llvm::TargetMachine& machine, llvm::CodeGenFileType kind) {
+        if (machine.addPassesToEmitFile(passes_, stream_, nullptr, kind))
+            throw std::logic_error{"LLVM cannot emit x86-64 code"};
+    }
+
+    std::string run(llvm::Module& module) {
+        output_.clear();
+        passes_.run(module);
+        return std::string{output_};
+    }
+
+private:
+    llvm::SmallString<0> output_;
+    llvm::raw_svector_ostream stream_{output_};
+    llvm::legacy::PassManager passes_;
+};
 
 template <class Pass>
 void for_each_definition(llvm::Module& module, Pass pass) {
@@ -77,13 +101,22 @@ void for_each_definition(llvm::Module& module, Pass pass) {
 
 }  // namespace
 
-Backend::Backend(const service::CodeOptions& options) : options_{options}, machine_{machine_for(options)} {}
+/// Setting these up takes as long as compiling a small module, so a thread keeps them.
+struct Backend::Target {
+    explicit Target(const service::CodeOptions& options) : machine{make_machine(options)} {}
 
-Backend::~Backend() = default;
+    std::unique_ptr<llvm::TargetMachine> machine;
+    CodeGenerator objects{*machine, llvm::CodeGenFileType::ObjectFile};
+};
+
+Backend::Target& Backend::target() const {
+    thread_local std::map<std::pair<bool, std::string>, Target> targets;
+    return targets.try_emplace({options_.optimise, options_.cpu_features}, options_).first->second;
+}
 
 void Backend::prepare(llvm::Module& module) const {
     module.setTargetTriple(triple());
-    module.setDataLayout(machine_->createDataLayout());
+    module.setDataLayout(target().machine->createDataLayout());
 }
 
 void Backend::verify(const llvm::Module& module) const {
@@ -97,7 +130,7 @@ void Backend::run_passes(llvm::Module& module, std::string_view pipeline) const 
     llvm::FunctionAnalysisManager functions;
     llvm::CGSCCAnalysisManager components;
     llvm::ModuleAnalysisManager modules;
-    llvm::PassBuilder builder{machine_.get()};
+    llvm::PassBuilder builder{target().machine.get()};
     builder.registerModuleAnalyses(modules);
     builder.registerCGSCCAnalyses(components);
     builder.registerFunctionAnalyses(functions);
@@ -131,16 +164,8 @@ void Backend::optimise(llvm::Module& module, std::span<llvm::Function* const> re
 }
 
 std::string Backend::emit(llvm::Module& module, bool assembly) const {
-    llvm::SmallString<0> output;
-    llvm::raw_svector_ostream stream{output};
-    {
-        llvm::legacy::PassManager passes;
-        const auto kind = assembly ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
-        if (machine_->addPassesToEmitFile(passes, stream, nullptr, kind))
-            throw std::logic_error{"LLVM cannot emit x86-64 code"};
-        passes.run(module);
-    }
-    return std::string{output};
+    if (!assembly) return target().objects.run(module);
+    return CodeGenerator{*target().machine, llvm::CodeGenFileType::AssemblyFile}.run(module);
 }
 
 }  // namespace oribi::codegen

@@ -2,13 +2,11 @@
 
 #include "compiler/service/code_options.hpp"
 
-#include <memory>
 #include <span>
 
 namespace llvm {
 class Function;
 class Module;
-class TargetMachine;
 }  // namespace llvm
 
 namespace oribi::codegen {
@@ -16,8 +14,7 @@ namespace oribi::codegen {
 /// LLVM's optimiser and code generator, set up for one processor.
 class Backend {
 public:
-    explicit Backend(const service::CodeOptions& options);
-    ~Backend();
+    explicit Backend(const service::CodeOptions& options) noexcept : options_{options} {}
 
     /// Gives an empty module its target.
     void prepare(llvm::Module& module) const;
@@ -29,11 +26,13 @@ public:
     [[nodiscard]] std::string emit(llvm::Module& module, bool assembly) const;
 
 private:
+    struct Target;
+
+    [[nodiscard]] Target& target() const;
     void run_passes(llvm::Module& module, std::string_view pipeline) const;
     void verify(const llvm::Module& module) const;
 
     const service::CodeOptions& options_;
-    std::shared_ptr<llvm::TargetMachine> machine_;
 };
 
 }  // namespace oribi::codegen
