@@ -42,7 +42,7 @@ LoadedModule::LoadedModule(std::shared_ptr<EngineState> engine, Bytes binary, co
       binary_{std::make_shared<const std::vector<std::byte>>(binary.begin(), binary.end())},
       wasm_{wasm::decode(*binary_, options.rules, options.limits)},
       strategy_{options.strategy.value_or(engine_->options().strategy)},
-      priority_{options.priority} {
+      options_{options} {
     bind(imports);
     if (wasm_.profile == Profile::antelope) initial_state_.emplace(wasm_);
 }
@@ -71,10 +71,12 @@ void LoadedModule::require_all_imports() const {
 }
 
 service::Request LoadedModule::request() const {
-    service::Request request{binary_, {wasm_.profile, true, engine_->options().self_check, cpu_features(), builtins_}};
+    service::Request request{binary_,
+                             {wasm_.profile, options_.optimise, engine_->options().self_check,
+                              options_.baseline_cpu ? "" : cpu_features(), builtins_}};
     for (const wasm::Body& body : wasm_.bodies)
         request.body_sizes.push_back(static_cast<std::uint32_t>(body.code.size()));
-    request.priority = priority_;
+    request.priority = options_.priority;
     return request;
 }
 

@@ -64,7 +64,7 @@ private:
     wasm::Module wasm_;
     interpreter::Program program_{wasm_};
     Strategy strategy_;
-    int priority_;
+    ModuleOptions options_;
     std::vector<layout::Import> imports_;
     std::vector<std::shared_ptr<void>> import_states_;
     std::vector<Builtin> builtins_;

@@ -37,6 +37,8 @@ struct ModuleOptions {
     Limits limits;                     ///< For `Rules::antelope`.
     std::optional<Strategy> strategy;  ///< In place of the engine's.
     int priority = 0;                  ///< Higher compiles sooner.
+    bool optimise = true;              ///< False compiles several times faster, to slower code.
+    bool baseline_cpu = false;         ///< Native code uses nothing beyond x86-64-v2, whatever this CPU has.
 };
 
 enum class Listing : std::uint8_t { ir, assembly };
