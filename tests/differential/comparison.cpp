@@ -1,0 +1,125 @@
+#include "tests/differential/comparison.hpp"
+
+#include <oribi/antelope/contract.hpp>
+
+#include <algorithm>
+#include <sstream>
+
+namespace oribi::differential {
+namespace {
+
+std::uint64_t digest(Bytes memory) {
+    static constexpr std::array<std::byte, 1024> zeros{};
+    std::uint64_t digest = memory.size();
+    for (std::size_t offset = 0; offset < memory.size(); offset += zeros.size()) {
+        const std::string_view block{reinterpret_cast<const char*>(&memory[offset]), zeros.size()};
+        if (std::memcmp(block.data(), zeros.data(), zeros.size()) != 0)
+            digest = digest * 31 + offset + std::hash<std::string_view>{}(block);
+    }
+    return digest;
+}
+
+std::uint64_t observe(Caller& caller, std::uint64_t value, bool last) {
+    // A call in a loop would otherwise spend the whole run reading memory.
+    constexpr std::size_t early = 16;
+    std::vector<std::uint64_t>& calls = caller.context<Behaviour>()->host_calls;
+    calls.push_back(value);
+    calls.push_back(last || calls.size() < early ? digest(caller.memory()) : caller.memory().size());
+    return value * 3 + calls.size();
+}
+
+void scribble(Caller& caller, std::uint32_t address, std::uint32_t value, std::uint32_t length) {
+    std::vector<std::uint64_t>& calls = caller.context<Behaviour>()->host_calls;
+    calls.insert(calls.end(), {address, value, length});
+    for (std::byte& byte : caller.write(address, length)) byte ^= static_cast<std::byte>(value++);
+}
+
+std::ostream& operator<<(std::ostream& out, std::span<const Value> values) {
+    for (const Value& value : values) {
+        out << ' ' << to_string(value.type()) << ":0x" << std::hex << value.bits().low;
+        if (value.type() == ValueType::v128) out << ",0x" << value.bits().high;
+    }
+    return out << std::dec;
+}
+
+std::string describe(Outcome outcome, Rules rules) {
+    if (outcome.trap && outcome.trap->kind == TrapKind::deadline) throw std::runtime_error{"a run did not end"};
+    // A chain sees only the name, and lets the optimiser choose among the traps between two host calls.
+    if (outcome.trap && rules != Rules::wasm2) return std::string{antelope::Error{std::move(*outcome.trap)}.name()};
+    if (outcome.trap) return std::string{to_string(outcome.trap->kind)};
+    if (outcome.exit_code) return "exit " + std::to_string(*outcome.exit_code);
+    return "result " + std::to_string(outcome.results.at(0).as<std::uint64_t>());
+}
+
+std::vector<Behaviour> run_trials(Executor& executor, const Module& module, const Case& test, bool interpreted) {
+    const Function main = module.function("main").value();
+    std::vector<Behaviour> behaviours;
+    for (const Trial& trial : test.trials) {
+        Behaviour& behaviour = behaviours.emplace_back();
+        RunOptions options = trial.limits;
+        options.context = &behaviour;
+        options.deadline = std::chrono::steady_clock::now() + std::chrono::minutes{2};
+        try {
+            Outcome outcome = executor.run(main, trial.arguments, options);
+            if (outcome.interpreted != interpreted) throw std::runtime_error{"the wrong engine ran"};
+            behaviour.failed = !outcome.ok();
+            behaviour.ending = describe(std::move(outcome), test.options.rules);
+        } catch (const antelope::Error& error) {
+            behaviour.failed = true;
+            behaviour.ending = std::string{error.name()} + ": " + error.what();
+        }
+    }
+    return behaviours;
+}
+
+std::string describe(const Trial& trial, const Behaviour& native, const Behaviour& interpreted) {
+    std::ostringstream out;
+    out << "main(" << std::span{trial.arguments} << " ) with at most " << trial.limits.max_pages.value() << " pages";
+    if (trial.limits.max_call_depth) out << " and " << *trial.limits.max_call_depth << " frames";
+    const std::size_t agreed =
+        std::ranges::mismatch(native.host_calls, interpreted.host_calls).in1 - native.host_calls.begin();
+    for (const Behaviour* behaviour : {&native, &interpreted}) {
+        out << (behaviour == &native ? "\n  native:      " : "\n  interpreter: ") << behaviour->ending << ", after "
+            << behaviour->host_calls.size() << " words to the host";
+        if (agreed < behaviour->host_calls.size())
+            out << "; word " << agreed << " is 0x" << std::hex << behaviour->host_calls[agreed] << std::dec;
+    }
+    return out.str();
+}
+
+EngineOptions engine_options(const std::filesystem::path& compiler, bool self_check) {
+    return {.strategy = Strategy::aot, .compiler = compiler, .compile_workers = 1, .self_check = self_check};
+}
+
+}  // namespace
+
+const Imports& host_imports() {
+    static const Imports imports = Imports{antelope::imports()}
+                                       .define("env", "observe", host_function<observe>())
+                                       .define("env", "scribble", host_function<scribble>());
+    return imports;
+}
+
+Comparison::Comparison(const std::filesystem::path& compiler)
+    : plain_{engine_options(compiler, false)}, self_checking_{engine_options(compiler, true)} {}
+
+Verdict Comparison::compare(const Case& test, Bytes reference) try {
+    auto& [engine, executor] = test.self_check ? self_checking_ : plain_;
+    const Module compiled = engine.load(test.wasm, host_imports(), test.options);
+    const Module interpreted =
+        engine.load(reference, host_imports(), {.rules = test.options.rules, .strategy = Strategy::interpreter});
+    const std::vector<Behaviour> expected = run_trials(executor, interpreted, test, true);
+    if (const CompileStatus status = compiled.wait(); status.state == CompileState::failed) return {status.reason};
+    const std::vector<Behaviour> found = run_trials(executor, compiled, test, false);
+
+    Verdict verdict;
+    for (std::size_t trial = 0; trial < found.size(); ++trial) {
+        if (found[trial] != expected[trial]) return {describe(test.trials[trial], found[trial], expected[trial])};
+        verdict.failed_trials += found[trial].failed ? 1 : 0;
+    }
+    return verdict;
+} catch (const std::exception& error) {
+    return {error.what()};
+}
+
+}  // namespace oribi::differential

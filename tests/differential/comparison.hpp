@@ -1,0 +1,46 @@
+#pragma once
+
+#include "tests/differential/generator.hpp"
+
+namespace oribi::differential {
+
+/// Antelope's host functions, and two more. `observe(value, last)` records the value and the memory, and
+/// `scribble(address, value, length)` writes to the memory.
+[[nodiscard]] const Imports& host_imports();
+
+/// All that an embedder can see of a run.
+struct Behaviour {
+    std::vector<std::uint64_t> host_calls;
+    std::string ending;
+    bool failed = false;
+
+    friend bool operator==(const Behaviour&, const Behaviour&) = default;
+};
+
+struct Verdict {
+    std::string difference;  ///< Empty if the engines agree.
+    unsigned failed_trials = 0;
+};
+
+/// Runs cases on both engines. One thread uses it.
+class Comparison {
+public:
+    explicit Comparison(const std::filesystem::path& compiler);
+
+    [[nodiscard]] Verdict compare(const Case& test) { return compare(test, test.wasm); }
+    /// The interpreter gets `reference` in place of the case's module.
+    [[nodiscard]] Verdict compare(const Case& test, Bytes reference);
+
+private:
+    struct Setup {
+        explicit Setup(EngineOptions options) : engine{std::move(options)} {}
+
+        Engine engine;
+        Executor executor{engine};  // For both engines and all cases, so that whatever a reset misses shows.
+    };
+
+    Setup plain_;
+    Setup self_checking_;
+};
+
+}  // namespace oribi::differential

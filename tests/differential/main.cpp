@@ -1,0 +1,122 @@
+// Compares the two engines on generated modules.
+
+#include "tests/differential/comparison.hpp"
+#include "tools/cli/command_line.hpp"
+#include "tools/cli/console.hpp"
+#include "tools/cli/files.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <mutex>
+#include <set>
+#include <thread>
+
+namespace oribi::differential {
+namespace {
+
+constexpr std::string_view usage =
+    R"(usage: differential [--seed FIRST] [--count N] [--jobs N] [--effort N] [--unoptimised PERCENT] [--save DIR]
+Each seed makes one module, of about --effort instructions if that is given. A module on which the engines differ is
+written to DIR/SEED.wasm, and the exit status is then 1. Each progress line has the options that resume from there.
+)";
+
+struct Options {
+    std::uint64_t seed = 0;
+    std::uint64_t count = 1000;
+    unsigned jobs = 1;
+    Mix mix;
+    std::filesystem::path save = ".";
+};
+
+Options parse(std::span<char*> words) {
+    Options options;
+    const std::map<std::string_view, cli::Setter> setters{{"--seed", cli::into(options.seed)},
+                                                          {"--count", cli::into(options.count)},
+                                                          {"--jobs", cli::into(options.jobs)},
+                                                          {"--effort", cli::into(options.mix.effort)},
+                                                          {"--unoptimised", cli::into(options.mix.unoptimised)},
+                                                          {"--save", cli::into(options.save)}};
+    for (; !words.empty(); words = words.subspan(2)) {
+        if (words.size() < 2 || !setters.contains(words[0])) throw std::invalid_argument{"an option and its value"};
+        setters.at(words[0])(words[1]);
+    }
+    if (options.jobs == 0) throw std::invalid_argument{"at least one job"};
+    return options;
+}
+
+/// Deals out seeds to the jobs and keeps the tally.
+class Campaign {
+public:
+    explicit Campaign(Options options) : options_{std::move(options)} {}
+
+    /// True if the engines agreed on every module.
+    bool run() {
+        std::vector<std::jthread> jobs(options_.jobs);
+        for (std::jthread& job : jobs) job = std::jthread{[this] { work(); }};
+        jobs.clear();
+        report();
+        return differences_ == 0;
+    }
+
+private:
+    void work() {
+        Comparison comparison{{}};
+        while (const auto seed = take()) {
+            const Case test = generate(*seed, options_.mix);
+            record(*seed, test, comparison.compare(test));
+        }
+    }
+
+    std::optional<std::uint64_t> take() {
+        const std::scoped_lock lock{mutex_};
+        if (taken_ == options_.count) return std::nullopt;
+        return *running_.insert(options_.seed + taken_++).first;
+    }
+
+    void record(std::uint64_t seed, const Case& test, const Verdict& verdict) {
+        const std::scoped_lock lock{mutex_};
+        running_.erase(seed);
+        trials_ += test.trials.size();
+        failed_trials_ += verdict.failed_trials;
+        if (!verdict.difference.empty()) {
+            ++differences_;
+            cli::print(fmt::format("seed {} differs ({} bytes, {}{}{}): {}\n", seed, test.wasm.size(),
+                                   test.options.rules == Rules::wasm2 ? "wasm2" : "antelope",
+                                   test.options.optimise ? "" : ", unoptimised",
+                                   test.options.baseline_cpu ? ", baseline CPU" : "", verdict.difference));
+            cli::write_file(options_.save / fmt::format("{}.wasm", seed), test.wasm);
+        }
+        if (++done_ % 5000 == 0 && done_ < options_.count) report();
+    }
+
+    void report() const {
+        const std::uint64_t next = running_.empty() ? options_.seed + taken_ : *running_.begin();
+        const std::uint64_t left = options_.seed + options_.count - next;
+        cli::print(fmt::format("{} modules, {} differ; {} runs an engine, {} of them to the end{}\n", done_,
+                               differences_, trials_, trials_ - failed_trials_,
+                               left == 0 ? "" : fmt::format("; resume with --seed {} --count {}", next, left)));
+    }
+
+    const Options options_;
+    std::mutex mutex_;
+    std::set<std::uint64_t> running_;
+    std::uint64_t taken_ = 0;
+    std::uint64_t done_ = 0;
+    std::uint64_t differences_ = 0;
+    std::uint64_t trials_ = 0;
+    std::uint64_t failed_trials_ = 0;
+};
+
+}  // namespace
+}  // namespace oribi::differential
+
+int main(int argc, char** argv) {
+    using namespace oribi;
+    try {
+        differential::Campaign campaign{differential::parse(std::span{argv + 1, argv + argc})};
+        return campaign.run() ? cli::exit_success : cli::exit_failed;
+    } catch (const std::invalid_argument& expected) {
+        fmt::print(stderr, "expected {}\n{}", expected.what(), differential::usage);
+        return cli::exit_bad_input;
+    }
+}
