@@ -37,7 +37,7 @@ TEST(generator, modules_are_valid_and_use_every_instruction) {
 
 // A worker keeps LLVM's code generator from one module to the next.
 TEST(compiler, an_image_does_not_depend_on_what_was_compiled_before) {
-    const auto images = [](auto seeds) {
+    const auto images = [](const std::vector<int>& seeds) {
         service::CompileService service{{ORIBI_BIN_DIR "/oribi-compile", 1}};
         std::map<int, std::vector<std::byte>> frames;
         for (const int seed : seeds) {

@@ -86,7 +86,8 @@ private:
                                    test.options.baseline_cpu ? ", baseline CPU" : "", verdict.difference));
             cli::write_file(options_.save / fmt::format("{}.wasm", seed), test.wasm);
         }
-        if (++done_ % 5000 == 0 && done_ < options_.count) report();
+        ++done_;
+        if (done_ % 5000 == 0 && done_ < options_.count) report();
     }
 
     void report() const {

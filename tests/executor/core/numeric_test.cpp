@@ -55,5 +55,12 @@ TEST_P(numeric, the_profiles_differ_on_signalling_nans_and_the_edge_of_truncatio
     EXPECT_EQ(program.call("trunc", -2147483649.0), trapped(TrapKind::invalid_conversion));
 }
 
+TEST_P(numeric, a_vector_keeps_its_bits_from_one_shape_to_another) {
+    Guest guest = load(R"wat((module (func (export "f") (param i64) (result i64)
+      (i64x2.extract_lane 1 (i8x16.neg (f32x4.neg (i64x2.splat (local.get 0))))))))wat",
+                       Rules::wasm2);
+    EXPECT_EQ(guest.call("f", std::uint64_t{0x0102'0304'8506'0708}), returned(std::uint64_t{0x7ffe'fdfc'fbfa'f9f8}));
+}
+
 }  // namespace
 }  // namespace oribi::test
