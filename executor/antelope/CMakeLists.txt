@@ -14,7 +14,6 @@ oribi_library(oribi_antelope
     sha256.cpp
     text.cpp
     transaction.cpp
-    unbuilt.cpp
     crypto/blake2.cpp
     crypto/bls12_381.cpp
     crypto/bn254.cpp
@@ -26,6 +25,7 @@ oribi_library(oribi_antelope
     functions/action.cpp
     functions/algebra.cpp
     functions/assert.cpp
+    functions/authority.cpp
     functions/chain.cpp
     functions/console.cpp
     functions/float128.cpp
@@ -33,6 +33,7 @@ oribi_library(oribi_antelope
     functions/int128.cpp
     functions/memory.cpp
     functions/privileged.cpp
+    functions/producer.cpp
     functions/signature.cpp
     functions/table.cpp
     functions/transaction.cpp)

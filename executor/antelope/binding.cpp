@@ -1,14 +1,12 @@
 #include "executor/antelope/binding.hpp"
 
-#include "executor/antelope/unbuilt.hpp"
-
 namespace oribi::antelope {
 namespace {
 
 constexpr std::array families = {
-    action_functions,    algebra_functions, assert_functions,      chain_functions,  console_functions,
-    float128_functions,  hash_functions,    int128_functions,      memory_functions, privileged_functions,
-    signature_functions, table_functions,   transaction_functions,
+    action_functions,     algebra_functions,  assert_functions,    authority_functions, chain_functions,
+    console_functions,    float128_functions, hash_functions,      int128_functions,    memory_functions,
+    privileged_functions, producer_functions, signature_functions, table_functions,     transaction_functions,
 };
 
 struct Registry {
@@ -16,16 +14,13 @@ struct Registry {
     Imports imports;
 
     Registry() {
-        for (const auto family : families)
-            for (const HostRow& row : family()) add(row.info, row.bind(row.builtin));
-        for (auto& [info, function] : unbuilt_functions())
-            if (imports.find("env", info.name) == nullptr) add(info, std::move(function));
+        for (const auto family : families) {
+            for (const HostRow& row : family()) {
+                infos.push_back(row.info);
+                imports.define("env", row.info.name, row.bind(row.builtin));
+            }
+        }
         std::ranges::sort(infos, {}, &HostFunctionInfo::name);
-    }
-
-    void add(const HostFunctionInfo& info, HostFunction function) {
-        infos.push_back(info);
-        imports.define("env", info.name, std::move(function));
     }
 };
 

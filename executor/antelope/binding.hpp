@@ -122,6 +122,7 @@ constexpr HostRow row(std::string_view name, Builtin builtin) {
 std::span<const HostRow> action_functions();
 std::span<const HostRow> algebra_functions();
 std::span<const HostRow> assert_functions();
+std::span<const HostRow> authority_functions();
 std::span<const HostRow> chain_functions();
 std::span<const HostRow> console_functions();
 std::span<const HostRow> float128_functions();
@@ -129,6 +130,7 @@ std::span<const HostRow> hash_functions();
 std::span<const HostRow> int128_functions();
 std::span<const HostRow> memory_functions();
 std::span<const HostRow> privileged_functions();
+std::span<const HostRow> producer_functions();
 std::span<const HostRow> signature_functions();
 std::span<const HostRow> table_functions();
 std::span<const HostRow> transaction_functions();

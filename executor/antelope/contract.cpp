@@ -20,10 +20,19 @@ void check_import(const Extern& import, FeatureSet features) {
     }
 }
 
-void check_apply(const FunctionType* type) {
-    require(type != nullptr, bad_module, "the contract exports no function named apply");
+/// Before CONFIGURABLE_WASM_LIMITS2, nodes apply some limits after parsing a module, and report those differently.
+bool is_found_after_parsing(const ModuleError& error) {
+    constexpr std::array<std::string_view, 7> limits{
+        "static offset:",   "initial pages:", "end of a data segment:", "table elements:", "bytes of mutable globals:",
+        "bytes of locals:", "nested blocks:"};
+    const std::string_view message = error.what();
+    return std::ranges::any_of(limits, [&](std::string_view limit) { return message.find(limit) != message.npos; });
+}
+
+void check_apply(const FunctionType* type, ErrorCode code) {
+    require(type != nullptr, code, "the contract exports no function named apply");
     if (*type != FunctionType{{ValueType::i64, ValueType::i64, ValueType::i64}, {}})
-        fail(bad_module, "apply must take three i64 and return nothing, but has the type ", to_string(*type));
+        fail(code, "apply must take three i64 and return nothing, but has the type ", to_string(*type));
 }
 
 Module load(const Engine& engine, Bytes wasm, int priority) try {
@@ -34,21 +43,25 @@ Module load(const Engine& engine, Bytes wasm, int priority) try {
 
 Function apply_of(const Module& module) {
     std::optional<Function> apply = module.function("apply");
-    check_apply(apply ? &apply->type() : nullptr);
+    check_apply(apply ? &apply->type() : nullptr, ErrorCode::wasm_execution_error);
     return std::move(*apply);
 }
 
 }  // namespace
 
-void admit(Bytes wasm, FeatureSet features, const Limits& limits, bool producing) try {
-    const Rules legacy = producing ? Rules::antelope_legacy_producer : Rules::antelope_legacy;
-    const Rules rules = features.has(Feature::configurable_wasm_limits2) ? Rules::antelope : legacy;
-    const ModuleInfo info = validate(wasm, rules, limits);
-    for (const Extern& import : info.imports) check_import(import, features);
-    const auto apply = std::ranges::find(info.exports, "apply", &Extern::name);
-    check_apply(apply != info.exports.end() && apply->kind == ExternKind::function ? &apply->type : nullptr);
-} catch (const ModuleError& error) {
-    fail(bad_module, error.what());
+void admit(Bytes wasm, FeatureSet features, const Limits& limits, bool producing) {
+    const bool legacy = !features.has(Feature::configurable_wasm_limits2);
+    const Rules legacy_rules = producing ? Rules::antelope_legacy_producer : Rules::antelope_legacy;
+    const ErrorCode after_parsing = legacy ? ErrorCode::wasm_execution_error : bad_module;
+    try {
+        const ModuleInfo info = validate(wasm, legacy ? legacy_rules : Rules::antelope, limits);
+        const auto apply = std::ranges::find(info.exports, "apply", &Extern::name);
+        check_apply(apply != info.exports.end() && apply->kind == ExternKind::function ? &apply->type : nullptr,
+                    after_parsing);
+        for (const Extern& import : info.imports) check_import(import, features);
+    } catch (const ModuleError& error) {
+        fail(is_found_after_parsing(error) ? after_parsing : bad_module, error.what());
+    }
 }
 
 Contract::Contract(const Engine& engine, Bytes wasm, int priority)

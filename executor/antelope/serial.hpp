@@ -118,6 +118,15 @@ struct Format {
     }
 };
 
+// These aggregates have formats of their own, in key_format.hpp and producer_format.hpp. Declaring them here makes it
+// an error to forget the header.
+template <>
+struct Format<struct PublicKey>;
+template <>
+struct Format<struct Signature>;
+template <>
+struct Format<struct SigningAuthority>;
+
 /// For types that are serialised as they lie in memory.
 template <class T>
 struct RawFormat {

@@ -22,7 +22,11 @@ function(chain_test name chain)
         python3 ${shared}/tools/check_chain.py $<TARGET_FILE:oribi> ${shared}/${chain} ${ARGN})
 endfunction()
 
-chain_test(sample chains/sample head traces)
+foreach(chain database history hostcalls limits numeric sample)
+    foreach(engine aot interpreter)
+        chain_test(${chain}/${engine} chains/${chain} head traces errors -- --engine ${engine})
+    endforeach()
+endforeach()
 chain_test(sample/arch_prctl chains/sample head traces)
 set_property(TEST outside/sample/arch_prctl APPEND PROPERTY ENVIRONMENT ORIBI_DISABLE_FSGSBASE=1)
 

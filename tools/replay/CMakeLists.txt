@@ -1,18 +1,27 @@
 find_package(Boost 1.81 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 
 oribi_library(oribi_replay
     block_runner.cpp
     input_file.cpp
+    output_file.cpp
     pipeline.cpp
     replay.cpp
     scout.cpp
     traces.cpp
+    trials.cpp
+    verifier.cpp
     blocks/block.cpp
     blocks/block_log.cpp
+    consensus/legacy_state.cpp
+    consensus/savanna_state.cpp
     execution/action_runner.cpp
+    execution/authorization.cpp
+    execution/chain_calls.cpp
     execution/contracts.cpp
+    execution/deferred.cpp
     execution/native_actions.cpp
     execution/receipts.cpp
     execution/transaction_runner.cpp
@@ -20,4 +29,6 @@ oribi_library(oribi_replay
     state/state.cpp
     state/system_abi.cpp
     state/tables.cpp)
-target_link_libraries(oribi_replay PUBLIC oribi_antelope Boost::headers PRIVATE fmt::fmt ${DEFLATE_LIBRARY} Threads::Threads)
+target_link_libraries(oribi_replay
+    PUBLIC oribi_antelope Boost::headers
+    PRIVATE fmt::fmt nlohmann_json::nlohmann_json ${DEFLATE_LIBRARY} Threads::Threads)

@@ -1,59 +1,150 @@
 #include "tools/replay/block_runner.hpp"
 
+#include "tools/replay/execution/deferred.hpp"
+
 namespace oribi::replay {
 
-BlockRunner::BlockRunner(State& state, Contracts& contracts, const Genesis& genesis)
-    : state_{state}, transactions_{state, contracts} {
-    initialize(state, genesis);
-    head_ = {.slot = slot_of(genesis.time), .confirmed = 1, .action_root = state.chain_id};
-    head_id_ = state.block_ids[1] = head_.id();
+BlockRunner::BlockRunner(State& state, Contracts& contracts, HeaderState head)
+    : state_{state}, transactions_{state, contracts}, head_{std::move(head)} {
+    if (head_.savanna) finality_digest_ = head_.savanna->finality_digest();
 }
 
-AppliedBlock BlockRunner::apply(const Block& block, std::span<const TransactionReceipt> transactions, ReceiptLog& log) {
+AppliedBlock BlockRunner::apply(const Block& block, std::span<const TransactionReceipt> transactions,
+                                ReceiptLog& log) try {
     const Header& header = block.header;
-    expect_hash(header.number(), "id of the previous block", header.previous, head_id_);
-    if (header.slot <= head_.slot) throw Divergence{header.number(), "it is no later than the previous block"};
-    if (header.proper()) throw std::runtime_error{"Savanna is not built yet"};
-    transactions_.actions().block = {header.number(), header.slot, head_id_};
-    try {
-        activate_features(header);
-    } catch (const Error& error) {
-        throw Divergence{header.number(), concat("its header is invalid: ", error.what())};
-    }
-    transactions_.apply_onblock(head_, log);
-    for (const TransactionReceipt& receipt : transactions) {
-        try {
-            apply(receipt, log);
-        } catch (const Error& error) {
-            throw Divergence{header.number(), concat("transaction ", to_hex(receipt.input.id), " failed with ",
-                                                     error.name(), ": ", error.what())};
-        }
-    }
+    expect_hash(header.number(), "id of the previous block", header.previous, head_.id());
+    require_header(header.slot > head_.header().slot, "it is no later than the previous block");
+    require_header(header.proper() ? head_.next_is_proper()
+                                   : head_.legacy && header.schedule_version == head_.legacy->active.version,
+                   "it has the wrong schedule version");
+    const auto features = find_extension<std::vector<Digest>>(header.extensions, HeaderExtension::features)
+                              .value_or(std::vector<Digest>{});
+
+    open(head_, header, features, log);
+    for (const TransactionReceipt& receipt : transactions) apply(receipt, log);
+    const std::optional<FinalityRecord> finality = close(block);
     state_.finish_block(header.number(), header.slot, block.id);
-    head_ = header;
-    head_id_ = block.id;
-    return {state_.features, log.receipts.size(), log.transactions.size()};
+    return {state_.features, log.receipts.size(), log.transactions.size(), finality};
+} catch (const Error& error) {
+    throw Divergence{block.header.number(), concat("its header is invalid: ", error.what())};
 }
 
-void BlockRunner::activate_features(const Header& header) {
-    constexpr ErrorCode code = ErrorCode::protocol_feature_exception;
-    const auto digests = find_extension<std::vector<Digest>>(header.extensions, HeaderExtension::features);
-    for (const Digest& digest : digests.value_or(std::vector<Digest>{})) {
-        const FeatureInfo* info = find_feature(digest);
-        require(info != nullptr, code, "it activates the unknown protocol feature ", to_hex(digest));
-        require(!state_.features.has(info->feature) && state_.features.has(dependencies(info->feature)), code,
-                "it activates ", info->name, " again or before a feature that it depends on");
-        std::erase(state_.edit(state_.preactivated), digest);
-        state_.activate(*info, header.number());
+void BlockRunner::attempt(Bytes packed) {
+    ReceiptLog log;
+    InputTransaction input;
+    input.decode(packed, log.arena);
+    input.id = sha256(input.packed);
+
+    const Session session{state_};
+    HeaderState head = head_;
+    const std::vector<Digest> features = state_.preactivated;
+    open(head,
+         {.slot = head.header().slot + 1,
+          .previous = head.id(),
+          .schedule_version = head.next_is_proper() ? Header::proper_version : 0},
+         features, log);
+    transactions_.apply(input, {.cpu = state_.parameters.config.min_transaction_cpu_usage}, Checks::produce, log);
+}
+
+void BlockRunner::open(HeaderState& head, const Header& next, std::span<const Digest> features, ReceiptLog& log) {
+    for (const Digest& feature : features) activate(feature, next.number());
+    require_header(state_.preactivated.empty(), "it leaves out a pre-activated protocol feature");
+
+    if (next.proper()) head.legacy.reset();
+    if (head.legacy) open_legacy(*head.legacy, next);
+    if (head.savanna) head.savanna->open(next.slot);
+    PendingBlock& block = transactions_.actions().block;
+    block.number = next.number();
+    block.slot = next.slot;
+    block.previous = next.previous;
+    block.era = !head.savanna ? Era::legacy : head.legacy ? Era::transition : Era::savanna;
+    block.producers = head.producers();
+    transactions_.apply_onblock(head.header(), log);
+    follow_producers(block.producers.producers);
+}
+
+void BlockRunner::open_legacy(LegacyState& legacy, const Header& next) {
+    // A schedule that becomes active in this block still keeps the next one waiting.
+    const bool was_pending = !legacy.pending.schedule.producers.empty();
+    legacy.open(next.slot, next.confirmed);
+    announced_.reset();
+    if (state_.proposal.block && *state_.proposal.block <= legacy.irreversible && !was_pending)
+        announced_ = std::exchange(state_.edit(state_.proposal), {}).schedule;
+    const Schedule& pending = announced_ ? *announced_ : legacy.pending.schedule;
+    transactions_.actions().block.latest_schedule = pending.producers.empty() ? legacy.active : pending;
+}
+
+std::optional<FinalityRecord> BlockRunner::close(const Block& block) {
+    const BlockSlot parent_slot = head_.header().slot;
+    if (std::optional<LegacyState>& legacy = head_.legacy) {
+        // The start of Savanna calls off any change of producers.
+        if (state_.finalizers_proposed) {
+            announced_.reset();
+            legacy->pending.schedule.producers.clear();
+        }
+        legacy->close(block, announced_);
+        list_features(legacy->features);
     }
-    require(state_.preactivated.empty(), code, "it leaves out a pre-activated protocol feature");
+
+    FinalityRecord record;
+    if (head_.savanna) {
+        const std::optional<std::uint32_t> genesis = head_.savanna->genesis_block();
+        head_.savanna->close(block, finality_digest_);
+        record.parent_slot = parent_slot;
+        if (head_.savanna->claimed() != genesis) record.claimed = head_.savanna->claimed();
+    } else if (state_.finalizers_proposed) {
+        head_.savanna = SavannaState::first(block, head_.legacy->active);
+    } else {
+        return std::nullopt;
+    }
+    list_features(head_.savanna->features);
+    record.digest = finality_digest_ = head_.savanna->finality_digest();
+    record.last_final = head_.savanna->last_final();
+    return record;
 }
 
-void BlockRunner::apply(const TransactionReceipt& receipt, ReceiptLog& log) {
-    if (!receipt.packed) throw std::runtime_error{"deferred transactions are not built yet"};
+void BlockRunner::list_features(std::optional<std::vector<Digest>>& digests) const {
+    if (digests && digests->size() == state_.activations.size()) return;
+    digests.emplace();
+    for (const Activation& activation : state_.activations) digests->push_back(activation.digest);
+    std::ranges::sort(*digests);
+}
+
+void BlockRunner::activate(const Digest& feature, std::uint32_t block) {
+    const FeatureInfo* info = find_feature(feature);
+    require_header(info != nullptr, "it activates the unknown protocol feature ", to_hex(feature));
+    require_header(!state_.features.has(info->feature) && state_.features.has(dependencies(info->feature)),
+                   "it activates ", info->name, " again or before a feature that it depends on");
+    std::erase(state_.edit(state_.preactivated), feature);
+    state_.activate(*info, block);
+    if (info->feature == Feature::replace_deferred) refund_replaced_transactions(state_);
+    if (info->feature == Feature::disable_deferred_trxs_stage_2) drop_deferred_transactions(transactions_.actions());
+}
+
+void BlockRunner::follow_producers(std::span<const Producer> producers) {
+    const auto as_entry = [](const Producer& producer) { return AccountWeight{{producer.name, active_permission}, 1}; };
+    const auto follow = [&](Name permission, std::size_t more_than) {
+        Authority& authority = state_.permission({producers_account, permission}).authority;
+        const auto threshold = static_cast<std::uint32_t>(more_than + 1);
+        if (authority.threshold == threshold && authority.keys.empty() && authority.waits.empty() &&
+            std::ranges::equal(authority.accounts, producers, {}, {}, as_entry))
+            return;
+        state_.edit(authority) = {.threshold = threshold};
+        std::ranges::transform(producers, std::back_inserter(authority.accounts), as_entry);
+    };
+    follow(active_permission, producers.size() * 2 / 3);
+    follow(major_permission, producers.size() / 2);
+    follow(minor_permission, producers.size() / 3);
+}
+
+void BlockRunner::apply(const TransactionReceipt& receipt, ReceiptLog& log) try {
+    if (!receipt.packed) return transactions_.apply_deferred(receipt.input.id, receipt.status, receipt.cost(), log);
     const Status status = transactions_.apply(receipt.input, receipt.cost(), Checks::replay, log);
     require(status == receipt.status, ErrorCode::transaction_exception, "its status is ", to_string(status),
             ", but the block says ", to_string(receipt.status));
+} catch (const Error& error) {
+    throw Divergence{transactions_.actions().block.number, concat("transaction ", to_hex(receipt.input.id),
+                                                                  " failed with ", error.name(), ": ", error.what())};
 }
 
 }  // namespace oribi::replay

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "tools/replay/consensus/header_state.hpp"
 #include "tools/replay/execution/transaction_runner.hpp"
-#include "tools/replay/state/genesis.hpp"
 
 namespace oribi::replay {
 
@@ -10,28 +10,40 @@ struct AppliedBlock {
     FeatureSet features;
     std::size_t receipts_end = 0;  ///< In the log. They start where those of the block before it end.
     std::size_t transactions_end = 0;
+    std::optional<FinalityRecord> finality;
 };
 
 /// Applies blocks to a state, one after another.
 class BlockRunner {
 public:
-    /// Starts a chain. Its first block is not executed.
-    BlockRunner(State& state, Contracts& contracts, const Genesis& genesis);
+    /// `head` is the last block that `state` reflects.
+    BlockRunner(State& state, Contracts& contracts, HeaderState head);
 
     /// Throws `Divergence`, after which the state is of no use.
     AppliedBlock apply(const Block& block, std::span<const TransactionReceipt> transactions, ReceiptLog& log);
 
-    [[nodiscard]] const Digest& head_id() const noexcept { return head_id_; }
-    [[nodiscard]] std::uint32_t head_number() const noexcept { return head_.number(); }
+    /// Runs a transaction as the producer of the next block would, and undoes it. Throws `Error` if it is refused.
+    void attempt(Bytes packed);
+
+    [[nodiscard]] const HeaderState& head() const noexcept { return head_; }
 
 private:
-    void activate_features(const Header& header);
+    /// Does all that comes before a block's transactions.
+    void open(HeaderState& head, const Header& next, std::span<const Digest> features, ReceiptLog& log);
+    void open_legacy(LegacyState& legacy, const Header& next);
+    std::optional<FinalityRecord> close(const Block& block);
+    void activate(const Digest& feature, std::uint32_t block);
+
+    /// Brings the sorted list in a header state up to date.
+    void list_features(std::optional<std::vector<Digest>>& digests) const;
+    void follow_producers(std::span<const Producer> producers);
     void apply(const TransactionReceipt& receipt, ReceiptLog& log);
 
     State& state_;
     TransactionRunner transactions_;
-    Header head_;
-    Digest head_id_;
+    HeaderState head_;
+    Digest finality_digest_{};           ///< Of the head, under Savanna.
+    std::optional<Schedule> announced_;  ///< The schedule that the open block makes pending.
 };
 
 }  // namespace oribi::replay

@@ -32,6 +32,12 @@ Bytes InputFile::read(std::uint64_t offset, std::span<std::byte> out) const {
     return out;
 }
 
+std::string InputFile::text() const {
+    std::string content(size_, '\0');
+    read(0, std::as_writable_bytes(std::span{content}));
+    return content;
+}
+
 void InputFile::reject(std::string_view cause) const { throw InputError{concat(path_.string(), ": ", cause)}; }
 
 }  // namespace oribi::replay

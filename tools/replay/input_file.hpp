@@ -20,6 +20,8 @@ public:
 
     /// Fills `out`, or less of it at the end of the file, and returns what was filled.
     Bytes read(std::uint64_t offset, std::span<std::byte> out) const;
+    /// The whole file.
+    [[nodiscard]] std::string text() const;
 
     [[noreturn]] void reject(std::string_view cause) const;
 

@@ -1,19 +1,20 @@
 #include "tools/replay/replay.hpp"
 
-#include "tools/replay/block_runner.hpp"
 #include "tools/replay/pipeline.hpp"
 #include "tools/replay/scout.hpp"
-#include "tools/replay/traces.hpp"
-
-#include <fstream>
+#include "tools/replay/trials.hpp"
+#include "tools/replay/verifier.hpp"
 
 namespace oribi::replay {
 namespace {
 
-const Genesis& genesis_of(const BlockLog& log) {
+HeaderState start_chain(State& state, const BlockLog& log) {
     if (log.start().block != 1)
         log.file().reject(concat("the log starts at block ", log.start().block, ", not at genesis"));
-    return *log.genesis();
+    initialize(state, *log.genesis());
+    HeaderState head{LegacyState::first(*log.genesis())};
+    state.block_ids[1] = head.id();
+    return head;
 }
 
 /// Blocks on their way through the pipeline.
@@ -27,10 +28,15 @@ struct Batch {
 class Replayer {
 public:
     Replayer(const Engine& engine, const ReplayOptions& options)
-        : options_{options}, log_{options.blocks}, contracts_{engine}, blocks_{state_, contracts_, genesis_of(log_)} {
+        : options_{options},
+          log_{options.blocks},
+          contracts_{engine},
+          blocks_{state_, contracts_, start_chain(state_, log_)} {
         contracts_.while_waiting = [this] { return scout_.advance(executing_, scout_limit_); };
         check_first_block();
-        if (!options.traces.empty()) open_traces();
+        if (!options.trials.empty()) trials_ = read_trials(options.trials);
+        open(verifier_.traces, options.traces);
+        open(trial_results_, options.trial_results);
     }
 
     ReplayResult run() {
@@ -49,11 +55,12 @@ public:
         const Clock::time_point start = Clock::now();
         run_to(last);
         result_.seconds = std::chrono::duration<double>{Clock::now() - start}.count();
-        result_.head = blocks_.head_number();
-        result_.head_id = blocks_.head_id();
-        if (options_.to && result_.head < last)
-            log_.file().reject(concat("the log ends at block ", result_.head, ", before block ", last));
-        if (traces_.is_open() && !traces_.flush()) fail_to_write();
+        result_.head = head();
+        result_.head_id = blocks_.head().id();
+        result_.confirmed = verifier_.confirmed;
+        if (options_.to && head() < last)
+            log_.file().reject(concat("the log ends at block ", head(), ", before block ", last));
+        finish_outputs();
         return result_;
     }
 
@@ -61,24 +68,52 @@ private:
     void check_first_block() {
         BlockBatch& batch = ring_.front().input;
         reader_.read(batch, 1);
-        if (!batch.blocks.empty()) expect_hash(1, "id", batch.blocks.front().id, blocks_.head_id());
+        if (!batch.blocks.empty()) expect_hash(1, "id", batch.blocks.front().id, blocks_.head().id());
     }
 
-    void open_traces() {
-        std::error_code ignored;
-        if (std::filesystem::equivalent(options_.traces, log_.file().path(), ignored))
-            log_.file().reject("the traces would overwrite the log");
-        traces_.open(options_.traces, std::ios::binary);
-        if (!traces_) fail_to_write();
+    [[nodiscard]] std::uint32_t head() const { return blocks_.head().header().number(); }
+
+    void open(std::optional<OutputFile>& file, const std::filesystem::path& path) const {
+        if (path.empty()) return;
+        for (const std::filesystem::path& input : {log_.file().path(), options_.trials}) {
+            if (std::error_code absent; equivalent(path, input, absent))
+                throw InputError{path.string() + ": the output would overwrite an input"};
+        }
+        file.emplace(path);
     }
 
-    [[noreturn]] void fail_to_write() const {
-        throw std::system_error{errno, std::generic_category(), options_.traces.string()};
+    void finish_outputs() {
+        if (verifier_.traces) verifier_.traces->flush();
+        if (tried_ != trials_.size()) {
+            throw InputError{concat(options_.trials.string(), ": line ", trials_[tried_].line,
+                                    ": the replay does not reach block ", trials_[tried_].after_block)};
+        }
+        if (!trial_results_) return;
+        trial_results_->append(format_outcomes(std::move(trials_)));
+        trial_results_->flush();
     }
 
+    /// Applies the blocks up to `last`, and makes the trials on the way.
     void run_to(std::uint32_t last) {
-        if (reader_.position.block > last) return;
         reporting_ = last >= first_reported_;
+        for (; tried_ != trials_.size() && trials_[tried_].after_block <= last; ++tried_) {
+            Trial& trial = trials_[tried_];
+            apply_to(trial.after_block);
+            if (head() != trial.after_block) break;
+            try {
+                blocks_.attempt(trial.packed);
+            } catch (const Error& error) {
+                trial.error = error.code();
+                if (options_.log)
+                    options_.log(LogLevel::info,
+                                 concat("line ", trial.line, " is refused: ", error.name(), ": ", error.what()));
+            }
+        }
+        apply_to(last);
+    }
+
+    void apply_to(std::uint32_t last) {
+        if (reader_.position.block > last) return;
         run_pipeline({.decode = [&](std::size_t place) { return decode(ring_[place], last); },
                       .execute = [&](std::size_t place) { execute(ring_[place]); },
                       .verify = [&](std::size_t place) { verify(ring_[place]); }},
@@ -102,28 +137,7 @@ private:
         if (reporting_) result_.interpreted_actions += batch.log.interpreted;
     }
 
-    void verify(const Batch& batch) {
-        const ReceiptLog& log = batch.log;
-        AppliedBlock before;
-        for (std::size_t i = 0; i < batch.applied.size(); before = batch.applied[i++]) {
-            const AppliedBlock& applied = batch.applied[i];
-            const Header& header = batch.input.blocks[i].header;
-            hasher_.digest(std::span{log.receipts}.first(applied.receipts_end).subspan(before.receipts_end),
-                           applied.features);
-            if (log.detailed) {
-                const auto transactions =
-                    std::span{log.transactions}.first(applied.transactions_end).subspan(before.transactions_end);
-                write_traces({header.number(), transactions, before.receipts_end, log, hasher_.action_digests()});
-            }
-            expect_hash(header.number(), "action root", header.action_root, hasher_.root(Tree::legacy));
-        }
-    }
-
-    void write_traces(const BlockTraces& traces) {
-        json_.clear();
-        append_traces(json_, traces);
-        if (!(traces_ << json_)) fail_to_write();
-    }
+    void verify(const Batch& batch) { verifier_.verify(batch.input.blocks, batch.applied, batch.log); }
 
     const ReplayOptions& options_;
     const BlockLog log_;
@@ -133,9 +147,7 @@ private:
 
     // For decoding and verifying.
     BlockReader reader_{log_, log_.start()};
-    ReceiptHasher hasher_;
-    std::ofstream traces_;
-    std::string json_;
+    Verifier verifier_;
 
     // For executing.
     State state_;
@@ -144,6 +156,9 @@ private:
     Scout scout_{log_, contracts_};
     LogPosition executing_;
     std::uint32_t scout_limit_ = 0;
+    std::vector<Trial> trials_;
+    std::size_t tried_ = 0;
+    std::optional<OutputFile> trial_results_;
     ReplayResult result_;
 };
 

@@ -11,13 +11,17 @@ struct ReplayOptions {
     std::optional<std::uint32_t> from;        ///< The first block to report.
     std::optional<std::uint32_t> time_after;  ///< The last block before the clock starts.
     std::filesystem::path traces;             ///< Where to write them, if anywhere.
-    std::optional<bool> threaded;             ///< By default, whenever there is a second core.
+    std::filesystem::path trials;             ///< Transactions to try on top of their blocks.
+    std::filesystem::path trial_results;
+    LogSink log;
+    std::optional<bool> threaded;  ///< By default, whenever there is a second core.
 };
 
 struct ReplayResult {
     std::uint32_t head = 0;
     antelope::Digest head_id{};
-    std::uint64_t actions = 0;  ///< Deliveries in the timed blocks.
+    std::uint32_t confirmed = 0;  ///< No header vouches yet for the actions of the blocks after this one.
+    std::uint64_t actions = 0;    ///< Deliveries in the timed blocks.
     double seconds = 0;
     std::uint64_t interpreted_actions = 0;  ///< In the reported blocks.
 };

@@ -33,6 +33,20 @@ std::int32_t get_context_free_data(Host& host, std::uint32_t index, Buffer out) 
     return data ? static_cast<std::int32_t>(copy_some(*data, out)) : -1;
 }
 
+bool deferring_is_disabled(Host& host) { return host.chain.features().has(Feature::disable_deferred_trxs_stage_1); }
+
+void send_deferred(Host& host, Pointer<const Uint128> sender_id, Name payer, Bytes packed, bool replace) {
+    Transaction transaction = parse_transaction(packed);
+    if (deferring_is_disabled(host)) return;
+    require(transaction.context_free_actions.empty(), ErrorCode::cfa_inside_generated_tx,
+            "a deferred transaction has context-free actions");
+    host.chain.send_deferred(sender_id.load(), payer, std::move(transaction), replace);
+}
+
+bool cancel_deferred(Host& host, Pointer<const Uint128> sender_id) {
+    return !deferring_is_disabled(host) && host.chain.cancel_deferred(sender_id.load());
+}
+
 constexpr HostRow rows[] = {
     row<expiration>("expiration"),
     row<tapos_block_num>("tapos_block_num"),
@@ -42,6 +56,8 @@ constexpr HostRow rows[] = {
     row<publication_time, Access::context_aware>("publication_time"),
     row<get_action>("get_action"),
     row<get_context_free_data, Access::context_free>("get_context_free_data"),
+    row<send_deferred, Access::context_aware>("send_deferred"),
+    row<cancel_deferred, Access::context_aware>("cancel_deferred"),
 };
 
 }  // namespace

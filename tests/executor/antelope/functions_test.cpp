@@ -1,3 +1,4 @@
+#include "executor/antelope/producer_format.hpp"
 #include "tests/executor/antelope/mock_chain.hpp"
 
 #include <gmock/gmock.h>
@@ -173,6 +174,60 @@ TEST_P(host, parameters_are_read_and_written_by_id) {
 TEST_P(host, the_chain_sets_the_page_limit) {
     chain.configured.wasm.max_pages = 2;
     EXPECT_EQ(run("(show (memory.grow #1)) (show (memory.grow #1))"), "1 -1");
+}
+
+TEST_P(host, the_length_for_active_producers_counts_names_when_checked_and_bytes_when_copied) {
+    chain.producers = {{Name{0x0101}}, {Name{0x0202}}};
+    EXPECT_EQ(run("(show (call $get_active_producers #16 #0)) (show (call $get_active_producers #16 #9)) (call "
+                  "$printhex #23 #3)"),
+              "16 9 000200");
+    EXPECT_EQ(run("(drop (call $get_active_producers #65528 #2))"), trap);
+}
+
+TEST_P(host, a_schedule_is_checked_before_it_is_proposed) {
+    delivery.privileged = true;
+    const KeyWeight key{{.point = {std::byte{2}}}, 1};
+    const auto propose = [&](const std::vector<Producer>& producers) {
+        return run("(show64 (call $set_proposed_producers_ex #1L #16 #999))", to_bytes(producers));
+    };
+    EXPECT_EQ(propose({{"bob"_n, {1, {key}}}}), "1");
+    EXPECT_EQ(propose({{"bob"_n, {2, {key}}}}), trap);
+    EXPECT_EQ(propose({{"bob"_n, {2, {key, key}}}}), trap);
+    EXPECT_EQ(propose({{"nobody"_n, {1, {key}}}}), trap);
+    EXPECT_EQ(propose({{"bob"_n, {1, {key}}}, {"bob"_n, {1, {key}}}}), trap);
+    EXPECT_EQ(propose({}), "1");
+    chain.active.add(Feature::disallow_empty_producer_schedule);
+    EXPECT_EQ(propose({}), trap);
+}
+
+TEST_P(host, finalizers_need_a_majority_threshold) {
+    delivery.privileged = true;
+    const auto propose = [&](std::uint64_t threshold) {
+        return run("(call $set_finalizers #0L #16 #999)", to_bytes(threshold, std::vector{Finalizer{"", 4, Blob(96)}}));
+    };
+    EXPECT_EQ(propose(2), trap);
+    EXPECT_EQ(propose(5), trap);
+    EXPECT_EQ(propose(3), "");
+    EXPECT_THAT(chain.calls, ElementsAre("finalizers 3"));
+}
+
+TEST_P(host, credentials_are_sets) {
+    EXPECT_EQ(run("(show (call $check_permission_authorization %alice %active #0 #0 #16 #33 #0L))",
+                  to_bytes(std::vector{authorizer, authorizer})),
+              "1");
+    EXPECT_EQ(run("(drop (call $check_permission_authorization %alice %active #0 #0 #0 #0 #-1L))"),
+              "action_validate_exception");
+    EXPECT_EQ(run("(show (call $check_transaction_authorization #16 #99 #0 #0 #0 #0))", serialize({.delay_sec = 3})),
+              "1");
+}
+
+TEST_P(host, a_disabled_deferred_transaction_must_still_decode) {
+    const std::string both = "(call $send_deferred #16 %bob #16 #99 #0) (show (call $cancel_deferred #16))";
+    EXPECT_EQ(run(both), "1");
+    chain.active.add(Feature::disable_deferred_trxs_stage_1);
+    EXPECT_EQ(run(both), "0");
+    EXPECT_EQ(run("(call $send_deferred #16 %bob #16 #5 #0)"), "out_of_range_exception");
+    EXPECT_THAT(chain.calls, ElementsAre("defer bob"));
 }
 
 ORIBI_HOST_SUITE(tables);

@@ -63,8 +63,25 @@ std::string admission(std::string_view fields, FeatureSet features = {}) try {
     admit(wat(concat("(module ", fields, ")")), features);
     return "admitted";
 } catch (const Error& error) {
-    EXPECT_EQ(error.code(), ErrorCode::wasm_serialization_error);
     return error.what();
+}
+
+TEST(admit, names_a_passed_limit_by_its_era) {
+    const auto code = [](std::string_view fields, FeatureSet features) {
+        try {
+            admit(wat(concat(R"((module (func (export "apply") (param i64 i64 i64)) )", fields, ")")), features);
+        } catch (const Error& error) {
+            return error.name();
+        }
+        return std::string_view{"admitted"};
+    };
+    FeatureSet configurable;
+    configurable.add(Feature::configurable_wasm_limits2);
+    for (const char* fields : {"(memory 529)", "(table 1025 funcref)", R"((memory 2) (data (i32.const 65536) "x"))"}) {
+        EXPECT_EQ(code(fields, {}), "wasm_execution_error") << fields;
+        EXPECT_EQ(code(fields, configurable), "wasm_serialization_error") << fields;
+    }
+    EXPECT_EQ(code("(func (result i32))", {}), "wasm_serialization_error");
 }
 
 TEST(admit, checks_the_imports_and_apply) {

@@ -40,6 +40,26 @@ struct MockChain final : Chain {
     void set_parameters(const Parameters& parameters) override { configured = parameters; }
     void preactivate(Feature feature) override { calls.push_back(concat("preactivate ", static_cast<int>(feature))); }
 
+    std::span<const Producer> active_producers() const override { return producers; }
+    bool satisfies(const Credentials& given, PermissionLevel level) const override {
+        return given.permissions == std::vector{level};
+    }
+    bool authorizes(const Credentials& given, const ActionList& /*actions*/) const override {
+        return given.delay == 3 * one_second;
+    }
+    void send_deferred(Uint128 /*sender_id*/, Name payer, Transaction /*transaction*/, bool /*replace*/) override {
+        calls.push_back(concat("defer ", payer));
+    }
+    bool cancel_deferred(Uint128 sender_id) override { return sender_id == 0; }
+    std::int64_t propose_producers(std::vector<Producer> proposed) override {
+        producers = std::move(proposed);
+        return 1;
+    }
+    void propose_finalizers(std::uint64_t threshold, std::vector<Finalizer> /*finalizers*/) override {
+        calls.push_back(concat("finalizers ", threshold));
+    }
+
+    std::vector<Producer> producers;
     FeatureSet active;
     Parameters configured;
     Blob transaction;

@@ -103,12 +103,12 @@ TEST_F(replay_log, never_overwrites_its_input) {
     EXPECT_TRUE(read_text(folder / "blocks.log") == log);
 }
 
-TEST_P(replay_engines, random_damage_is_reported_or_harmless) {
-    const Engine engine{{.strategy = GetParam()}};
+TEST_F(replay_log, random_damage_is_reported_or_harmless) {
+    const Engine engine{{.strategy = Strategy::interpreter}};
     std::mt19937 random{3};
     log.resize(offset_of(14));
     int reported = 0;
-    for (int round = 0; round < 20; ++round) {
+    for (int round = 0; round < 150; ++round) {
         std::string damaged = log;
         damaged[random() % damaged.size()] = static_cast<char>(round % 2 != 0 ? random() : 0xff);
         try {
@@ -120,7 +120,7 @@ TEST_P(replay_engines, random_damage_is_reported_or_harmless) {
         }
     }
     // A block's signature is not checked.
-    EXPECT_GT(reported, 14);
+    EXPECT_GT(reported, 120);
 }
 
 }  // namespace

@@ -8,10 +8,14 @@ namespace oribi::replay {
 /// A producer schedule as it was before producers had authorities.
 struct OldSchedule {
     std::uint32_t version = 0;
-    std::vector<std::pair<Name, PublicKey>> producers;
+    OldProducers producers;
+
+    [[nodiscard]] Schedule upgraded() const { return {version, with_authorities(producers)}; }
 };
 
 struct Header {
+    static constexpr std::uint32_t proper_version = 0x8000'0000;
+
     BlockSlot slot = 0;
     Name producer{};
     std::uint16_t confirmed = 0;
@@ -25,13 +29,16 @@ struct Header {
     [[nodiscard]] std::uint32_t number() const noexcept { return number_of(previous) + 1; }
     [[nodiscard]] Digest id() const;
     /// A Savanna block after the transition.
-    [[nodiscard]] bool proper() const noexcept { return schedule_version == 0x8000'0000; }
+    [[nodiscard]] bool proper() const noexcept { return schedule_version == proper_version; }
 
     /// A block id starts with the block's number, big-endian.
     [[nodiscard]] static std::uint32_t number_of(const Digest& id) noexcept {
         return __builtin_bswap32(from_bytes<std::uint32_t>(id));
     }
 };
+
+/// Throws `Error` for a header that does not fit its chain.
+void require_header(bool condition, const auto&... fault) { require(condition, ErrorCode::assert_exception, fault...); }
 
 enum class HeaderExtension : std::uint16_t { features, schedule, finality };
 enum class BlockExtension : std::uint16_t { signatures = 2, quorum_certificate };

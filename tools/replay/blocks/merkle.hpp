@@ -3,6 +3,8 @@
 #include "executor/antelope/sha256.hpp"
 #include "tools/replay/types.hpp"
 
+#include <bit>
+
 namespace oribi::replay {
 
 enum class Tree : std::uint8_t {
@@ -33,5 +35,34 @@ enum class Tree : std::uint8_t {
     }
     return nodes.empty() ? Digest{} : nodes.front();
 }
+
+/// A tree that only grows, kept as the roots of its full subtrees.
+template <Tree tree>
+struct MerkleFrontier {
+    std::uint64_t leaves = 0;
+    std::vector<Digest> peaks;  ///< One for each bit of `leaves`, the largest first.
+
+    void append(Digest node) {
+        for (int carries = std::countr_one(leaves++); carries != 0; --carries) {
+            node = hash_of(siblings(tree, peaks.back(), node));
+            peaks.pop_back();
+        }
+        peaks.push_back(node);
+    }
+
+    [[nodiscard]] Digest root() const {
+        if (peaks.empty()) return {};
+        auto peak = peaks.rbegin();
+        Digest node = *peak++;
+        // Climbs from the smallest peak. Each bit of its position tells whether there is a peak to its left.
+        for (std::uint64_t position = (leaves >> std::countr_zero(leaves)) - 1; position != 0; position /= 2) {
+            if (position % 2 != 0)
+                node = hash_of(siblings(tree, *peak++, node));
+            else if (tree == Tree::legacy)
+                node = hash_of(siblings(tree, node, node));
+        }
+        return node;
+    }
+};
 
 }  // namespace oribi::replay

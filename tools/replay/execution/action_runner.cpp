@@ -4,6 +4,13 @@
 
 namespace oribi::replay {
 
+void PendingBlock::stamp(Transaction& transaction, FeatureSet features) const {
+    const bool blank = features.has(Feature::no_duplicate_deferred_id);
+    transaction.expiration = blank ? 0 : static_cast<std::uint32_t>((time() + one_second - 1) / one_second);
+    transaction.ref_block_num = blank ? 0 : static_cast<std::uint16_t>(number - 1);
+    transaction.ref_block_prefix = blank ? 0 : from_bytes<std::uint32_t>(Bytes{previous}.subspan(8));
+}
+
 ActionRunner::ActionRunner(State& state, Contracts& contracts, Database& database)
     : state_{state}, contracts_{contracts}, runner_{contracts.engine(), *this, database} {}
 
@@ -13,6 +20,7 @@ void ActionRunner::begin(const InputTransaction& transaction, Time published, Ch
     checks_ = checks;
     delivery_.producing = checks == Checks::produce;
     log_ = &log;
+    finalizers_proposed_ = false;
     quotas_to_check_.clear();
     inline_actions_.clear();
     console_.clear();
@@ -24,6 +32,10 @@ void ActionRunner::run(const Action& action, Name receiver, bool context_free) {
 }
 
 void ActionRunner::finish() {
+    if (finalizers_proposed_) {
+        state_.edit(state_.finalizers_proposed) = true;
+        state_.edit(state_.proposal) = {};
+    }
     for (const Account* account : quotas_to_check_) {
         const std::int64_t quota = account->latest_limits().ram_bytes;
         require(quota < 0 || account->ram_usage <= static_cast<std::uint64_t>(quota), ErrorCode::ram_usage_exceeded,
@@ -124,72 +136,6 @@ std::span<const AuthSequence> ActionRunner::advance_auth_sequences() {
         last = std::unique(first, last, [](AuthSequence a, AuthSequence b) { return a.actor == b.actor; });
     }
     return {first, last};
-}
-
-std::optional<Bytes> ActionRunner::context_free_data(std::uint32_t index) const {
-    Reader in{transaction_->context_free_data};
-    if (in.rest().empty() || index >= unpack_count(in)) return std::nullopt;
-    for (; index != 0; --index) (void)unpacked<Bytes>(in);
-    return unpacked<Bytes>(in);
-}
-
-std::optional<AccountInfo> ActionRunner::account(Name name) const {
-    const Account* found = state_.find_account(name);
-    if (found == nullptr) return std::nullopt;
-    return AccountInfo{time_of(found->created), found->privileged, found->code ? found->code->hash : Digest{},
-                       found->code_sequence, found->latest_limits()};
-}
-
-std::optional<Time> ActionRunner::permission_last_used(PermissionLevel level) const {
-    const Permission* found = state_.find_permission(level);
-    return found != nullptr ? std::optional{found->last_used} : std::nullopt;
-}
-
-void ActionRunner::notify(Name recipient) {
-    if (std::ranges::find(recipients_, recipient, &Recipient::receiver) == recipients_.end())
-        recipients_.push_back({recipient, delivery_.receiver});
-}
-
-void ActionRunner::send_inline(const Action& action, bool context_free) {
-    inline_actions_.push_back({from_bytes<Action>(log_->arena.store(action)), delivery_.receiver, context_free});
-}
-
-void ActionRunner::change_ram(Account& account, std::int64_t bytes) {
-    require(bytes >= 0 || account.ram_usage >= static_cast<std::uint64_t>(-bytes), ErrorCode::transaction_exception,
-            account.name, " is refunded more RAM than it uses");
-    state_.edit(account.ram_usage) += static_cast<std::uint64_t>(bytes);
-    if (bytes > 0 && (quotas_to_check_.empty() || quotas_to_check_.back() != &account))
-        quotas_to_check_.push_back(&account);
-}
-
-void ActionRunner::charge_ram(Name payer, std::int64_t bytes) {
-    change_ram(state_.account(payer), bytes);
-    auto delta = std::ranges::lower_bound(ram_deltas_, payer, {}, &RamDelta::account);
-    if (delta == ram_deltas_.end() || delta->account != payer) delta = ram_deltas_.insert(delta, {payer, 0});
-    delta->bytes += bytes;
-}
-
-void ActionRunner::set_privileged(Name account, bool privileged) {
-    state_.edit(state_.account(account).privileged) = privileged;
-}
-
-void ActionRunner::set_resource_limits(Name name, const ResourceLimits& limits) {
-    Account& account = state_.account(name);
-    // As unsigned numbers, unlimited is the largest.
-    if (static_cast<std::uint64_t>(limits.ram_bytes) < static_cast<std::uint64_t>(account.latest_limits().ram_bytes))
-        quotas_to_check_.push_back(&account);
-    state_.set_limits(account, limits);
-}
-
-void ActionRunner::preactivate(Feature feature) {
-    FeatureSet coming = state_.features;
-    for (const Digest& digest : state_.preactivated) coming.add(find_feature(digest)->feature);
-    const FeatureInfo& info = *std::ranges::find(all_features(), feature, &FeatureInfo::feature);
-    require(!coming.has(feature), ErrorCode::protocol_feature_exception, info.name,
-            " is active or pre-activated already");
-    require(coming.has(dependencies(feature)), ErrorCode::protocol_feature_exception, info.name,
-            " depends on a feature that is not active");
-    state_.edit(state_.preactivated).push_back(info.digest);
 }
 
 }  // namespace oribi::replay

@@ -5,13 +5,21 @@
 
 namespace oribi::replay {
 
+enum class Era : std::uint8_t { legacy, transition, savanna };
+
 /// The block that transactions are being applied in.
 struct PendingBlock {
     std::uint32_t number = 0;
     BlockSlot slot = 0;
     Digest previous{};
+    Era era = Era::legacy;
+    Schedule producers;        ///< The active ones.
+    Schedule latest_schedule;  ///< The pending one, or else the active one. Only before Savanna.
 
     [[nodiscard]] Time time() const noexcept { return time_of(slot); }
+
+    /// Gives a transaction that no user sent its expiration and TaPoS fields.
+    void stamp(Transaction& transaction, FeatureSet features) const;
 };
 
 /// How much of a transaction is checked.
@@ -48,20 +56,27 @@ public:
     Time block_time() const override { return block.time(); }
     FeatureSet features() const override { return state_.features; }
     const Parameters& parameters() const override { return state_.parameters; }
+    std::span<const Producer> active_producers() const override { return block.producers.producers; }
     Bytes packed_transaction() const override { return transaction_->packed; }
     std::optional<Bytes> context_free_data(std::uint32_t index) const override;
     Time publication_time() const override { return published_; }
     bool has_account(Name account) const override { return state_.find_account(account) != nullptr; }
     std::optional<AccountInfo> account(Name account) const override;
     std::optional<Time> permission_last_used(PermissionLevel level) const override;
+    bool satisfies(const Credentials& credentials, PermissionLevel level) const override;
+    bool authorizes(const Credentials& credentials, const ActionList& actions) const override;
     void notify(Name recipient) override;
     void send_inline(const Action& action, bool context_free) override;
     void set_return_value(Bytes value) override { return_value_.assign(value.begin(), value.end()); }
+    void send_deferred(Uint128 sender_id, Name payer, Transaction transaction, bool replace) override;
+    bool cancel_deferred(Uint128 sender_id) override;
     void charge_ram(Name payer, std::int64_t bytes) override;
     void set_privileged(Name account, bool privileged) override;
     void set_resource_limits(Name account, const ResourceLimits& limits) override;
     void set_parameters(const Parameters& parameters) override { state_.edit(state_.parameters) = parameters; }
     void preactivate(Feature feature) override;
+    std::int64_t propose_producers(std::vector<Producer> producers) override;
+    void propose_finalizers(std::uint64_t threshold, std::vector<Finalizer> finalizers) override;
 
     PendingBlock block;
 
@@ -83,6 +98,9 @@ private:
     void check_ram_restrictions() const;
     void write_receipt(Account& receiver, const Account& contract);
     std::span<const AuthSequence> advance_auth_sequences();
+    [[nodiscard]] bool checks_authority() const noexcept { return checks_ != Checks::replay && !delivery_.privileged; }
+    /// Checks that the receiver's code may send the actions. `excused` counts as satisfied.
+    void check_sent_actions(const ActionList& actions, Time delay, std::span<const PermissionLevel> excused) const;
 
     State& state_;
     Contracts& contracts_;
@@ -93,6 +111,7 @@ private:
     Time published_ = 0;
     Checks checks_ = Checks::replay;
     ReceiptLog* log_ = nullptr;
+    bool finalizers_proposed_ = false;
     std::vector<Account*> quotas_to_check_;
     std::vector<Inline> inline_actions_;  ///< A stack: each level of depth owns a stretch of it.
 

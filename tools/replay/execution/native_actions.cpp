@@ -1,6 +1,6 @@
 #include "tools/replay/execution/native_actions.hpp"
 
-#include "tools/replay/execution/action_runner.hpp"
+#include "tools/replay/execution/deferred.hpp"
 #include "tools/replay/state/genesis.hpp"
 
 namespace oribi::replay {
@@ -8,6 +8,7 @@ namespace {
 
 constexpr ErrorCode invalid = ErrorCode::action_validate_exception;
 constexpr std::int64_t ram_per_code_byte = 10;
+constexpr std::int64_t link_bytes = 144;
 
 bool is_reserved(Name name) { return to_string(name).starts_with("eosio."); }
 
@@ -82,6 +83,80 @@ public:
         if (growth != 0) runner_.charge_ram(data.account, growth);
     }
 
+    void operator()(const UpdateAuth& data) {
+        require_auth(data.account);
+        require(data.permission != Name{} && !is_reserved(data.permission), invalid, "a permission cannot be named ",
+                data.permission);
+        require(data.permission != data.parent, invalid, "a permission cannot be its own parent");
+        (void)state_.account(data.account);
+        check_form(data.authority);
+        require((data.permission == owner_permission) == (data.parent == Name{}) &&
+                    (data.permission != active_permission || data.parent == owner_permission),
+                invalid, "only owner has no parent, and the parent of active is owner");
+        require(data.authority.waits.empty() ||
+                    data.authority.waits.back().seconds <= state_.parameters.config.max_transaction_delay,
+                invalid, "an authority waits longer than a transaction can");
+        check_references(data.authority);
+
+        Permission* parent = data.parent == Name{} ? nullptr : &state_.permission({data.account, data.parent});
+        std::int64_t growth = permission_bytes(data.authority);
+        if (Permission* existing = state_.find_permission({data.account, data.permission})) {
+            require(existing->parent == parent, invalid, "a permission cannot change its parent");
+            growth -= permission_bytes(existing->authority);
+            state_.edit(existing->authority) = data.authority;
+            state_.edit(existing->last_updated) = now();
+        } else {
+            state_.create_permission({data.account, data.permission}, parent, data.authority, now());
+        }
+        runner_.charge_ram(data.account, growth);
+    }
+
+    void delete_permission(PermissionLevel level) {
+        require_auth(level.actor);
+        require(level.permission != owner_permission && level.permission != active_permission, invalid, level,
+                " cannot be deleted");
+        const auto& links = state_.links;
+        for (auto link = links.lower_bound({level.actor}); link != links.end() && link->first.account == level.actor;
+             ++link)
+            require(link->second->permission != level.permission, invalid, level, " is still linked to an action");
+        const Permission& permission = state_.permission(level);
+        require(permission.children == 0, invalid, level, " still has children");
+        runner_.charge_ram(level.actor, -permission_bytes(permission.authority));
+        state_.remove_permission(permission);
+    }
+
+    void operator()(const LinkAuth& data) {
+        const Name account = data.key.account;
+        require(data.permission != Name{}, invalid, "a link needs a permission");
+        require_auth(account);
+        (void)state_.account(account, ErrorCode::account_query_exception);
+        (void)state_.account(data.key.code, ErrorCode::account_query_exception);
+        // At first it was enough that some account had a permission of that name.
+        require(data.permission == any_permission || state_.find_permission({account, data.permission}) != nullptr ||
+                    (!state_.features.has(Feature::only_link_to_existing_permission) &&
+                     state_.has_permission_named(data.permission)),
+                ErrorCode::permission_query_exception, account, " has no permission ", data.permission);
+        if (const auto link = state_.links.find(data.key); link != state_.links.end()) {
+            require(link->second->permission != data.permission, invalid, "the link would not change");
+            state_.edit(link->second->permission) = data.permission;
+        } else {
+            state_.add_link(data.key, data.permission);
+            runner_.charge_ram(account, link_bytes);
+        }
+    }
+
+    void unlink(const LinkKey& key) {
+        require_auth(key.account);
+        require(state_.links.contains(key), invalid, "there is no such link");
+        runner_.charge_ram(key.account, -link_bytes);
+        state_.journal.erase(state_.links, key);
+    }
+
+    void operator()(const CancelDelay& data) {
+        require_auth(data.authorizer.actor);
+        if (!state_.features.has(Feature::disable_deferred_trxs_stage_1)) cancel(runner_, key_of_delayed(data.id));
+    }
+
 private:
     [[nodiscard]] Time now() const { return runner_.block.time(); }
 
@@ -96,7 +171,7 @@ private:
             const Name permission = entry.level.permission;
             (void)state_.account(entry.level.actor, invalid);
             // A new account may name its own two permissions before it has them.
-            if (permission != owner_permission && permission != active_permission && permission != "eosio.code"_n)
+            if (permission != owner_permission && permission != active_permission && permission != code_permission)
                 (void)state_.permission(entry.level, invalid);
         }
         for (const KeyWeight& entry : authority.keys) require_activated(entry.key, state_.features);
@@ -115,6 +190,11 @@ void run_native_action(ActionRunner& runner, const Action& action) {
     case "newaccount"_n: return apply(from_bytes<NewAccount>(action.data));
     case "setcode"_n: return apply(from_bytes<SetCode>(action.data));
     case "setabi"_n: return apply(from_bytes<SetAbi>(action.data));
+    case "updateauth"_n: return apply(from_bytes<UpdateAuth>(action.data));
+    case "deleteauth"_n: return apply.delete_permission(from_bytes<PermissionLevel>(action.data));
+    case "linkauth"_n: return apply(from_bytes<LinkAuth>(action.data));
+    case "unlinkauth"_n: return apply.unlink(from_bytes<LinkKey>(action.data));
+    case "canceldelay"_n: return apply(from_bytes<CancelDelay>(action.data));
     default: return;
     }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/replay/state/authority.hpp"
+#include "tools/replay/state/state.hpp"
 
 namespace oribi::replay {
 
@@ -25,6 +25,25 @@ struct SetCode {
 struct SetAbi {
     Name account{};
     Bytes abi;
+};
+
+struct UpdateAuth {
+    Name account{};
+    Name permission{};
+    Name parent{};
+    Authority authority;
+};
+
+// The data of `deleteauth` is a `PermissionLevel`, and that of `unlinkauth` is a `LinkKey`.
+
+struct LinkAuth {
+    LinkKey key;
+    Name permission{};
+};
+
+struct CancelDelay {
+    PermissionLevel authorizer{};
+    Digest id{};
 };
 
 /// Does what the chain itself does when `eosio` receives one of its own actions, which for most is nothing.

@@ -1,19 +1,69 @@
 #include "tools/replay/execution/transaction_runner.hpp"
 
+#include "tools/replay/execution/authorization.hpp"
+#include "tools/replay/execution/deferred.hpp"
+
 namespace oribi::replay {
 
 Status TransactionRunner::apply(const InputTransaction& input, Cost cost, Checks checks, ReceiptLog& log) {
     const Transaction& transaction = input.view;
-    if (transaction.delay_sec != 0) throw std::runtime_error{"delayed transactions are not built yet"};
+    const Status status = transaction.delay_sec == 0 ? Status::executed : Status::delayed;
+    check_input(transaction, checks);
     require(state_.recent_transactions.add({transaction.expiration, input.id}, state_.journal), ErrorCode::tx_duplicate,
             "the transaction was applied before");
     actions_.begin(input, actions_.block.time(), checks, log);
     for (const Action& action : transaction.context_free_actions) actions_.run(action, action.account, true);
-    for (const Action& action : transaction.actions) actions_.run(action, action.account, false);
+    if (status == Status::executed)
+        for (const Action& action : transaction.actions) actions_.run(action, action.account, false);
     visit_authorizers(transaction, true);
+    if (status == Status::delayed) store_delayed(actions_, input, payers_.empty() ? Name{} : payers_.front()->name);
     finish(cost);
-    log.end_transaction(input.id, Status::executed);
-    return Status::executed;
+    log.end_transaction(input.id, status);
+    return status;
+}
+
+void TransactionRunner::check_input(const Transaction& transaction, Checks checks) const {
+    require(transaction.delay_sec == 0 || !state_.features.has(Feature::disable_deferred_trxs_stage_1),
+            ErrorCode::transaction_exception, "this chain no longer delays transactions");
+    require(transaction.extensions.empty(), ErrorCode::subjective_block_production_exception,
+            "an input transaction has extensions");
+    if (checks == Checks::replay) return;
+    check_references(state_, transaction);
+    Authorization authorization{state_};
+    for (const Action& action : transaction.actions) authorization.declare(action);
+}
+
+void TransactionRunner::apply_deferred(const Digest& id, Status status, Cost cost, ReceiptLog& log) {
+    const Deferred* found = state_.find_deferred(id);
+    require(found != nullptr, ErrorCode::tx_not_found, "no such transaction is stored");
+    const Deferred stored = *found;
+    retire(actions_, *found);
+    const Time now = actions_.block.time();
+    const bool expired = stored.expires < now || state_.features.has(Feature::disable_deferred_trxs_stage_1);
+    require(expired ? status == Status::expired : stored.due <= now && status < Status::delayed,
+            ErrorCode::transaction_exception, "its status cannot be ", to_string(status), " at this time");
+    if (expired) return log.end_transaction(id, status);
+
+    // Its hash is not its id if it replaced another before REPLACE_DEFERRED.
+    InputTransaction original{.id = sha256(stored.packed)};
+    original.decode(log.arena.copy(stored.packed), log.arena);
+    const bool reported = status != Status::executed && stored.sender != Name{};
+    const InputTransaction input = reported ? error_report(stored, log.arena) : original;
+    actions_.begin(input, stored.published, Checks::validate, log);
+    if (status == Status::hard_fail) {
+        visit_authorizers(original.view, false);
+    } else {
+        for (const Action& action : input.view.actions)
+            actions_.run(action, reported ? stored.sender : action.account, false);
+        visit_authorizers(input.view, false);
+    }
+    finish(cost);
+    log.end_transaction(reported ? input.id : id, status);
+}
+
+InputTransaction TransactionRunner::error_report(const Deferred& failed, Arena& arena) const {
+    const PermissionLevel sender{failed.sender, active_permission};
+    return implicit({system_account, "onerror"_n, {&sender, 1}, to_bytes(failed.sender_id, failed.packed)}, arena);
 }
 
 void TransactionRunner::apply_onblock(const Header& parent, ReceiptLog& log) {
@@ -36,12 +86,7 @@ void TransactionRunner::apply_onblock(const Header& parent, ReceiptLog& log) {
 
 InputTransaction TransactionRunner::implicit(const Action& action, Arena& arena) const {
     InputTransaction input{.view = {.actions = {arena.store(action), 1}}};
-    if (!state_.features.has(Feature::no_duplicate_deferred_id)) {
-        const PendingBlock& block = actions_.block;
-        input.view.expiration = static_cast<std::uint32_t>((block.time() + one_second - 1) / one_second);
-        input.view.ref_block_num = static_cast<std::uint16_t>(block.number - 1);
-        input.view.ref_block_prefix = from_bytes<std::uint32_t>(Bytes{block.previous}.subspan(8));
-    }
+    actions_.block.stamp(input.view, state_.features);
     input.packed = arena.store(input.view);
     input.id = sha256(input.packed);
     return input;

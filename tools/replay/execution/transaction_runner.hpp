@@ -18,12 +18,19 @@ public:
     /// `Session` first unless a failure is fatal.
     Status apply(const InputTransaction& transaction, Cost cost, Checks checks, ReceiptLog& log);
 
+    /// Ends a stored transaction as a block says that it ended. One that failed is not run again, since the cause may
+    /// have been a limit on time. Throws `Error`.
+    void apply_deferred(const Digest& id, Status status, Cost cost, ReceiptLog& log);
+
     /// Applies `onblock`, which leaves nothing behind if it fails.
     void apply_onblock(const Header& parent, ReceiptLog& log);
 
 private:
     /// A transaction that the chain makes itself.
     [[nodiscard]] InputTransaction implicit(const Action& action, Arena& arena) const;
+    /// The `onerror` transaction that tells a sender of a failure.
+    [[nodiscard]] InputTransaction error_report(const Deferred& failed, Arena& arena) const;
+    void check_input(const Transaction& transaction, Checks checks) const;
     /// Finds who pays for CPU and NET, and notes the use of each permission if `used`.
     void visit_authorizers(const Transaction& transaction, bool used);
     void finish(Cost cost);

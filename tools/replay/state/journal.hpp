@@ -35,6 +35,20 @@ public:
         entries_.emplace_back();
     }
 
+    /// Adds a new key to a map of shared pointers, which keep an object at its address through its removal and return.
+    template <class Map, class T>
+    T& insert(Map& map, const typename Map::key_type& key, std::shared_ptr<T> object) {
+        on_undo([&map, key] { map.erase(key); });
+        return *(map[key] = std::move(object));
+    }
+
+    template <class Map>
+    void erase(Map& map, const typename Map::key_type& key) {
+        const auto found = map.find(key);
+        on_undo([&map, key, object = found->second] { map.emplace(key, object); });
+        map.erase(found);
+    }
+
     [[nodiscard]] Mark begin() noexcept {
         ++sessions_;
         return entries_.size();

@@ -1,6 +1,14 @@
 #include "tools/replay/state/state.hpp"
 
 namespace oribi::replay {
+namespace {
+
+auto* find_object(const auto& map, const auto& key) {
+    const auto found = map.find(key);
+    return found == map.end() ? nullptr : found->second.get();
+}
+
+}  // namespace
 
 bool RecentTransactions::add(const Entry& entry, Journal& journal) {
     if (!ids_.insert(entry.id).second) return false;
@@ -31,27 +39,58 @@ Account& State::create_account(Name name, BlockSlot created) {
 }
 
 Permission& State::create_permission(PermissionLevel level, Permission* parent, Authority authority, Time now) {
-    auto permission =
-        std::make_shared<Permission>(Permission{level, parent, now, now, std::move(authority), 0, next_ordinal_++});
-    if (parent != nullptr) ++edit(parent->dependants);
-    journal.on_undo([this, level] { permissions_.erase(level); });
-    return *(permissions_[level] = std::move(permission));
+    if (parent != nullptr) ++edit(parent->children);
+    return journal.insert(
+        permissions_, level,
+        std::make_shared<Permission>(Permission{level, parent, now, now, std::move(authority), 0, next_ordinal_++}));
+}
+
+void State::remove_permission(const Permission& permission) {
+    if (permission.parent != nullptr) --edit(permission.parent->children);
+    journal.erase(permissions_, permission.level);
+}
+
+bool State::has_permission_named(Name name) const {
+    return std::ranges::any_of(permissions_, [&](const auto& entry) { return entry.first.permission == name; });
+}
+
+void State::add_link(const LinkKey& key, Name permission) {
+    journal.insert(links, key, std::make_shared<Link>(Link{permission, next_ordinal_++}));
+}
+
+const Deferred* State::find_deferred(const Digest& id) const { return find_object(deferred_by_id_, id); }
+const Deferred* State::find_deferred(const DeferredKey& key) const { return find_object(deferred_by_sender_, key); }
+
+const Deferred& State::add_deferred(Deferred deferred) {
+    const DeferredKey key{deferred.sender, deferred.sender_id};
+    require(find_deferred(deferred.id) == nullptr && find_deferred(key) == nullptr, ErrorCode::std_exception,
+            "the same transaction is deferred already");
+    deferred.ordinal = next_ordinal_++;
+    const auto stored = std::make_shared<Deferred>(std::move(deferred));
+    journal.insert(deferred_by_id_, stored->id, stored);
+    return journal.insert(deferred_by_sender_, key, stored);
+}
+
+void State::remove_deferred(const Deferred& deferred) {
+    journal.erase(deferred_by_sender_, {deferred.sender, deferred.sender_id});
+    journal.erase(deferred_by_id_, deferred.id);
+}
+
+void State::owe_ram(Name account, std::uint64_t bytes) {
+    if (!ram_owed.contains(account))
+        journal.insert(ram_owed, account, std::make_shared<RamOwed>(RamOwed{0, next_ordinal_++}));
+    edit(ram_owed.at(account)->bytes) += bytes;
 }
 
 void State::set_code(Account& account, const Digest& hash, Bytes wasm, std::uint32_t block) {
-    if (const std::shared_ptr<Code> old = account.code; old && --edit(old->references) == 0) {
-        codes_.erase(old->hash);
-        journal.on_undo([this, old] { codes_.emplace(old->hash, old); });
-    }
+    if (account.code && --edit(account.code->references) == 0) journal.erase(codes_, account.code->hash);
     edit(account.code) = nullptr;
     if (wasm.empty()) return;
-    std::shared_ptr<Code>& code = codes_[hash];
-    if (!code) {
-        code = std::make_shared<Code>(Code{hash, {wasm.begin(), wasm.end()}, 0, block, next_ordinal_++});
-        journal.on_undo([this, hash] { codes_.erase(hash); });
-    }
-    ++edit(code->references);
-    account.code = code;
+    if (!codes_.contains(hash))
+        journal.insert(codes_, hash,
+                       std::make_shared<Code>(Code{hash, {wasm.begin(), wasm.end()}, 0, block, next_ordinal_++}));
+    account.code = codes_.at(hash);
+    ++edit(account.code->references);
 }
 
 void State::activate(const FeatureInfo& feature, std::uint32_t block) {
@@ -99,6 +138,7 @@ void State::finish_block(std::uint32_t number, BlockSlot slot, const Digest& id)
     usage.virtual_net_limit = latest.net.adjust(usage.virtual_net_limit, usage.net);
 
     block_ids[number % block_id_slots] = id;
+    finalizers_proposed = false;
     recent_transactions.sweep(time_of(slot));
 }
 

@@ -53,9 +53,52 @@ struct Permission {
     Time last_updated = 0;
     Time last_used = 0;
     Authority authority;
-    std::uint32_t dependants = 0;  ///< Its children.
+    std::uint32_t children = 0;
     Ordinal ordinal = 0;
 };
+
+struct LinkKey {
+    Name account{};
+    Name code{};
+    Name action{};
+
+    friend auto operator<=>(const LinkKey&, const LinkKey&) = default;
+};
+
+/// The least permission that may authorize an action.
+struct Link {
+    Name permission{};
+    Ordinal ordinal = 0;
+};
+
+/// A sender and its id for the transaction.
+using DeferredKey = std::pair<Name, Uint128>;
+
+struct Deferred {
+    Digest id{};
+    Name sender{};  ///< None for a delayed input transaction.
+    Uint128 sender_id = 0;
+    Name payer{};
+    Time due = 0;
+    Time expires = 0;
+    Time published = 0;
+    Blob packed;
+    Ordinal ordinal = 0;
+};
+
+struct RamOwed {
+    std::uint64_t bytes = 0;
+    Ordinal ordinal = 0;
+};
+
+/// A schedule that waits for its block to become irreversible. Savanna keeps its own in the headers.
+struct ProposedSchedule {
+    std::optional<std::uint32_t> block;
+    Schedule schedule;
+};
+
+template <class Key, class T>
+using ObjectMap = std::map<Key, std::shared_ptr<T>>;
 
 struct Activation {
     Digest digest{};
@@ -120,10 +163,24 @@ public:
     [[nodiscard]] Permission& permission(PermissionLevel level,
                                          ErrorCode code = ErrorCode::permission_query_exception) const {
         Permission* found = find_permission(level);
-        require(found != nullptr, code, "the permission ", level, " does not exist");
+        require(found != nullptr,
+                level.actor == Name{} || level.permission == Name{} ? ErrorCode::invalid_permission : code,
+                "the permission ", level, " does not exist");
         return *found;
     }
     Permission& create_permission(PermissionLevel level, Permission* parent, Authority authority, Time now);
+    void remove_permission(const Permission& permission);
+    [[nodiscard]] bool has_permission_named(Name name) const;
+
+    void add_link(const LinkKey& key, Name permission);
+
+    [[nodiscard]] const Deferred* find_deferred(const Digest& id) const;
+    [[nodiscard]] const Deferred* find_deferred(const DeferredKey& key) const;
+    const Deferred& add_deferred(Deferred deferred);
+    void remove_deferred(const Deferred& deferred);
+    [[nodiscard]] const ObjectMap<Digest, Deferred>& deferred() const noexcept { return deferred_by_id_; }
+
+    void owe_ram(Name account, std::uint64_t bytes);
 
     /// Accounts with the same code share it. Empty code clears.
     void set_code(Account& account, const Digest& hash, Bytes wasm, std::uint32_t block);
@@ -144,6 +201,10 @@ public:
     FeatureSet features;
     std::vector<Activation> activations;
     std::vector<Digest> preactivated;
+    ProposedSchedule proposal;
+    bool finalizers_proposed = false;  ///< In this block.
+    ObjectMap<LinkKey, Link> links;
+    ObjectMap<Name, RamOwed> ram_owed;  ///< For deferred transactions that were replaced without a refund.
     std::uint64_t global_sequence = 0;
     RecentTransactions recent_transactions;
     std::vector<Digest> block_ids = std::vector<Digest>(block_id_slots);
@@ -155,7 +216,9 @@ private:
     std::deque<Account> accounts_;
     boost::unordered_flat_map<Name, Account*, KeyHash> account_index_;
     boost::unordered_flat_map<PermissionLevel, std::shared_ptr<Permission>, KeyHash> permissions_;
-    std::map<Digest, std::shared_ptr<Code>> codes_;
+    ObjectMap<Digest, Code> codes_;
+    ObjectMap<Digest, Deferred> deferred_by_id_;
+    ObjectMap<DeferredKey, Deferred> deferred_by_sender_;
     std::vector<Account*> with_pending_limits_;
 };
 

@@ -12,6 +12,7 @@ __extension__ using Int128 = __int128;
 
 /// Microseconds since 1970.
 using Time = std::int64_t;
+inline constexpr Time one_second = 1'000'000;
 
 /// Laid out as it is serialised, at any address, so that a list of them is read in place.
 struct [[gnu::packed, gnu::may_alias]] PermissionLevel {

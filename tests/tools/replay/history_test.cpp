@@ -1,0 +1,71 @@
+// The history chain starts with no protocol feature, activates each in turn and ends under Savanna.
+
+#include "tests/support/gzip.hpp"
+#include "tests/support/program.hpp"
+#include "tests/support/temp_dir.hpp"
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include <sstream>
+
+namespace oribi::test {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+constexpr const char* history = ORIBI_SOURCE_DIR "/tests/data/history";
+
+std::string recorded(const char* name) { return read_gzip(std::filesystem::path{history} / name); }
+
+struct history_chain : testing::TestWithParam<const char*> {
+    TempDir folder;
+};
+INSTANTIATE_TEST_SUITE_P(engines, history_chain, testing::Values("aot", "interpreter"));
+
+TEST_P(history_chain, gives_the_recorded_traces_and_refusals) {
+    const std::string trials = recorded("rejected.jsonl.gz") + recorded("accepted.jsonl.gz");
+    const ProgramResult result =
+        run_oribi({"replay", history, "--json", "--engine", GetParam(), "--traces", folder / "traces", "--try",
+                   folder.write("try", trials), "--try-results", folder / "results"});
+    ASSERT_EQ(result.status, 0) << result;
+    EXPECT_EQ(json::parse(result.out)["head"], 1082);
+    EXPECT_TRUE(read_text(folder / "traces") == recorded("traces.jsonl.gz"));
+
+    std::string expected;
+    std::istringstream lines{trials};
+    for (std::string line; std::getline(lines, line);)
+        expected += json{{"error", json::parse(line)["error"]}}.dump() + '\n';
+    EXPECT_EQ(read_text(folder / "results"), expected);
+}
+
+ProgramResult interpret(std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), {"replay", "--json", "--engine", "interpreter"});
+    return run_oribi(arguments);
+}
+
+TEST(savanna, the_last_blocks_are_reported_as_unconfirmed) {
+    EXPECT_THAT(interpret({history, "--to", "858"}).out, HasSubstr(R"("confirmed":858,)"));
+    const ProgramResult result = interpret({history, "--to", "861"});
+    EXPECT_THAT(result.out, HasSubstr(R"("confirmed":860,)"));
+    EXPECT_THAT(result.err, HasSubstr("blocks 861 to 861"));
+}
+
+TEST(trials, a_bad_line_is_named) {
+    TempDir folder;
+    const auto attempt = [&](std::string_view lines) {
+        return interpret(
+            {history, "--to", "5", "--try", folder.write("try", lines), "--try-results", folder / "results"});
+    };
+    EXPECT_THAT(attempt("\n[").err, HasSubstr("try: line 2: expected a JSON object"));
+    EXPECT_THAT(attempt(R"({"after_block":-1,"packed_trx":""})").err, HasSubstr("line 1: expected a block number"));
+    EXPECT_THAT(attempt(R"({"after_block":2,"packed_trx":"0"})").err,
+                HasSubstr("line 1: expected pairs of hex digits"));
+    EXPECT_THAT(attempt(R"({"after_block":6,"packed_trx":""})").err, HasSubstr("does not reach block 6"));
+    EXPECT_EQ(attempt("\xef\xbb\xbf{\"after_block\":2,\"packed_trx\":\"00\"}\r\n").status, 0);
+    EXPECT_EQ(read_text(folder / "results"), "{\"error\":\"out_of_range_exception\"}\n");
+}
+
+}  // namespace
+}  // namespace oribi::test

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "tools/replay/consensus/legacy_state.hpp"
+#include "tools/replay/consensus/savanna_state.hpp"
+
+namespace oribi::replay {
+
+/// The state of whichever consensus the chain is under, and of both during the transition.
+struct HeaderState {
+    std::optional<LegacyState> legacy;
+    std::optional<SavannaState> savanna;
+
+    [[nodiscard]] const Header& header() const noexcept { return savanna ? savanna->header : legacy->header; }
+    [[nodiscard]] const Digest& id() const noexcept { return savanna ? savanna->id : legacy->id; }
+    [[nodiscard]] const Schedule& producers() const noexcept {
+        return legacy ? legacy->active : savanna->active_proposers->schedule;
+    }
+
+    /// The transition ends with the block that makes its first block irreversible.
+    [[nodiscard]] bool next_is_proper() const noexcept {
+        return savanna && (!legacy || legacy->irreversible >= savanna->last_final());
+    }
+};
+
+}  // namespace oribi::replay

@@ -1,0 +1,182 @@
+#include "tools/replay/consensus/savanna_state.hpp"
+
+#include "tools/replay/blocks/merkle.hpp"
+
+namespace oribi::replay {
+namespace {
+
+/// How a header tells a list from the one before it.
+template <class T>
+struct Edit {
+    std::vector<std::uint16_t> removed;
+    std::vector<std::pair<std::uint16_t, T>> inserted;
+
+    [[nodiscard]] std::vector<T> applied_to(const std::vector<T>& old) const {
+        std::vector<T> list;
+        auto next_removed = removed.begin();
+        for (std::size_t i = 0; i < old.size(); ++i) {
+            if (next_removed != removed.end() && *next_removed == i)
+                ++next_removed;
+            else
+                list.push_back(old[i]);
+        }
+        require_header(next_removed == removed.end(), "a policy change removes an entry that is not there");
+        for (const auto& [position, element] : inserted) {
+            require_header(position <= list.size(), "a policy change inserts past the end");
+            list.insert(list.begin() + position, element);
+        }
+        return list;
+    }
+};
+
+struct FinalizerChange {
+    std::uint32_t generation;
+    std::uint64_t threshold;
+    Edit<Finalizer> edit;
+
+    [[nodiscard]] FinalizerPolicy applied_to(const FinalizerPolicy& old) const {
+        return {generation, threshold, edit.applied_to(old.finalizers)};
+    }
+};
+
+struct ProposerChange {
+    std::uint32_t version;
+    BlockSlot proposed_at;
+    Edit<Producer> edit;
+
+    [[nodiscard]] ProposerPolicy applied_to(const ProposerPolicy& old) const {
+        return {proposed_at, {version, edit.applied_to(old.schedule.producers)}};
+    }
+};
+
+struct FinalityExtension {
+    std::uint32_t claimed;
+    bool strong;
+    std::optional<FinalizerChange> finalizers;
+    std::optional<ProposerChange> proposers;
+};
+
+FinalityExtension extension_of(const Header& header) {
+    auto extension = find_extension<FinalityExtension>(header.extensions, HeaderExtension::finality);
+    require_header(extension.has_value(), "it has no finality extension");
+    return std::move(*extension);
+}
+
+const FinalizerPolicy& next_finalizers(const SavannaState& s) {
+    return s.pending_finalizers ? *s.pending_finalizers->policy : *s.active_finalizers;
+}
+
+const SavannaState::Ancestor& claimed_ancestor(const SavannaState& s) {
+    return s.ancestors.at(s.claimed() - s.last_final());
+}
+
+void follow_claim(SavannaState& s, const SavannaState::Link& claim) {
+    require_header(claim.target >= s.claimed() && claim.target < claim.source, "it claims a block that it cannot");
+    const std::uint32_t was_final = s.last_final();
+    s.links.push_back(claim);
+    if (claim.strong)
+        std::erase_if(s.links, [&](const SavannaState::Link& link) { return link.source < claim.target; });
+    s.ancestors.erase(s.ancestors.begin(), s.ancestors.begin() + (s.last_final() - was_final));
+    s.genesis_slot = 0;
+}
+
+/// A policy moves one place each time that the block in which it last moved becomes final.
+void advance_finalizers(SavannaState& s, const Header& header) {
+    const auto is_final = [&](const SavannaState::Waiting& waiting) { return waiting.since <= s.last_final(); };
+    if (s.pending_finalizers && is_final(*s.pending_finalizers)) {
+        std::optional<FinalizerPolicy> old =
+            std::exchange(s.active_finalizers, std::move(s.pending_finalizers->policy));
+        s.pending_finalizers.reset();
+        if (old->generation == claimed_ancestor(s).active_generation) s.claimed_finalizers = std::move(old);
+    }
+    if (s.active_finalizers->generation == claimed_ancestor(s).active_generation) s.claimed_finalizers.reset();
+
+    auto& proposals = s.proposed_finalizers;
+    while (proposals.size() > 1 && is_final(proposals[1])) proposals.erase(proposals.begin());
+    if (s.pending_finalizers || proposals.empty() || !is_final(proposals.front())) return;
+    s.pending_finalizers = {header.number(), std::move(proposals.front().policy)};
+    proposals.erase(proposals.begin());
+    s.pending_since = header.slot;
+    s.next_finalizers_hash = hash_of(next_finalizers(s));
+}
+
+Digest base_digest(const SavannaState& s) {
+    Sha256 sha;
+    pack(sha, s.header, s.links);
+    pack_count(sha, s.ancestors.size());
+    for (const SavannaState::Ancestor& block : s.ancestors) pack(sha, block.id, block.slot, block.finality_digest);
+    pack(sha, s.genesis_slot, s.proposed_finalizers, s.pending_finalizers, *s.active_proposers, s.proposed_proposers,
+         s.pending_proposers, *s.features);
+    return sha.finish();
+}
+
+Digest reversible_root(std::span<const SavannaState::Ancestor> ancestors) {
+    MerkleFrontier<Tree::savanna> tree;
+    for (std::size_t i = 1; i < ancestors.size(); ++i) {
+        const SavannaState::Ancestor& block = ancestors[i];
+        tree.append(hash_of(Header::number_of(block.id), block.slot, block.finality_digest, ancestors[i - 1].slot));
+    }
+    return tree.root();
+}
+
+}  // namespace
+
+SavannaState SavannaState::first(const Block& block, const Schedule& producers) {
+    const FinalityExtension extension = extension_of(block.header);
+    require_header(extension.finalizers.has_value(), "it starts Savanna without finalizers");
+    const FinalizerPolicy finalizers = extension.finalizers->applied_to({});
+    return {.id = block.id,
+            .header = block.header,
+            .links = {{block.header.number(), block.header.number(), false}},
+            .genesis_slot = block.header.slot,
+            .active_finalizers = finalizers,
+            .active_proposers = ProposerPolicy{0, producers},
+            .newest_generation = finalizers.generation,
+            .next_finalizers_hash = hash_of(finalizers),
+            .pending_since = block.header.slot};
+}
+
+void SavannaState::open(BlockSlot slot) {
+    const BlockSlot parent_round = header.slot / blocks_per_turn;
+    if (slot / blocks_per_turn == parent_round) return;
+    const BlockSlot final_slot = ancestors.empty() ? genesis_slot : ancestors.front().slot;
+    const auto is_final = [&](const std::optional<ProposerPolicy>& policy) {
+        return policy && policy->proposed_at <= final_slot;
+    };
+    if (is_final(proposed_proposers) && proposed_proposers->proposed_at / blocks_per_turn + 1 < parent_round)
+        pending_proposers = std::exchange(proposed_proposers, std::nullopt);
+    if (is_final(pending_proposers)) active_proposers = std::exchange(pending_proposers, std::nullopt);
+    if (!pending_proposers) pending_proposers = std::exchange(proposed_proposers, std::nullopt);
+}
+
+void SavannaState::close(const Block& block, const Digest& parent_digest) {
+    const FinalityExtension extension = extension_of(block.header);
+    ancestors.push_back({id, header.slot, parent_digest, active_finalizers->generation,
+                         pending_finalizers ? next_finalizers(*this).generation : 0});
+    follow_claim(*this, {block.header.number(), extension.claimed, extension.strong});
+    advance_finalizers(*this, block.header);
+
+    // Advancing never drops the newest policy of either kind, and a change is relative to that one.
+    if (const auto& change = extension.finalizers) {
+        const FinalizerPolicy& newest =
+            proposed_finalizers.empty() ? next_finalizers(*this) : *proposed_finalizers.back().policy;
+        proposed_finalizers.push_back({block.header.number(), change->applied_to(newest)});
+        newest_generation = change->generation;
+    }
+    if (const auto& change = extension.proposers)
+        proposed_proposers =
+            change->applied_to(proposed_proposers.value_or(pending_proposers.value_or(*active_proposers)));
+    id = block.id;
+    header = block.header;
+}
+
+Digest SavannaState::finality_digest() const {
+    const Ancestor claim = ancestors.empty() ? Ancestor{} : claimed_ancestor(*this);
+    const Digest level3 = hash_of(reversible_root(ancestors), claimed(), claim.finality_digest, claim.slot, header.slot,
+                                  base_digest(*this));
+    const Digest level2 = hash_of(next_finalizers_hash, pending_since, level3);
+    return hash_of(finality_version, active_finalizers->generation, next_finalizers(*this).generation,
+                   header.proper() ? header.action_root : Digest{}, level2);
+}
+
+}  // namespace oribi::replay

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "tools/replay/state/state.hpp"
+
+namespace oribi::replay {
+
+/// Judges the permissions that actions declare. Its checks throw `Error`.
+class Authorization {
+public:
+    explicit Authorization(const State& state) : state_{state} {}
+
+    /// Checks that each declared permission is one that may authorize the action, and notes it for `check_satisfied`.
+    void declare(const Action& action);
+
+    /// Takes a declared permission as satisfied.
+    void excuse(PermissionLevel level) { declared_.erase(level); }
+
+    /// Checks that the credentials satisfy all that was declared, and need each of their keys for it.
+    void check_satisfied(const Credentials& credentials) const;
+
+    /// The same question for one permission.
+    [[nodiscard]] bool satisfied(const Credentials& credentials, PermissionLevel level) const;
+
+private:
+    /// Nothing if any permission will do.
+    [[nodiscard]] std::optional<Name> least_permission(const LinkKey& key) const;
+    [[nodiscard]] std::optional<Name> linked_permission(const LinkKey& key) const;
+    void require_at_least(PermissionLevel declared, PermissionLevel least) const;
+    /// For the actions on permissions, which cannot be linked. Returns the delay that the action waives.
+    [[nodiscard]] Time check_native(const Action& action) const;
+    [[nodiscard]] Time check_cancellation(const Action& action) const;
+
+    const State& state_;
+    std::map<PermissionLevel, Time> declared_;  ///< With the delay that counts as waited for each.
+};
+
+/// Checks that a transaction's accounts and permissions exist, and that it has an authorizer.
+void check_references(const State& state, const Transaction& transaction);
+
+}  // namespace oribi::replay

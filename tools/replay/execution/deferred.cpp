@@ -1,0 +1,113 @@
+#include "tools/replay/execution/deferred.hpp"
+
+#include "tools/replay/execution/authorization.hpp"
+
+namespace oribi::replay {
+namespace {
+
+std::int64_t billed_bytes(const Deferred& stored) { return 272 + std::ssize(stored.packed); }
+
+/// Returns what the payer owes for it.
+std::int64_t store(ActionRunner& runner, const DeferredKey& key, const Digest& id, Name payer,
+                   const Transaction& transaction) {
+    State& state = runner.state();
+    const Time now = runner.block.time();
+    const Time due = now + transaction.delay_sec * one_second;
+    const Time expires = due + state.parameters.config.deferred_trx_expiration_window * one_second;
+    return billed_bytes(
+        state.add_deferred({id, key.first, key.second, payer, due, expires, now, serialize(transaction)}));
+}
+
+/// The extension that makes the id of a deferred transaction unique.
+struct Origin {
+    static constexpr std::uint16_t extension_id = 0;
+
+    Digest transaction;
+    Uint128 sender_id;
+    Name sender;
+
+    friend bool operator==(const Origin&, const Origin&) = default;
+
+    /// The contract may have put it in already.
+    void mark(std::vector<Extension>& extensions) const {
+        if (extensions.empty()) extensions.push_back({extension_id, to_bytes(*this)});
+        require(extensions.size() == 1 && extensions.front().id == extension_id,
+                ErrorCode::invalid_transaction_extension, "a deferred transaction has an unknown extension");
+        require(from_bytes<Origin>(extensions.front().data) == *this,
+                ErrorCode::ill_formed_deferred_transaction_generation_context,
+                "a deferred transaction states another origin than it has");
+    }
+};
+
+void check_payer(const Delivery& delivery, Name payer, FeatureSet features) {
+    if (payer == delivery.receiver) return;
+    const bool restricted = features.has(Feature::ram_restrictions);
+    const ErrorCode code = restricted ? ErrorCode::action_validate_exception : ErrorCode::missing_auth_exception;
+    require(!restricted || delivery.receiver == delivery.action.account, code, "a notification cannot make ", payer,
+            " pay for a deferred transaction");
+    require(delivery.action.authorized_by(payer), code, payer, " did not authorize paying for a deferred transaction");
+}
+
+}  // namespace
+
+void ActionRunner::send_deferred(Uint128 sender_id, Name payer, Transaction transaction, bool replace) {
+    const DeferredKey key{delivery_.receiver, sender_id};
+    check_references(state_, transaction);
+    if (state_.features.has(Feature::no_duplicate_deferred_id))
+        Origin{transaction_->id, sender_id, key.first}.mark(transaction.extensions);
+    block.stamp(transaction, state_.features);
+    if (checks_authority()) {
+        check_payer(delivery_, payer, state_.features);
+        check_sent_actions(transaction.actions, transaction.delay_sec * one_second, {});
+    }
+
+    Digest id = hash_of(transaction);
+    if (const Deferred* old = state_.find_deferred(key)) {
+        require(replace, ErrorCode::deferred_tx_duplicate, "the sender id of a deferred transaction is in use");
+        if (state_.features.has(Feature::replace_deferred)) {
+            cancel(*this, key);
+        } else {
+            // Nodes once kept the old id and forgot the refund. They note the amount, to return it later.
+            id = old->id;
+            state_.owe_ram(old->payer, billed_bytes(*old));
+            state_.remove_deferred(*old);
+        }
+    }
+    charge_ram(payer, store(*this, key, id, payer, transaction));
+}
+
+bool ActionRunner::cancel_deferred(Uint128 sender_id) { return cancel(*this, {delivery_.receiver, sender_id}); }
+
+void store_delayed(ActionRunner& runner, const InputTransaction& transaction, Name payer) {
+    runner.change_ram(runner.state().account(payer),
+                      store(runner, key_of_delayed(transaction.id), transaction.id, payer, transaction.view));
+}
+
+bool cancel(ActionRunner& runner, const DeferredKey& key) {
+    const Deferred* stored = runner.state().find_deferred(key);
+    if (stored == nullptr) return false;
+    runner.charge_ram(stored->payer, -billed_bytes(*stored));
+    runner.state().remove_deferred(*stored);
+    return true;
+}
+
+void retire(ActionRunner& runner, const Deferred& stored) {
+    runner.change_ram(runner.state().account(stored.payer), -billed_bytes(stored));
+    runner.state().remove_deferred(stored);
+}
+
+DeferredKey key_of_delayed(const Digest& id) { return {Name{}, from_bytes<Uint128>(Bytes{id}.last(sizeof(Uint128)))}; }
+
+void refund_replaced_transactions(State& state) {
+    for (const auto& [name, owed] : state.ram_owed) {
+        std::uint64_t& usage = state.edit(state.account(name).ram_usage);
+        usage -= std::min(usage, owed->bytes);
+    }
+    state.edit(state.ram_owed).clear();
+}
+
+void drop_deferred_transactions(ActionRunner& runner) {
+    for (const auto& stored = runner.state().deferred(); !stored.empty();) retire(runner, *stored.begin()->second);
+}
+
+}  // namespace oribi::replay
