@@ -103,7 +103,12 @@ void Emitter::return_(Operands results) {
         CreateRet(results[0]);
     } else {
         llvm::Value* all = llvm::PoisonValue::get(function.getReturnType());
-        for (unsigned i = 0; i < results.size(); ++i) all = CreateInsertValue(all, results[i], i);
+        for (unsigned i = 0; i < results.size(); ++i) {
+            llvm::Value* result = results[i];
+            if (llvm::Type* const member = all->getType()->getStructElementType(i); member->isFPOrFPVectorTy())
+                result = CreateInsertElement(member, result, std::uint64_t{0});
+            all = CreateInsertValue(all, result, i);
+        }
         CreateRet(all);
     }
     ClearInsertionPoint();
@@ -123,8 +128,11 @@ Values Emitter::call(llvm::FunctionCallee callee, Operands arguments) {
     if (call->getType()->isVoidTy()) return {};
     if (!call->getType()->isStructTy()) return {call};
     Values results;
-    for (unsigned i = 0; i < call->getType()->getStructNumElements(); ++i)
-        results.push_back(CreateExtractValue(call, i));
+    for (unsigned i = 0; i < call->getType()->getStructNumElements(); ++i) {
+        llvm::Value* const member = CreateExtractValue(call, i);
+        results.push_back(member->getType()->isFPOrFPVectorTy() ? CreateExtractElement(member, std::uint64_t{0})
+                                                                : member);
+    }
     return results;
 }
 

@@ -62,5 +62,13 @@ TEST_P(numeric, a_vector_keeps_its_bits_from_one_shape_to_another) {
     EXPECT_EQ(guest.call("f", std::uint64_t{0x0102'0304'8506'0708}), returned(std::uint64_t{0x7ffe'fdfc'fbfa'f9f8}));
 }
 
+TEST_P(numeric, a_signalling_nan_survives_as_any_of_several_results) {
+    const Value narrow{ValueType::f32, {0x7fa0'0001, 0}}, wide{ValueType::f64, {0xfff0'0000'0000'0001, 0}};
+    Guest guest = load(R"wat((module (func (export "f") (param f32 f64) (result f32 f64 f32 f64)
+      (local.get 0) (local.get 1) (local.get 0) (local.get 1))))wat",
+                       Rules::wasm2);
+    EXPECT_EQ(guest.call("f", narrow, wide), returned(narrow, wide, narrow, wide));
+}
+
 }  // namespace
 }  // namespace oribi::test
