@@ -46,6 +46,8 @@ CompileStatus Module::wait() const {
     return status();
 }
 
+void Module::cancel() const { module_->cancel(); }
+
 const FunctionType& Function::type() const noexcept { return module_->wasm().type_of(index_); }
 
 Imports& Imports::define(std::string_view module, std::string_view name, HostFunction function) {

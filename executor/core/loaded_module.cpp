@@ -107,13 +107,24 @@ void LoadedModule::finish(const service::Compiled& compiled) {
 CompileStatus LoadedModule::status() const {
     const std::lock_guard lock{mutex_};
     CompileStatus status = status_;
-    if (status.state == CompileState::compiling) status.progress = ticket_->progress();
+    if (status.state == CompileState::compiling && ticket_) status.progress = ticket_->progress();
     return status;
 }
 
 void LoadedModule::wait() const {
     std::unique_lock lock{mutex_};
     settled_.wait(lock, [&] { return status_.state != CompileState::compiling; });
+}
+
+void LoadedModule::cancel() {
+    std::unique_lock lock{mutex_};
+    std::unique_ptr<service::Ticket> ticket = std::move(ticket_);
+    // Dropping the ticket waits for `finish`, which takes the lock.
+    lock.unlock();
+    ticket.reset();
+    lock.lock();
+    if (status_.state == CompileState::compiling) status_ = {.reason = "the compilation was cancelled"};
+    settled_.notify_all();
 }
 
 ModuleInfo describe(const wasm::Module& module) {

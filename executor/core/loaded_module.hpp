@@ -54,6 +54,7 @@ public:
 
     [[nodiscard]] CompileStatus status() const;
     void wait() const;
+    void cancel();
 
 private:
     void bind(const Imports& imports);

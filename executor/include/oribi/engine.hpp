@@ -30,6 +30,10 @@ struct EngineOptions {
     LogSink log;
     /// A test mode: verifies the compiler's IR, and checks after each reset that all of memory is as new.
     bool self_check = false;
+    /// Where native code is kept between processes. It is made if need be. Empty for no cache.
+    std::filesystem::path cache_dir;
+    std::uint64_t cache_bytes = std::uint64_t{1} << 30;  ///< Beyond this, the least recently used code goes.
+    CompileLimits compile_limits;
 };
 
 struct ModuleOptions {

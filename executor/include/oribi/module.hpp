@@ -65,8 +65,10 @@ public:
     [[nodiscard]] std::optional<Function> function(std::string_view name) const;
     [[nodiscard]] ModuleInfo info() const;
     [[nodiscard]] CompileStatus status() const;
-    /// Blocks until the module is no longer compiling.
+    /// Blocks until the module is no longer compiling, and moves it to the front of the queue meanwhile.
     CompileStatus wait() const;
+    /// Gives up on native code that is not ready, as dropping the module does. It then stays on the interpreter.
+    void cancel() const;
 
 private:
     friend core::Access;

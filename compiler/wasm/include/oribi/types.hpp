@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -62,6 +63,15 @@ enum class Builtin : std::uint8_t {
     ashlti3,  ///< Also `__lshlti3`.
     ashrti3,
     lshrti3,
+};
+
+/// What compiling may cost, so that a hostile module cannot take over a machine. 0 lifts a limit.
+struct CompileLimits {
+    std::chrono::milliseconds cpu_time = std::chrono::seconds{60};  ///< For each piece of a module.
+    std::uint64_t memory_bytes = std::uint64_t{2} << 30;            ///< For each worker.
+    std::uint64_t code_bytes = std::uint64_t{512} << 20;            ///< For a module's native code.
+
+    friend bool operator==(const CompileLimits&, const CompileLimits&) = default;
 };
 
 [[nodiscard]] ORIBI_API std::string_view to_string(ValueType type) noexcept;
