@@ -1,0 +1,280 @@
+// The C API, written on the public C++ one.
+#include <oribi/oribi.h>
+#include <oribi/oribi.hpp>
+
+#include <algorithm>
+#include <bit>
+
+struct oribi_config : oribi::EngineOptions {};
+struct oribi_engine : oribi::Engine {};
+struct oribi_imports : oribi::Imports {};
+struct oribi_module : oribi::Module {};
+struct oribi_function : oribi::Function {};
+struct oribi_executor : oribi::Executor {};
+
+namespace {
+
+using namespace oribi;
+
+template <class Enum>
+constexpr bool same_value(int in_c, Enum in_cpp) {
+    return in_c == static_cast<int>(in_cpp);
+}
+
+// The enumerations are converted by value, and both sides list them in one order.
+static_assert(same_value(ORIBI_I32, ValueType::i32) && same_value(ORIBI_V128, ValueType::v128));
+static_assert(same_value(ORIBI_TRAP_HOST, TrapKind::host));
+static_assert(same_value(ORIBI_INTERPRETER, Strategy::interpreter));
+static_assert(same_value(ORIBI_LOG_ERROR, LogLevel::error));
+static_assert(same_value(ORIBI_BUILTIN_LSHRTI3, Builtin::lshrti3));
+static_assert(same_value(ORIBI_RULES_ANTELOPE_DEPLOYED, Rules::antelope_deployed));
+static_assert(same_value(ORIBI_COMPILE_FAILED, CompileState::failed));
+static_assert(sizeof(oribi_slot) == sizeof(Slot));
+
+template <class Enum>
+Enum checked(int value, Enum last) {
+    if (value < 0 || value > static_cast<int>(last)) throw std::invalid_argument{"an enumeration is out of range"};
+    return static_cast<Enum>(value);
+}
+
+/// Fixed in size, so that reporting a lack of memory needs none.
+constinit thread_local std::array<char, 1024> last_error{};
+
+oribi_status fail(oribi_status status, std::string_view message) noexcept {
+    last_error[message.copy(last_error.data(), last_error.size() - 1)] = '\0';
+    return status;
+}
+
+template <class Body>
+oribi_status guarded(Body body) noexcept try {
+    body();
+    return ORIBI_OK;
+} catch (const ModuleError& error) {
+    return fail(ORIBI_BAD_MODULE, error.what());
+} catch (const std::invalid_argument& error) {
+    return fail(ORIBI_INVALID_ARGUMENT, error.what());
+} catch (const ResourceError& error) {
+    return fail(ORIBI_EXHAUSTED, error.what());
+} catch (const std::bad_alloc&) {
+    return fail(ORIBI_EXHAUSTED, "out of memory");
+} catch (const std::exception& error) {
+    return fail(ORIBI_FAILED, error.what());
+} catch (...) {
+    return fail(ORIBI_FAILED, "an unknown exception");
+}
+
+template <class Handle, class Make>
+oribi_status create(Handle** handle, Make make) noexcept {
+    *handle = nullptr;
+    return guarded([&] { *handle = new Handle{make()}; });
+}
+
+Caller& unwrap(oribi_caller* caller) { return *reinterpret_cast<Caller*>(caller); }
+const Caller& unwrap(const oribi_caller* caller) { return *reinterpret_cast<const Caller*>(caller); }
+
+/// Keeps an exception from passing through the C function that made this call.
+template <class Body>
+void in_host_call(oribi_caller* caller, Body body) noexcept try {
+    body(unwrap(caller));
+} catch (...) {
+    unwrap(caller).fail_with_current_exception();
+}
+
+std::vector<ValueType> parse_types(std::string_view letters) {
+    std::vector<ValueType> types;
+    for (const char letter : letters) {
+        // The types' codes descend in this order.
+        const std::size_t position = std::string_view{"iIfFv"}.find(letter);
+        if (position == std::string_view::npos) throw std::invalid_argument{"a signature has an unknown letter"};
+        types.push_back(static_cast<ValueType>(ORIBI_I32 - position));
+    }
+    return types;
+}
+
+FunctionType parse_signature(std::string_view signature) {
+    const std::size_t colon = signature.find(':');
+    if (colon == std::string_view::npos) throw std::invalid_argument{"a signature needs a colon before its results"};
+    return {parse_types(signature.substr(0, colon)), parse_types(signature.substr(colon + 1))};
+}
+
+RunOptions run_options(const oribi_run_options& given) {
+    RunOptions options{given.context};
+    if (given.max_pages != 0) options.max_pages = given.max_pages;
+    if (given.max_call_depth != 0) options.max_call_depth = given.max_call_depth;
+    if (given.deadline_ns != 0) options.deadline.emplace(std::chrono::nanoseconds{given.deadline_ns});
+    return options;
+}
+
+Outcome run(Executor& executor, const Function& function, std::span<const oribi_value> arguments,
+            const RunOptions& options) {
+    const auto convert = [](const oribi_value& value) {
+        return Value{static_cast<ValueType>(value.type), std::bit_cast<Slot>(value.of)};
+    };
+    // An action takes three, and should not allocate.
+    std::array<Value, 4> few{0, 0, 0, 0};
+    std::vector<Value> many(arguments.size() > few.size() ? arguments.size() : 0, Value{0});
+    const std::span<Value> values{many.empty() ? few.data() : many.data(), arguments.size()};
+    std::ranges::transform(arguments, values.begin(), convert);
+    return executor.run(function, values, options);
+}
+
+Bytes bytes(const void* data, std::size_t size) { return {static_cast<const std::byte*>(data), size}; }
+
+}  // namespace
+
+const char* oribi_last_error() { return last_error.data(); }
+
+oribi_status oribi_config_new(oribi_config** config) {
+    return create(config, [] { return EngineOptions{}; });
+}
+
+void oribi_config_delete(oribi_config* config) { delete config; }
+
+oribi_status oribi_config_set_strategy(oribi_config* config, oribi_strategy strategy) {
+    return guarded([&] { config->strategy = checked(strategy, Strategy::interpreter); });
+}
+
+oribi_status oribi_config_set_compiler(oribi_config* config, const char* program, unsigned workers) {
+    config->compile_workers = workers;
+    return guarded([&] { config->compiler = program != nullptr ? program : ""; });
+}
+
+oribi_status oribi_config_set_compile_limits(oribi_config* config, uint32_t cpu_milliseconds, uint64_t memory_bytes,
+                                             uint64_t code_bytes) {
+    config->compile_limits = {std::chrono::milliseconds{cpu_milliseconds}, memory_bytes, code_bytes};
+    return ORIBI_OK;
+}
+
+oribi_status oribi_config_set_cache(oribi_config* config, const char* directory, uint64_t bytes) {
+    config->cache_bytes = bytes;
+    return guarded([&] { config->cache_dir = directory != nullptr ? directory : ""; });
+}
+
+oribi_status oribi_config_set_log(oribi_config* config, oribi_log_sink* sink, void* state) {
+    return guarded([&] {
+        config->log = [sink, state](LogLevel level, std::string_view message) {
+            if (sink != nullptr) sink(state, static_cast<oribi_log_level>(level), message.data(), message.size());
+        };
+    });
+}
+
+oribi_status oribi_engine_new(const oribi_config* config, oribi_engine** engine) {
+    return create(engine, [&] { return config != nullptr ? Engine{*config} : Engine{}; });
+}
+
+void oribi_engine_delete(oribi_engine* engine) { delete engine; }
+
+oribi_status oribi_imports_new(oribi_imports** imports) {
+    return create(imports, [] { return Imports{}; });
+}
+
+void oribi_imports_delete(oribi_imports* imports) { delete imports; }
+
+oribi_status oribi_imports_define(oribi_imports* imports, const char* module, const char* name, const char* signature,
+                                  oribi_host_function* function, void* state, oribi_builtin builtin) {
+    struct Closure {
+        oribi_host_function* function;
+        void* state;
+    };
+    const auto call = [](void* erased, Caller& caller, Slot* slots) noexcept {
+        const Closure& closure = *static_cast<const Closure*>(erased);
+        closure.function(closure.state, reinterpret_cast<oribi_caller*>(&caller), reinterpret_cast<oribi_slot*>(slots));
+    };
+    return guarded([&] {
+        imports->define(
+            module, name,
+            HostFunction{parse_signature(signature), function != nullptr ? +call : nullptr,
+                         std::make_shared<Closure>(Closure{function, state}), checked(builtin, Builtin::lshrti3)});
+    });
+}
+
+void* oribi_caller_context(const oribi_caller* caller) { return unwrap(caller).context(); }
+
+const void* oribi_caller_read(oribi_caller* caller, uint32_t address, uint64_t length) {
+    const void* data = nullptr;
+    in_host_call(caller, [&](Caller& guest) { data = guest.read(address, length).data(); });
+    return data;
+}
+
+void* oribi_caller_write(oribi_caller* caller, uint32_t address, uint64_t length) {
+    void* data = nullptr;
+    in_host_call(caller, [&](Caller& guest) { data = guest.write(address, length).data(); });
+    return data;
+}
+
+void oribi_caller_trap(oribi_caller* caller, const char* detail) {
+    in_host_call(caller, [&](Caller& guest) { guest.trap(TrapKind::host, detail != nullptr ? detail : ""); });
+}
+
+void oribi_caller_exit(oribi_caller* caller, int32_t code) { unwrap(caller).exit(code); }
+
+bool oribi_caller_stopping(const oribi_caller* caller) { return unwrap(caller).stopping(); }
+
+oribi_status oribi_validate(const void* wasm, size_t size, oribi_rules rules, const oribi_limits* limits) {
+    return guarded([&] {
+        validate(bytes(wasm, size), checked(rules, Rules::antelope_deployed),
+                 limits != nullptr ? std::bit_cast<Limits>(*limits) : Limits{});
+    });
+}
+
+oribi_status oribi_module_load(const oribi_engine* engine, const void* wasm, size_t size, oribi_rules rules,
+                               const oribi_imports* imports, int priority, oribi_module** module) {
+    const oribi_imports none;
+    return create(module, [&] {
+        return engine->load(bytes(wasm, size), imports != nullptr ? *imports : none,
+                            {.rules = checked(rules, Rules::antelope_deployed), .priority = priority});
+    });
+}
+
+void oribi_module_delete(oribi_module* module) { delete module; }
+
+oribi_compile_state oribi_module_state(const oribi_module* module, bool wait) {
+    CompileStatus status{CompileState::failed};
+    guarded([&] { status = wait ? module->wait() : module->status(); });
+    if (!status.reason.empty()) fail(ORIBI_FAILED, status.reason);
+    return static_cast<oribi_compile_state>(status.state);
+}
+
+oribi_status oribi_module_cancel(const oribi_module* module) {
+    return guarded([&] { module->cancel(); });
+}
+
+oribi_status oribi_function_new(const oribi_module* module, const char* name, oribi_function** function) {
+    return create(function, [&] {
+        std::optional<Function> found = module->function(name);
+        if (!found) throw std::invalid_argument{"no function named " + std::string{name} + " is exported"};
+        return std::move(*found);
+    });
+}
+
+void oribi_function_delete(oribi_function* function) { delete function; }
+
+oribi_status oribi_executor_new(const oribi_engine* engine, oribi_executor** executor) {
+    return create(executor, [&] { return Executor{*engine}; });
+}
+
+void oribi_executor_delete(oribi_executor* executor) { delete executor; }
+
+oribi_status oribi_run(oribi_executor* executor, const oribi_function* function, const oribi_value* arguments,
+                       size_t argument_count, oribi_value* results, size_t result_count,
+                       const oribi_run_options* options, oribi_outcome* outcome) {
+    oribi_outcome ending{};
+    const oribi_status status = guarded([&] {
+        if (result_count != function->type().results.size())
+            throw std::invalid_argument{"the wrong number of results for " + to_string(function->type())};
+        const Outcome ran = run(*executor, *function, {arguments, argument_count},
+                                options != nullptr ? run_options(*options) : RunOptions{});
+        ending = {ORIBI_TRAP_NONE, ran.exit_code.has_value(), ran.interpreted, ran.exit_code.value_or(0)};
+        std::ranges::transform(ran.results, results, [](const Value& value) {
+            return oribi_value{static_cast<oribi_type>(value.type()), std::bit_cast<oribi_slot>(value.bits())};
+        });
+        if (!ran.trap) return;
+        ending.trap = static_cast<oribi_trap_kind>(ran.trap->kind);
+        fail(ORIBI_TRAPPED,
+             std::string{to_string(ran.trap->kind)} + (ran.trap->detail.empty() ? "" : ": ") + ran.trap->detail);
+    });
+    if (outcome != nullptr) *outcome = ending;
+    return status == ORIBI_OK && ending.trap != ORIBI_TRAP_NONE ? ORIBI_TRAPPED : status;
+}
+
+void oribi_executor_interrupt(oribi_executor* executor) { executor->interrupt(); }
