@@ -2,6 +2,7 @@
 
 #include "compiler/codegen/conventions.hpp"
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/MDBuilder.h>
 
 namespace oribi::codegen {
@@ -222,7 +223,13 @@ llvm::Value* Emitter::load(llvm::Type* type, llvm::Value* address, std::uint64_t
     }
     llvm::LoadInst* const value = read(type, first, Region::linear);
     value->setVolatile(!probed);
-    return value;
+    if (probed || !type->isVectorTy()) return value;
+    // Instruction selection folds even a volatile vector load into an instruction that reads only half of it.
+    llvm::CallInst* const whole =
+        CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(type, {type}, false), "", "=x,0", false), {value});
+    whole->setDoesNotAccessMemory();
+    whole->setDoesNotThrow();
+    return whole;
 }
 
 void Emitter::store(llvm::Value* value, llvm::Value* address, std::uint64_t offset) {

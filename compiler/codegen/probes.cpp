@@ -24,6 +24,11 @@ bool may_shrink(const llvm::Instruction& instruction) {
     return call.getCalledFunction() != nullptr ? call.hasFnAttr(may_shrink_attribute) : !call.doesNotReturn();
 }
 
+/// Being volatile does not keep a vector load whole, unless it is only stored again.
+bool may_be_narrowed(const llvm::Instruction& access) {
+    return access.getType()->isVectorTy() && !llvm::all_of(access.users(), llvm::IsaPred<llvm::StoreInst>);
+}
+
 class ProbeMerger {
 public:
     ProbeMerger(llvm::Function& function, bool final)
@@ -69,7 +74,7 @@ private:
     void visit(llvm::Instruction& instruction, Address address) {
         const bool is_probe = instruction.hasMetadata(probe_kind_);
         if (is_probe && !instruction.use_empty()) throw std::logic_error{"the value of a probe is in use"};
-        if (!is_probe && !final_) return;
+        if (!is_probe && (!final_ || may_be_narrowed(instruction))) return;
         const auto bytes = static_cast<std::int64_t>(layout_.getTypeStoreSize(llvm::getLoadStoreType(&instruction)));
         const Access access{&instruction, address.offset + bytes, era_};
 

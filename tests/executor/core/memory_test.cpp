@@ -44,6 +44,22 @@ TEST_P(memory, every_width_reaches_the_last_byte_and_no_further) {
     }
 }
 
+TEST_P(memory, a_vector_load_traps_for_the_half_that_is_not_used) {
+    constexpr std::string_view text = R"wat((module (memory 1)
+      (func (export "widen") (param i32) (result v128) (i32x4.extend_low_i16x8_u (v128.load (local.get 0))))
+      (func (export "multiply") (param i32) (result v128)
+        (i64x2.extmul_low_i32x4_u (v128.const i64x2 3 5) (v128.load (local.get 0))))
+      (func (export "convert") (param i32) (result v128) (f64x2.convert_low_i32x4_s (v128.load (local.get 0))))))wat";
+    for (const bool optimise : {true, false}) {
+        const Module module = shared_engine().load(wat(text), {}, {.strategy = GetParam(), .optimise = optimise});
+        Guest guest{module, executor, GetParam(), {}};
+        for (const char* name : {"widen", "multiply", "convert"}) {
+            EXPECT_EQ(guest.call(name, 65520), returned(Value{ValueType::v128, {}})) << name;
+            EXPECT_EQ(guest.call(name, 65521), trapped(out_of_bounds)) << name;
+        }
+    }
+}
+
 TEST_P(memory, addresses_wrap_in_arithmetic_but_not_with_the_static_offset) {
     Guest guest = load(R"wat((module (memory 1) (data (i32.const 4) "\2a")
       (func (export "add") (param i32) (result i32) (i32.load8_u (i32.add (local.get 0) (i32.const 8))))
