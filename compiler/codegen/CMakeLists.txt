@@ -14,5 +14,5 @@ target_link_libraries(oribi_codegen PUBLIC oribi_wasm PRIVATE oribi_memory_api L
 target_compile_options(oribi_codegen PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_executable(oribi-compile main.cpp)
-target_link_libraries(oribi-compile PRIVATE oribi_codegen oribi_service)
+target_link_libraries(oribi-compile PRIVATE oribi_codegen oribi_sandbox oribi_service)
 target_compile_definitions(oribi-compile PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")

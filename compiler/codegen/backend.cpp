@@ -46,6 +46,10 @@ void initialise_llvm() {
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
     LLVMInitializeX86AsmParser();
+    llvm::install_bad_alloc_error_handler([](void* /*data*/, const char* /*reason*/, bool /*diagnose*/) {
+        if (const std::new_handler handler = std::get_new_handler()) handler();
+        std::abort();
+    });
     const std::array arguments{
         "oribi-compile",
         // That pass moves the load of a conditional move into a branch, even a volatile one, and its trap with it.

@@ -1,6 +1,7 @@
 // oribi-compile: the only program that links LLVM. An engine starts it and talks to it over a socket.
 
 #include "compiler/codegen/compiler.hpp"
+#include "compiler/service/sandbox.hpp"
 #include "compiler/service/serve.hpp"
 
 #include <sys/stat.h>
@@ -18,5 +19,5 @@ int main(int argc, char** argv) {
                    stderr);
         return 2;
     }
-    return service::serve<codegen::Compiler>();
+    return service::serve<codegen::Compiler>(service::enter_sandbox);
 }

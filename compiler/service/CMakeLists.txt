@@ -1,5 +1,14 @@
 find_package(Boost 1.81 REQUIRED CONFIG)
+find_library(SECCOMP_LIBRARY seccomp REQUIRED)
 
-oribi_library(oribi_service compile_service.cpp job.cpp pieces.cpp protocol.cpp worker_process.cpp)
-target_link_libraries(oribi_service PUBLIC oribi_wasm_api PRIVATE Boost::headers Threads::Threads)
+oribi_library(oribi_sha256 sha256.cpp)
+target_link_libraries(oribi_sha256 PUBLIC oribi_wasm_api)
+
+oribi_library(oribi_service
+    cache_directory.cpp code_cache.cpp compile_service.cpp job.cpp pieces.cpp pool.cpp protocol.cpp worker_process.cpp)
+target_link_libraries(oribi_service PUBLIC oribi_sha256 PRIVATE Boost::headers Threads::Threads)
 set_source_files_properties(protocol.cpp PROPERTIES COMPILE_DEFINITIONS ORIBI_VERSION="${PROJECT_VERSION}")
+
+# Only workers link this.
+oribi_library(oribi_sandbox sandbox.cpp)
+target_link_libraries(oribi_sandbox PRIVATE oribi_wasm_api ${SECCOMP_LIBRARY})

@@ -13,6 +13,9 @@ struct ServiceOptions {
     std::filesystem::path compiler;  ///< Empty to search for it.
     unsigned workers = 0;            ///< 0 is one for each core.
     std::function<void(bool warning, std::string_view)> log;
+    std::filesystem::path cache_dir;  ///< Empty for no cache.
+    std::uint64_t cache_bytes = 0;
+    CompileLimits limits;
 };
 
 struct Request {
@@ -24,7 +27,7 @@ struct Request {
 
 struct Compiled {
     std::shared_ptr<const Image> image;  ///< Linked. Null if compilation failed.
-    bool optimised = false;
+    bool optimised = false;              ///< Every piece is.
     bool from_cache = false;
     std::string reason;  ///< Why an attempt failed.
 };
@@ -36,7 +39,11 @@ public:
     virtual ~Ticket() = default;
     /// From 0 to 1.
     [[nodiscard]] virtual double progress() const noexcept = 0;
+    /// Somebody is waiting, so it goes before every priority.
+    virtual void hurry() = 0;
 };
+
+class Pool;
 
 /// Runs `oribi-compile` workers. It starts no thread and no process until it is needed. Any thread may use it.
 class CompileService {
@@ -47,15 +54,14 @@ public:
     /// Ends the workers and fails what is unfinished. A callback may destroy the service.
     ~CompileService();
 
-    /// Calls `done` once, on the service's thread or before returning.
+    /// Calls `done` once, on the service's thread or, as for cached code, before returning.
     [[nodiscard]] std::unique_ptr<Ticket> submit(Request request, std::function<void(const Compiled&)> done);
 
     /// Blocks. Throws `std::runtime_error` with the reason on failure.
     [[nodiscard]] std::string listing(Request request, TextKind kind);
 
 private:
-    class State;
-    std::shared_ptr<State> state_;  // Shared with its thread.
+    std::shared_ptr<Pool> pool_;  // Shared with its thread.
 };
 
 }  // namespace oribi::service

@@ -16,16 +16,17 @@ void Interest::deliver(const Compiled& compiled) {
     done(compiled);
 }
 
-void Interest::withdraw() noexcept {
+bool Interest::withdraw() noexcept {
     decltype(done_) done;
     const std::scoped_lock lock{mutex_};
-    open_ = false;
     done.swap(done_);
+    return open_.exchange(false);
 }
 
-Job::Job(Request request, std::shared_ptr<Interest> interest)
-    : request_{std::move(request)},
-      interest_{std::move(interest)},
+Job::Job(const CacheKey& key, Request request, std::shared_ptr<Interest> interest)
+    : key_{key},
+      request_{std::move(request)},
+      interests_{std::move(interest)},
       pieces_{split(request_.body_sizes)},
       images_(pieces_.size()) {
     for (std::size_t piece = 0; piece < pieces_.size(); ++piece) {
@@ -35,6 +36,17 @@ Job::Job(Request request, std::shared_ptr<Interest> interest)
     std::ranges::sort(unstarted_, {}, [&](std::size_t piece) { return pieces_[piece].weight; });
 }
 
+void Job::absorb(const Job& duplicate) {
+    interests_.insert(interests_.end(), duplicate.interests_.begin(), duplicate.interests_.end());
+}
+
+std::optional<std::int64_t> Job::priority() {
+    std::erase_if(interests_, [](const auto& interest) { return !interest->open(); });
+    std::optional<std::int64_t> highest;
+    for (const auto& interest : interests_) highest = std::max(highest, std::optional{interest->priority.load()});
+    return highest;
+}
+
 std::optional<std::size_t> Job::start_piece() {
     if (unstarted_.empty()) return std::nullopt;
     const std::size_t piece = unstarted_.back();
@@ -42,21 +54,29 @@ std::optional<std::size_t> Job::start_piece() {
     return piece;
 }
 
-Task Job::task(std::size_t piece, bool with_source) const {
+Task Job::task(std::size_t piece, bool optimise, bool with_source) const {
     Task task{.range = pieces_[piece].range};
-    if (with_source) task.source = Source{request_.options, *request_.wasm};
+    if (with_source) task.source.emplace(Source{request_.options, *request_.wasm}).options.optimise = optimise;
     return task;
 }
 
+void Job::degrade(const std::string& reason, bool lasting) {
+    if (degraded_.empty()) degraded_ = reason;
+    lasting_ = lasting_ && lasting;
+}
+
 std::optional<Compiled> Job::finish_piece(std::size_t piece, Image image) {
+    code_bytes_ += image.code.size();
     images_[piece] = std::move(image);
     finished_weight_ += pieces_[piece].weight;
     if (finished_weight_ < weight_) {
-        interest_->progress = static_cast<double>(finished_weight_) / static_cast<double>(weight_);
+        for (const auto& interest : interests_)
+            interest->progress = static_cast<double>(finished_weight_) / static_cast<double>(weight_);
         return std::nullopt;
     }
     return Compiled{.image = std::make_shared<Image>(link(std::exchange(images_, {}))),
-                    .optimised = request_.options.optimise};
+                    .optimised = optimises() && degraded_.empty(),
+                    .reason = degraded_};
 }
 
 }  // namespace oribi::service

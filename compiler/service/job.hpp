@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/service/compile_service.hpp"
+#include "compiler/service/code_cache.hpp"
 #include "compiler/service/pieces.hpp"
 #include "compiler/service/protocol.hpp"
 
@@ -12,15 +12,16 @@ namespace oribi::service {
 /// What a ticket and its job share. Any thread may use it.
 class Interest {
 public:
-    explicit Interest(std::function<void(const Compiled&)> done) : done_{std::move(done)} {}
+    Interest(int priority, std::function<void(const Compiled&)> done) : priority{priority}, done_{std::move(done)} {}
 
     /// Runs the callback, unless it has run or is withdrawn.
     void deliver(const Compiled& compiled);
-    /// Waits if another thread is in the callback.
-    void withdraw() noexcept;
+    /// Waits if another thread is in the callback. False if it was not open.
+    bool withdraw() noexcept;
 
     [[nodiscard]] bool open() const noexcept { return open_; }
 
+    std::atomic<std::int64_t> priority;
     std::atomic<double> progress = 0;
 
 private:
@@ -29,34 +30,50 @@ private:
     std::atomic<bool> open_ = true;
 };
 
-/// The compilation of one module: which pieces are yet to start, and the images of those that are done.
+/// The compilation of one module, for all who asked for it: which pieces are yet to start, and the images of those that
+/// are done.
 class Job {
 public:
-    Job(Request request, std::shared_ptr<Interest> interest);
+    Job(const CacheKey& key, Request request, std::shared_ptr<Interest> interest);
 
-    [[nodiscard]] int priority() const noexcept { return request_.priority; }
+    [[nodiscard]] const CacheKey& key() const noexcept { return key_; }
 
-    /// Somebody still waits for its result.
-    [[nodiscard]] bool wanted() const noexcept { return interest_->open(); }
+    /// Takes over the interests of a job with the same key.
+    void absorb(const Job& duplicate);
+
+    /// The highest among those who still wait. Nothing if nobody does.
+    [[nodiscard]] std::optional<std::int64_t> priority();
 
     /// The heaviest piece that has not started, so that no long one is left for last.
     [[nodiscard]] std::optional<std::size_t> start_piece();
 
-    [[nodiscard]] Task task(std::size_t piece, bool with_source) const;
+    [[nodiscard]] bool optimises() const noexcept { return request_.options.optimise; }
+    [[nodiscard]] Task task(std::size_t piece, bool optimise, bool with_source) const;
+
+    /// Of the pieces that are done.
+    [[nodiscard]] std::uint64_t code_bytes() const noexcept { return code_bytes_; }
+
+    /// Notes that a piece goes without optimisation. `lasting` if another process would fare the same.
+    void degrade(const std::string& reason, bool lasting);
+    [[nodiscard]] bool worth_keeping() const noexcept { return lasting_; }
 
     /// Keeps a piece's image. After the last it returns the module's, or throws `FormatError`.
     [[nodiscard]] std::optional<Compiled> finish_piece(std::size_t piece, Image image);
 
-    void deliver(const Compiled& compiled) { interest_->deliver(compiled); }
+    [[nodiscard]] const std::vector<std::shared_ptr<Interest>>& interests() const noexcept { return interests_; }
 
 private:
+    CacheKey key_;
     Request request_;
-    std::shared_ptr<Interest> interest_;
+    std::vector<std::shared_ptr<Interest>> interests_;
     std::vector<Piece> pieces_;
     std::vector<std::size_t> unstarted_;  // The lightest first.
     std::vector<Image> images_;
     std::uint64_t weight_ = 0;
     std::uint64_t finished_weight_ = 0;
+    std::uint64_t code_bytes_ = 0;
+    std::string degraded_;
+    bool lasting_ = true;
 };
 
 }  // namespace oribi::service

@@ -10,13 +10,6 @@
 
 namespace oribi::service {
 
-// Each binds every field by name, so a new field does not compile until it is sent too.
-
-void transfer(auto& archive, Is<CodeOptions> auto& options) {
-    auto& [profile, optimise, verify, cpu_features, builtins] = options;
-    archive(profile, optimise, verify, cpu_features, builtins);
-}
-
 void transfer(auto& archive, Is<Source> auto& source) {
     auto& [options, wasm] = source;
     archive(options, wasm);
@@ -25,11 +18,6 @@ void transfer(auto& archive, Is<Source> auto& source) {
 void transfer(auto& archive, Is<Task> auto& task) {
     auto& [source, range, listing] = task;
     archive(source, range, listing);
-}
-
-void transfer(auto& archive, Is<Image> auto& image) {
-    auto& [code, symbols, calls, frames, inlined] = image;
-    archive(code, symbols, calls, frames, inlined);
 }
 
 void transfer(auto& archive, Is<Failure> auto& failure) { archive(failure.reason); }
@@ -41,11 +29,6 @@ struct Header {
     std::uint32_t version = 1;
     std::uint64_t size = 0;
 };
-
-constexpr std::uint64_t max_message_size = std::uint64_t{2} << 30;
-
-// Generated code and the runtime share layouts that may change in any release.
-constexpr std::string_view release = ORIBI_VERSION;
 
 template <class... T>
 std::vector<std::byte> frame_of(const T&... values) {
@@ -76,7 +59,18 @@ std::size_t move_bytes(auto call) {
 
 }  // namespace
 
-std::vector<std::byte> frame(const Task& task) { return frame_of(release, task); }
+std::string_view release() noexcept { return ORIBI_VERSION; }
+
+std::string reason_of(const Reply& reply) {
+    const auto* failure = std::get_if<Failure>(&reply);
+    return failure != nullptr && !failure->reason.empty() ? failure->reason : "the compiler answered another question";
+}
+
+std::string reason_of(const FormatError& error) {
+    return std::string{"the compiler's reply is malformed: "} + error.what();
+}
+
+std::vector<std::byte> frame(const Task& task) { return frame_of(release(), task); }
 
 std::vector<std::byte> frame(const Reply& reply) {
     return std::visit([&](const auto& value) { return frame_of(static_cast<std::uint8_t>(reply.index()), value); },
@@ -87,8 +81,8 @@ Task decode_task(Bytes message) {
     Decoder in{message};
     std::string sender;
     in(sender);
-    if (sender != release)
-        throw FormatError{"the compiler is from Oribi " + std::string{release} + " and its caller from " + sender};
+    if (sender != release())
+        throw FormatError{"the compiler is from Oribi " + std::string{release()} + " and its caller from " + sender};
     return decode_last<Task>(in);
 }
 
@@ -125,7 +119,7 @@ bool FrameReader::commit(std::size_t size) {
     if (header.version != ours.version)
         throw FormatError{"version " + std::to_string(header.version) + " of the worker protocol, not " +
                           std::to_string(ours.version)};
-    if (header.size > max_message_size) throw FormatError{"a message is larger than 2 GiB"};
+    if (header.size > max_size_) throw FormatError{"a message is larger than " + std::to_string(max_size_) + " bytes"};
     if (message().size() > header.size) throw FormatError{"bytes follow the frame"};
     return message().size() == header.size;
 }

@@ -13,6 +13,24 @@ namespace oribi::service {
 /// The worker's end of the stream socket.
 inline constexpr int worker_socket = 0;
 
+/// A worker's exit status when an allocation has failed.
+inline constexpr int out_of_memory_status = 12;
+
+/// Oribi's version. Generated code and the runtime share layouts that may change with it.
+[[nodiscard]] std::string_view release() noexcept;
+
+// Each binds every field by name, so a new field does not compile until it is sent too.
+
+void transfer(auto& archive, Is<CodeOptions> auto& options) {
+    auto& [profile, optimise, verify, cpu_features, builtins] = options;
+    archive(profile, optimise, verify, cpu_features, builtins);
+}
+
+void transfer(auto& archive, Is<Image> auto& image) {
+    auto& [code, symbols, calls, frames, inlined] = image;
+    archive(code, symbols, calls, frames, inlined);
+}
+
 struct Source {
     CodeOptions options;
     Bytes wasm;
@@ -30,6 +48,10 @@ struct Failure {
 
 using Reply = std::variant<Failure, Image, std::string>;
 
+/// Why `reply` is not what was asked for.
+[[nodiscard]] std::string reason_of(const Reply& reply);
+[[nodiscard]] std::string reason_of(const FormatError& error);
+
 [[nodiscard]] std::vector<std::byte> frame(const Task& task);
 [[nodiscard]] std::vector<std::byte> frame(const Reply& reply);
 
@@ -41,6 +63,10 @@ using Reply = std::variant<Failure, Image, std::string>;
 /// Gathers one frame from a stream. Its memory grows with what arrives, not with what the header promises.
 class FrameReader {
 public:
+    static constexpr std::uint64_t max_message = std::uint64_t{2} << 30;
+
+    explicit FrameReader(std::uint64_t max_size = max_message) noexcept : max_size_{max_size} {}
+
     /// Where to put the next bytes.
     [[nodiscard]] std::span<std::byte> space();
     /// Accepts `size` bytes put there, and tells whether the frame is whole. Throws `FormatError`.
@@ -49,6 +75,7 @@ public:
     [[nodiscard]] Bytes message() const noexcept;
 
 private:
+    std::uint64_t max_size_;
     std::vector<std::byte> buffer_;
     std::size_t filled_ = 0;
 };

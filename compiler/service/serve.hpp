@@ -6,14 +6,21 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <new>
 
 namespace oribi::service {
 
 /// A worker's life: answers tasks with a `Compiler` until the service hangs up. Returns the exit status.
+/// `confine` runs before the first task is read.
 template <class Compiler>
-[[nodiscard]] int serve() try {
+[[nodiscard]] int serve(void (*confine)()) try {
     // A host that is killed must not leave a long compilation behind.
     if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0) throw std::runtime_error{"cannot tie the worker to its host"};
+
+    // LLVM cannot be unwound, so running out of memory ends the process.
+    std::set_new_handler([] { std::_Exit(out_of_memory_status); });
+    confine();
 
     std::optional<Compiler> compiler;
     const auto answer = [&](Bytes message) -> Reply {

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,15 +19,11 @@ namespace oribi::service {
 namespace {
 
 constexpr int first_other_descriptor = STDERR_FILENO + 1;
+constexpr rlim_t max_output_bytes = 16 << 20;
 
 /// For the `posix_spawn` family, which returns its error.
 void check_spawn(int error) {
     if (error != 0) throw std::system_error{error, std::generic_category()};
-}
-
-int check_call(int result) {
-    if (result < 0) throw std::system_error{errno, std::generic_category()};
-    return result;
 }
 
 /// A host that closed its standard streams gets their numbers back, where its stray output would reach the worker.
@@ -43,6 +40,14 @@ struct SpawnSetting {
 
     T value;
 };
+
+/// A process that has gone needs no limit.
+bool lower_limit(pid_t pid, decltype(RLIMIT_DATA) resource, rlim_t most) {
+    rlimit limit{};
+    if (::getrlimit(resource, &limit) != 0) return false;
+    limit.rlim_cur = limit.rlim_max = std::min(limit.rlim_cur, most);
+    return ::prlimit(pid, resource, &limit, nullptr) == 0 || errno == ESRCH;
+}
 
 pid_t spawn(const std::filesystem::path& program, int socket, int output) {
     SpawnSetting<posix_spawn_file_actions_t, ::posix_spawn_file_actions_init, ::posix_spawn_file_actions_destroy> files;
@@ -81,11 +86,8 @@ std::filesystem::path find_compiler(std::filesystem::path configured) {
     return error ? self : self.parent_path() / "oribi-compile";
 }
 
-Descriptor::~Descriptor() {
-    if (number_ >= 0) ::close(number_);
-}
-
-WorkerProcess::WorkerProcess(const std::filesystem::path& program) try {
+WorkerProcess::WorkerProcess(const std::filesystem::path& program, std::uint64_t memory_bytes) try
+    : memory_bytes_{memory_bytes} {
     std::array<int, 2> ends{};
     check_call(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()));
     Descriptor ours{ends[0]};
@@ -95,6 +97,14 @@ WorkerProcess::WorkerProcess(const std::filesystem::path& program) try {
     output_ = above_standard_streams(Descriptor{check_call(::memfd_create("oribi-compile-output", MFD_CLOEXEC))});
     check_call(::fcntl(output_.get(), F_SETFL, O_APPEND));
     pid_ = spawn(program, theirs.get(), output_.get());
+    // It reads no module before these are set.
+    if (!lower_limit(pid_, RLIMIT_CORE, 0) || !lower_limit(pid_, RLIMIT_FSIZE, max_output_bytes) ||
+        (memory_bytes != 0 && can_limit_memory && !lower_limit(pid_, RLIMIT_DATA, memory_bytes))) {
+        const int error = errno;
+        int status = 0;
+        reap(status);
+        throw std::system_error{error, std::generic_category()};
+    }
 } catch (const std::system_error& error) {
     throw std::system_error{error.code(), "cannot start the compiler '" + program.string() + "'"};
 }
@@ -114,18 +124,30 @@ std::string WorkerProcess::take_output() {
     return output;
 }
 
-std::string WorkerProcess::cause_of_death() {
-    std::string cause = "the compiler ";
-    if (int status = 0; !reap(status))
-        cause += "ended";
-    else if (WIFEXITED(status))
-        cause += "exited with status " + std::to_string(WEXITSTATUS(status));
-    else if (const char* name = ::sigabbrev_np(WTERMSIG(status)))
-        cause += std::string{"was killed by SIG"} + name;
-    else
-        cause += "was killed by signal " + std::to_string(WTERMSIG(status));
-    const std::string output = take_output();
-    return output.empty() ? cause : cause + ": " + output;
+std::chrono::nanoseconds WorkerProcess::cpu_time() const noexcept {
+    clockid_t clock{};
+    timespec time{};
+    if (pid_ == 0 || ::clock_getcpuclockid(pid_, &clock) != 0 || ::clock_gettime(clock, &time) != 0) return {};
+    return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
+}
+
+Death WorkerProcess::death() {
+    Death death{"the compiler "};
+    if (int status = 0; !reap(status)) {
+        death = {"the compiler ended", true};
+    } else if (WIFSIGNALED(status)) {
+        const int signal = WTERMSIG(status);
+        const char* const name = ::sigabbrev_np(signal);
+        death.cause += "was killed by " + (name != nullptr ? std::string{"SIG"} + name : std::to_string(signal));
+        death.from_outside = signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
+    } else if (WEXITSTATUS(status) == out_of_memory_status) {
+        death.cause += "ran out of memory";
+        if (memory_bytes_ != 0) death.cause += ", of which it may have " + std::to_string(memory_bytes_) + " bytes";
+    } else {
+        death.cause += "exited with status " + std::to_string(WEXITSTATUS(status));
+    }
+    if (const std::string output = take_output(); !output.empty()) death.cause += ": " + output;
+    return death;
 }
 
 bool WorkerProcess::reap(int& status) noexcept {

@@ -1,38 +1,39 @@
 #pragma once
 
+#include "compiler/service/descriptor.hpp"
+
 #include <sys/types.h>
 
+#include <chrono>
 #include <filesystem>
 #include <string>
-#include <utility>
 
 namespace oribi::service {
 
 /// The program to run: `configured` unless it is empty, then `ORIBI_COMPILE`, then the one beside this program.
 [[nodiscard]] std::filesystem::path find_compiler(std::filesystem::path configured);
 
-class Descriptor {
-public:
-    explicit Descriptor(int number = -1) noexcept : number_{number} {}
-    Descriptor(Descriptor&& other) noexcept : number_{other.release()} {}
-    Descriptor& operator=(Descriptor other) noexcept {
-        std::swap(number_, other.number_);
-        return *this;
-    }
-    ~Descriptor();
+// A sanitizer's shadow memory counts as heap, and is larger than any limit.
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || __has_feature(address_sanitizer) || \
+    __has_feature(thread_sanitizer)
+inline constexpr bool can_limit_memory = false;
+#else
+inline constexpr bool can_limit_memory = true;
+#endif
 
-    [[nodiscard]] int get() const noexcept { return number_; }
-    int release() noexcept { return std::exchange(number_, -1); }
-
-private:
-    int number_;
+struct Death {
+    std::string cause;
+    bool from_outside = false;  ///< Another process ended it, so its task may be blameless.
 };
 
 /// A running `oribi-compile`. It inherits no descriptor, signal mask or terminal signal, and dies with this object.
 class WorkerProcess {
 public:
-    /// Throws `std::system_error`.
-    explicit WorkerProcess(const std::filesystem::path& program);
+    /// Throws `std::system_error`. `memory_bytes` limits its heap, unless it is 0.
+    explicit WorkerProcess(const std::filesystem::path& program, std::uint64_t memory_bytes = 0);
     WorkerProcess(const WorkerProcess&) = delete;
     WorkerProcess& operator=(const WorkerProcess&) = delete;
     ~WorkerProcess();
@@ -42,13 +43,17 @@ public:
     /// The start of what it has printed since the last call.
     [[nodiscard]] std::string take_output();
 
+    /// Since it started. 0 once it has gone.
+    [[nodiscard]] std::chrono::nanoseconds cpu_time() const noexcept;
+
     /// For a worker that hung up: how it ended, and its last words.
-    [[nodiscard]] std::string cause_of_death();
+    [[nodiscard]] Death death();
 
 private:
     /// Ends the process. False if its status is lost, as when the embedder ignores SIGCHLD.
     bool reap(int& status) noexcept;
 
+    std::uint64_t memory_bytes_;
     Descriptor socket_;
     Descriptor output_;
     pid_t pid_ = 0;

@@ -11,7 +11,6 @@ oribi_library(oribi_antelope
     features.cpp
     iterators.cpp
     key_checks.cpp
-    sha256.cpp
     text.cpp
     transaction.cpp
     crypto/blake2.cpp
@@ -38,5 +37,5 @@ oribi_library(oribi_antelope
     functions/table.cpp
     functions/transaction.cpp)
 target_include_directories(oribi_antelope PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(oribi_antelope PUBLIC oribi_core PRIVATE Boost::headers OpenSSL::Crypto ${GMP_LIBRARY} ${SECP256K1_LIBRARY})
+target_link_libraries(oribi_antelope PUBLIC oribi_core oribi_sha256 PRIVATE Boost::headers OpenSSL::Crypto ${GMP_LIBRARY} ${SECP256K1_LIBRARY})
 target_include_directories(oribi_antelope SYSTEM PRIVATE ${RAPIDJSON_HEADERS})

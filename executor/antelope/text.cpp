@@ -1,5 +1,6 @@
 #include <oribi/antelope/digest.hpp>
 #include <oribi/antelope/name.hpp>
+#include "compiler/service/sha256.hpp"
 
 namespace oribi::antelope {
 
@@ -9,6 +10,8 @@ std::string to_string(Name name) {
         text += detail::name_alphabet[bits >> (text.size() < 12 ? 59 : 60)];
     return text;
 }
+
+Digest sha256(Bytes bytes) noexcept { return sha::digest_of(bytes); }
 
 std::string to_hex(Bytes bytes) {
     constexpr std::string_view digits = "0123456789abcdef";

@@ -8,9 +8,11 @@ using core::Access;
 
 core::EngineState::EngineState(EngineOptions options)
     : options_{std::move(options)},
-      service_{{options_.compiler, options_.compile_workers, [this](bool warning, std::string_view message) {
+      service_{{options_.compiler, options_.compile_workers,
+                [this](bool warning, std::string_view message) {
                     log(warning ? LogLevel::warning : LogLevel::debug, message);
-                }}} {}
+                },
+                options_.cache_dir, options_.cache_bytes, options_.compile_limits}} {}
 
 Engine::Engine(EngineOptions options) : state_{std::make_shared<core::EngineState>(std::move(options))} {}
 

@@ -113,6 +113,7 @@ CompileStatus LoadedModule::status() const {
 
 void LoadedModule::wait() const {
     std::unique_lock lock{mutex_};
+    if (status_.state == CompileState::compiling && ticket_) ticket_->hurry();
     settled_.wait(lock, [&] { return status_.state != CompileState::compiling; });
 }
 

@@ -28,7 +28,8 @@ ProgramResult run_program(std::vector<std::string> command, std::vector<std::str
     const TempDir home;
     const std::string& program = command.at(0);
 
-    std::vector<std::string> words{"env", "-u", "XDG_CACHE_HOME", "HOME=" + home.path().string()};
+    std::vector<std::string> words{
+        "env", "-u", "XDG_CACHE_HOME", "-u", "ORIBI_CACHE_DIR", "HOME=" + home.path().string()};
     std::ranges::move(settings, std::back_inserter(words));
     words.insert(words.end(), command.begin(), command.end());
     std::vector<char*> arguments(words.size() + 1);

@@ -49,7 +49,7 @@ Function small_action(const Engine& engine, int id) {
 }
 
 /// From the bytes of a contract, in a new engine, to the first host call of its `apply`.
-void start(const std::string& file, Strategy strategy) {
+void start(const std::string& file, Strategy strategy, const std::filesystem::path& cache = {}) {
     std::ifstream in{file, std::ios::binary};
     require(in.good(), "cannot read the contract");
     const std::string content{std::istreambuf_iterator{in}, {}};
@@ -62,13 +62,14 @@ void start(const std::string& file, Strategy strategy) {
     std::vector<double> samples;
     for (int round = 0; round < 22; ++round) {
         const Clock::time_point begin = Clock::now();
-        const Engine engine{{.strategy = strategy}};
+        const Engine engine{{.strategy = strategy, .cache_dir = cache}};
         const Module module = engine.load(wasm, imports, {.rules = Rules::antelope_deployed});
         Executor executor{engine};
         const std::uint64_t name = 1;
         const Outcome outcome = executor.run(module.function("apply").value(), {name, name, name});
         const double time = seconds_since(begin);
         require(outcome.ok() && outcome.interpreted == (strategy == Strategy::interpreter), "the action went wrong");
+        require(cache.empty() || round == 0 || module.status().from_cache, "the code was not cached");
         if (round > 0 || strategy == Strategy::interpreter)
             samples.push_back(time * 1e3);  // The first fills the cache.
     }
@@ -146,6 +147,8 @@ void soak() {
 bool run(const std::vector<std::string>& words) {
     if (words.size() == 2 && words[0] == "start-interpreted")
         start(words[1], Strategy::interpreter);
+    else if (words.size() == 3 && words[0] == "start-cached")
+        start(words[1], Strategy::aot, words[2]);
     else if (words == std::vector<std::string>{"deadline"})
         deadline();
     else if (words == std::vector<std::string>{"threads"})
@@ -162,7 +165,8 @@ bool run(const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) try {
     if (oribi::bench::run({argv + 1, argv + argc})) return 0;
-    std::cerr << "usage: oribi-bench-embedding start-interpreted FILE | deadline | threads | soak\n";
+    std::cerr
+        << "usage: oribi-bench-embedding start-interpreted FILE | start-cached FILE DIR | deadline | threads | soak\n";
     return 2;
 } catch (const std::exception& error) {
     std::cerr << "oribi-bench-embedding: " << error.what() << '\n';

@@ -2,9 +2,24 @@
 
 #include "tools/cli/console.hpp"
 
-namespace oribi::cli {
+#include <cstdlib>
 
-EngineOptions default_engine_options() { return {.strategy = Strategy::aot, .log = log}; }
+namespace oribi::cli {
+namespace {
+
+std::filesystem::path cache_directory() {
+    if (const char* const named = std::getenv("ORIBI_CACHE_DIR")) return named;
+    for (const auto& [variable, below] : {std::pair{"XDG_CACHE_HOME", "oribi"}, std::pair{"HOME", ".cache/oribi"}})
+        if (const char* const base = std::getenv(variable); base != nullptr && base[0] == '/')
+            return std::filesystem::path{base} / below;
+    return {};
+}
+
+}  // namespace
+
+EngineOptions default_engine_options() {
+    return {.strategy = Strategy::aot, .log = log, .cache_dir = cache_directory()};
+}
 
 void add_engine_option(Command& command, EngineOptions& options) {
     static constexpr Choice<Strategy> engines[] = {{"aot", Strategy::aot}, {"interpreter", Strategy::interpreter}};

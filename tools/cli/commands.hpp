@@ -14,7 +14,7 @@ void add_info_command(CommandLine& command_line);
 
 // What several commands share.
 
-/// Waits for native code, and logs to standard error.
+/// Waits for native code, keeps it in the user's cache, and logs to standard error.
 [[nodiscard]] EngineOptions default_engine_options();
 
 void add_engine_option(Command& command, EngineOptions& options);

@@ -1,15 +1,12 @@
-#include "compiler/service/compile_service.hpp"
+#include "tests/compiler/service/mock_service.hpp"
 
-#include "tests/support/temp_dir.hpp"
+#include "compiler/service/worker_process.hpp"
 
-#include <gmock/gmock.h>
+#include <fcntl.h>
 #include <sys/wait.h>
 
 #include <csignal>
-#include <cstring>
-#include <future>
 #include <set>
-#include <thread>
 
 namespace oribi::service {
 namespace {
@@ -18,56 +15,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-/// See mock_compiler.cpp for what `order` may say.
-Request request(const std::string& order, std::vector<std::uint32_t> body_sizes = {10}, int priority = 0) {
-    const Bytes bytes = std::as_bytes(std::span{order});
-    return {.wasm = std::make_shared<std::vector<std::byte>>(bytes.begin(), bytes.end()),
-            .body_sizes = std::move(body_sizes),
-            .priority = priority};
-}
-
-struct Submission {
-    Submission(CompileService& service, Request request)
-        : ticket{service.submit(std::move(request), [this](const Compiled& compiled) { done.set_value(compiled); })} {}
-
-    Compiled get() { return done.get_future().get(); }
-
-    std::promise<Compiled> done;
-    std::unique_ptr<Ticket> ticket;
-};
-
-struct MockFunction {
-    std::int32_t displacement;
-    pid_t pid;
-    std::uint32_t modules;
-};
-
-MockFunction function_of(const Compiled& compiled, std::size_t index = 0) {
-    if (!compiled.image) throw std::runtime_error{compiled.reason};
-    MockFunction function{};
-    std::memcpy(&function, &compiled.image->code.at(compiled.image->symbols.at(index).offset), sizeof function);
-    return function;
-}
-
-class compile_service : public testing::Test {
-protected:
-    void restart(unsigned workers, const std::filesystem::path& compiler = MOCK_COMPILER) {
-        service = std::make_unique<CompileService>(ServiceOptions{
-            compiler, workers, [this](bool /*warning*/, std::string_view text) { log.emplace_back(text); }});
-    }
-
-    void SetUp() override { restart(1); }
-
-    Compiled compile(Request request) { return Submission{*service, std::move(request)}.get(); }
-
-    /// Keeps a worker busy until `open_gate`.
-    Request gated() { return request("await " + (folder / "gate").string()); }
-    void open_gate() { folder.write("gate", ""); }
-
-    test::TempDir folder;
-    std::vector<std::string> log;
-    std::unique_ptr<CompileService> service;
-};
+struct compile_service : MockServiceTest {};
 
 TEST_F(compile_service, starts_nothing_until_needed_and_leaves_nothing_behind) {
     EXPECT_EQ(::waitpid(-1, nullptr, WNOHANG), -1);
@@ -78,7 +26,8 @@ TEST_F(compile_service, starts_nothing_until_needed_and_leaves_nothing_behind) {
 }
 
 TEST_F(compile_service, one_worker_serves_modules_that_come_one_by_one) {
-    restart(4);
+    options.workers = 4;
+    restart();
     const pid_t pid = function_of(compile(request("work"))).pid;
     for (std::uint32_t count = 2; count < 200; ++count) {
         const MockFunction function = function_of(compile(request("work")));
@@ -94,7 +43,8 @@ TEST_F(compile_service, a_module_without_functions_compiles) {
 }
 
 TEST_F(compile_service, a_large_module_is_shared_out_sent_once_a_worker_and_linked) {
-    restart(3);
+    options.workers = 3;
+    restart();
     Submission submission{*service, request("work" + std::string(1 << 20, ' '), std::vector<std::uint32_t>(900, 700))};
     const Compiled compiled = submission.get();
     std::set<pid_t> pids;
@@ -127,7 +77,8 @@ TEST_F(compile_service, a_failure_says_why_and_the_next_module_compiles) {
 }
 
 TEST_F(compile_service, a_missing_compiler_is_named) {
-    restart(2, folder / "absent");
+    options.compiler = folder / "absent";
+    restart();
     EXPECT_THAT(compile(request("work")).reason, HasSubstr("absent': No such file or directory"));
     EXPECT_THAT([&] { std::ignore = service->listing(request("work"), TextKind::ir); },
                 ThrowsMessage<std::runtime_error>(HasSubstr("absent': No such file or directory")));
@@ -150,16 +101,82 @@ TEST_F(compile_service, what_a_worker_prints_is_logged_once) {
 
 TEST_F(compile_service, higher_priority_goes_first_and_a_withdrawn_job_never_runs) {
     Submission first{*service, gated()};
-    Submission low{*service, request("work", {10}, -1)};
-    Submission withdrawn{*service, request("work", {10}, 9)};
-    Submission high{*service, request("work", {10}, 5)};
-    Submission later_high{*service, request("work", {10}, 5)};
+    Submission low{*service, request("work low", {10}, -1)};
+    Submission withdrawn{*service, request("work withdrawn", {10}, 9)};
+    Submission high{*service, request("work high", {10}, 5)};
+    Submission later_high{*service, request("work later_high", {10}, 5)};
+    Submission hurried{*service, request("work hurried", {10}, -5)};
+    Submission shared{*service, request("work shared", {10}, -5)};
+    Submission sharing{*service, request("work shared", {10}, 6)};
     withdrawn.ticket.reset();
+    hurried.ticket->hurry();
     open_gate();
-    EXPECT_EQ(function_of(low.get()).modules, 4);
-    EXPECT_EQ(function_of(high.get()).modules, 2);
-    EXPECT_EQ(function_of(later_high.get()).modules, 3);
+    std::vector<std::uint32_t> order;
+    for (Submission* one : {&first, &hurried, &shared, &high, &later_high, &low})
+        order.push_back(function_of(one->get()).modules);
+    EXPECT_THAT(order, ElementsAre(1, 2, 3, 4, 5, 6));
     EXPECT_EQ(withdrawn.done.get_future().wait_for(std::chrono::seconds{0}), std::future_status::timeout);
+}
+
+TEST_F(compile_service, duplicates_share_one_job_which_outlives_any_of_them) {
+    Submission first{*service, gated()};
+    Submission second{*service, gated()};
+    Submission third{*service, gated()};
+    Request different = gated();
+    different.options.cpu_features = "+avx";
+    Submission other{*service, different};
+    first.ticket.reset();
+    open_gate();
+    const Compiled compiled = second.get();
+    EXPECT_EQ(function_of(compiled).modules, 1);
+    EXPECT_EQ(third.get().image, compiled.image);
+    EXPECT_EQ(function_of(other.get()).modules, 2);
+}
+
+TEST_F(compile_service, withdrawing_kills_the_busy_worker) {
+    const pid_t pid = function_of(compile(request("work"))).pid;
+    Submission endless{*service, gated()};
+    await_worker_at_gate();
+    endless.ticket.reset();
+    EXPECT_NE(function_of(compile(request("work"))).pid, pid);
+    EXPECT_EQ(::kill(pid, 0), -1);
+}
+
+TEST_F(compile_service, past_a_limit_one_piece_goes_unoptimised_and_then_the_module_fails) {
+    using namespace std::chrono_literals;
+    const std::tuple<std::string, CompileLimits, const char*> cases[] = {
+        {"spin", {.cpu_time = 100ms}, "its limit of 100 ms of CPU time"},
+        {"bloat", {.code_bytes = 50'000}, "the native code passes its limit of 50000 bytes"},
+        {"throw", {}, "no can do"},
+        {"hoard", {.memory_bytes = 100 << 20}, "ran out of memory, of which it may have 104857600 bytes"},
+    };
+    for (const auto& [verb, limits, reason] : cases) {
+        if (verb == "hoard" && !can_limit_memory) continue;
+        options.limits = limits;
+        restart();
+        const Compiled degraded = compile(request(verb + '!', {100'000, 90'000}));
+        EXPECT_FALSE(function_of(degraded, 0).optimised);
+        EXPECT_TRUE(function_of(degraded, 1).optimised);
+        EXPECT_FALSE(degraded.optimised);
+        EXPECT_THAT(degraded.reason, HasSubstr(reason));
+
+        const Compiled failed = compile(request(verb));
+        EXPECT_FALSE(failed.image);
+        EXPECT_THAT(failed.reason, HasSubstr(reason));
+    }
+}
+
+TEST_F(compile_service, a_stopped_worker_is_replaced) {
+    options.limits.cpu_time = std::chrono::milliseconds{200};
+    restart();
+    EXPECT_TRUE(compile(request("stop_once " + (folder / "stopped").string())).optimised);
+}
+
+TEST_F(compile_service, a_worker_inherits_no_descriptor_and_its_sandbox_leaves_it_only_memory) {
+    const std::string file = folder.write("file", "");
+    const Descriptor inheritable{check_call(::open(file.c_str(), O_RDONLY))};
+    EXPECT_EQ(service->listing(request("confine " + file), TextKind::ir),
+              "012 | socket file code memory process | memory");
 }
 
 TEST_F(compile_service, destruction_fails_unfinished_jobs_and_tickets_outlive_it) {

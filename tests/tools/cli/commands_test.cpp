@@ -133,6 +133,19 @@ TEST_F(cli, compile_loses_no_file_when_it_fails) {
                 refuses("no/out.s: No such file"));
 }
 
+TEST_F(cli, the_environment_places_the_cache) {
+    const auto run_with = [&](const std::string& setting) {
+        return run_oribi({"run", module, "--invoke", "nothing"}, {setting});
+    };
+    for (const auto& [variable, below] :
+         {std::pair{"ORIBI_CACHE_DIR", ""}, std::pair{"XDG_CACHE_HOME", "oribi"}, std::pair{"HOME", ".cache/oribi"}}) {
+        EXPECT_THAT(run_with(variable + ("=" + (folder / variable).string())), ends(0, &ProgramResult::err, ""));
+        EXPECT_FALSE(is_empty(folder / variable / below)) << variable;
+    }
+    EXPECT_THAT(run_with("ORIBI_CACHE_DIR=" + module), ends(0, &ProgramResult::err, HasSubstr("Not a directory")));
+    EXPECT_THAT(run_with("ORIBI_CACHE_DIR="), ends(0, &ProgramResult::err, ""));
+}
+
 TEST_F(cli, a_missing_compiler_is_named) {
     const std::string absent = folder / "absent";
     EXPECT_THAT(run_oribi({"compile", module, "--emit", "ir"}, {"ORIBI_COMPILE=" + absent}), refuses(absent));

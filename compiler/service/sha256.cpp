@@ -1,11 +1,12 @@
-#include "executor/antelope/sha256.hpp"
+#include "compiler/service/sha256.hpp"
 
 #include <cpuid.h>
 #include <immintrin.h>
 
+#include <algorithm>
 #include <bit>
 
-namespace oribi::antelope {
+namespace oribi::sha {
 namespace {
 
 using State = Sha256::State;
@@ -165,7 +166,11 @@ ShaUnit best_sha_unit() noexcept {
     return unit;
 }
 
-Digest sha256(Bytes bytes) noexcept { return hash_of(Verbatim{bytes}); }
+Digest digest_of(Bytes bytes) noexcept {
+    Sha256 sha;
+    if (!bytes.empty()) sha.append(bytes.data(), bytes.size());
+    return sha.finish();
+}
 
 Sha256::Sha256(ShaUnit unit) noexcept : state_{initial_state}, unit_{unit} {}
 
@@ -207,4 +212,4 @@ void Sha256Batch::flush() noexcept {
     used_ = job_count_ = 0;
 }
 
-}  // namespace oribi::antelope
+}  // namespace oribi::sha

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "compiler/service/descriptor.hpp"
+#include "compiler/service/sha256.hpp"
+
+#include <filesystem>
+#include <optional>
+
+namespace oribi::service {
+
+/// The files of a code cache. It takes no lock: a file appears whole or not at all, and may vanish at any time. It
+/// leaves alone files whose names are not its own. Every function may throw `std::runtime_error`.
+class CacheDirectory {
+public:
+    /// Makes it if need be. Its files are run, so it refuses one that another user can write to.
+    explicit CacheDirectory(const std::filesystem::path& path);
+
+    [[nodiscard]] static std::string name_of(const sha::Digest& key);
+    /// What a file takes on a disk.
+    [[nodiscard]] static std::uint64_t space_for(std::uint64_t size) noexcept;
+
+    /// Counts as a use. Throws `FormatError` for a file that cannot be trusted.
+    [[nodiscard]] std::optional<std::vector<std::byte>> read(const sha::Digest& key, std::uint64_t max_size) const;
+    void write(const sha::Digest& key, Bytes content) const;
+
+    /// Removes what dead writers left, and the least recently used entries until the rest fit in `space`.
+    void trim(std::uint64_t space) const;
+
+private:
+    [[nodiscard]] Descriptor open(const std::string& name, int flags) const;
+
+    Descriptor directory_;
+};
+
+/// The first `size` bytes of a file, or all that it has.
+[[nodiscard]] std::vector<std::byte> read_start(const Descriptor& file, std::size_t size);
+
+}  // namespace oribi::service

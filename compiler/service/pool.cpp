@@ -1,0 +1,301 @@
+#include "compiler/service/pool.hpp"
+
+#include "compiler/service/worker.hpp"
+
+#include <sched.h>
+
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/post.hpp>
+
+#include <csignal>
+#include <map>
+#include <thread>
+
+namespace oribi::service {
+namespace {
+
+namespace asio = boost::asio;
+
+/// A worker holds on to the memory of its largest module, and starts in milliseconds.
+constexpr std::chrono::seconds max_idle_time{10};
+
+/// How often a piece starts again because something else ended its worker.
+constexpr unsigned max_restarts = 3;
+
+unsigned available_cores() {
+    cpu_set_t cores;
+    if (::sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+    return std::max(1U, std::thread::hardware_concurrency());
+}
+
+/// A thread started under this takes none of the signals that the embedder expects on its own threads.
+class BlockedSignals {
+public:
+    BlockedSignals() {
+        sigset_t blocked;
+        ::sigfillset(&blocked);
+        // A blocked fault would end the process without its crash handler.
+        for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) ::sigdelset(&blocked, fault);
+        if (const int error = ::pthread_sigmask(SIG_BLOCK, &blocked, &before_))
+            throw std::system_error{error, std::generic_category(), "blocking signals"};
+    }
+    BlockedSignals(const BlockedSignals&) = delete;
+    ~BlockedSignals() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+private:
+    sigset_t before_;
+};
+
+/// Hands the pieces of waiting jobs to workers. Only the pool's thread uses it, and callbacks reach it only by posting,
+/// so nothing here is entered twice.
+class Scheduler {
+public:
+    Scheduler(asio::io_context& io, const ServiceOptions& options, CodeCache& cache,
+              std::function<void(const std::string&)> warn)
+        : io_{io}, options_{options}, cache_{cache}, warn_{std::move(warn)}, seats_(options.workers) {}
+
+    void add(const std::shared_ptr<Job>& job) {
+        if (closed_) return deliver(*job, {.reason = closed_reason});
+        const auto [known, is_new] = jobs_.try_emplace(job->key(), Open{job, {0, ++arrivals_}});
+        if (is_new)
+            queue_.emplace(known->second.place, job);
+        else
+            known->second.job->absorb(*job);
+        reconsider(job->key());
+    }
+
+    void reconsider(const CacheKey& key) {
+        const auto found = jobs_.find(key);
+        if (found == jobs_.end()) return;
+        auto& [job, place] = found->second;
+        if (const auto priority = job->priority(); !priority) {
+            end(job, {});
+        } else if (auto waiting = queue_.extract(place)) {
+            place.first = -*priority;
+            waiting.key() = place;
+            queue_.insert(std::move(waiting));
+        }
+        dispatch();
+    }
+
+    /// Ends every worker and fails every job.
+    void abandon(const std::string& reason) {
+        for (Seat& seat : seats_) vacate(seat);
+        while (!jobs_.empty()) end(jobs_.begin()->second.job, {.reason = reason});
+    }
+
+    /// The same, and for the jobs that still arrive.
+    void close() {
+        closed_ = true;
+        abandon(closed_reason);
+    }
+
+private:
+    static constexpr const char* closed_reason = "the compile service was stopped";
+
+    /// Sorts by falling priority, and then by arrival.
+    using Place = std::pair<std::int64_t, std::uint64_t>;
+
+    struct Open {
+        std::shared_ptr<Job> job;
+        Place place;
+    };
+
+    struct Attempt {
+        std::shared_ptr<Job> job;
+        std::size_t piece = 0;
+        bool optimise = false;
+        unsigned restarts = 0;
+    };
+
+    /// A place for a worker. The process starts when it is needed, and is replaced after any failure.
+    struct Seat {
+        std::shared_ptr<Worker> worker;
+        std::weak_ptr<Job> loaded;  ///< Whose module the process holds, with that job's own options.
+        Attempt attempt;            ///< Its job is null while the seat is idle.
+    };
+
+    void dispatch() {
+        while (!queue_.empty()) {
+            Seat* const seat = idle_seat();
+            if (seat == nullptr) return;
+            const std::shared_ptr<Job> job = queue_.begin()->second;
+            if (const auto piece = job->start_piece())
+                start(*seat, {job, *piece, job->optimises()});
+            else
+                queue_.erase(queue_.begin());
+        }
+    }
+
+    /// One that has a process, if any has.
+    Seat* idle_seat() {
+        Seat* empty = nullptr;
+        for (Seat& seat : seats_) {
+            if (seat.attempt.job) continue;
+            if (seat.worker) return &seat;
+            empty = &seat;
+        }
+        return empty;
+    }
+
+    void start(Seat& seat, const Attempt& attempt) {
+        try {
+            if (!seat.worker) seat.worker = std::make_shared<Worker>(io_, options_.compiler, options_.limits);
+        } catch (const std::runtime_error& error) {
+            return end(attempt.job, {.reason = error.what()});
+        }
+        const bool has_module = seat.loaded.lock() == attempt.job;
+        seat.loaded = attempt.optimise == attempt.job->optimises() ? attempt.job : nullptr;
+        seat.attempt = attempt;
+        seat.worker->ask(attempt.job->task(attempt.piece, attempt.optimise, !has_module),
+                         [this, &seat](std::optional<Reply> reply) {
+                             reply ? replied(seat, std::move(*reply)) : retry(seat, seat.worker->process.death());
+                             dispatch();
+                         });
+    }
+
+    void replied(Seat& seat, Reply reply) {
+        if (const std::string output = seat.worker->process.take_output(); !output.empty())
+            warn_("the compiler printed: " + output);
+        auto* const image = std::get_if<Image>(&reply);
+        if (image == nullptr) return retry(seat, {reason_of(reply)});
+        if (const std::uint64_t most = options_.limits.code_bytes;
+            most != 0 && seat.attempt.job->code_bytes() + image->code.size() > most)
+            return retry(seat, {"the native code passes its limit of " + std::to_string(most) + " bytes"});
+
+        const Attempt done = std::exchange(seat.attempt, {});
+        seat.worker->after(max_idle_time, [&seat] { vacate(seat); });
+        try {
+            const auto compiled = done.job->finish_piece(done.piece, std::move(*image));
+            if (compiled && done.job->worth_keeping()) cache_.store(done.job->key(), *compiled);
+            if (compiled) end(done.job, *compiled);
+        } catch (const FormatError& error) {
+            end(done.job, {.reason = reason_of(error)});
+        }
+    }
+
+    /// Gives a piece that failed to a new process: as it was if it may be blameless, and otherwise unoptimised.
+    void retry(Seat& seat, const Death& failure) {
+        Attempt attempt = seat.attempt;
+        vacate(seat);
+        if (failure.from_outside && attempt.restarts < max_restarts) {
+            warn_("trying again, because " + failure.cause);
+            ++attempt.restarts;
+        } else if (attempt.optimise) {
+            warn_("trying again without optimisation, because " + failure.cause);
+            attempt.job->degrade(failure.cause, !failure.from_outside);
+            attempt = {attempt.job, attempt.piece, false};
+        } else {
+            return end(attempt.job, {.reason = failure.cause});
+        }
+        start(seat, attempt);
+    }
+
+    static void vacate(Seat& seat) {
+        if (seat.worker) seat.worker->hang_up();
+        seat = {};
+    }
+
+    /// Kills the workers that are still on a job, and tells whoever waits for it.
+    void end(std::shared_ptr<Job> job, const Compiled& compiled) {  // NOLINT(performance-*): it outlives its entry.
+        queue_.erase(jobs_.at(job->key()).place);
+        jobs_.erase(job->key());
+        for (Seat& seat : seats_)
+            if (seat.attempt.job == job) vacate(seat);
+        deliver(*job, compiled);
+    }
+
+    void deliver(const Job& job, const Compiled& compiled) const {
+        for (const auto& interest : job.interests()) {
+            try {
+                interest->deliver(compiled);
+            } catch (const std::exception& error) {
+                warn_(std::string{"a compilation's callback threw: "} + error.what());
+            }
+        }
+    }
+
+    asio::io_context& io_;
+    const ServiceOptions& options_;
+    CodeCache& cache_;
+    std::function<void(const std::string&)> warn_;
+    std::vector<Seat> seats_;
+    std::map<CacheKey, Open> jobs_;
+    std::map<Place, std::shared_ptr<Job>> queue_;  // Those that may have a piece to start.
+    std::uint64_t arrivals_ = 0;
+    bool closed_ = false;
+};
+
+ServiceOptions with_defaults(ServiceOptions options) {
+    options.compiler = find_compiler(std::move(options.compiler));
+    if (options.workers == 0) options.workers = available_cores();
+    // The host may change its working directory.
+    if (std::error_code error; !options.cache_dir.empty()) options.cache_dir = absolute(options.cache_dir, error);
+    return options;
+}
+
+}  // namespace
+
+struct Pool::State {
+    void run() {
+        ::pthread_setname_np(::pthread_self(), "oribi-service");
+        const auto until_stopped = asio::make_work_guard(io);
+        while (!io.stopped()) {
+            try {
+                io.run();
+            } catch (const std::exception& error) {
+                scheduler.abandon(std::string{"the compile service failed: "} + error.what());
+            }
+        }
+        // Jobs that were posted but never seen get their answer too.
+        scheduler.close();
+        io.restart();
+        io.poll();
+    }
+
+    const ServiceOptions options;
+    std::atomic<bool> stopping = false;
+    // If a callback destroyed the service, what the sink refers to may be gone.
+    std::function<void(const std::string&)> warn = [this](const std::string& text) {
+        if (options.log && !stopping) options.log(true, text);
+    };
+    CodeCache cache{options, warn};
+    asio::io_context io{1};
+    Scheduler scheduler{io, options, cache, warn};
+    std::mutex start_mutex;
+    std::thread thread;
+};
+
+Pool::Pool(ServiceOptions options) : state_{new State{with_defaults(std::move(options))}} {}
+
+Pool::~Pool() = default;
+
+const ServiceOptions& Pool::options() const noexcept { return state_->options; }
+
+CodeCache& Pool::cache() noexcept { return state_->cache; }
+
+void Pool::submit(std::shared_ptr<Job> job) {
+    const std::scoped_lock lock{state_->start_mutex};
+    if (!state_->thread.joinable() && !state_->stopping) {
+        const BlockedSignals blocked;
+        state_->thread = std::thread{[self = shared_from_this()] { self->state_->run(); }};
+    }
+    asio::post(state_->io, [this, job = std::move(job)] { state_->scheduler.add(job); });
+}
+
+void Pool::reconsider(const CacheKey& key) {
+    asio::post(state_->io, [this, key] { state_->scheduler.reconsider(key); });
+}
+
+void Pool::stop() {
+    std::unique_lock lock{state_->start_mutex};
+    std::thread thread = std::move(state_->thread);
+    state_->stopping = true;
+    lock.unlock();
+    if (!thread.joinable()) return;
+    state_->io.stop();
+    // Inside a callback, the thread's own share of this object lets it finish alone.
+    thread.get_id() == std::this_thread::get_id() ? thread.detach() : thread.join();
+}
+
+}  // namespace oribi::service
