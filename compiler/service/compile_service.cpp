@@ -52,6 +52,7 @@ std::unique_ptr<Ticket> CompileService::submit(Request request, std::function<vo
         interest->deliver(*cached);
         return ticket;
     }
+    if (const auto on_miss = std::exchange(request.on_miss, nullptr)) on_miss();
     try {
         pool->submit(std::make_shared<Job>(key, std::move(request), interest));
     } catch (const std::system_error& error) {

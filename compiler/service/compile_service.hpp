@@ -23,6 +23,8 @@ struct Request {
     CodeOptions options;
     std::vector<std::uint32_t> body_sizes;  ///< Of each defined function, to split a large module by.
     int priority = 0;
+    /// Runs inside `submit` if the code is not cached. What it throws leaves `submit`, and nothing is queued.
+    std::function<void()> on_miss;
 };
 
 struct Compiled {

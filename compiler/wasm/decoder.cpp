@@ -47,7 +47,6 @@ public:
             in.malformed("the function and code sections differ in length");
         if (module_.data_count && *module_.data_count != module_.data.size())
             in.malformed("the data count and the data section differ in length");
-        validate_bodies(module_, dialect_);
         if (names_) function_names(*names_);
         return std::move(module_);
     }
@@ -361,6 +360,14 @@ private:
 
 }  // namespace
 
-Module decode(Bytes binary, Rules rules, const Limits& limits) { return Decoder{binary, rules, limits}.decode(); }
+Module decode_sections(Bytes binary, Rules rules, const Limits& limits) {
+    return Decoder{binary, rules, limits}.decode();
+}
+
+Module decode(Bytes binary, Rules rules, const Limits& limits) {
+    Module module = decode_sections(binary, rules, limits);
+    validate_bodies(module, Dialect{rules, limits});
+    return module;
+}
 
 }  // namespace oribi::wasm

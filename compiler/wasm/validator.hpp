@@ -5,6 +5,9 @@
 
 namespace oribi::wasm {
 
+/// `decode` without `validate_bodies`. No body may be read until that has run, or is known to pass.
+[[nodiscard]] Module decode_sections(Bytes binary, Rules rules, const Limits& limits);
+
 /// Checks the types of every function body, and the limits that the rule set puts on them. Notes in each
 /// `Body` what it learns.
 void validate_bodies(Module& module, const Dialect& dialect);

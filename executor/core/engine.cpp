@@ -25,7 +25,9 @@ Module Engine::load(Bytes wasm, const Imports& imports, const ModuleOptions& opt
 }
 
 std::string Engine::listing(Bytes wasm, Listing kind, const Imports& imports, const ModuleOptions& options) const {
-    return state_->service().listing(core::LoadedModule{state_, wasm, imports, options}.request(),
+    ModuleOptions uncached = options;
+    uncached.strategy = Strategy::interpreter;
+    return state_->service().listing(core::LoadedModule{state_, wasm, imports, uncached}.request(),
                                      kind == Listing::ir ? service::TextKind::ir : service::TextKind::assembly);
 }
 

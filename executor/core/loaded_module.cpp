@@ -1,5 +1,6 @@
 #include "executor/core/loaded_module.hpp"
 
+#include "compiler/wasm/validator.hpp"
 #include "executor/core/cpu.hpp"
 #include "executor/core/engine_state.hpp"
 
@@ -40,14 +41,23 @@ LoadedModule::LoadedModule(std::shared_ptr<EngineState> engine, Bytes binary, co
                            const ModuleOptions& options)
     : engine_{std::move(engine)},
       binary_{std::make_shared<const std::vector<std::byte>>(binary.begin(), binary.end())},
-      wasm_{wasm::decode(*binary_, options.rules, options.limits)},
+      wasm_{wasm::decode_sections(*binary_, options.rules, options.limits)},
       strategy_{options.strategy.value_or(engine_->options().strategy)},
       options_{options} {
+    // Validation is most of a start. A worker has done it for any cached code, but only under the widest rules.
+    const bool may_be_cached = strategy_ != Strategy::interpreter && !engine_->options().cache_dir.empty();
+    if (!may_be_cached || options.rules != wasm::widest_rules(wasm_.profile)) validate();
     bind(imports);
     if (wasm_.profile == Profile::antelope) initial_state_.emplace(wasm_);
 }
 
 LoadedModule::~LoadedModule() = default;
+
+void LoadedModule::validate() {
+    if (program_) return;
+    wasm::validate_bodies(wasm_, wasm::Dialect{options_.rules, options_.limits});
+    program_.emplace(wasm_);
+}
 
 void LoadedModule::bind(const Imports& imports) {
     imports_.resize(wasm_.imported_functions);
@@ -83,7 +93,11 @@ service::Request LoadedModule::request() const {
 void LoadedModule::compile() {
     if (strategy_ == Strategy::interpreter) return;
     status_.state = CompileState::compiling;
-    ticket_ = engine_->service().submit(request(), [this](const service::Compiled& compiled) { finish(compiled); });
+    service::Request wanted = request();
+    wanted.on_miss = [this] { validate(); };
+    ticket_ =
+        engine_->service().submit(std::move(wanted), [this](const service::Compiled& compiled) { finish(compiled); });
+    if (ready_ == nullptr) validate();  // Even cached code can fail to map.
 }
 
 void LoadedModule::finish(const service::Compiled& compiled) {

@@ -26,7 +26,7 @@ struct InitialState {
 /// What a `Module` handle shares.
 class LoadedModule {
 public:
-    /// Decodes and binds.
+    /// Decodes and binds. The function bodies may stay unchecked until `compile`.
     LoadedModule(std::shared_ptr<EngineState> engine, Bytes binary, const Imports& imports,
                  const ModuleOptions& options);
     ~LoadedModule();
@@ -38,7 +38,8 @@ public:
     [[nodiscard]] service::Request request() const;
 
     [[nodiscard]] const wasm::Module& wasm() const noexcept { return wasm_; }
-    [[nodiscard]] const interpreter::Program& program() const noexcept { return program_; }
+    /// Only for when there is no native code.
+    [[nodiscard]] const interpreter::Program& program() const noexcept { return *program_; }
     /// One for each imported function. `call` is null where no host function was given.
     [[nodiscard]] std::span<const layout::Import> imports() const noexcept { return imports_; }
     [[nodiscard]] const InitialState& initial_state() const noexcept { return *initial_state_; }
@@ -57,13 +58,14 @@ public:
     void cancel();
 
 private:
+    void validate();
     void bind(const Imports& imports);
     void finish(const service::Compiled& compiled);
 
     std::shared_ptr<EngineState> engine_;
     std::shared_ptr<const std::vector<std::byte>> binary_;
     wasm::Module wasm_;
-    interpreter::Program program_{wasm_};
+    std::optional<interpreter::Program> program_;  ///< Once the bodies are validated.
     Strategy strategy_;
     ModuleOptions options_;
     std::vector<layout::Import> imports_;

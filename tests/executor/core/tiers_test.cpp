@@ -68,10 +68,22 @@ TEST_F(tiers, cached_code_serves_the_first_action) {
     for (const bool warm : {false, true}) {
         const Engine engine{{.compiler = compiler, .cache_dir = folder / "cache"}};
         Executor executor{engine};
-        const Module module = engine.load(adder(2), {}, {.rules = Rules::antelope});
+        const Module module = engine.load(adder(2), {}, {.rules = Rules::antelope_deployed});
         EXPECT_EQ((warm ? module.status() : module.wait()).from_cache, warm);
         EXPECT_FALSE(interpreted(executor, module, 2));
     }
+}
+
+TEST_F(tiers, a_cache_admits_nothing_that_the_rules_refuse) {
+    const Engine engine{{.compiler = compiler, .cache_dir = folder / "cache"}};
+    for (const Rules rules : {Rules::wasm2, Rules::antelope_deployed})
+        EXPECT_THROW(std::ignore = engine.load(wat("(func (result i32))"), {}, {.rules = rules}), ModuleError);
+
+    const auto wasm = wat("(func (local i64 i64))");
+    EXPECT_EQ(engine.load(wasm, {}, {.rules = Rules::antelope_deployed}).wait().state, CompileState::optimised);
+    EXPECT_TRUE(engine.load(wasm, {}, {.rules = Rules::antelope}).status().from_cache);
+    const ModuleOptions strict{.rules = Rules::antelope, .limits = {.max_func_local_bytes = 8}};
+    EXPECT_THROW(std::ignore = engine.load(wasm, {}, strict), ModuleError);
 }
 
 TEST_F(tiers, cancelling_wakes_who_waits_and_leaves_the_interpreter) {
