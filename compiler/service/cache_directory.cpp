@@ -44,8 +44,10 @@ Descriptor open_directory(const std::filesystem::path& path) {
     constexpr int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
     if (Descriptor found{::open(path.c_str(), flags)}) return found;
     std::filesystem::path made;
-    for (const std::filesystem::path& part : path)
-        if (::mkdir((made /= part).c_str(), S_IRWXU) != 0 && errno != EEXIST) check_call(-1);
+    for (const std::filesystem::path& part : path) {
+        made /= part;
+        if (::mkdir(made.c_str(), S_IRWXU) != 0 && errno != EEXIST) check_call(-1);
+    }
     return Descriptor{check_call(::open(path.c_str(), flags))};
 }
 

@@ -120,6 +120,7 @@ TEST_F(tiers, a_module_past_a_limit_stays_on_the_interpreter) {
 TEST_F(tiers, five_hundred_modules_complete_unattended_though_a_worker_is_killed) {
     const Engine engine{{.compiler = gated_compiler(), .compile_workers = 1, .cache_dir = folder / "cache"}};
     std::vector<Module> modules;
+    modules.reserve(500);
     for (int id = 0; id < 500; ++id) modules.push_back(engine.load(adder(id), {}, {.rules = Rules::antelope}));
     const auto cached = [&] { return std::distance(std::filesystem::directory_iterator{folder / "cache"}, {}); };
     open_gate();
