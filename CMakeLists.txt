@@ -5,11 +5,13 @@ option(ORIBI_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ORIBI_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/settings.cmake)
+include(cmake/packaging.cmake)
 
 add_subdirectory(compiler)
 add_subdirectory(memory)
 add_subdirectory(executor)
 add_subdirectory(tools)
+oribi_install_package()
 
 if(ORIBI_TESTS)
     enable_testing()

@@ -2,6 +2,7 @@
 
 #include "compiler/service/protocol.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -83,7 +84,13 @@ std::filesystem::path find_compiler(std::filesystem::path configured) {
     std::error_code error;
     if (!configured.empty()) return std::filesystem::absolute(configured, error);
     const auto self = std::filesystem::read_symlink("/proc/self/exe", error);
-    return error ? self : self.parent_path() / "oribi-compile";
+    auto beside = error ? self : self.parent_path() / "oribi-compile";
+    // An embedder's program lives elsewhere, but the compiler was installed with the library that holds this code.
+    Dl_info library{};
+    if (exists(beside, error) || ::dladdr(reinterpret_cast<void*>(&find_compiler), &library) == 0) return beside;
+    auto installed =
+        canonical(std::filesystem::path{library.dli_fname}, error).parent_path() / ORIBI_LIB_TO_BIN / "oribi-compile";
+    return !error && exists(installed, error) ? installed : beside;
 }
 
 WorkerProcess::WorkerProcess(const std::filesystem::path& program, std::uint64_t memory_bytes) try

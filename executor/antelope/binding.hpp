@@ -72,6 +72,18 @@ inline std::uint32_t copy_if_it_fits(Bytes source, Buffer out) noexcept {
     return static_cast<std::uint32_t>(source.size());
 }
 
+/// Calls `step(offset, size)` for each piece of a long range in order, and stops between two if the run is stopping.
+[[gnu::always_inline]] inline void in_steps(const Caller& caller, std::size_t length, const auto& step) {
+    constexpr std::size_t bytes_per_poll = 64 * 1024;
+    for (std::size_t offset = 0;; caller.poll()) {
+        const std::size_t size = std::min(length - offset, bytes_per_poll);
+        step(offset, size);
+        offset += size;
+        if (offset == length) [[likely]]
+            return;
+    }
+}
+
 /// Fails if two of the spans share a byte, as the newer functions demand.
 void require_disjoint(std::initializer_list<Bytes> spans);
 

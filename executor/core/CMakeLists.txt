@@ -3,3 +3,8 @@ oribi_library(oribi_core
     signals.cpp stack_switch.S store.cpp watchdog.cpp)
 target_link_libraries(oribi_core PUBLIC oribi_api PRIVATE oribi_interpreter oribi_memory oribi_service oribi_wasm Threads::Threads)
 set_source_files_properties(cpu.cpp PROPERTIES COMPILE_DEFINITIONS ORIBI_VERSION="${PROJECT_VERSION}")
+
+oribi_shared_library(oribi
+    DESCRIPTION "${PROJECT_DESCRIPTION}"
+    LAYERS oribi_core oribi_wasm
+    HEADERS ../include ../../compiler/wasm/include ../../memory/include)

@@ -1,5 +1,7 @@
 #include "executor/antelope/crypto/keccak.hpp"
 
+#include <cpuid.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -70,7 +72,11 @@ void absorb(State& state, const std::byte* block) noexcept {
         std::memcpy(&lane, block + i * sizeof lane, sizeof lane);
         state[i] ^= lane;
     }
-    if (__builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
+    static const bool has_bmi = [] {
+        unsigned a = 0, b = 0, c = 0, d = 0;
+        return __get_cpuid_count(7, 0, &a, &b, &c, &d) != 0 && (b & bit_BMI) != 0 && (b & bit_BMI2) != 0;
+    }();
+    if (has_bmi)
         permute_with_bmi(state);
     else
         permute(state);

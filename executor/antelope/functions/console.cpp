@@ -27,14 +27,16 @@ std::string scientific(Float number) {
     return {first, std::to_chars(first, first + text.size(), number, std::chars_format::scientific, decimals).ptr};
 }
 
-void prints(Host& host, CString string) {
-    print(host, [&] { return string.text; });
+template <auto format>
+void print_bytes(Host& host, Caller& caller, Bytes bytes) {
+    if (host.delivery->console == nullptr) return;
+    in_steps(caller, bytes.size(), [&](std::size_t offset, std::size_t size) {
+        *host.delivery->console += format(bytes.subspan(offset, size));
+    });
 }
-void prints_l(Host& host, Bytes text) {
-    print(host, [&] { return as_text(text); });
-}
-void printhex(Host& host, Bytes bytes) {
-    print(host, [&] { return to_hex(bytes); });
+
+void prints(Host& host, Caller& caller, CString string) {
+    print_bytes<as_text>(host, caller, std::as_bytes(std::span{string.text}));
 }
 void printn(Host& host, Name name) {
     print(host, [&] { return to_string(name); });
@@ -67,8 +69,8 @@ void printqf(Host& host, Pointer<const __float128> number) {
 
 constexpr HostRow rows[] = {
     row<prints>("prints"),
-    row<prints_l>("prints_l"),
-    row<printhex>("printhex"),
+    row<print_bytes<as_text>>("prints_l"),
+    row<print_bytes<to_hex>>("printhex"),
     row<printn>("printn"),
     row<printi>("printi"),
     row<printui>("printui"),

@@ -43,13 +43,9 @@ using DigestOf = decltype(std::declval<Hash>().finish());
 
 template <class Hash>
 DigestOf<Hash> digest_of(const Caller& caller, Bytes data) {
-    constexpr std::size_t bytes_per_poll = 64 * 1024;
     Hash hash;
-    for (; data.size() > bytes_per_poll; data = data.subspan(bytes_per_poll)) {
-        hash.append(data.data(), bytes_per_poll);
-        caller.poll();
-    }
-    hash.append(data.data(), data.size());
+    in_steps(caller, data.size(),
+             [&](std::size_t offset, std::size_t size) { hash.append(data.data() + offset, size); });
     return hash.finish();
 }
 

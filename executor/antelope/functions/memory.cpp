@@ -15,24 +15,35 @@ Address copy(Caller& caller, Address to, Address from, std::uint32_t length) {
     const Bytes source = caller.read(from, length);
     require(std::max(to, from) - std::min(to, from) >= length, ErrorCode::overlapping_memory_error,
             "the ranges given to memcpy overlap");
-    std::memcpy(out, source.data(), length);
+    in_steps(caller, length,
+             [&](std::size_t offset, std::size_t size) { std::memcpy(out + offset, source.data() + offset, size); });
     return to;
 }
 
 Address move(Caller& caller, Address to, Address from, std::uint32_t length) {
     std::byte* out = destination(caller, to, length);
-    std::memmove(out, caller.read(from, length).data(), length);
+    const Bytes source = caller.read(from, length);
+    in_steps(caller, length, [&](std::size_t done, std::size_t size) {
+        // Moving up starts from the end, so that no piece overwrites one that is still to be read.
+        const std::size_t offset = to > from ? length - done - size : done;
+        std::memmove(out + offset, source.data() + offset, size);
+    });
     return to;
 }
 
 Address fill(Caller& caller, Address to, std::int32_t value, std::uint32_t length) {
-    std::memset(destination(caller, to, length), value, length);
+    std::byte* out = destination(caller, to, length);
+    in_steps(caller, length, [&](std::size_t offset, std::size_t size) { std::memset(out + offset, value, size); });
     return to;
 }
 
 std::int32_t compare(Caller& caller, Address left, Address right, std::uint32_t length) {
     const Bytes a = caller.read(left, length);
-    const int order = std::memcmp(a.data(), caller.read(right, length).data(), length);
+    const Bytes b = caller.read(right, length);
+    int order = 0;
+    in_steps(caller, length, [&](std::size_t offset, std::size_t size) {
+        if (order == 0) order = std::memcmp(a.data() + offset, b.data() + offset, size);
+    });
     return order < 0 ? -1 : static_cast<std::int32_t>(order > 0);
 }
 

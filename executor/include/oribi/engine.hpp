@@ -24,7 +24,8 @@ using LogSink = std::function<void(LogLevel, std::string_view)>;
 
 struct EngineOptions {
     Strategy strategy = Strategy::tiered;
-    /// The `oribi-compile` program. By default `ORIBI_COMPILE` names it, or it is found beside the running program.
+    /// The `oribi-compile` program. By default `ORIBI_COMPILE` names it, or it is found beside the running program or
+    /// in the installation of this library.
     std::filesystem::path compiler;
     unsigned compile_workers = 0;  ///< 0 is one for each core.
     LogSink log;

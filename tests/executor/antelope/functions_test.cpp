@@ -51,6 +51,27 @@ TEST_P(host, memcpy_refuses_overlap_and_memmove_does_not) {
     EXPECT_EQ(run("(drop (call $memmove #17 #16 #3)) (call $prints #16)", "abcd"), "aabc");
 }
 
+TEST_P(host, a_long_move_keeps_its_bytes_in_both_directions) {
+    // Each word holds its address. Moving 200,000 bytes up and back must restore them, as a copy made before shows.
+    EXPECT_EQ(run(R"((local i32) (drop (memory.grow #8))
+                     (loop (i32.store offset=1000 (local.get 3) (local.get 3))
+                           (br_if 0 (i32.lt_u (local.tee 3 (i32.add (local.get 3) #4)) #200000)))
+                     (drop (call $memcpy #300000 #1000 #200000))
+                     (drop (call $memmove #1003 #1000 #200000)) (show (call $memcmp #1003 #300000 #200000))
+                     (drop (call $memmove #1000 #1003 #200000)) (show (call $memcmp #1000 #300000 #200000))
+                     (drop (call $memset #200999 #1 #70000)) (show (call $memcmp #1000 #300000 #200000))
+                     (show (i32.load #270996)))"),
+              "0 0 1 65793");
+}
+
+TEST_P(host, a_deadline_ends_a_loop_of_long_calls) {
+    for (const char* call : {"(drop (call $memmove #1 #0 #4000000))", "(call $sha512 #0 #4000000 #16)",
+                             "(drop (call $db_find_i64 %self %a %t #1L))"}) {
+        delivery.deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds{20};
+        EXPECT_EQ(run(concat("(drop (memory.grow #64)) (loop ", call, " (br 0))")), "deadline_exception") << call;
+    }
+}
+
 TEST_P(host, a_destination_must_exist_even_for_no_bytes) {
     EXPECT_EQ(run("(show (call $memcpy #16 #65536 #0))"), "16");
     EXPECT_EQ(run("(drop (call $memcpy #65536 #16 #0))"), trap);
