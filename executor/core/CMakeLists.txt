@@ -1,6 +1,6 @@
 oribi_library(oribi_core
     action_slot.cpp c_api.cpp cpu.cpp engine.cpp executor.cpp instance.cpp loaded_module.cpp native_code.cpp run.cpp runtime.cpp
-    signals.cpp stack_switch.S store.cpp watchdog.cpp)
+    signals.cpp stack_switch.S profile.cpp store.cpp store_api.cpp watchdog.cpp)
 target_link_libraries(oribi_core PUBLIC oribi_api PRIVATE oribi_interpreter oribi_memory oribi_service oribi_wasm Threads::Threads)
 set_source_files_properties(cpu.cpp PROPERTIES COMPILE_DEFINITIONS ORIBI_VERSION="${PROJECT_VERSION}")
 

@@ -6,6 +6,8 @@
 
 namespace oribi::core {
 
+class ProfileBook;
+
 /// What an `Engine` handle shares. Its modules and executors keep it alive.
 class EngineState {
 public:
@@ -19,7 +21,22 @@ public:
         if (options_.log) options_.log(level, message);
     }
 
+    /// False if another book is still in use.
+    [[nodiscard]] bool start_profile(const std::shared_ptr<ProfileBook>& book) {
+        const std::lock_guard lock{profile_mutex_};
+        if (!profile_.expired()) return false;
+        profile_ = book;
+        return true;
+    }
+
+    [[nodiscard]] std::shared_ptr<ProfileBook> profile() const {
+        const std::lock_guard lock{profile_mutex_};
+        return profile_.lock();
+    }
+
 private:
+    mutable std::mutex profile_mutex_;
+    std::weak_ptr<ProfileBook> profile_;
     EngineOptions options_;
     service::CompileService service_;
     Watchdog watchdog_;
@@ -29,6 +46,8 @@ private:
 struct Access {
     static const auto& state(const auto& handle) noexcept { return handle.state_; }
     static const std::shared_ptr<LoadedModule>& module(const auto& handle) noexcept { return handle.module_; }
+    static const auto& store(const auto& handle) noexcept { return handle.store_; }
+    static auto* instance(const auto& handle) noexcept { return handle.instance_; }
     static std::uint32_t index(const Function& function) noexcept { return function.index_; }
 
     template <class Handle, class... Parts>

@@ -66,13 +66,12 @@ Outcome ExecutorState::run(const std::shared_ptr<LoadedModule>& module, std::uin
         });
     }
 
-    if (std::ranges::any_of(values, [](const Value& v) { return v.type() == ValueType::funcref && v.bits().low != 0; }))
-        throw std::invalid_argument{"a fresh instance cannot take a function reference"};
     StoreState store;
+    store.check_references(values);
     Instance& instance = store.link(module);
     return with_run(Profile::wasm2, options, [&](Run& run) {
         store.initialise(run, instance);
-        run.call(instance, function, arguments.slots(), store.bytes_per_call());
+        store.call(run, instance, function, arguments.slots());
         return run.finish(type.results, arguments.slots(), instance.code == nullptr);
     });
 }

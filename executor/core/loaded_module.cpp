@@ -48,6 +48,10 @@ LoadedModule::LoadedModule(std::shared_ptr<EngineState> engine, Bytes binary, co
     const bool may_be_cached = strategy_ != Strategy::interpreter && !engine_->options().cache_dir.empty();
     if (!may_be_cached || options.rules != wasm::widest_rules(wasm_.profile)) validate();
     bind(imports);
+    if (const auto book = engine_->profile()) {
+        profile_ = book->add(wasm_);
+        profile_->watch(imports_);
+    }
     if (wasm_.profile == Profile::antelope) initial_state_.emplace(wasm_);
 }
 
@@ -107,6 +111,8 @@ void LoadedModule::finish(const service::Compiled& compiled) {
             code_ = std::make_unique<NativeCode>(*compiled.image, wasm_.functions.size(), wasm_.types.size());
             ready_.store(code_.get(), std::memory_order_release);
             status.state = compiled.optimised ? CompileState::optimised : CompileState::unoptimised;
+            if (!write_perf_map(wasm_, *compiled.image, code_->base()))
+                engine_->log(LogLevel::warning, "cannot write the map for perf");
         }
     } catch (const std::exception& error) {
         status.reason = error.what();

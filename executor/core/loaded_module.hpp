@@ -4,6 +4,7 @@
 #include "compiler/service/compile_service.hpp"
 #include "compiler/wasm/module.hpp"
 #include "executor/core/native_code.hpp"
+#include "executor/core/profile.hpp"
 #include "executor/interpreter/interpreter.hpp"
 #include "memory/action_memory.hpp"
 
@@ -42,6 +43,8 @@ public:
     [[nodiscard]] const interpreter::Program& program() const noexcept { return *program_; }
     /// One for each imported function. `call` is null where no host function was given.
     [[nodiscard]] std::span<const layout::Import> imports() const noexcept { return imports_; }
+    /// Null unless a profiler covers it.
+    [[nodiscard]] ModuleProfile* profile() const noexcept { return profile_.get(); }
     [[nodiscard]] const InitialState& initial_state() const noexcept { return *initial_state_; }
 
     /// The code to run now, after waiting for it if that is the strategy. Null means the interpreter.
@@ -71,6 +74,7 @@ private:
     std::vector<layout::Import> imports_;
     std::vector<std::shared_ptr<void>> import_states_;
     std::vector<Builtin> builtins_;
+    std::shared_ptr<ModuleProfile> profile_;
     std::optional<InitialState> initial_state_;  ///< Under the Antelope profile.
 
     mutable std::mutex mutex_;

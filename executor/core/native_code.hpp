@@ -13,6 +13,8 @@ class NativeCode {
 public:
     NativeCode(const service::Image& image, std::size_t functions, std::size_t types);
 
+    [[nodiscard]] const void* base() const noexcept { return mapping_.data(); }
+
     /// Null for a function that neither escapes nor is called.
     [[nodiscard]] const void* function(std::uint32_t index) const noexcept { return functions_[index]; }
     [[nodiscard]] layout::Entry entry(std::uint32_t type) const noexcept { return entries_[type]; }

@@ -149,6 +149,18 @@ void* Run::abandon(std::uintptr_t pc, const std::byte* sp) noexcept {
     return leave(pc, sp);
 }
 
+void Run::take_sample(std::uintptr_t pc, const std::byte* sp) noexcept {
+    const Clock::duration time = alarm_.take_sampled_time();
+    if (time == Clock::duration{} || frame_.load(std::memory_order_relaxed) == nullptr) return;
+    ModuleProfile* const profile = instance().module->profile();
+    if (profile == nullptr) return;
+    if (!is_guest_code(pc)) return profile->add_sample(running, time);
+    instance().code->walk(pc, sp, stack_.bytes(), [&](std::uint32_t function) {
+        profile->add_sample(function, time);
+        return false;
+    });
+}
+
 bool Run::is_guest_code(std::uintptr_t pc) const noexcept {
     const Frame* const frame = frame_.load(std::memory_order_relaxed);
     return frame != nullptr && frame->instance.code != nullptr && frame->instance.code->contains(pc);

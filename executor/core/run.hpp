@@ -19,6 +19,7 @@ public:
         return static_cast<Run&>(const_cast<Caller&>(caller));
     }
 
+    [[nodiscard]] interpreter::Supervisor& supervisor() noexcept { return *this; }
     [[nodiscard]] std::uint32_t max_pages() const noexcept { return max_pages_; }
     [[nodiscard]] Instance& instance() const noexcept { return frame_.load(std::memory_order_relaxed)->instance; }
 
@@ -45,6 +46,8 @@ public:
     [[nodiscard]] bool claim_fault(const void* address, bool no_memory) noexcept;
     /// Stops this run and those around it as their deadlines and interruptions say. True if this one is to stop.
     bool stop_if_due() noexcept;
+    /// Gives the time that the watchdog has counted to the function that is running at `pc`.
+    void take_sample(std::uintptr_t pc, const std::byte* sp) noexcept;
     /// `leave`, from an arbitrary instruction.
     [[nodiscard]] void* abandon(std::uintptr_t pc, const std::byte* sp) noexcept;
     [[nodiscard]] bool abandoned() const noexcept { return abandoned_; }

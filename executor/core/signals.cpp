@@ -35,15 +35,19 @@ bool call_previous(const struct sigaction& action, int signal, siginfo_t* info, 
 
 greg_t* registers(void* context) { return static_cast<ucontext_t*>(context)->uc_mcontext.gregs; }
 
+std::uintptr_t program_counter(void* context) { return static_cast<std::uintptr_t>(registers(context)[REG_RIP]); }
+const std::byte* stack_pointer(void* context) {
+    return reinterpret_cast<const std::byte*>(registers(context)[REG_RSP]);
+}
+
 bool in_guest_code(const Run* run, void* context) {
-    return run != nullptr && run->is_guest_code(static_cast<std::uintptr_t>(registers(context)[REG_RIP]));
+    return run != nullptr && run->is_guest_code(program_counter(context));
 }
 
 /// Makes the handler return into `oribi_leave`, so that the kernel restores the signal mask as usual.
 void leave_guest(Run& run, void* context) {
     greg_t* const cpu = registers(context);
-    cpu[REG_RDI] = reinterpret_cast<greg_t>(
-        run.abandon(static_cast<std::uintptr_t>(cpu[REG_RIP]), reinterpret_cast<const std::byte*>(cpu[REG_RSP])));
+    cpu[REG_RDI] = reinterpret_cast<greg_t>(run.abandon(program_counter(context), stack_pointer(context)));
     cpu[REG_RIP] = reinterpret_cast<greg_t>(&oribi_leave);
 }
 
@@ -64,8 +68,10 @@ void on_fault(int signal, siginfo_t* info, void* context) {
 void on_stop(int signal, siginfo_t* info, void* context) {
     const int saved_errno = errno;
     call_previous(previous.stop, signal, info, context);
-    if (Run* const run = Run::current(); run != nullptr && run->stop_if_due() && in_guest_code(run, context))
-        leave_guest(*run, context);
+    if (Run* const run = Run::current()) {
+        run->take_sample(program_counter(context), stack_pointer(context));
+        if (run->stop_if_due() && in_guest_code(run, context)) leave_guest(*run, context);
+    }
     errno = saved_errno;
 }
 

@@ -80,6 +80,8 @@ void StoreState::allocate(Record& record) {
 }
 
 Instance& StoreState::link(const std::shared_ptr<LoadedModule>& module) {
+    // The stack of that call was sized for the instances that there were.
+    if (calls_in_progress_ != 0) throw std::invalid_argument{"a store cannot instantiate during a call into it"};
     const wasm::Module& wasm = module->wasm();
     auto record = std::make_unique<Record>();
     Instance& instance = record->instance;
@@ -98,7 +100,7 @@ Instance& StoreState::link(const std::shared_ptr<LoadedModule>& module) {
     return records_.emplace_back(std::move(record))->instance;
 }
 
-void StoreState::initialise(Run& run, Instance& instance) const {
+void StoreState::initialise(Run& run, Instance& instance) {
     const wasm::Module& module = instance.wasm();
     if (module.memory && module.memory->initial > run.max_pages()) return run.set_trap(TrapKind::memory_limit);
     // The specification defines an active segment as an `init` of all of it, and then a drop.
@@ -113,7 +115,27 @@ void StoreState::initialise(Run& run, Instance& instance) const {
         apply(segment, wasm::Op::table_init, wasm::Op::elem_drop, i++, segment.table, segment.elements.size());
     for (std::uint32_t i = 0; const wasm::DataSegment& segment : module.data)
         apply(segment, wasm::Op::memory_init, wasm::Op::data_drop, i++, 0, segment.bytes.size());
-    if (module.start) run.call(instance, *module.start, nullptr, bytes_per_call_);
+    if (module.start) call(run, instance, *module.start, nullptr);
+}
+
+void StoreState::call(Run& run, Instance& instance, std::uint32_t function, Slot* slots) {
+    struct InProgress {
+        std::size_t& count;
+        ~InProgress() { --count; }
+    } const in_progress{++calls_in_progress_};
+    run.call(instance, function, slots, bytes_per_call_);
+}
+
+void StoreState::check_references(std::span<const Value> values) const {
+    for (const Value& value : values) {
+        if (value.type() != ValueType::funcref || value.bits().low == 0) continue;
+        const auto holds_it = [&](const std::unique_ptr<Record>& record) {
+            const std::uint64_t offset = value.bits().low - reinterpret_cast<std::uintptr_t>(record->functions.data());
+            return offset < std::span{record->functions}.size_bytes() && offset % sizeof(layout::FunctionRef) == 0;
+        };
+        if (std::ranges::none_of(records_, holds_it))
+            throw std::invalid_argument{"a function reference does not come from the store that it is passed to"};
+    }
 }
 
 }  // namespace oribi::core

@@ -15,13 +15,15 @@ public:
     [[nodiscard]] Instance& link(const std::shared_ptr<LoadedModule>& module);
 
     /// Applies the instance's segments and runs its start function. A trap stops `run`, and what was done stays done.
-    void initialise(Run& run, Instance& instance) const;
+    void initialise(Run& run, Instance& instance);
+
+    void call(Run& run, Instance& instance, std::uint32_t function, Slot* slots);
+
+    /// Throws `std::invalid_argument` for a `funcref` that is neither null nor one of this store's.
+    void check_references(std::span<const Value> values) const;
 
     /// Offers an instance's exports to later modules, as the imports of this module name.
     void publish(std::string_view name, Instance& instance) { published_[std::string{name}] = &instance; }
-
-    /// The most native stack that a call takes, in any of its instances or from one to another.
-    [[nodiscard]] std::size_t bytes_per_call() const noexcept { return bytes_per_call_; }
 
 private:
     /// For the runtime's own frames between two instances.
@@ -43,7 +45,8 @@ private:
 
     std::vector<std::unique_ptr<Record>> records_;
     std::map<std::string, Instance*, std::less<>> published_;
-    std::size_t bytes_per_call_ = crossing_bytes;
+    std::size_t bytes_per_call_ = crossing_bytes;  ///< The most native stack that a call takes, in any instance.
+    std::size_t calls_in_progress_ = 0;
 };
 
 }  // namespace oribi::core

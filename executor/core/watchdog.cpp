@@ -71,6 +71,25 @@ void Watchdog::wake() noexcept {
     (void)::sem_post(&wake_);
 }
 
+void Watchdog::sample_every(Clock::duration interval) noexcept {
+    sample_interval_ = interval;
+    wake();
+}
+
+Clock::time_point Watchdog::sample(Clock::time_point now) noexcept {
+    const Clock::duration interval = sample_interval_;
+    if (interval == Clock::duration{}) return last_sample_ = never;
+    if (last_sample_ == never) last_sample_ = now;
+    if (now < last_sample_ + interval) return last_sample_ + interval;
+    for (Alarm* alarm : alarms_) {
+        if (alarm->generation_ % 2 == 0) continue;
+        alarm->sampled_ = (now - last_sample_).count();
+        send_stop_signal(alarm->thread_);
+    }
+    last_sample_ = now;
+    return now + interval;
+}
+
 void Watchdog::watch() {
     // Linux wakes sleepers up to 50 µs late by default. Without this, deadlines are merely less sharp.
     (void)::prctl(PR_SET_TIMERSLACK, 1UL);
@@ -83,6 +102,7 @@ void Watchdog::watch() {
             const std::lock_guard lock{mutex_};
             if (closing_) return;
             const Clock::time_point now = Clock::now();
+            next = sample(now);
             for (Alarm* alarm : alarms_) next = std::min(next, alarm->check(now));
         }
         wakes_at_ = next;

@@ -24,6 +24,9 @@ public:
     Watchdog& operator=(const Watchdog&) = delete;
     ~Watchdog();
 
+    /// Also signals every running executor this often, for a profile. Zero ends that.
+    void sample_every(Clock::duration interval) noexcept;
+
 private:
     friend Alarm;
 
@@ -31,8 +34,12 @@ private:
     void remove(Alarm& alarm) noexcept;
     void wake() noexcept;
     void watch();
+    /// Returns when to sample again.
+    Clock::time_point sample(Clock::time_point now) noexcept;
 
     std::atomic<Clock::time_point> wakes_at_{never};
+    std::atomic<Clock::duration> sample_interval_{};
+    Clock::time_point last_sample_ = never;
     sem_t wake_{};  ///< A semaphore, because a signal handler may post to one.
     std::mutex mutex_;
     std::vector<Alarm*> alarms_;
@@ -67,6 +74,9 @@ public:
     /// Whether the run in progress, and not an earlier one, was interrupted.
     [[nodiscard]] bool interrupted() const noexcept { return interrupted_generation_ == generation_; }
 
+    /// The time that the samples since the last call stand for. Async-signal-safe.
+    [[nodiscard]] Clock::duration take_sampled_time() noexcept { return Clock::duration{sampled_.exchange(0)}; }
+
 private:
     friend Watchdog;
 
@@ -81,6 +91,7 @@ private:
     std::atomic<std::uint64_t> interrupted_generation_{0};
     std::atomic<Clock::time_point> deadline_{never};
     std::atomic<pid_t> thread_{0};
+    std::atomic<Clock::rep> sampled_{0};
     std::uint64_t signalled_generation_ = 0;  ///< This and the next are the watchdog's own.
     Clock::duration retry_{};
 };

@@ -47,8 +47,27 @@ public:
     /// Called for each live function once the run has stopped, innermost first.
     virtual void on_unwind(std::uint32_t function) noexcept = 0;
 
+    /// The function that is running, if it is not native code. A profiler's signal handler reads this.
+    std::atomic<std::uint32_t> running{~std::uint32_t{0}};
+
 protected:
     ~Supervisor() = default;
+};
+
+/// Makes a function the one that is running, for a while.
+class Running {
+public:
+    Running(Supervisor& supervisor, std::uint32_t function) noexcept
+        : place_{supervisor.running}, before_{place_.load(std::memory_order_relaxed)} {
+        place_.store(function, std::memory_order_relaxed);
+    }
+    Running(const Running&) = delete;
+    Running& operator=(const Running&) = delete;
+    ~Running() { place_.store(before_, std::memory_order_relaxed); }
+
+private:
+    std::atomic<std::uint32_t>& place_;
+    std::uint32_t before_;
 };
 
 /// What `entry` takes in place of the address of native code.

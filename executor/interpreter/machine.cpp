@@ -52,6 +52,7 @@ void copy_slots(Slot* to, const Slot* from, std::uint32_t count, bool wide) {
     if (machine.depth == 0) [[unlikely]] {
         trap(machine, TrapKind::call_depth);
     } else {
+        const Running running{machine.supervisor, function};
         --machine.depth;
         if (const Routine* routine = machine.program.routine(function)) [[likely]] {
             run(*routine, slots, machine, memory, stop);

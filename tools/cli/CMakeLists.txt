@@ -12,9 +12,11 @@ add_executable(oribi
     commands.cpp
     compile_command.cpp
     info_command.cpp
+    profile.cpp
     replay_command.cpp
     run_command.cpp
-    validate_command.cpp)
-target_link_libraries(oribi PRIVATE oribi_cli oribi_core oribi_replay)
+    validate_command.cpp
+    wast_command.cpp)
+target_link_libraries(oribi PRIVATE oribi_cli oribi_core oribi_replay oribi_wat)
 target_compile_definitions(oribi PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
 add_dependencies(oribi oribi-compile)

@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
         CommandLine command_line{"An ahead-of-time WebAssembly executor for Antelope chains", "oribi " ORIBI_VERSION};
         add_replay_command(command_line);
         add_run_command(command_line);
+        add_wast_command(command_line);
         add_compile_command(command_line);
         add_validate_command(command_line);
         add_info_command(command_line);

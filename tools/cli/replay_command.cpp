@@ -1,5 +1,6 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
+#include "tools/cli/profile.hpp"
 #include "tools/replay/errors.hpp"
 #include "tools/replay/replay.hpp"
 
@@ -10,6 +11,7 @@ namespace {
 
 struct Options {
     replay::ReplayOptions replay;
+    bool profile = false;
     EngineOptions engine = default_engine_options();
     bool json = false;
 };
@@ -31,7 +33,9 @@ std::string as_text(const replay::ReplayResult& result) {
 int run(const Options& options) try {
     if (options.replay.trials.empty() != options.replay.trial_results.empty())
         throw std::invalid_argument{"--try and --try-results go together"};
-    const replay::ReplayResult result = replay::replay(Engine{options.engine}, options.replay);
+    const Engine engine{options.engine};
+    const ProfileReport profile{engine, options.profile};
+    const replay::ReplayResult result = replay::replay(engine, options.replay);
     if (result.confirmed != result.head)
         log(LogLevel::info,
             fmt::format("no header confirms the actions of blocks {} to {} yet", result.confirmed + 1, result.head));
@@ -57,6 +61,7 @@ void add_replay_command(CommandLine& command_line) {
     command.option("--try", "FILE", into(replay.trials), "Try transactions on top of their blocks, and undo them");
     command.option("--try-results", "FILE", into(replay.trial_results), "Write the outcome of each tried transaction");
     command.flag("--json", options.json, "Print the result as one JSON object");
+    add_profile_option(command, options.profile);
     add_engine_option(command, options.engine);
 }
 

@@ -1,19 +1,9 @@
 #include "tools/wat/assemble.hpp"
 
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-#include <wabt/binary-writer.h>
-#include <wabt/ir.h>
-#include <wabt/stream.h>
+#include "tools/wat/wabt_support.hpp"
+
 #include <wabt/wast-lexer.h>
 #include <wabt/wast-parser.h>
-
-#include <cstdio>
-#include <span>
-#include <stdexcept>
-#include <system_error>
 
 namespace oribi::text {
 
@@ -22,68 +12,12 @@ std::vector<std::byte> assemble(std::string_view source) {
     const auto lexer = wabt::WastLexer::CreateBufferLexer("", source.data(), source.size(), &errors);
     wabt::WastParseOptions options{wabt::Features{}};
     std::unique_ptr<wabt::Module> module;
-    wabt::MemoryStream out;
-    wabt::WriteBinaryOptions write;
-    write.write_debug_names = true;
-    if (Succeeded(wabt::ParseWatModule(lexer.get(), &module, &errors, &options)) && errors.empty() &&
-        Succeeded(wabt::WriteBinaryModule(&out, module.get(), write))) {
-        const auto bytes = std::as_bytes(std::span{out.output_buffer().data});
-        return {bytes.begin(), bytes.end()};
-    }
-    if (errors.empty()) throw std::invalid_argument{"the text cannot be assembled"};
-    const wabt::Error& first = errors.front();
-    throw std::invalid_argument{"line " + std::to_string(first.loc.line) + ", column " +
-                                std::to_string(first.loc.first_column) + ": " + first.message};
+    require_parsed(wabt::ParseWatModule(lexer.get(), &module, &errors, &options), errors);
+    return encode(*module);
 }
-
-namespace {
-
-// The child's exit status says what it wrote.
-constexpr int wrote_module = 0;
-constexpr int wrote_error = 100;
-
-[[noreturn]] void assemble_and_exit(std::string_view source, std::FILE* out) noexcept {
-    // A crash here is an answer: it needs no core dump and no last words.
-    ::prctl(PR_SET_DUMPABLE, 0);
-    ::close(STDERR_FILENO);
-    const auto finish = [&](std::span<const std::byte> bytes, int status) {
-        const bool written = std::fwrite(bytes.data(), 1, bytes.size(), out) == bytes.size() && std::fflush(out) == 0;
-        ::_exit(written ? status : EXIT_FAILURE);
-    };
-    try {
-        finish(assemble(source), wrote_module);
-    } catch (const std::exception& error) {
-        finish(std::as_bytes(std::span{std::string_view{error.what()}}), wrote_error);
-    }
-    std::abort();
-}
-
-void check(bool succeeded) {
-    if (!succeeded) throw std::system_error{errno, std::generic_category(), "running the text assembler"};
-}
-
-}  // namespace
 
 std::vector<std::byte> assemble_untrusted(std::string_view source) {
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{::fdopen(::memfd_create("wat", MFD_CLOEXEC), "w+b"),
-                                                               std::fclose};
-    check(file != nullptr);
-    const pid_t child = ::fork();
-    check(child >= 0);
-    if (child == 0) assemble_and_exit(source, file.get());
-
-    int status = 0;
-    while (::waitpid(child, &status, 0) != child) check(errno == EINTR);
-    if (!WIFEXITED(status) || (WEXITSTATUS(status) != wrote_module && WEXITSTATUS(status) != wrote_error))
-        throw std::invalid_argument{"the text nests too deep, or has a form that the assembler cannot read"};
-
-    const off_t size = ::lseek(::fileno(file.get()), 0, SEEK_END);
-    check(size >= 0);
-    std::vector<std::byte> bytes(size);
-    check(::pread(::fileno(file.get()), bytes.data(), bytes.size(), 0) == size);
-    if (WEXITSTATUS(status) == wrote_error)
-        throw std::invalid_argument{std::string{reinterpret_cast<const char*>(bytes.data()), bytes.size()}};
-    return bytes;
+    return in_child_process([&] { return assemble(source); });
 }
 
 }  // namespace oribi::text

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <oribi/executor.hpp>
+
+namespace oribi {
+
+namespace core {
+class StoreState;
+struct Instance;
+}  // namespace core
+
+/// An instance that keeps its state between calls. It keeps its store alive.
+class ORIBI_API Instance {
+public:
+    [[nodiscard]] Module module() const;
+
+    /// The value of an exported global.
+    [[nodiscard]] std::optional<Value> global(std::string_view name) const;
+
+    /// Its memory, or nothing if it has none. It does not move, but may grow during a call.
+    [[nodiscard]] std::span<std::byte> memory() const noexcept;
+
+    /// Calls an exported function of its module, as `Executor::run` does. What a call changes stays changed, even if it
+    /// traps. A `funcref` argument is null or came out of the same store.
+    Outcome call(Executor& executor, const Function& function, std::span<const Value> arguments = {},
+                 const RunOptions& options = {}) const;
+
+private:
+    friend core::Access;
+    Instance(std::shared_ptr<core::StoreState> store, core::Instance* instance) noexcept
+        : store_{std::move(store)}, instance_{instance} {}
+
+    std::shared_ptr<core::StoreState> store_;
+    core::Instance* instance_;
+};
+
+/// Makes WebAssembly 2.0 instances and links them. They may refer to each other, so none is freed before all are.
+/// Copies share one store. One thread uses it and its instances at a time.
+class ORIBI_API Store {
+public:
+    Store();
+
+    struct Instantiation {
+        Outcome outcome;                   ///< Of the segments and the start function.
+        std::optional<Instance> instance;  ///< Unless they trapped or exited.
+    };
+
+    /// An import for which `Engine::load` had no host function comes from a published instance. The instance stays on
+    /// the engine that its module has at this moment. Throws `ModuleError` if an import cannot be met, and
+    /// `std::invalid_argument` for an Antelope module or during a call into this store.
+    [[nodiscard]] Instantiation instantiate(Executor& executor, const Module& module,
+                                            const RunOptions& options = {}) const;
+
+    /// Offers an instance's exports to later modules, as their imports from `module_name`.
+    void publish(std::string_view module_name, const Instance& instance) const;
+
+private:
+    std::shared_ptr<core::StoreState> state_;
+};
+
+}  // namespace oribi

@@ -1,0 +1,175 @@
+#include <oribi/store.hpp>
+#include "tools/cli/commands.hpp"
+#include "tools/cli/console.hpp"
+#include "tools/cli/files.hpp"
+#include "tools/cli/values.hpp"
+#include "tools/wat/assemble.hpp"
+#include "tools/wat/script.hpp"
+
+#include <algorithm>
+
+namespace oribi::cli {
+namespace {
+
+using Kind = text::Command::Kind;
+
+/// What the suite imports.
+constexpr std::string_view spectest = R"wat((module
+  (func (export "print")) (func (export "print_i32") (param i32)) (func (export "print_i64") (param i64))
+  (func (export "print_f32") (param f32)) (func (export "print_f64") (param f64))
+  (func (export "print_i32_f32") (param i32 f32)) (func (export "print_f64_f64") (param f64 f64))
+  (global (export "global_i32") i32 (i32.const 666)) (global (export "global_i64") i64 (i64.const 666))
+  (global (export "global_f32") f32 (f32.const 666.6)) (global (export "global_f64") f64 (f64.const 666.6))
+  (table (export "table") 10 20 funcref) (memory (export "memory") 1 2)))wat";
+
+/// How the suite's messages for each kind of trap begin.
+constexpr std::pair<std::string_view, TrapKind> trap_messages[] = {
+    {"out of bounds memory", TrapKind::out_of_bounds},
+    {"out of bounds table", TrapKind::table_out_of_bounds},
+    {"unreachable", TrapKind::unreachable},
+    {"integer divide by zero", TrapKind::division_by_zero},
+    {"integer overflow", TrapKind::division_overflow},
+    {"integer overflow", TrapKind::invalid_conversion},
+    {"invalid conversion", TrapKind::invalid_conversion},
+    {"undefined", TrapKind::indirect_call},
+    {"uninitialized", TrapKind::indirect_call},
+    {"indirect call", TrapKind::indirect_call},
+    {"call stack exhausted", TrapKind::call_depth},
+};
+
+std::string describe(const std::vector<Value>& values) {
+    std::string text;
+    for (const Value& value : values) text += (text.empty() ? "" : ", ") + format_value(value);
+    return '(' + text + ')';
+}
+
+/// Runs the commands of a script. One that fails throws, with the reason.
+class Session {
+public:
+    explicit Session(const EngineOptions& options) : engine_{options} {
+        store_.publish("spectest",
+                       store_.instantiate(executor_, engine_.load(text::assemble(spectest))).instance.value());
+    }
+
+    void run(const text::Command& command) {
+        switch (command.kind) {
+        case Kind::module: return instantiate(command);
+        case Kind::publish: return store_.publish(command.name, instance(command));
+        case Kind::invoke: return check(command, invoke(command));
+        case Kind::get: return check(command, {{exported(command, instance(command).global(command.name))}});
+        case Kind::refused: return expect_module_error(command, [&] { validate(command.module, Rules::wasm2); });
+        case Kind::unlinkable: {
+            const Module module = engine_.load(command.module, {}, {.strategy = Strategy::interpreter});
+            return expect_module_error(command, [&] { (void)store_.instantiate(executor_, module); });
+        }
+        case Kind::skipped: return;
+        }
+    }
+
+private:
+    template <class T>
+    static T exported(const text::Command& command, std::optional<T> found) {
+        if (!found) throw std::runtime_error{"there is no such export as '" + command.name + "'"};
+        return std::move(*found);
+    }
+
+    [[nodiscard]] const Instance& instance(const text::Command& command) const {
+        const auto found = instances_.find(command.instance);
+        if (found == instances_.end()) throw std::runtime_error{"there is no instance to use"};
+        return found->second;
+    }
+
+    void instantiate(const text::Command& command) {
+        if (!command.failure) instances_.erase("");
+        const Module module = engine_.load(command.module);
+        // Falling back to the interpreter would hide a fault of the compiler.
+        if (const CompileStatus status = module.wait(); !status.reason.empty()) throw std::runtime_error{status.reason};
+        const auto [outcome, made] = store_.instantiate(executor_, module);
+        check(command, outcome);
+        if (!made) return;
+        instances_.insert_or_assign("", *made);
+        instances_.insert_or_assign(command.instance, *made);
+    }
+
+    Outcome invoke(const text::Command& command) {
+        const Instance& target = instance(command);
+        return target.call(executor_, exported(command, target.module().function(command.name)), command.arguments);
+    }
+
+    static void check(const text::Command& command, const Outcome& outcome) {
+        const std::string got = outcome.trap ? std::string{to_string(outcome.trap->kind)} : describe(outcome.results);
+        if (command.failure) {
+            const auto is_it = [&](const auto& row) {
+                return outcome.trap && outcome.trap->kind == row.second && command.failure->starts_with(row.first);
+            };
+            if (std::ranges::none_of(trap_messages, is_it))
+                throw std::runtime_error{"expected the trap '" + *command.failure + "', got " + got};
+        } else if (outcome.trap) {
+            throw std::runtime_error{"unexpected trap: " + got};
+        } else if (command.results && !std::ranges::equal(*command.results, outcome.results, &text::Pattern::matches)) {
+            std::vector<Value> wanted;
+            std::ranges::transform(*command.results, std::back_inserter(wanted), &text::Pattern::value);
+            throw std::runtime_error{"expected " + describe(wanted) + ", got " + got};
+        }
+    }
+
+    static void expect_module_error(const text::Command& command, const auto& attempt) {
+        try {
+            attempt();
+        } catch (const ModuleError&) {
+            return;
+        }
+        throw std::runtime_error{"expected the error '" + *command.failure + "', but the module was accepted"};
+    }
+
+    Engine engine_;
+    Executor executor_{engine_};
+    Store store_;
+    std::map<std::string, Instance> instances_;  ///< By name, and the latest under the empty one.
+};
+
+struct WastOptions {
+    std::filesystem::path file;
+    EngineOptions engine = default_engine_options();
+};
+
+std::vector<text::Command> read_script(const std::filesystem::path& file) try {
+    const std::vector<std::byte> bytes = read_file(file);
+    std::string_view source{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+    if (source.starts_with("\xef\xbb\xbf")) source.remove_prefix(3);
+    return text::parse_script(source);
+} catch (const std::invalid_argument& error) {
+    throw std::invalid_argument{file.string() + ": " + error.what()};
+}
+
+int wast(const WastOptions& options) {
+    const std::vector<text::Command> commands = read_script(options.file);
+    // A script's modules are many and small, and would push real programs out of the cache.
+    EngineOptions engine = options.engine;
+    engine.cache_dir.clear();
+    Session session{engine};
+    std::size_t failed = 0;
+    for (const text::Command& command : commands) {
+        try {
+            session.run(command);
+        } catch (const std::exception& error) {
+            log(LogLevel::error, options.file.string() + ':' + std::to_string(command.line) + ": " + error.what());
+            ++failed;
+        }
+    }
+    const auto skipped = static_cast<std::size_t>(std::ranges::count(commands, Kind::skipped, &text::Command::kind));
+    if (skipped > 0) log(LogLevel::info, std::to_string(skipped) + " assertions that a text is malformed were skipped");
+    print(std::to_string(commands.size() - skipped - failed) + " passed, " + std::to_string(failed) + " failed\n");
+    return failed == 0 ? exit_success : exit_failed;
+}
+
+}  // namespace
+
+void add_wast_command(CommandLine& command_line) {
+    Command& command = command_line.add("wast", "Run a script in the format of WebAssembly's test suite");
+    WastOptions& options = command.runs(wast);
+    command.argument("FILE", into(options.file), "A .wast script");
+    add_engine_option(command, options.engine);
+}
+
+}  // namespace oribi::cli
