@@ -13,10 +13,11 @@ add_executable(oribi
     compile_command.cpp
     info_command.cpp
     profile.cpp
+    progress.cpp
     replay_command.cpp
     run_command.cpp
     validate_command.cpp
     wast_command.cpp)
-target_link_libraries(oribi PRIVATE oribi_cli oribi_core oribi_replay oribi_wat)
+target_link_libraries(oribi PRIVATE oribi_antelope oribi_cli oribi_core oribi_wasi oribi_replay oribi_wat)
 target_compile_definitions(oribi PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
 add_dependencies(oribi oribi-compile)

@@ -1,27 +1,47 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/files.hpp"
+#include "tools/cli/progress.hpp"
+
+#include <oribi/antelope/contract.hpp>
+#include <oribi/wasi/wasi.hpp>
 
 namespace oribi::cli {
 namespace {
 
 struct CompileOptions {
     ModuleFile module;
-    Listing emit = Listing::assembly;
+    std::optional<Listing> emit;
     std::optional<std::filesystem::path> output;
 };
+
+/// They decide which calls are inlined.
+const Imports& imports_under(Rules rules) { return rules == Rules::wasm2 ? wasi::imports() : antelope::imports(); }
+
+void list(Bytes wasm, const CompileOptions& options) {
+    const Rules rules = options.module.rules;
+    const std::string listing =
+        Engine{default_engine_options()}.listing(wasm, *options.emit, imports_under(rules), {.rules = rules});
+    options.output ? write_file(*options.output, std::as_bytes(std::span{listing})) : print(listing);
+}
+
+void compile_ahead(Bytes wasm, const CompileOptions& options) {
+    const EngineOptions settings = default_engine_options();
+    if (settings.cache_dir.empty()) log(LogLevel::warning, "there is no code cache, so the native code is not kept");
+    const Rules rules = options.module.rules;
+    const CompileStatus status =
+        wait_with_progress(Engine{settings}.load(wasm, imports_under(rules), {.rules = rules}));
+    if (status.state == CompileState::failed)
+        throw std::runtime_error{options.module.path.string() + ": " + status.reason};
+    if (options.output) write_compiled(*options.output, wasm);
+}
 
 int compile(const CompileOptions& options) {
     if (std::error_code absent; options.output && equivalent(*options.output, options.module.path, absent))
         throw std::invalid_argument{options.output->string() + ": the output would overwrite the input"};
 
-    const std::string listing = with_module(options.module.path, [&](Bytes wasm) {
-        return Engine{default_engine_options()}.listing(wasm, options.emit, {}, {.rules = options.module.rules});
-    });
-    if (options.output)
-        write_file(*options.output, std::as_bytes(std::span{listing}));
-    else
-        print(listing);
+    with_module(options.module.path,
+                [&](Bytes wasm) { options.emit ? list(wasm, options) : compile_ahead(wasm, options); });
     return exit_success;
 }
 
@@ -29,11 +49,11 @@ int compile(const CompileOptions& options) {
 
 void add_compile_command(CommandLine& command_line) {
     static constexpr Choice<Listing> listings[] = {{"ir", Listing::ir}, {"asm", Listing::assembly}};
-    Command& command = command_line.add("compile", "Show the code that a module compiles to");
+    Command& command = command_line.add("compile", "Compile a module ahead of time, or show its code");
     CompileOptions& options = command.runs(compile);
     add_module_options(command, options.module);
-    command.choice("--emit", options.emit, listings, "Optimised LLVM IR, or assembly", Command::Count::required);
-    command.option("-o,--output", "OUT", into(options.output), "Write to this file, not to standard output");
+    command.choice("--emit", options.emit, listings, "Show the optimised LLVM IR, or the assembly");
+    command.option("-o,--output", "OUT", into(options.output), "Write the listing, or a file for `run`, here");
 }
 
 }  // namespace oribi::cli

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstring>
 #include <memory>
 
 namespace oribi::cli {
@@ -13,6 +14,13 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t max_file_size = std::size_t{1} << 30;
+
+/// The module follows it.
+struct CompiledHeader {
+    std::uint32_t magic = 0x62726f00;  // "\0orb"
+    std::uint32_t version = 1;
+    std::uint64_t module_size = 0;
+};
 
 struct CloseFile {
     void operator()(std::FILE* file) const noexcept { std::fclose(file); }
@@ -32,6 +40,22 @@ bool write_and_close(File out, Bytes content) {
 bool looks_like_text(std::string_view content) {
     const std::size_t first = content.find_first_not_of(" \t\r\n");
     return first != std::string_view::npos && (content[first] == '(' || content[first] == ';');
+}
+
+/// Leaves any other file as it is.
+void strip_compiled_header(std::vector<std::byte>& content, const fs::path& file) {
+    constexpr CompiledHeader ours;
+    CompiledHeader header;
+    if (content.size() < sizeof header) return;
+    std::memcpy(&header, content.data(), sizeof header);
+    if (header.magic != ours.magic) return;
+    if (header.version != ours.version)
+        throw std::runtime_error{file.string() + ": version " + std::to_string(header.version) +
+                                 " of the compiled format needs another release of Oribi"};
+    content.erase(content.begin(), content.begin() + sizeof header);
+    if (header.module_size != content.size())
+        throw std::runtime_error{file.string() + ": its module should have " + std::to_string(header.module_size) +
+                                 " bytes, but has " + std::to_string(content.size())};
 }
 
 }  // namespace
@@ -67,12 +91,23 @@ void write_file(const fs::path& file, Bytes content) {
     }
 }
 
+void write_compiled(const fs::path& file, Bytes wasm) {
+    const CompiledHeader header{.module_size = wasm.size()};
+    std::vector<std::byte> content(sizeof header);
+    std::memcpy(content.data(), &header, sizeof header);
+    content.insert(content.end(), wasm.begin(), wasm.end());
+    write_file(file, content);
+}
+
 std::vector<std::byte> read_module(const fs::path& file) {
     std::vector<std::byte> content = read_file(file);
     std::string_view source{reinterpret_cast<const char*>(content.data()), content.size()};
     if (constexpr std::string_view byte_order_mark = "\xef\xbb\xbf"; source.starts_with(byte_order_mark))
         source.remove_prefix(byte_order_mark.size());
-    if (!looks_like_text(source)) return content;
+    if (!looks_like_text(source)) {
+        strip_compiled_header(content, file);
+        return content;
+    }
     try {
         return text::assemble_untrusted(source);
     } catch (const std::invalid_argument& error) {

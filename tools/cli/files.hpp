@@ -13,8 +13,12 @@ namespace oribi::cli {
 /// A failure leaves a regular file as it was.
 void write_file(const std::filesystem::path& file, Bytes content);
 
-/// A module in the binary format, from a file in that or the text format.
+/// A module in the binary format, from a file in that or the text format, or from `write_compiled`.
 [[nodiscard]] std::vector<std::byte> read_module(const std::filesystem::path& file);
+
+/// The output of `oribi compile`. It holds no native code: a stranger could have made the file, so that stays in the
+/// user's cache.
+void write_compiled(const std::filesystem::path& file, Bytes wasm);
 
 /// Returns what `use` makes of a file's module, and names the file if the module is refused.
 template <class Use>

@@ -1,19 +1,60 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/files.hpp"
+#include "tools/cli/profile.hpp"
+#include "tools/cli/progress.hpp"
 #include "tools/cli/values.hpp"
 
-#include <oribi/executor.hpp>
+#include <oribi/store.hpp>
+#include <oribi/wasi/wasi.hpp>
+
+#include <algorithm>
+#include <cstdlib>
 
 namespace oribi::cli {
 namespace {
 
+/// What a shell shows for a native program that aborted.
+constexpr int exit_trapped = 134;
+
 struct RunCommandOptions {
     ModuleFile module;
-    std::string invoke;
+    std::optional<std::string> invoke;
     std::vector<std::string> arguments;
+    wasi::ProcessOptions process;
+    std::optional<std::chrono::nanoseconds> timeout;
+    bool profile = false;
     EngineOptions engine = default_engine_options();
 };
+
+wasi::Directory parse_directory(const std::string& text) {
+    const std::size_t split = text.find("::");
+    wasi::Directory directory{text.substr(0, split), split == std::string::npos ? text : text.substr(split + 2)};
+    if (directory.host.empty() || directory.guest.empty()) throw std::invalid_argument{"HOST or HOST::GUEST"};
+    return directory;
+}
+
+/// A name alone passes on the host's value, if it has one.
+void add_variable(std::vector<std::string>& environment, const std::string& text) {
+    if (text.empty() || text.starts_with('=')) throw std::invalid_argument{"NAME=VALUE or NAME"};
+    const std::size_t split = text.find('=');
+    const char* const value = split != std::string::npos ? text.c_str() + split + 1 : std::getenv(text.c_str());
+    const std::string start = text.substr(0, split) + '=';
+    std::erase_if(environment, [&](const std::string& earlier) { return earlier.starts_with(start); });
+    if (value != nullptr) environment.push_back(start + value);
+}
+
+std::chrono::nanoseconds parse_duration(std::string_view text) {
+    static constexpr Choice<double> units[] = {{"", 1e9},   {"s", 1e9},  {"ms", 1e6},
+                                               {"us", 1e3}, {"m", 60e9}, {"h", 3600e9}};
+    constexpr double longest = 1e18;  // About 30 years, which a clock can add without overflow.
+    double count = 0;
+    const char* const end = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
+    for (const auto& [name, nanoseconds] : units)
+        if (name == text.substr(end - text.data()) && count > 0)
+            return std::chrono::nanoseconds{static_cast<std::int64_t>(std::min(count * nanoseconds, longest))};
+    throw std::invalid_argument{"a time such as 500ms, 2s or 1.5m"};
+}
 
 /// The first few, to help with a misspelt name.
 std::string exported_functions(const Module& module) {
@@ -29,14 +70,14 @@ std::string exported_functions(const Module& module) {
 std::vector<Value> parse_arguments(const RunCommandOptions& options, const FunctionType& type) {
     const std::vector<std::string>& texts = options.arguments;
     if (texts.size() != type.params.size())
-        throw std::invalid_argument{"'" + options.invoke + "' has the type " + to_string(type) + ", so it takes " +
+        throw std::invalid_argument{"'" + *options.invoke + "' has the type " + to_string(type) + ", so it takes " +
                                     std::to_string(type.params.size()) + " after --, not " +
                                     std::to_string(texts.size())};
     std::vector<Value> values;
     for (std::size_t index = 0; index < texts.size(); ++index) {
         const auto value = parse_value(type.params[index], texts[index]);
         if (!value)
-            throw std::invalid_argument{"argument " + std::to_string(index + 1) + " of '" + options.invoke +
+            throw std::invalid_argument{"argument " + std::to_string(index + 1) + " of '" + *options.invoke +
                                         "': expected " + std::string{to_string(type.params[index])} + ", not '" +
                                         texts[index] + "'"};
         values.push_back(*value);
@@ -44,21 +85,57 @@ std::vector<Value> parse_arguments(const RunCommandOptions& options, const Funct
     return values;
 }
 
-int run_module(Bytes wasm, const RunCommandOptions& options) {
-    const Engine engine{options.engine};
-    const Module module = engine.load(wasm, {}, {.rules = options.module.rules});
-    const auto function = module.function(options.invoke);
+Function function_to_call(const Module& module, const RunCommandOptions& options) {
+    const std::string name = options.invoke.value_or("_start");
+    const auto function = module.function(name);
     if (!function)
-        throw std::invalid_argument{options.module.path.string() + ": no function '" + options.invoke +
-                                    "' is exported; it exports " + exported_functions(module)};
+        throw std::invalid_argument{options.module.path.string() + ": no function '" + name + "' is exported" +
+                                    (options.invoke ? "" : ", so name one with --invoke") + "; it exports " +
+                                    exported_functions(module)};
+    return *function;
+}
 
-    const Outcome outcome = Executor{engine}.run(*function, parse_arguments(options, function->type()));
-    if (outcome.trap) {
-        report(*outcome.trap);
-        return exit_failed;
-    }
-    for (const Value& result : outcome.results) print(format_value(result) + "\n");
-    return exit_success;
+/// In a new instance. A reactor is initialised first.
+Outcome call(const Engine& engine, const Module& module, const Function& function, std::span<const Value> arguments,
+             const RunCommandOptions& options, const RunOptions& run_options) {
+    Executor executor{engine};
+    if (options.module.rules != Rules::wasm2) return executor.run(function, arguments, run_options);
+
+    auto [outcome, instance] = Store{}.instantiate(executor, module, run_options);
+    if (!instance) return outcome;
+    if (const auto initialise = module.function("_initialize"); initialise && options.invoke != "_initialize")
+        outcome = instance->call(executor, *initialise, {}, run_options);
+    return outcome.trap || outcome.exit_code ? outcome : instance->call(executor, function, arguments, run_options);
+}
+
+int exit_status(const Outcome& outcome, bool is_program) {
+    if (outcome.trap) return is_program ? exit_trapped : exit_failed;
+    // Only eight bits reach the parent, and a failure must not turn into success.
+    const int code = outcome.exit_code.value_or(exit_success);
+    return code != 0 && (code & 0xff) == 0 ? exit_failed : code & 0xff;
+}
+
+int run_module(Bytes wasm, const RunCommandOptions& options) {
+    wasi::ProcessOptions settings = options.process;
+    settings.arguments = options.invoke ? std::vector<std::string>{} : options.arguments;
+    settings.arguments.insert(settings.arguments.begin(), options.module.path.filename());
+    wasi::Process process{std::move(settings)};
+
+    const Engine engine{options.engine};
+    const ProfileReport profile{engine, options.profile};
+    const Module module = engine.load(wasm, wasi::imports(), {.rules = options.module.rules});
+    const Function function = function_to_call(module, options);
+    const auto arguments = options.invoke ? parse_arguments(options, function.type()) : std::vector<Value>{};
+    wait_with_progress(module);
+
+    RunOptions run_options{.context = &process};
+    if (options.timeout) run_options.deadline = std::chrono::steady_clock::now() + *options.timeout;
+    const Outcome outcome = call(engine, module, function, arguments, options, run_options);
+    if (outcome.trap) report(*outcome.trap);
+    if (!outcome.exit_code)
+        for (const Value& result : outcome.results) print(format_value(result) + "\n");
+    // WASI's are the only imports there can be.
+    return exit_status(outcome, !options.invoke || !module.info().imports.empty());
 }
 
 int run(const RunCommandOptions& options) {
@@ -68,12 +145,20 @@ int run(const RunCommandOptions& options) {
 }  // namespace
 
 void add_run_command(CommandLine& command_line) {
-    Command& command = command_line.add("run", "Call a function of a module and print its results");
+    Command& command = command_line.add("run", "Run a WASI program, or call a function of a module");
     RunCommandOptions& options = command.runs(run);
+    const auto grant = [&](const std::string& text) { options.process.directories.push_back(parse_directory(text)); };
+    const auto export_variable = [&](const std::string& text) { add_variable(options.process.environment, text); };
+    const auto limit_time = [&](const std::string& text) { options.timeout = parse_duration(text); };
+
     add_module_options(command, options.module);
-    command.option("--invoke", "EXPORT", into(options.invoke), "The function to call", Command::Count::required);
+    command.option("--invoke", "EXPORT", into(options.invoke), "Call this function, not _start, and print its results");
+    command.option("--dir", "HOST[::GUEST]", grant, "Let it read and change a directory", Command::Count::any);
+    command.option("--env", "NAME[=VALUE]", export_variable, "Give it an environment variable", Command::Count::any);
+    command.option("--timeout", "T", limit_time, "Stop it after this long, such as 500ms or 2s");
     add_engine_option(command, options.engine);
-    command.trailing(options.arguments, "the function's arguments");
+    add_profile_option(command, options.profile);
+    command.trailing(options.arguments, "the arguments of the program or the function");
 }
 
 }  // namespace oribi::cli

@@ -98,6 +98,97 @@ TEST_F(cli, run_names_a_missing_import) {
     EXPECT_THAT(invoke("f"), AllOf(refuses(module), refuses("lunch")));
 }
 
+// Prints its arguments and its environment, and makes the file `made`. Its status is the errno of that.
+constexpr std::string_view wasi_program = R"wat(
+    (import "wasi_snapshot_preview1" "args_get" (func $args (param i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "args_sizes_get" (func $args_size (param i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "environ_get" (func $environ (param i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "environ_sizes_get" (func $environ_size (param i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "fd_write" (func $write (param i32 i32 i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "path_open" (func $open (param i32 i32 i32 i32 i32 i64 i64 i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
+    (memory 1) (data (i32.const 0) "\00\10\00\00....\00\20\00\00....made")
+    (func (export "exit") (param i32) (call $exit (local.get 0)))
+    (func (export "crash") unreachable)
+    (func (export "_start")
+      (drop (call $args_size (i32.const 32) (i32.const 4)))
+      (drop (call $args (i32.const 64) (i32.const 0x1000)))
+      (drop (call $environ_size (i32.const 32) (i32.const 12)))
+      (drop (call $environ (i32.const 64) (i32.const 0x2000)))
+      (drop (call $write (i32.const 1) (i32.const 0) (i32.const 2) (i32.const 32)))
+      (call $exit (call $open (i32.const 3) (i32.const 0) (i32.const 16) (i32.const 4) (i32.const 1)
+                              (i64.const 64) (i64.const 0) (i32.const 0) (i32.const 32))))
+)wat";
+
+TEST_F(cli, run_gives_a_wasi_program_only_what_is_named) {
+    using namespace std::string_literals;
+    constexpr int bad_descriptor = 8;
+    module = folder.write("p.wat", wasi_program);
+    EXPECT_THAT(run_oribi({"run", module}), ends(bad_descriptor, &ProgramResult::out, "p.wat\0"s));
+    for (const char* engine : {"aot", "interpreter"}) {
+        EXPECT_THAT(run_oribi({"run", "--dir", folder.path().string() + "::/w", "--env", "A=0", "--env", "A=1=2",
+                               "--env", "B", module, "--engine", engine, "--", "-x", ""},
+                              {"B=3"}),
+                    prints("p.wat\0-x\0\0A=1=2\0B=3\0"s));
+        EXPECT_TRUE(remove(folder / "made"));
+    }
+    EXPECT_THAT(run_oribi({"run", module, "--dir", folder / "absent"}), refuses("absent: No such file"));
+    EXPECT_THAT(run_oribi({"run", module, "--dir", "::/w"}), refuses("expected HOST or HOST::GUEST"));
+}
+
+TEST_F(cli, run_exits_as_a_wasi_program_does) {
+    EXPECT_THAT(run_oribi({"run", module}), refuses("no function '_start' is exported, so name one with --invoke"));
+    module = folder.write("p.wat", wasi_program);
+    EXPECT_EQ(invoke("exit", {"42"}).status, 42);
+    EXPECT_EQ(invoke("exit", {"-1"}).status, 255);
+    EXPECT_EQ(invoke("exit", {"256"}).status, 1);
+    EXPECT_THAT(invoke("crash"), ends(134, &ProgramResult::err, HasSubstr("unreachable")));
+}
+
+TEST_F(cli, run_initialises_a_reactor_once) {
+    module = folder.write("r.wat", R"((global (mut i32) (i32.const 0))
+        (func (export "_initialize") (global.set 0 (i32.add (global.get 0) (i32.const 7))))
+        (func (export "get") (result i32) (global.get 0)))");
+    EXPECT_THAT(invoke("get"), prints("7\n"));
+}
+
+TEST_F(cli, run_stops_at_its_timeout_and_profiles) {
+    module = folder.write("spin.wat", R"((func $spinner (export "_start") (loop (br 0))))");
+    EXPECT_THAT(run_oribi({"run", module, "--timeout", "100ms", "--profile"}),
+                ends(134, &ProgramResult::err, AllOf(HasSubstr("deadline"), testing::ContainsRegex("%[^\n]*spinner"))));
+    for (const char* time : {"soon", "0", "nan", "1 s", "2d"})
+        EXPECT_THAT(run_oribi({"run", module, "--timeout", time}), refuses("expected a time"));
+}
+
+TEST_F(cli, only_a_terminal_gets_a_progress_bar) {
+    const std::string slow = folder.write("slow", "#!/bin/sh\nsleep 0.7\nexec '" ORIBI_BIN_DIR "/oribi-compile'\n");
+    std::filesystem::permissions(slow, std::filesystem::perms::owner_all);
+    const std::string command = "'" ORIBI_BIN_DIR "/oribi' compile '" + module + "'";
+    EXPECT_THAT(run_program({"script", "-qec", command, "/dev/null"}, {"ORIBI_COMPILE=" + slow}),
+                prints(HasSubstr("compiling [")));
+    EXPECT_THAT(run_oribi({"compile", module}, {"ORIBI_COMPILE=" + slow}), ends(0, &ProgramResult::err, ""));
+}
+
+TEST_F(cli, compiled_output_runs_from_the_cache_and_without_it) {
+    const std::string cache = "ORIBI_CACHE_DIR=" + (folder / "cache").string(), output = folder / "out.oribi";
+    const std::vector<std::string> run{"run", output, "--invoke", "add", "--", "1", "2"};
+    EXPECT_THAT(run_oribi({"compile", module, "-o", output}, {cache}), prints(""));
+    EXPECT_THAT(run_oribi(run, {cache}), prints("3\n"));
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator{folder / "cache"}, {}), 1);
+    EXPECT_THAT(run_oribi(run), prints("3\n"));
+
+    std::string content = read_text(output);
+    expect_refused_everywhere(folder.write("cut.oribi", content.substr(0, 24)), "but has 8");
+    content[4] = 9;
+    expect_refused_everywhere(folder.write("future.oribi", content), "version 9");
+}
+
+TEST_F(cli, compile_shows_antelope_builtins_inline) {
+    module = folder.write("m.wat", R"((import "env" "__multi3" (func $f (param i32 i64 i64 i64 i64))) (memory 1)
+        (func (export "f") (param i64 i64) (call $f (i32.const 16) (local.get 0) (i64.const 0) (local.get 1) (i64.const 0))))");
+    EXPECT_THAT(run_oribi({"compile", module, "--emit", "asm", "--rules", "antelope"}), prints(HasSubstr("mul")));
+}
+
 TEST_F(cli, the_rules_decide_how_code_behaves) {
     module = folder.write("grow.wat", R"((memory 1) (func (export "f") (result i32) (memory.grow (i32.const 600))))");
     EXPECT_THAT(run_oribi({"run", module, "--invoke", "f"}), prints("1\n"));
