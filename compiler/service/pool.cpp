@@ -1,5 +1,6 @@
 #include "compiler/service/pool.hpp"
 
+#include "compiler/service/blocked_signals.hpp"
 #include "compiler/service/worker.hpp"
 
 #include <sched.h>
@@ -7,7 +8,6 @@
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/post.hpp>
 
-#include <csignal>
 #include <map>
 #include <thread>
 
@@ -27,24 +27,6 @@ unsigned available_cores() {
     if (::sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
     return std::max(1U, std::thread::hardware_concurrency());
 }
-
-/// A thread started under this takes none of the signals that the embedder expects on its own threads.
-class BlockedSignals {
-public:
-    BlockedSignals() {
-        sigset_t blocked;
-        ::sigfillset(&blocked);
-        // A blocked fault would end the process without its crash handler.
-        for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) ::sigdelset(&blocked, fault);
-        if (const int error = ::pthread_sigmask(SIG_BLOCK, &blocked, &before_))
-            throw std::system_error{error, std::generic_category(), "blocking signals"};
-    }
-    BlockedSignals(const BlockedSignals&) = delete;
-    ~BlockedSignals() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
-private:
-    sigset_t before_;
-};
 
 /// Hands the pieces of waiting jobs to workers. Only the pool's thread uses it, and callbacks reach it only by posting,
 /// so nothing here is entered twice.

@@ -1,5 +1,6 @@
 #include "executor/core/watchdog.hpp"
 
+#include "compiler/service/blocked_signals.hpp"
 #include "executor/core/signals.hpp"
 #include "memory/mapping.hpp"
 
@@ -7,7 +8,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
 
 namespace oribi::core {
 namespace {
@@ -17,25 +17,6 @@ using namespace std::chrono_literals;
 // One signal is enough unless it lands in another signal's handler. A host call that does not poll gets ever fewer.
 constexpr Clock::duration first_retry = 200us;
 constexpr Clock::duration longest_retry = 20ms;
-
-/// The embedder's signals are for the embedder's threads.
-template <class Body>
-std::thread start_without_signals(Body body) {
-    struct Blocked {
-        sigset_t before{};
-        Blocked() {
-            sigset_t all;
-            ::sigfillset(&all);
-            ::pthread_sigmask(SIG_SETMASK, &all, &before);
-        }
-        ~Blocked() { ::pthread_sigmask(SIG_SETMASK, &before, nullptr); }
-    } const blocked;
-    try {
-        return std::thread{std::move(body)};
-    } catch (const std::system_error& error) {
-        throw ResourceError{std::string{"cannot start the watchdog thread: "} + error.what()};
-    }
-}
 
 }  // namespace
 
@@ -57,7 +38,14 @@ Watchdog::~Watchdog() {
 
 void Watchdog::add(Alarm& alarm) {
     const std::lock_guard lock{mutex_};
-    if (!thread_.joinable()) thread_ = start_without_signals([this] { watch(); });
+    try {
+        if (!thread_.joinable()) {
+            const service::BlockedSignals blocked;
+            thread_ = std::thread{[this] { watch(); }};
+        }
+    } catch (const std::system_error& error) {
+        throw ResourceError{std::string{"cannot start the watchdog thread: "} + error.what()};
+    }
     alarms_.push_back(&alarm);
 }
 

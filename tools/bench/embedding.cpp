@@ -126,16 +126,17 @@ void print_usage_of_resources(int actions) {
               << std::distance(std::filesystem::directory_iterator{"/proc/self/fd"}, {}) << " descriptors" << std::endl;
 }
 
-/// A node's life: it keeps a hundred of a thousand contracts loaded, and replaces one every 500 actions.
-void soak() {
-    const Engine engine{{.strategy = Strategy::tiered}};
+/// A node's life: it keeps a hundred of a thousand contracts loaded, and replaces one every 2,000 actions. The code
+/// cache is too small for them all.
+void soak(const std::string& cache) {
+    const Engine engine{{.strategy = Strategy::tiered, .cache_dir = cache, .cache_bytes = 256 << 10}};
     Executor executor{engine};
     std::mt19937 random{1};
     std::vector<std::pair<int, Function>> loaded;
     for (int id = 0; id < 100; ++id) loaded.emplace_back(id, small_action(engine, id));
     for (int action = 1; action <= 10'000'000; ++action) {
         auto& [id, function] = loaded[random() % loaded.size()];
-        if (action % 500 == 0) {
+        if (action % 2000 == 0) {
             id = static_cast<int>(random() % 1000);
             function = small_action(engine, id);
         }
@@ -153,8 +154,8 @@ bool run(const std::vector<std::string>& words) {
         deadline();
     else if (words == std::vector<std::string>{"threads"})
         threads();
-    else if (words == std::vector<std::string>{"soak"})
-        soak();
+    else if (words.size() == 2 && words[0] == "soak")
+        soak(words[1]);
     else
         return false;
     return true;
@@ -165,8 +166,8 @@ bool run(const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) try {
     if (oribi::bench::run({argv + 1, argv + argc})) return 0;
-    std::cerr
-        << "usage: oribi-bench-embedding start-interpreted FILE | start-cached FILE DIR | deadline | threads | soak\n";
+    std::cerr << "usage: oribi-bench-embedding start-interpreted FILE | start-cached FILE DIR | deadline | threads | "
+                 "soak DIR\n";
     return 2;
 } catch (const std::exception& error) {
     std::cerr << "oribi-bench-embedding: " << error.what() << '\n';

@@ -13,7 +13,7 @@ constexpr std::string_view counter = R"wat((module (import "env" "host" (func $h
     (global.set $count (i32.add (global.get $count) (i32.load8_u (i32.const 0)))) (call $host) (global.get $count))
   (func (export "reference") (result funcref) (ref.func $next))
   (func (export "call") (param funcref) (result i32)
-    (table.set (i32.const 0) (local.get 0)) (call_indirect (result i32) (i32.const 0)))))wat";
+    (table.set 0 (i32.const 0) (local.get 0)) (call_indirect (result i32) (i32.const 0)))))wat";
 
 TEST_P(store, instances_keep_their_own_state_and_call_each_other_on_any_engine) {
     imports.define("env", "host", [] {});
