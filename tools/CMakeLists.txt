@@ -1,4 +1,5 @@
 add_subdirectory(wat)
 add_subdirectory(replay)
+add_subdirectory(contract)
 add_subdirectory(cli)
 add_subdirectory(bench)

@@ -14,10 +14,11 @@ add_executable(oribi
     info_command.cpp
     profile.cpp
     progress.cpp
+    push_command.cpp
     replay_command.cpp
     run_command.cpp
     validate_command.cpp
     wast_command.cpp)
-target_link_libraries(oribi PRIVATE oribi_antelope oribi_cli oribi_core oribi_wasi oribi_replay oribi_wat)
+target_link_libraries(oribi PRIVATE oribi_antelope oribi_cli oribi_contract oribi_core oribi_wasi oribi_replay oribi_wat)
 target_compile_definitions(oribi PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
 add_dependencies(oribi oribi-compile)

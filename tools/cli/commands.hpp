@@ -9,6 +9,8 @@ namespace oribi::cli {
 void add_replay_command(CommandLine& command_line);
 void add_run_command(CommandLine& command_line);
 void add_wast_command(CommandLine& command_line);
+void add_push_command(CommandLine& command_line);
+void add_table_command(CommandLine& command_line);
 void add_compile_command(CommandLine& command_line);
 void add_validate_command(CommandLine& command_line);
 void add_info_command(CommandLine& command_line);

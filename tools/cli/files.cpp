@@ -31,8 +31,10 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
     throw std::system_error{error, std::generic_category(), file.string()};
 }
 
+/// The content is on the disk before a rename can make it visible. A pipe or a device refuses that with EINVAL.
 bool write_and_close(File out, Bytes content) {
     return out && std::fwrite(content.data(), 1, content.size(), out.get()) == content.size() &&
+           std::fflush(out.get()) == 0 && (::fsync(::fileno(out.get())) == 0 || errno == EINVAL) &&
            std::fclose(out.release()) == 0;
 }
 

@@ -8,6 +8,8 @@ int main(int argc, char** argv) {
         add_replay_command(command_line);
         add_run_command(command_line);
         add_wast_command(command_line);
+        add_push_command(command_line);
+        add_table_command(command_line);
         add_compile_command(command_line);
         add_validate_command(command_line);
         add_info_command(command_line);

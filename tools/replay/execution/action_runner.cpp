@@ -90,7 +90,8 @@ void ActionRunner::deliver(Account& receiver) {
         run_native_action(*this, action);
         reaches_code = action.name != "setcode"_n || state_.features.has(Feature::forward_setcode);
     }
-    if (receiver.code && reaches_code && runner_.deliver(contracts_.get(*receiver.code), delivery_).interpreted)
+    if (receiver.code && reaches_code &&
+        runner_.deliver(contracts_.get(*receiver.code, receiver.name), delivery_).interpreted)
         ++log_->interpreted;
     if (!ram_deltas_.empty() && !delivery_.privileged && state_.features.has(Feature::ram_restrictions))
         check_ram_restrictions();

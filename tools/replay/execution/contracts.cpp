@@ -1,5 +1,7 @@
 #include "tools/replay/execution/contracts.hpp"
 
+#include <oribi/profiler.hpp>
+
 namespace oribi::replay {
 namespace {
 
@@ -29,8 +31,9 @@ void Contracts::prepare(const Digest& hash, Bytes wasm) {
     }
 }
 
-const Contract& Contracts::first_use(const Code& code) {
+const Contract& Contracts::first_use(const Code& code, Name account) {
     const Module module = load(code.hash, code.wasm, needed_now).contract.module();
+    label_for_profile(module, to_string(account));
     while (while_waiting && module.status().state == CompileState::compiling && while_waiting()) {
     }
     // Waiting may have loaded others, and so moved this entry.

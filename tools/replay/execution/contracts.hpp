@@ -13,11 +13,12 @@ public:
 
     [[nodiscard]] const Engine& engine() const noexcept { return engine_; }
 
-    /// Valid until the next call of any method. Throws `Error` if the code cannot run.
-    [[nodiscard]] const Contract& get(const Code& code) {
+    /// Valid until the next call of any method. Throws `Error` if the code cannot run. Profiles name the
+    /// code after the first account that runs it.
+    [[nodiscard]] const Contract& get(const Code& code, Name account) {
         const auto found = entries_.find(code.hash);
         if (found == entries_.end() || !found->second.used) [[unlikely]]
-            return first_use(code);
+            return first_use(code, account);
         found->second.last_use = ++clock_;
         return found->second.contract;
     }
@@ -41,7 +42,7 @@ private:
     };
 
     Entry& load(const Digest& hash, Bytes wasm, int priority);
-    const Contract& first_use(const Code& code);
+    const Contract& first_use(const Code& code, Name account);
 
     Engine engine_;
     std::size_t capacity_;

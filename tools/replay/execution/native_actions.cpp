@@ -7,8 +7,6 @@ namespace oribi::replay {
 namespace {
 
 constexpr ErrorCode invalid = ErrorCode::action_validate_exception;
-constexpr std::int64_t ram_per_code_byte = 10;
-constexpr std::int64_t link_bytes = 144;
 
 bool is_reserved(Name name) { return to_string(name).starts_with("eosio."); }
 

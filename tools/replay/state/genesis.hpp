@@ -15,6 +15,8 @@ struct Genesis {
 
 /// What an account is billed for, besides its two permissions.
 inline constexpr std::int64_t account_bytes = 2048;
+inline constexpr std::int64_t link_bytes = 144;
+inline constexpr std::int64_t ram_per_code_byte = 10;
 
 /// The account whose permissions follow the active producers: `active`, its child `major` and its grandchild `minor`.
 inline constexpr Name producers_account = "eosio.prods"_n;

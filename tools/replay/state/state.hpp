@@ -171,6 +171,8 @@ public:
     Permission& create_permission(PermissionLevel level, Permission* parent, Authority authority, Time now);
     void remove_permission(const Permission& permission);
     [[nodiscard]] bool has_permission_named(Name name) const;
+    /// In no order.
+    [[nodiscard]] const auto& permissions() const noexcept { return permissions_; }
 
     void add_link(const LinkKey& key, Name permission);
 

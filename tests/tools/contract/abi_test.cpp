@@ -1,0 +1,119 @@
+#include "tools/contract/abi.hpp"
+
+#include <oribi/antelope/digest.hpp>
+
+#include <gmock/gmock.h>
+
+namespace oribi::contract {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr std::string_view definitions = R"({
+    "version": "eosio::abi/1.2",
+    "types": [{"new_type_name": "who", "type": "name"}, {"new_type_name": "loop", "type": "loop"}],
+    "variants": [{"name": "either", "types": ["uint8", "string"]}],
+    "structs": [
+        {"name": "base", "fields": [{"name": "a", "type": "uint8"}]},
+        {"name": "more", "base": "base", "fields": [{"name": "b", "type": "uint8$"}, {"name": "c", "type": "uint8$"}]},
+        {"name": "outer", "fields": [{"name": "list", "type": "base[]"}, {"name": "maybe", "type": "who?"}]}]})";
+
+/// Hex, or the complaint.
+std::string encode(std::string_view type, std::string_view json) try {
+    std::vector<antelope::Name> names;
+    return antelope::to_hex(Abi::parse(definitions).encode(type, parse_json(json), "x", names));
+} catch (const std::invalid_argument& error) {
+    return error.what();
+}
+
+std::string decode(std::string_view type, std::string_view hex) try {
+    std::vector<std::byte> bytes(hex.size() / 2);
+    EXPECT_TRUE(antelope::parse_hex(hex, bytes));
+    return dump(Abi::parse(definitions).decode(type, bytes));
+} catch (const std::invalid_argument& error) {
+    return error.what();
+}
+
+TEST(abi, each_kind_of_type_converts_both_ways) {
+    const std::array<std::string_view, 3> cases[] = {
+        {"bool", "true", "01"},
+        {"int8", "-128", "80"},
+        {"uint32", "4294967295", "ffffffff"},
+        {"uint64", R"("4294967296")", "0000000001000000"},
+        {"int128", R"("-170141183460469231731687303715884105728")", "00000000000000000000000000000080"},
+        {"varint32", "-65", "8101"},
+        {"varuint32", "128", "8001"},
+        {"float32", R"("0.1")", "cdcccc3d"},
+        {"float64", R"("-Infinity")", "000000000000f0ff"},
+        {"float128", R"("0x000102030405060708090a0b0c0d0e0f")", "000102030405060708090a0b0c0d0e0f"},
+        {"time_point", R"("1969-12-31T23:59:59.999999")", "ffffffffffffffff"},
+        {"time_point", R"("9223372036854775807")", "ffffffffffffff7f"},
+        {"time_point_sec", R"("2020-01-01T00:00:00")", "00e10b5e"},
+        {"block_timestamp_type", R"("2000-01-01T00:00:01.500")", "03000000"},
+        {"who", R"("eosio")", "0000000000ea3055"},
+        {"bytes", R"("00ff")", "0200ff"},
+        {"string", R"("\u00e9\u001b")", "03c3a91b"},
+        {"symbol", R"("4,SYS")", "0453595300000000"},
+        {"symbol_code", R"("SYS")", "5359530000000000"},
+        {"asset", R"("-0.0001 SYS")", "ffffffffffffffff0453595300000000"},
+        {"extended_asset", R"({"quantity":"5 A","contract":""})", "050000000000000000410000000000000000000000000000"},
+        {"public_key", R"("PUB_K1_6MRyAjQq8ud7hVNYcfnVPJqcVpscN5So8BhtHuGYqET5BoDq63")",
+         "0002c0ded2bc1f1305fb0faac5e6c03ee3a1924234985427b6167ca569d13df435cf"},
+        {"either", R"(["string","a"])", "010161"},
+        {"uint8[2]", "[1,2]", "0102"},
+        {"more", R"({"a":1,"b":2})", "0102"},
+        {"outer", R"({"list":[{"a":7}],"maybe":null})", "010700"},
+    };
+    for (const auto& [type, json, hex] : cases) {
+        EXPECT_EQ(encode(type, json), hex) << type;
+        EXPECT_EQ(decode(type, hex), json) << type;
+    }
+}
+
+TEST(abi, other_spellings_give_the_same_bytes) {
+    using namespace std::string_view_literals;
+    EXPECT_EQ(encode("uint8", "\xef\xbb\xbf\r\n\"7\"\r\n"), "07");
+    EXPECT_EQ(encode("uint8", "\xff\xfe\x37\x00"sv), "07");
+    EXPECT_EQ(encode("uint128", "340282366920938463463374607431768211455"), std::string(32, 'f'));
+    EXPECT_EQ(encode("outer", R"([[[7]]])"), "010700");
+    EXPECT_EQ(encode("time_point_sec", R"("2020-01-01T00:00:00.000Z")"), "00e10b5e");
+    EXPECT_THAT(encode("public_key", R"("EOS6MRyAjQq8ud7hVNYcfnVPJqcVpscN5So8BhtHuGYqET5GDW5CV")"),
+                StartsWith("0002c0de"));
+}
+
+TEST(abi, a_wrong_value_is_named_with_its_path_and_type) {
+    EXPECT_THAT(encode("outer", R"({"list":[{"a":1},{"a":256}]})"), StartsWith("x.list[1].a: expected uint8"));
+    EXPECT_EQ(encode("base", "{}"), "x.a: expected uint8, but it is missing");
+    EXPECT_EQ(encode("base", R"({"a":1,"z":2})"), "x.z: there is no such field");
+    EXPECT_EQ(encode("base", "[1,2]"), "x: expected 1 fields, but found 2");
+    EXPECT_THAT(encode("base", R"({"a":1,"a":2})"), HasSubstr("appears twice"));
+    EXPECT_THAT(encode("more", R"({"a":1,"c":2})"), StartsWith("x.c: it cannot follow"));
+    EXPECT_THAT(encode("more[]", R"([{"a":1}])"), StartsWith("x[0].b: expected uint8$"));
+    EXPECT_THAT(encode("either", "3"), HasSubstr("one of the types uint8, string"));
+    const std::pair<const char*, const char*> bad[] = {
+        {"uint8", "-1"},
+        {"int8", "128"},
+        {"uint8", "1.5"},
+        {"uint128", "340282366920938463463374607431768211456"},
+        {"name", R"("Alice")"},
+        {"asset", R"("1,5 SYS")"},
+        {"symbol", R"("19,A")"},
+        {"string", "null"},
+        {"time_point_sec", R"("2021-02-29T00:00:00")"},
+        {"time_point_sec", R"("2020-01-01T00:00:00.5")"},
+        {"public_key", R"("EOS6MRyAjQq8ud7hVNYcfnVPJqcVpscN5So8BhtHuGYqET5GDW5CW")"},
+        {"signature", R"("SIG_K1_")"}};
+    for (const auto& [type, json] : bad)
+        EXPECT_THAT(encode(type, json), StartsWith(std::string{"x: expected "} + type));
+}
+
+TEST(abi, endless_input_is_refused) {
+    EXPECT_THAT(encode("loop", "1"), HasSubstr("circular"));
+    EXPECT_THAT(encode("uint8", std::string(100'000, '[')), HasSubstr("nested more than 100"));
+    EXPECT_THAT(decode("uint8[]", "ffff3f"), HasSubstr("ends too early"));
+    EXPECT_THAT(decode("uint8", "0102"), HasSubstr("left over"));
+}
+
+}  // namespace
+}  // namespace oribi::contract

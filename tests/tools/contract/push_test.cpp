@@ -1,0 +1,108 @@
+#include "tests/support/program.hpp"
+#include "tests/support/temp_dir.hpp"
+
+#include <gmock/gmock.h>
+
+namespace oribi::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+// `add` adds an amount to the row of its owner, notifies the owner and the account `watcher`, returns the total and
+// prints an escape character. It fails, after writing, if the total is over 100.
+constexpr std::string_view contract = R"((module
+    (import "env" "read_action_data" (func $read (param i32 i32) (result i32)))
+    (import "env" "require_auth" (func $require_auth (param i64)))
+    (import "env" "require_recipient" (func $notify (param i64)))
+    (import "env" "db_find_i64" (func $find (param i64 i64 i64 i64) (result i32)))
+    (import "env" "db_get_i64" (func $get (param i32 i32 i32) (result i32)))
+    (import "env" "db_remove_i64" (func $remove (param i32)))
+    (import "env" "db_store_i64" (func $store (param i64 i64 i64 i64 i32 i32) (result i32)))
+    (import "env" "set_action_return_value" (func $return (param i32 i32)))
+    (import "env" "prints" (func $prints (param i32)))
+    (import "env" "eosio_assert" (func $assert (param i32 i32)))
+    (memory 1) (data (i32.const 64) "too much\00hi\1b")
+    (global $totals i64 (i64.const 0xcd3268e000000000))
+    (func (export "apply") (param $self i64) (param i64 i64) (local $owner i64) (local $row i32)
+        (drop (call $read (i32.const 8) (i32.const 12)))
+        (call $require_auth (local.tee $owner (i64.load (i32.const 8))))
+        (call $notify (local.get $owner))
+        (call $notify (i64.const 0xe1b286aae0000000))
+        (local.set $row (call $find (local.get $self) (local.get $owner) (global.get $totals) (i64.const 0)))
+        (if (i32.ge_s (local.get $row) (i32.const 0)) (then
+            (drop (call $get (local.get $row) (i32.const 32) (i32.const 4)))
+            (call $remove (local.get $row))))
+        (i32.store (i32.const 32) (i32.add (i32.load (i32.const 32)) (i32.load (i32.const 16))))
+        (drop (call $store (local.get $owner) (global.get $totals) (local.get $owner) (i64.const 0) (i32.const 32) (i32.const 4)))
+        (call $return (i32.const 32) (i32.const 4))
+        (call $prints (i32.const 73))
+        (call $assert (i32.le_u (i32.load (i32.const 32)) (i32.const 100)) (i32.const 64)))))";
+
+constexpr std::string_view abi = R"({
+    "structs": [{"name": "add", "fields": [{"name": "owner", "type": "name"}, {"name": "amount", "type": "uint32"}]},
+                {"name": "total", "fields": [{"name": "sum", "type": "uint32"}]}],
+    "actions": [{"name": "add", "type": "add"}],
+    "action_results": [{"name": "add", "result_type": "uint32"}],
+    "tables": [{"name": "totals", "type": "total"}]})";
+
+struct push : testing::Test {
+    push() { folder.write("counter.abi", abi); }
+
+    ProgramResult add(const std::string& data, std::vector<std::string> options = {"-p", "alice"}) {
+        options.insert(options.begin(), {"push", file, "add", data, "--state", folder / "state"});
+        return run_oribi(options);
+    }
+
+    ProgramResult table() { return run_oribi({"table", "counter", "alice", "totals", "--state", folder / "state"}); }
+
+    TempDir folder;
+    std::string file = folder.write("counter.wat", contract);
+};
+
+TEST_F(push, shows_the_actions_and_keeps_the_rows) {
+    const ProgramResult first = add(R"(["alice", 5])");
+    EXPECT_THAT(first.out, AllOf(HasSubstr(R"(counter <= counter::add {"owner":"alice","amount":5})"),
+                                 HasSubstr("  >> hi\\x1b\n  => 5\n"), HasSubstr("  alice <= counter::add"),
+                                 HasSubstr("  watcher <= counter::add"),
+                                 HasSubstr("row counter alice totals 0\n  + {\"sum\":5}\n")))
+        << first;
+    const ProgramResult second =
+        add(folder.write("data.json", "\xef\xbb\xbf{\"amount\": \"2\",\r\n\"owner\": \"alice\"}"),
+            {"-p", "alice@special", "--json", "--engine", "interpreter"});
+    EXPECT_THAT(second.out, AllOf(HasSubstr(R"("console":"hi\u001b")"), HasSubstr(R"("return_value":7)"),
+                                  HasSubstr(R"("before":{"sum":5},"after":{"sum":7})"), HasSubstr(R"("error":null)")))
+        << second;
+    EXPECT_EQ(table().out, "{\"rows\":[{\"sum\":7}]}\n");
+}
+
+TEST_F(push, a_failed_action_changes_nothing) {
+    ASSERT_EQ(add(R"(["alice", 5])").status, 0);
+    const std::string before = read_text(folder / "state/state.bin");
+    const ProgramResult failed = add(R"(["alice", 96])");
+    EXPECT_EQ(failed.status, 1);
+    EXPECT_THAT(failed.out, HasSubstr("(failed)\n  >> hi"));
+    EXPECT_THAT(failed.err, HasSubstr("too much"));
+    EXPECT_THAT(add(R"(["alice", 1])", {}).err, HasSubstr("missing_auth_exception"));
+    const ProgramResult wrong = add(R"(["alice", "five"])");
+    EXPECT_EQ(wrong.status, 2);
+    EXPECT_THAT(wrong.err, HasSubstr("add.amount: expected uint32"));
+    EXPECT_TRUE(read_text(folder / "state/state.bin") == before);
+}
+
+TEST_F(push, a_damaged_or_newer_state_is_refused_and_left_alone) {
+    ASSERT_EQ(add(R"(["alice", 5])").status, 0);
+    std::string state = read_text(folder / "state/state.bin");
+    state[state.size() / 2] ^= 1;
+    folder.write("state/state.bin", state);
+    EXPECT_THAT(add(R"(["alice", 1])").err, HasSubstr("state.bin: cannot load the state: it is damaged"));
+    EXPECT_TRUE(read_text(folder / "state/state.bin") == state);
+    state[std::string_view{"oribi state\n"}.size()] = 2;
+    folder.write("state/state.bin", state);
+    EXPECT_THAT(table().err, HasSubstr("it has version 2"));
+    folder.write("state/state.bin", std::string_view{});
+    EXPECT_EQ(table().status, 2);
+}
+
+}  // namespace
+}  // namespace oribi::test

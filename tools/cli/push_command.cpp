@@ -1,0 +1,197 @@
+// `oribi push`, and `oribi table`, which reads the state that it keeps.
+
+#include "tools/cli/commands.hpp"
+#include "tools/cli/console.hpp"
+#include "tools/cli/files.hpp"
+#include "tools/cli/profile.hpp"
+#include "tools/contract/local_chain.hpp"
+
+#include <dirent.h>
+#include <sys/file.h>
+
+namespace oribi::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using antelope::Name;
+using contract::Json;
+using contract::LocalChain;
+
+constexpr const char* state_file_name = "state.bin";
+
+struct PushOptions {
+    fs::path file;
+    std::string action;
+    std::string data;
+    std::optional<fs::path> abi;
+    std::optional<std::string> account;
+    std::vector<std::string> permissions;
+    std::optional<fs::path> state;
+    bool json = false;
+    bool profile = false;
+    EngineOptions engine = default_engine_options();
+};
+
+struct TableOptions {
+    std::string account;
+    std::string scope;
+    std::string table;
+    fs::path state;
+};
+
+/// Adds the source of the input to a complaint about it.
+auto about(const std::string& source, const auto& work) {
+    try {
+        return work();
+    } catch (const std::invalid_argument& error) {
+        throw std::invalid_argument{source + ": " + error.what()};
+    }
+}
+
+Name name_of(const std::string& text) {
+    const std::optional<Name> name = antelope::parse_name(text);
+    if (!name || text.empty())
+        throw std::invalid_argument{"'" + text + "' is not a name, which has up to 12 of a-z, 1-5 and dots"};
+    return *name;
+}
+
+std::string read_text(const fs::path& file) {
+    const std::vector<std::byte> bytes = read_file(file);
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+Name account_of(const PushOptions& options) {
+    const std::string stem = options.file.stem();
+    const bool usable = !stem.empty() && stem.size() <= 12 && antelope::parse_name(stem);
+    return name_of(options.account.value_or(usable ? stem : "contract"));
+}
+
+std::vector<antelope::PermissionLevel> authorization_of(const PushOptions& options, Name account) {
+    using namespace antelope::literals;
+    std::vector<antelope::PermissionLevel> levels;
+    for (const std::string& text : options.permissions) {
+        const std::size_t at = text.find('@');
+        levels.push_back(
+            {name_of(text.substr(0, at)), at == std::string::npos ? "active"_n : name_of(text.substr(at + 1))});
+    }
+    if (levels.empty()) levels.push_back({account, "active"_n});
+    return levels;
+}
+
+Json data_of(const std::string& argument) {
+    if (std::error_code absent; fs::exists(argument, absent) && !fs::is_directory(argument, absent))
+        return about(argument, [&] { return contract::parse_json(read_text(argument)); });
+    if (argument.find_first_of("[{") == std::string::npos) return Json::string(argument);
+    return about("DATA", [&] { return contract::parse_json(argument); });
+}
+
+LocalChain load_chain(const fs::path& file) {
+    return about(file, [&] { return LocalChain{Bytes{read_file(file)}}; });
+}
+
+struct CloseFolder {
+    void operator()(DIR* folder) const noexcept { ::closedir(folder); }
+};
+
+/// Makes pushes to one folder take turns, so that none is lost.
+std::unique_ptr<DIR, CloseFolder> lock_folder(const fs::path& folder) {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error) throw std::system_error{error, folder};
+    std::unique_ptr<DIR, CloseFolder> open{::opendir(folder.c_str())};
+    if (!open || ::flock(::dirfd(open.get()), LOCK_EX) != 0)
+        throw std::system_error{errno, std::generic_category(), folder};
+    return open;
+}
+
+void print_action(const Json& action, std::size_t depth) {
+    const bool notification = action["receiver"].text != action["account"].text;
+    const std::string indent(2 * depth + (notification ? 2 : 0), ' ');
+    const std::string time = action.find("elapsed_us") != nullptr ? action["elapsed_us"].text + " us" : "failed";
+    print(indent + action["receiver"].text + " <= " + action["account"].text + "::" + action["name"].text +
+          (notification ? "" : ' ' + dump(action["data"])) + "  (" + time + ")\n");
+    for (std::string_view rest = action["console"].text; !rest.empty();) {
+        const std::string_view line = rest.substr(0, rest.find('\n'));
+        print(indent + "  >> " + escaped(line) + '\n');
+        rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+    }
+    if (action["return_value"].kind != Json::Kind::null) print(indent + "  => " + dump(action["return_value"]) + '\n');
+}
+
+void print_report(const Json& report) {
+    for (const Json& action : report["actions"].items) print_action(action, std::stoul(action["depth"].text));
+    if (const Json& error = report["error"]; error.kind != Json::Kind::null) {
+        if (error["action"].kind != Json::Kind::null) print_action(error["action"], 0);
+        return;
+    }
+    for (const Json& row : report["rows"].items) {
+        print("row " + row["code"].text + ' ' + row["scope"].text + ' ' + row["table"].text + ' ' +
+              row["primary_key"].text + '\n');
+        if (row["before"].kind != Json::Kind::null) print("  - " + dump(row["before"]) + '\n');
+        if (row["after"].kind != Json::Kind::null) print("  + " + dump(row["after"]) + '\n');
+    }
+    print("executed transaction " + report["id"].text + " in " + report["elapsed_us"].text + " us\n");
+}
+
+int push(const PushOptions& options) {
+    const Name account = account_of(options);
+    const Name action = name_of(options.action);
+    const auto authorization = authorization_of(options, account);
+    const Json data = data_of(options.data);
+    const std::vector<std::byte> wasm = read_module(options.file);
+
+    const auto lock = options.state ? lock_folder(*options.state) : nullptr;
+    const fs::path state_file = options.state.value_or("") / state_file_name;
+    LocalChain chain = options.state && exists(state_file) ? load_chain(state_file) : LocalChain{};
+    about(options.file, [&] { chain.set_code(account, wasm); });
+    if (const fs::path abi = options.abi.value_or(fs::path{options.file}.replace_extension(".abi"));
+        options.abi || exists(abi))
+        about(abi, [&] { chain.set_abi(account, read_text(abi)); });
+
+    const Engine engine{options.engine};
+    const ProfileReport profile{engine, options.profile};
+    const contract::PushResult result = chain.push(engine, account, action, data, authorization);
+    if (options.state && !result.error) write_file(state_file, chain.save());
+    options.json ? print(dump(result.report) + '\n') : print_report(result.report);
+    if (!result.error) return exit_success;
+    log(LogLevel::error, std::string{result.error->name()} + ": " + result.error->what());
+    if (const Trap* trap = result.error->trap()) report(*trap);
+    return exit_failed;
+}
+
+int table(const TableOptions& options) {
+    Json rows = load_chain(options.state / state_file_name)
+                    .rows(name_of(options.account), contract::parse_scope(options.scope), name_of(options.table));
+    print(dump(Json::object().add("rows", std::move(rows))) + '\n');
+    return exit_success;
+}
+
+}  // namespace
+
+void add_push_command(CommandLine& command_line) {
+    Command& command = command_line.add("push", "Run an action of an Antelope contract, without a node");
+    PushOptions& options = command.runs(push);
+    command.argument("FILE", into(options.file), "The contract");
+    command.argument("ACTION", into(options.action), "The action's name");
+    command.argument("DATA", into(options.data), "A JSON array or object, a file that holds one, or hex");
+    command.option("--abi", "FILE", into(options.abi), "The ABI, if it is not the .abi file beside the contract");
+    command.option("--account", "NAME", into(options.account), "The contract's account, if it is not the file's name");
+    command.option("-p,--permission", "ACTOR[@PERMISSION]", into(options.permissions),
+                   "An authorizer; by default the contract's account", Command::Count::any);
+    command.option("--state", "DIR", into(options.state), "Keep contracts and tables in this folder");
+    command.flag("--json", options.json, "Print the result as one JSON object");
+    add_profile_option(command, options.profile);
+    add_engine_option(command, options.engine);
+}
+
+void add_table_command(CommandLine& command_line) {
+    Command& command = command_line.add("table", "Print the rows of a table that push has kept");
+    TableOptions& options = command.runs(table);
+    command.argument("ACCOUNT", into(options.account), "The contract's account");
+    command.argument("SCOPE", into(options.scope), "A number, a name or a symbol");
+    command.argument("TABLE", into(options.table), "The table's name");
+    command.option("--state", "DIR", into(options.state), "The folder that was given to push",
+                   Command::Count::required);
+}
+
+}  // namespace oribi::cli

@@ -1,0 +1,256 @@
+#include "tools/contract/abi.hpp"
+
+#include "tools/contract/builtin_types.hpp"
+
+#include <charconv>
+
+namespace oribi::contract {
+namespace {
+
+using namespace antelope;
+using Kind = Json::Kind;
+
+/// Aliases and bases count too, so a circular definition ends here.
+constexpr int max_depth = 128;
+/// Empty structs take no bytes, so the input's size does not bound the work.
+constexpr std::size_t max_steps = 4'000'000;
+
+template <class... Parts>
+[[noreturn]] void reject(const std::string& path, const Parts&... cause) {
+    throw std::invalid_argument{concat(path, ": ", cause...)};
+}
+
+[[noreturn]] void mismatch(const std::string& path, const std::string& expected, const Json& found) {
+    constexpr std::size_t most_shown = 60;
+    const std::string text = dump(found);
+    reject(path, "expected ", expected, ", but found ", text.substr(0, most_shown),
+           text.size() > most_shown ? "..." : "");
+}
+
+/// A type, one level deep.
+struct Shape {
+    enum class Form : std::uint8_t { builtin, optional, list, structure, variant } form;
+    std::string_view inner;
+    std::optional<std::uint32_t> fixed_size;
+    const BuiltinType* builtin = nullptr;
+    std::vector<const Abi::Field*> fields;
+    std::span<const std::string> alternatives;
+};
+
+using Form = Shape::Form;
+
+std::string_view without_extension_mark(std::string_view type) {
+    return type.substr(0, type.size() - (type.ends_with('$') ? 1 : 0));
+}
+
+class Types {
+public:
+    explicit Types(const Abi& abi) : abi_{abi} {}
+
+    Shape shape(std::string_view type, const std::string& path, int depth) {
+        if (depth > max_depth) reject(path.substr(0, 100), "the type ", type, " is circular or nested too deep");
+        if (++steps_ > max_steps) reject(path, "the value has too many parts");
+        if (type.ends_with('?')) return {Form::optional, type.substr(0, type.size() - 1)};
+        if (type.ends_with("[]")) return {Form::list, type.substr(0, type.size() - 2)};
+        if (const std::size_t open = type.rfind('['); open != std::string_view::npos && type.ends_with(']')) {
+            std::uint32_t size = 0;
+            const auto [end, error] = std::from_chars(&type[open + 1], &type.back(), size);
+            if (error == std::errc{} && end == &type.back()) return {Form::list, type.substr(0, open), size};
+        }
+        if (const BuiltinType* builtin = find_builtin(type)) return {.form = Form::builtin, .builtin = builtin};
+        if (const auto alias = abi_.aliases.find(type); alias != abi_.aliases.end())
+            return shape(alias->second, path, depth + 1);
+        if (const auto variant = abi_.variants.find(type); variant != abi_.variants.end())
+            return {.form = Form::variant, .alternatives = variant->second};
+        const auto found = abi_.structs.find(type);
+        if (found == abi_.structs.end()) reject(path, "the ABI does not define the type ", type);
+        const Abi::Struct& definition = found->second;
+        Shape result = definition.base.empty() ? Shape{Form::structure} : shape(definition.base, path, depth + 1);
+        if (result.form != Form::structure) reject(path, "the base of ", type, " is not a struct");
+        for (const Abi::Field& field : definition.fields) result.fields.push_back(&field);
+        return result;
+    }
+
+private:
+    const Abi& abi_;
+    std::size_t steps_ = 0;
+};
+
+struct Encoder {
+    /// Where a value goes. Only one at the very end may leave out binary extensions.
+    struct Place {
+        std::string path;
+        int depth = 0;
+        bool at_end = true;
+
+        [[nodiscard]] Place below(const std::string& step, bool last = true) const {
+            return {path + step, depth + 1, at_end && last};
+        }
+    };
+
+    Types types;
+    std::vector<Name>& names;
+    Writer out;
+
+    void encode(std::string_view type, const Json& value, const Place& place) {
+        const Shape shape = types.shape(type, place.path, place.depth);
+        switch (shape.form) {
+        case Form::builtin:
+            if (value.kind == Kind::null || value.kind >= Kind::array || !shape.builtin->encode(value.text, out))
+                mismatch(place.path, concat(shape.builtin->name, " (", shape.builtin->example, ")"), value);
+            if (shape.builtin->name == "name") names.push_back(*parse_name(value.text));
+            return;
+        case Form::optional:
+            pack(out, value.kind != Kind::null);
+            if (value.kind != Kind::null) encode(shape.inner, value, place.below(""));
+            return;
+        case Form::list:
+            if (value.kind != Kind::array || shape.fixed_size.value_or(value.items.size()) != value.items.size())
+                mismatch(place.path, concat("an array (", type, ")"), value);
+            if (!shape.fixed_size) pack_count(out, value.items.size());
+            for (std::size_t i = 0; i < value.items.size(); ++i)
+                encode(shape.inner, value.items[i], place.below(concat("[", i, "]"), false));
+            return;
+        case Form::variant: return encode_variant(shape.alternatives, value, place);
+        case Form::structure:
+            if (value.kind < Kind::array) mismatch(place.path, concat("an object or an array (", type, ")"), value);
+            return encode_fields(shape.fields, value, place);
+        }
+    }
+
+    void encode_variant(std::span<const std::string> alternatives, const Json& value, const Place& place) {
+        std::string choices;
+        for (std::size_t i = 0; i < alternatives.size(); ++i) {
+            if (value.kind == Kind::array && value.items.size() == 2 && value.items[0].text == alternatives[i]) {
+                pack_count(out, i);
+                return encode(alternatives[i], value.items[1], place.below("[1]"));
+            }
+            choices += (i == 0 ? "" : ", ") + alternatives[i];
+        }
+        mismatch(place.path, "[type, value] with one of the types " + choices, value);
+    }
+
+    void encode_fields(std::span<const Abi::Field* const> fields, const Json& value, const Place& place) {
+        for (const std::string& key : value.keys)
+            if (std::ranges::find(fields, key, &Abi::Field::name) == fields.end())
+                reject(place.path + '.' + key, "there is no such field");
+        if (value.items.size() > fields.size())
+            reject(place.path, "expected ", fields.size(), " fields, but found ", value.items.size());
+        bool ended = false;
+        for (std::size_t i = 0; i < fields.size(); ++i) {
+            const auto& [name, type] = *fields[i];
+            const Place below = place.below('.' + name, i + 1 == fields.size());
+            const Json* given = value.kind == Kind::object ? value.find(name)
+                                : i < value.items.size()   ? &value.items[i]
+                                                           : nullptr;
+            if (type.ends_with('$') && place.at_end &&
+                (given == nullptr || (given->kind == Kind::null && (ended || !type.ends_with("?$"))))) {
+                ended = true;
+                continue;
+            }
+            if (ended) reject(below.path, "it cannot follow a binary extension that was left out");
+            if (given == nullptr && !type.ends_with('?')) reject(below.path, "expected ", type, ", but it is missing");
+            encode(without_extension_mark(type), given != nullptr ? *given : Json{}, below);
+        }
+    }
+};
+
+struct Decoder {
+    Types types;
+    Reader in;
+
+    Json decode(std::string_view type, int depth) {
+        const Shape shape = types.shape(type, "value", depth);
+        Json result = shape.form == Form::structure ? Json::object() : Json::array();
+        switch (shape.form) {
+        case Form::builtin: return shape.builtin->decode(in);
+        case Form::optional: return unpacked<bool>(in) ? decode(shape.inner, depth + 1) : Json{};
+        case Form::list:
+            for (auto left = shape.fixed_size ? *shape.fixed_size : unpack_count(in); left != 0; --left)
+                result.items.push_back(decode(shape.inner, depth + 1));
+            break;
+        case Form::variant: {
+            const std::uint32_t index = unpacked<VarUint>(in).value;
+            if (index >= shape.alternatives.size()) reject(std::string{type}, "there is no alternative ", index);
+            result.items.push_back(Json::string(shape.alternatives[index]));
+            result.items.push_back(decode(shape.alternatives[index], depth + 1));
+            break;
+        }
+        case Form::structure:
+            for (const Abi::Field* field : shape.fields) {
+                if (!field->type.ends_with('$') || !in.rest().empty())
+                    result.add(field->name, decode(without_extension_mark(field->type), depth + 1));
+            }
+        }
+        return result;
+    }
+};
+
+const std::string& text_at(const Json& value, const std::string& path) {
+    if (value.kind != Kind::string) mismatch(path, "a string", value);
+    return value.text;
+}
+
+/// Visits each entry of a list, which may be absent.
+void for_each(const Json& list, const std::string& path, const auto& visit) {
+    if (list.kind != Kind::array && list.kind != Kind::null) mismatch(path, "an array", list);
+    for (std::size_t i = 0; i < list.items.size(); ++i) visit(list.items[i], concat(path, "[", i, "]"));
+}
+
+}  // namespace
+
+Abi Abi::parse(std::string_view text) {
+    const Json file = parse_json(text);
+    const Json& root = file.find("abi") != nullptr ? file["abi"] : file;
+    if (root.kind != Kind::object) mismatch("the ABI", "an object", root);
+    if (const Json& version = root["version"]; !version.text.empty() && !version.text.starts_with("eosio::abi/1."))
+        mismatch("version", "eosio::abi/1.x", version);
+
+    Abi abi;
+    const auto section = [&](const char* name, const std::string& key, auto& definitions, const auto& define) {
+        for_each(root[name], name, [&](const Json& entry, const std::string& path) {
+            const std::string& defined = text_at(entry[key], concat(path, ".", key));
+            if (!definitions.emplace(defined, define(entry, path)).second) reject(path, defined, " is defined twice");
+        });
+    };
+    const auto field = [](const char* key) {
+        return
+            [key](const Json& entry, const std::string& path) { return text_at(entry[key], concat(path, ".", key)); };
+    };
+    section("types", "new_type_name", abi.aliases, field("type"));
+    section("actions", "name", abi.actions, field("type"));
+    section("action_results", "name", abi.action_results, field("result_type"));
+    section("tables", "name", abi.tables, field("type"));
+    section("variants", "name", abi.variants, [](const Json& entry, const std::string& path) {
+        std::vector<std::string> alternatives;
+        for_each(entry["types"], path + ".types",
+                 [&](const Json& type, const std::string& at) { alternatives.push_back(text_at(type, at)); });
+        return alternatives;
+    });
+    section("structs", "name", abi.structs, [&](const Json& entry, const std::string& path) {
+        Struct definition{entry["base"].text};
+        for_each(entry["fields"], path + ".fields", [&](const Json& member, const std::string& at) {
+            definition.fields.push_back({field("name")(member, at), field("type")(member, at)});
+        });
+        return definition;
+    });
+    abi.structs.try_emplace("extended_asset", Struct{"", {{"quantity", "asset"}, {"contract", "name"}}});
+    return abi;
+}
+
+Blob Abi::encode(std::string_view type, const Json& value, const std::string& root, std::vector<Name>& names) const {
+    Encoder encoder{Types{*this}, names};
+    encoder.encode(type, value, {root});
+    return std::move(encoder.out.bytes);
+}
+
+Json Abi::decode(std::string_view type, Bytes bytes) const try {
+    Decoder decoder{Types{*this}, Reader{bytes}};
+    Json value = decoder.decode(type, 0);
+    if (!decoder.in.rest().empty()) reject(std::string{type}, decoder.in.rest().size(), " bytes are left over");
+    return value;
+} catch (const Error& error) {
+    reject(std::string{type}, error.what());
+}
+
+}  // namespace oribi::contract

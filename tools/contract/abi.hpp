@@ -1,0 +1,46 @@
+#pragma once
+
+#include "tools/contract/json.hpp"
+
+#include <oribi/antelope/name.hpp>
+
+#include <map>
+
+namespace oribi::contract {
+
+/// A contract's types, and the conversion between JSON and their binary form. It throws `std::invalid_argument`.
+struct Abi {
+    struct Field {
+        std::string name;
+        std::string type;
+    };
+
+    struct Struct {
+        std::string base;
+        std::vector<Field> fields;
+    };
+
+    template <class T>
+    using ByName = std::map<std::string, T, std::less<>>;
+
+    /// Reads an `.abi` file, or a node's answer to `get_abi`.
+    [[nodiscard]] static Abi parse(std::string_view text);
+
+    /// A struct is an object, or an array of its fields in order. A message starts its path with `root`. Each value of
+    /// type `name` is added to `names`.
+    [[nodiscard]] std::vector<std::byte> encode(std::string_view type, const Json& value, const std::string& root,
+                                                std::vector<antelope::Name>& names) const;
+
+    /// The bytes must be exactly one value.
+    [[nodiscard]] Json decode(std::string_view type, Bytes bytes) const;
+
+    ByName<std::string> aliases;
+    ByName<Struct> structs;
+    ByName<std::vector<std::string>> variants;
+    // The types of these.
+    ByName<std::string> actions;
+    ByName<std::string> action_results;
+    ByName<std::string> tables;
+};
+
+}  // namespace oribi::contract

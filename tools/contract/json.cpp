@@ -1,0 +1,110 @@
+#include "tools/contract/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+namespace oribi::contract {
+namespace {
+
+constexpr std::size_t max_nesting = 100;
+
+/// Receives the parser's events.
+class Builder {
+public:
+    bool null() { return put({}); }
+    bool boolean(bool value) { return put({Json::Kind::boolean, value ? "true" : "false"}); }
+    bool number_integer(std::int64_t value) { return put(Json::number(value)); }
+    bool number_unsigned(std::uint64_t value) { return put(Json::number(value)); }
+    bool number_float(double /*value*/, const std::string& text) { return put({Json::Kind::number, text}); }
+    bool string(std::string& text) { return put(Json::string(std::move(text))); }
+    static bool binary(nlohmann::json::binary_t& /*value*/) { return false; }
+    bool start_object(std::size_t /*size*/) { return open(Json::object()); }
+    bool start_array(std::size_t /*size*/) { return open(Json::array()); }
+    bool key(std::string& name) {
+        open_.back().keys.push_back(std::move(name));
+        return true;
+    }
+    bool end_object() {
+        std::set<std::string_view> seen;
+        for (const std::string& name : open_.back().keys)
+            if (!seen.insert(name).second) throw std::invalid_argument{"the key \"" + name + "\" appears twice"};
+        return end_array();
+    }
+    bool end_array() {
+        Json done = std::move(open_.back());
+        open_.pop_back();
+        return put(std::move(done));
+    }
+    static bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const std::exception& error) {
+        const std::string message = error.what();
+        throw std::invalid_argument{"not JSON:" + message.substr(message.find(']') + 1, 300)};
+    }
+
+    [[nodiscard]] Json result() { return std::move(open_.front().items.at(0)); }
+
+private:
+    bool put(Json value) {
+        open_.back().items.push_back(std::move(value));
+        return true;
+    }
+    bool open(Json value) {
+        if (open_.size() > max_nesting) throw std::invalid_argument{"the JSON is nested more than 100 deep"};
+        open_.push_back(std::move(value));
+        return true;
+    }
+
+    std::vector<Json> open_{Json::array()};
+};
+
+std::string quoted_text(const std::string& text) {
+    return nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
+const Json* Json::find(std::string_view key) const {
+    const auto found = std::ranges::find(keys, key);
+    return found == keys.end() ? nullptr : &items[found - keys.begin()];
+}
+
+const Json& Json::operator[](std::string_view key) const {
+    static const Json absent;
+    const Json* found = find(key);
+    return found != nullptr ? *found : absent;
+}
+
+Json& Json::add(std::string key, Json value) {
+    keys.push_back(std::move(key));
+    items.push_back(std::move(value));
+    return *this;
+}
+
+Json parse_json(std::string_view text) {
+    Builder builder;
+    if (const bool big_endian = text.starts_with("\xfe\xff"); big_endian || text.starts_with("\xff\xfe")) {
+        std::u16string wide;
+        const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[big_endian ? at ^ 1 : at]); };
+        for (std::size_t i = 2; i + 1 < text.size(); i += 2) wide += static_cast<char16_t>(byte(i) | byte(i + 1) << 8);
+        nlohmann::json::sax_parse(wide, &builder);
+    } else {
+        nlohmann::json::sax_parse(text, &builder);
+    }
+    return builder.result();
+}
+
+std::string dump(const Json& value) {
+    if (value.kind == Json::Kind::null) return "null";
+    if (value.kind == Json::Kind::string) return quoted_text(value.text);
+    if (value.kind < Json::Kind::array) return value.text;
+    const bool object = value.kind == Json::Kind::object;
+    std::string text = object ? "{" : "[";
+    for (std::size_t i = 0; i < value.items.size(); ++i) {
+        if (i != 0) text += ',';
+        if (object) text += quoted_text(value.keys[i]) + ':';
+        text += dump(value.items[i]);
+    }
+    return text + (object ? '}' : ']');
+}
+
+}  // namespace oribi::contract

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace oribi::contract {
+
+/// A JSON value that keeps the order of keys, and numbers as they were written, since they may have 128 bits.
+struct Json {
+    enum class Kind : std::uint8_t { null, boolean, number, string, array, object };
+
+    Kind kind = Kind::null;
+    std::string text;  ///< Of a boolean, a number or a string.
+    std::vector<Json> items;
+    std::vector<std::string> keys;  ///< Of an object, one for each item.
+
+    [[nodiscard]] static Json string(std::string text) { return {Kind::string, std::move(text)}; }
+    [[nodiscard]] static Json number(auto value) { return {Kind::number, std::to_string(value)}; }
+    [[nodiscard]] static Json array() { return {Kind::array}; }
+    [[nodiscard]] static Json object() { return {Kind::object}; }
+
+    /// Null if this is no object or lacks the key.
+    [[nodiscard]] const Json* find(std::string_view key) const;
+    /// A null value if `find` gives nothing.
+    [[nodiscard]] const Json& operator[](std::string_view key) const;
+    Json& add(std::string key, Json value);
+};
+
+/// Takes UTF-8, or UTF-16 with a byte order mark. Throws `std::invalid_argument`.
+[[nodiscard]] Json parse_json(std::string_view text);
+
+/// On one line and in printable ASCII. A byte that is not UTF-8 becomes U+FFFD.
+[[nodiscard]] std::string dump(const Json& value);
+
+}  // namespace oribi::contract

@@ -1,0 +1,80 @@
+#include "tools/contract/key_text.hpp"
+
+#include "executor/antelope/fail.hpp"
+
+// The older interface has RIPEMD-160 whichever providers the system has enabled.
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/ripemd.h>
+
+#include <algorithm>
+#include <array>
+
+namespace oribi::contract {
+namespace {
+
+using Digits = std::vector<unsigned char>;
+
+constexpr std::string_view alphabet = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
+constexpr std::array<std::string_view, 3> kinds{"K1", "R1", "WA"};
+constexpr std::size_t checksum_size = 4;
+/// Changing the base takes quadratic time.
+constexpr std::size_t max_size = 4096;
+
+/// Digits come most significant first, and leading zeros are kept.
+Digits change_base(const Digits& digits, unsigned from, unsigned to) {
+    Digits result;
+    for (unsigned carry : digits) {
+        for (std::size_t i = 0; i < result.size() || carry != 0; ++i, carry /= to) {
+            if (i == result.size()) result.push_back(0);
+            carry += result[i] * from;
+            result[i] = static_cast<unsigned char>(carry % to);
+        }
+    }
+    for (std::size_t i = 0; i < digits.size() && digits[i] == 0; ++i) result.push_back(0);
+    return {result.rbegin(), result.rend()};
+}
+
+Digits with_checksum(Digits content, std::string_view kind) {
+    Digits hashed = content;
+    hashed.insert(hashed.end(), kind.begin(), kind.end());
+    std::array<unsigned char, RIPEMD160_DIGEST_LENGTH> digest{};
+    if (RIPEMD160(hashed.data(), hashed.size(), digest.data()) == nullptr)
+        throw ResourceError{"OpenSSL could not compute a hash"};
+    content.insert(content.end(), digest.begin(), digest.begin() + checksum_size);
+    return content;
+}
+
+std::vector<std::byte> parse_content(std::size_t tag, std::string_view kind, std::string_view text) {
+    if (text.size() > 2 * max_size || text.find_first_not_of(alphabet) != std::string_view::npos) return {};
+    Digits digits;
+    for (const char digit : text) digits.push_back(static_cast<unsigned char>(alphabet.find(digit)));
+    const Digits whole = change_base(digits, 58, 256);
+    const Digits content{whole.begin(), whole.end() - std::min(checksum_size, whole.size())};
+    if (with_checksum(content, kind) != whole) return {};
+    std::vector<std::byte> packed{static_cast<std::byte>(tag)};
+    for (const unsigned char byte : content) packed.push_back(std::byte{byte});
+    return packed;
+}
+
+}  // namespace
+
+std::string key_text(std::string_view prefix, Bytes packed) {
+    antelope::require(packed.size() <= max_size, antelope::ErrorCode::out_of_range_exception,
+                      "a key is too long to show");
+    const std::string_view kind = kinds.at(std::to_integer<std::size_t>(packed.front()));
+    const auto* bytes = reinterpret_cast<const unsigned char*>(packed.data());
+    std::string text = antelope::concat(prefix, "_", kind, "_");
+    for (const unsigned char digit : change_base(with_checksum({bytes + 1, bytes + packed.size()}, kind), 256, 58))
+        text += alphabet[digit];
+    return text;
+}
+
+std::vector<std::byte> parse_key_text(std::string_view prefix, std::string_view text) {
+    for (std::size_t tag = 0; tag < kinds.size(); ++tag) {
+        const std::string start = antelope::concat(prefix, "_", kinds[tag], "_");
+        if (text.starts_with(start)) return parse_content(tag, kinds[tag], text.substr(start.size()));
+    }
+    return prefix == "PUB" && text.starts_with("EOS") ? parse_content(0, "", text.substr(3)) : std::vector<std::byte>{};
+}
+
+}  // namespace oribi::contract

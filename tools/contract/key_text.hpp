@@ -1,0 +1,15 @@
+#pragma once
+
+// Keys and signatures as text: a prefix, the kind, and then in base 58 the content and a checksum.
+
+#include <oribi/types.hpp>
+
+namespace oribi::contract {
+
+/// `prefix` is `PUB` or `SIG`, and `packed` starts with a valid kind. Throws `antelope::Error` past 4 KiB.
+[[nodiscard]] std::string key_text(std::string_view prefix, Bytes packed);
+
+/// Also takes the old `EOS` form of a key. The result is empty if the text is damaged.
+[[nodiscard]] std::vector<std::byte> parse_key_text(std::string_view prefix, std::string_view text);
+
+}  // namespace oribi::contract

@@ -1,0 +1,133 @@
+// A state file is a magic string, a version, the records below and the SHA-256 of all that. The records are the format:
+// changing one, or a struct in one, takes a new version.
+
+#include "tools/contract/state_file.hpp"
+
+namespace oribi::contract {
+namespace {
+
+using namespace replay;
+
+constexpr std::string_view magic = "oribi state\n";
+constexpr std::uint32_t version = 1;
+
+struct AccountRecord {
+    Name name;
+    BlockSlot created;
+    bool privileged;
+    std::uint64_t ram_usage;
+    std::uint64_t code_sequence;
+    ResourceLimits limits;
+    Bytes code;
+    Bytes abi;
+};
+
+struct PermissionRecord {
+    PermissionLevel level;
+    Name parent;
+    Time last_used;
+    Authority authority;
+};
+
+struct TableRecord {
+    TableName name;
+    Name payer;
+};
+
+// Counts have 64 bits, since a list of the chain's own format holds only a million entries.
+void pack_size(Writer& out, std::uint64_t size) { pack(out, size); }
+
+template <class Record>
+void read_each(Reader& in, const auto& use) {
+    for (auto left = unpacked<std::uint64_t>(in); left != 0; --left) use(unpacked<Record>(in));
+}
+
+void save_permissions(Writer& out, const State& state) {
+    // In order of creation a parent comes before its children.
+    std::map<Ordinal, const Permission*> ordered;
+    for (const auto& [level, permission] : state.permissions()) ordered[permission->ordinal] = permission.get();
+    pack_size(out, ordered.size());
+    for (const auto& [ordinal, p] : ordered)
+        pack(out, PermissionRecord{p->level, p->parent != nullptr ? p->parent->level.permission : Name{}, p->last_used,
+                                   p->authority});
+    pack_size(out, state.links.size());
+    for (const auto& [key, link] : state.links) pack(out, key, link->permission);
+}
+
+void load_table(Reader& in, Tables& tables, const TableRecord& record) {
+    require(tables.find_table(record.name) == TableHandle::none, ErrorCode::assert_exception, "a table is repeated");
+    const TableHandle table = tables.create_table(record.name, record.payer);
+    for (std::size_t kind = 0; kind < index_kinds; ++kind) {
+        const auto index = static_cast<Index>(kind);
+        read_each<Row>(in, [&](const Row& row) {
+            require(index == Index::primary || row.value.size() == key_size(index), ErrorCode::assert_exception,
+                    "a key has the wrong size");
+            tables.insert(table, index, row);
+        });
+    }
+}
+
+ChainExtras load_records(Reader& in, State& state) {
+    auto extras = unpacked<ChainExtras>(in);
+    unpack(in, state.parameters);
+    read_each<AccountRecord>(in, [&](const AccountRecord& record) {
+        Account& account = state.create_account(record.name, record.created);
+        account.privileged = record.privileged;
+        account.ram_usage = record.ram_usage;
+        account.code_sequence = record.code_sequence;
+        account.limits = record.limits;
+        account.abi.assign(record.abi.begin(), record.abi.end());
+        state.set_code(account, sha256(record.code), record.code, extras.block);
+    });
+    read_each<PermissionRecord>(in, [&](const PermissionRecord& record) {
+        require(state.find_permission(record.level) == nullptr, ErrorCode::assert_exception,
+                "a permission is repeated");
+        Permission* parent = record.parent == Name{} ? nullptr : &state.permission({record.level.actor, record.parent});
+        state.create_permission(record.level, parent, record.authority, record.last_used);
+    });
+    read_each<std::pair<LinkKey, Name>>(in, [&](const auto& link) { state.add_link(link.first, link.second); });
+    read_each<TableRecord>(in, [&](const TableRecord& record) { load_table(in, state.tables, record); });
+    return extras;
+}
+
+}  // namespace
+
+Blob save_state(const State& state, const ChainExtras& extras) {
+    Writer out;
+    pack(out, Verbatim{std::as_bytes(std::span{magic})}, version, extras, state.parameters);
+    pack_size(out, state.accounts().size());
+    for (const Account& a : state.accounts())
+        pack(out, AccountRecord{a.name, a.created, a.privileged, a.ram_usage, a.code_sequence, a.latest_limits(),
+                                a.code ? Bytes{a.code->wasm} : Bytes{}, a.abi});
+    save_permissions(out, state);
+    pack_size(out, state.tables.table_count());
+    state.tables.for_each_table([&](TableHandle table, const TableInfo& info) {
+        pack(out, TableRecord{info.name, info.payer});
+        for (std::size_t kind = 0; kind < index_kinds; ++kind) {
+            pack_size(out, state.tables.count_rows(table, static_cast<Index>(kind)));
+            state.tables.for_each_row(table, static_cast<Index>(kind), [&](const Row& row) {
+                // Never write a file that cannot be read back.
+                if (row.value.size() > max_string_size)
+                    throw std::invalid_argument{"a row of over 20 MiB cannot be saved"};
+                pack(out, row);
+            });
+        }
+    });
+    pack(out, sha256(out.bytes));
+    return std::move(out.bytes);
+}
+
+ChainExtras load_state(Bytes file, State& state) try {
+    constexpr ErrorCode bad = ErrorCode::assert_exception;
+    Reader in{file.first(file.size() - std::min(file.size(), sizeof(Digest)))};
+    const Bytes content = in.rest();
+    require(std::ranges::equal(in.take(magic.size()), std::as_bytes(std::span{magic})), bad, "it is not a state file");
+    const auto found = unpacked<std::uint32_t>(in);
+    require(found == version, bad, "it has version ", found, ", and this Oribi reads version ", version);
+    require(std::ranges::equal(sha256(content), file.subspan(content.size())), bad, "it is damaged");
+    return load_records(in, state);
+} catch (const Error& error) {
+    throw std::invalid_argument{concat("cannot load the state: ", error.what())};
+}
+
+}  // namespace oribi::contract
