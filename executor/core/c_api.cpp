@@ -66,7 +66,7 @@ oribi_status guarded(Body body) noexcept try {
 template <class Handle, class Make>
 oribi_status create(Handle** handle, Make make) noexcept {
     *handle = nullptr;
-    return guarded([&] { *handle = new Handle{make()}; });
+    return guarded([&] { *handle = std::make_unique<Handle>(Handle{make()}).release(); });
 }
 
 Caller& unwrap(oribi_caller* caller) { return *reinterpret_cast<Caller*>(caller); }
