@@ -35,30 +35,31 @@ Run::Run(Alarm& alarm, bool outermost, memory::Stack& stack, Profile profile, co
     : alarm_{alarm},
       stack_{stack},
       outer_{current()},
-      outermost_{outermost},
+      enclosing_{outermost ? std::nullopt : std::optional{alarm.setting()}},
       max_pages_{
           std::min(options.max_pages.value_or(profile == Profile::antelope ? Limits{}.max_pages : wasm::max_pages),
                    wasm::max_pages)},
       max_depth_{options.max_call_depth.value_or(profile == Profile::antelope ? Limits{}.max_call_depth
                                                                               : default_wasm2_depth)},
-      deadline_{std::min(options.deadline.value_or(never), outer_ != nullptr ? outer_->deadline_ : never)},
+      deadline_{std::min({options.deadline.value_or(never), outer_ != nullptr ? outer_->deadline_ : never,
+                          enclosing_ ? enclosing_->deadline : never})},
       embedder_mxcsr_{_mm_getcsr()} {
     const pid_t thread = prepare_thread();
     context_ = options.context;
     stop_ = &stopped_;
     if ((embedder_mxcsr_ & ~mxcsr_flags) != wasm_mxcsr) _mm_setcsr(wasm_mxcsr);
-    if (outermost_) alarm_.begin(thread);
+    if (!enclosing_) alarm_.begin();
     publish(current_run, this);
-    alarm_.set_deadline(deadline_);
+    alarm_.set({thread, deadline_});
     if (deadline_ != never || outer_ != nullptr) stop_if_due();
 }
 
 Run::~Run() {
     publish(current_run, outer_);
-    if (outermost_)
-        alarm_.end();
+    if (enclosing_)
+        alarm_.set(*enclosing_);
     else
-        alarm_.set_deadline(outer_->deadline_);
+        alarm_.end();
     if (embedder_gs_) gs_.set_base(*embedder_gs_);
     if (_mm_getcsr() != embedder_mxcsr_) _mm_setcsr(embedder_mxcsr_);
 }

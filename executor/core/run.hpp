@@ -83,7 +83,8 @@ private:
     Alarm& alarm_;
     memory::Stack& stack_;
     Run* const outer_;
-    const bool outermost_;
+    /// That of the executor's run around this one, which may be waiting on another thread.
+    const std::optional<Alarm::Setting> enclosing_;
     const std::uint32_t max_pages_;
     const std::uint32_t max_depth_;
     Clock::time_point deadline_;

@@ -55,19 +55,24 @@ public:
     Alarm& operator=(const Alarm&) = delete;
     ~Alarm();
 
-    // For the executor's thread, around its outermost run.
-    void begin(pid_t thread) noexcept {
-        thread_.store(thread, std::memory_order_relaxed);
-        advance();
-    }
+    /// Whom to signal, and when.
+    struct Setting {
+        pid_t thread;
+        Clock::time_point deadline;
+    };
+
+    // Around the executor's outermost run.
+    void begin() noexcept { advance(); }
     void end() noexcept { advance(); }
 
-    /// The deadline may stay set after its run. The watchdog then wakes at it, and finds the next without being told.
-    void set_deadline(Clock::time_point deadline) noexcept {
-        if (deadline == never) return deadline_.store(never, std::memory_order_relaxed);
-        deadline_ = deadline;
-        if (deadline < watchdog_.wakes_at_.load()) watchdog_.wake();
+    /// A deadline may stay set after its run. The watchdog then wakes at it, and finds the next without being told.
+    void set(Setting setting) noexcept {
+        thread_.store(setting.thread, std::memory_order_relaxed);
+        if (setting.deadline == never) return deadline_.store(never, std::memory_order_relaxed);
+        deadline_ = setting.deadline;
+        if (setting.deadline < watchdog_.wakes_at_.load()) watchdog_.wake();
     }
+    [[nodiscard]] Setting setting() const noexcept { return {thread_, deadline_}; }
 
     /// Async-signal-safe, from any thread.
     void interrupt() noexcept;

@@ -120,5 +120,15 @@ TEST_P(deadlines, an_outer_one_stops_nested_runs_and_an_inner_one_stops_only_its
     EXPECT_EQ(outer.call("f"), returned());
 }
 
+TEST_P(deadlines, follow_an_executor_that_a_host_call_lends_to_another_thread) {
+    imports.define("env", "host", [] {});
+    Guest inner = load(loops);
+    imports.define("env", "lend",
+                   [&] { std::jthread{[&] { EXPECT_EQ(inner.call("spin"), trapped(TrapKind::deadline)); }}.join(); });
+    Guest outer = load(R"((module (import "env" "lend" (func $lend)) (func (export "f") (call $lend) (loop (br 0)))))");
+    outer.options.deadline = after(20ms);
+    EXPECT_EQ(outer.call("f"), trapped(TrapKind::deadline));
+}
+
 }  // namespace
 }  // namespace oribi::test
