@@ -123,7 +123,7 @@ void print_usage_of_resources(int actions) {
     std::ifstream maps{"/proc/self/maps"};
     std::cout << actions << " actions: " << resident * 4 << " KiB resident, "
               << std::count(std::istreambuf_iterator{maps}, {}, '\n') << " mappings, "
-              << std::distance(std::filesystem::directory_iterator{"/proc/self/fd"}, {}) << " descriptors" << std::endl;
+              << std::distance(std::filesystem::directory_iterator{"/proc/self/fd"}, {}) << " descriptors\n";
 }
 
 /// A node's life: it keeps a hundred of a thousand contracts loaded, and replaces one every 2,000 actions. The code
@@ -133,7 +133,7 @@ void soak(const std::string& cache) {
     Executor executor{engine};
     std::mt19937 random{1};
     std::vector<std::pair<int, Function>> loaded;
-    for (int id = 0; id < 100; ++id) loaded.emplace_back(id, small_action(engine, id));
+    for (int id = 0; loaded.size() < 100; ++id) loaded.emplace_back(id, small_action(engine, id));
     for (int action = 1; action <= 10'000'000; ++action) {
         auto& [id, function] = loaded[random() % loaded.size()];
         if (action % 2000 == 0) {
