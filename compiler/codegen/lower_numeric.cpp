@@ -107,8 +107,10 @@ private:
             constraints = avx ? "=x,x,x" : "=x,0,x";
             sources = avx ? "$2, $1" : "$2";
         }
+        // Even the assembler swaps the sources for a shorter encoding, unless it is told which to use.
+        const char* const prefix = operands.size() == 2 ? "{vex3} v" : "v";
         const std::string text =
-            (avx ? "v" : "") + std::move(mnemonic) + ' ' + std::string{immediate} + sources + ", $0";
+            (avx ? prefix : "") + std::move(mnemonic) + ' ' + std::string{immediate} + sources + ", $0";
         const llvm::SmallVector<llvm::Type*, 2> params(operands.size(), type_);
         llvm::CallInst* const call = out_.CreateCall(
             llvm::InlineAsm::get(llvm::FunctionType::get(result_, params, false), text, constraints, false), operands);

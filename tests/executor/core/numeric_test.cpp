@@ -70,5 +70,33 @@ TEST_P(numeric, a_signalling_nan_survives_as_any_of_several_results) {
     EXPECT_EQ(guest.call("f", narrow, wide), returned(narrow, wide, narrow, wide));
 }
 
+TEST_P(numeric, the_left_nan_wins_in_every_pair_of_registers) {
+    constexpr int live = 14;
+    const auto get = [](int local) { return "(local.get " + std::to_string(local) + ")"; };
+    for (const std::string op : {"f32.add", "f32.mul", "f64.add", "f64.mul", "f32x4.add", "f32x4.mul", "f64x2.add"}) {
+        const std::string type = op[3] == 'x' ? "v128" : op.substr(0, 3);
+        // Local i is a NaN whose lowest byte is i. Each result goes to memory, and that byte is added up.
+        std::string locals;
+        std::string body;
+        int expected = 0;
+        for (int i = 0; i < live; ++i) {
+            locals += ' ' + type;
+            body += "(i64.store (i32.const 0) (i64.const " + std::to_string(0x7ff8'0000'7fc0'0000 + i) + "))";
+            body += "(local.set " + std::to_string(i) + " (" + type + ".load (i32.const 0)))";
+        }
+        body += "(i32.const 0)";
+        for (int left = 0; left < live; ++left) {
+            for (int right = 0; right < left; ++right) {
+                expected += 3 * left + right;
+                for (const auto& [a, b] : {std::pair{left, right}, {right, left}})
+                    body += '(' + type + ".store (i32.const 0) (" + op + get(a) + get(b) + "))" +
+                            "(i32.add (i32.mul (i32.load8_u (i32.const 0)) (i32.const " + (a > b ? "3" : "1") + ")))";
+            }
+        }
+        const std::string text = "(memory 1) (func (export \"f\") (result i32) (local" + locals + ')' + body + ')';
+        EXPECT_EQ(load(text, Rules::wasm2).call("f"), returned(expected)) << op;
+    }
+}
+
 }  // namespace
 }  // namespace oribi::test
