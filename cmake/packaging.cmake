@@ -57,6 +57,7 @@ endfunction()
 # Call it once all the targets exist.
 function(oribi_install_package)
     install(TARGETS oribi oribi-compile)
+    install(PROGRAMS tools/slurm/oribi-slurm TYPE BIN)
     install(EXPORT oribi NAMESPACE oribi:: FILE oribiTargets.cmake DESTINATION ${ORIBI_CMAKE_DIR})
     write_basic_package_version_file(oribiConfigVersion.cmake COMPATIBILITY SameMinorVersion)
     install(FILES cmake/oribiConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/oribiConfigVersion.cmake

@@ -24,17 +24,17 @@ endfunction()
 
 foreach(chain database history hostcalls limits numeric sample)
     foreach(engine aot interpreter)
-        chain_test(${chain}/${engine} chains/${chain} head traces errors -- --engine ${engine})
+        chain_test(${chain}/${engine} chains/${chain} head traces errors hash snapshots -- --engine ${engine})
     endforeach()
 endforeach()
 chain_test(sample/arch_prctl chains/sample head traces)
 set_property(TEST outside/sample/arch_prctl APPEND PROPERTY ENVIRONMENT ORIBI_DISABLE_FSGSBASE=1)
 
 foreach(chain empty heap)
-    chain_test(bench/${chain} bench/${chain} head)
+    chain_test(bench/${chain} bench/${chain} hash)
 endforeach()
 foreach(kernel bigint calls dispatch floats hash scan serialize sort)
-    chain_test(bench/${kernel} bench/kernels/${kernel} head)
+    chain_test(bench/${kernel} bench/kernels/${kernel} hash)
 endforeach()
 
 # The WebAssembly test suite, a file at a time.

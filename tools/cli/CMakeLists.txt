@@ -12,10 +12,13 @@ add_executable(oribi
     commands.cpp
     compile_command.cpp
     info_command.cpp
+    manifest.cpp
     profile.cpp
     progress.cpp
     push_command.cpp
     replay_command.cpp
+    replay_console.cpp
+    replay_slices.cpp
     run_command.cpp
     validate_command.cpp
     wast_command.cpp)

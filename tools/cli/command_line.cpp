@@ -6,6 +6,19 @@
 
 namespace oribi::cli {
 
+void assign(std::chrono::nanoseconds& target, std::string_view text) {
+    static constexpr Choice<double> units[] = {{"", 1e9},   {"s", 1e9},  {"ms", 1e6},
+                                               {"us", 1e3}, {"m", 60e9}, {"h", 3600e9}};
+    constexpr double longest = 1e18;  // About 30 years, which a clock can add without overflow.
+    double count = 0;
+    const char* const end = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
+    for (const auto& [name, nanoseconds] : units)
+        if (name == text.substr(end - text.data()) && count > 0)
+            return void(
+                target = std::chrono::nanoseconds{static_cast<std::int64_t>(std::min(count * nanoseconds, longest))});
+    throw std::invalid_argument{"a time such as 500ms, 2s or 1.5m"};
+}
+
 void Command::flag(const std::string& name, bool& target, const std::string& help) {
     app_->add_flag(name, target, help);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -33,6 +34,8 @@ inline void assign(std::filesystem::path& target, const std::string& text) {
     target = text;
 }
 
+void assign(std::chrono::nanoseconds& target, std::string_view text);
+
 template <std::unsigned_integral T>
 void assign(T& target, std::string_view text) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), target);
@@ -50,7 +53,7 @@ void assign(std::vector<T>& target, const std::string& text) {
     assign(target.emplace_back(), text);
 }
 
-/// A `Setter` for a string, a path or an unsigned number, or for an optional or a vector of those.
+/// A `Setter` for a string, a path, a time or an unsigned number, or for an optional or a vector of those.
 template <class T>
 [[nodiscard]] Setter into(T& target) {
     return [&target](const std::string& text) { assign(target, text); };

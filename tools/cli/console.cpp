@@ -3,6 +3,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 
+#include <atomic>
 #include <bit>
 #include <cstdio>
 #include <cstdlib>
@@ -74,8 +75,15 @@ void print(std::string_view text) {
         throw std::system_error{errno, std::generic_category(), "cannot write to standard output"};
 }
 
+void show_status(std::string_view line) {
+    static std::atomic<bool> shown;
+    if (shown.exchange(!line.empty()) || !line.empty())
+        std::fprintf(stderr, "\r%.*s\x1b[K", static_cast<int>(line.size()), line.data());
+}
+
 void log(LogLevel level, std::string_view text) {
     static spdlog::logger logger = make_logger();
+    if (logger.should_log(level_of(level))) show_status({});
     logger.log(level_of(level), spdlog::string_view_t{escaped(text)});
 }
 

@@ -17,6 +17,9 @@ void print(std::string_view text);
 /// Writes one escaped line to standard error, if `ORIBI_LOG` lets its level through. Any thread may call it.
 void log(LogLevel level, std::string_view text);
 
+/// Shows a line on standard error in place of the last such one, until a log line or an empty one removes it.
+void show_status(std::string_view line);
+
 /// Writes a trap and its backtrace to standard error.
 void report(const Trap& trap);
 

@@ -1,33 +1,39 @@
 #include "tools/cli/progress.hpp"
 
+#include "tools/cli/console.hpp"
+
+#include <spdlog/fmt/fmt.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <condition_variable>
-#include <cstdio>
 
 namespace oribi::cli {
 
-ProgressBar::ProgressBar(std::string label, std::function<double()> progress) {
-    if (::isatty(STDERR_FILENO) == 0) return;
-    painter_ = std::jthread{[label = std::move(label), progress = std::move(progress)](const std::stop_token& stop) {
-        constexpr int width = 30;
+ProgressBar::ProgressBar(std::string label, std::function<Reading()> read, bool logged) {
+    const bool terminal = ::isatty(STDERR_FILENO) != 0;
+    if (!terminal && !logged) return;
+    painter_ = std::jthread{[terminal, label = std::move(label), read = std::move(read)](const std::stop_token& stop) {
+        constexpr int width = 20;
+        const std::chrono::milliseconds interval{terminal ? 200 : 10'000};
         std::mutex mutex;
         std::unique_lock lock{mutex};
         std::condition_variable_any timer;
-        bool drawn = false;
-        while (!timer.wait_for(lock, stop, std::chrono::milliseconds{200}, [&] { return stop.stop_requested(); })) {
-            const double part = std::clamp(progress(), 0.0, 1.0);
+        while (!timer.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
+            const Reading reading = read();
+            const double part = std::clamp(reading.part, 0.0, 1.0);
             const std::string bar(static_cast<std::size_t>(part * width), '#');
-            std::fprintf(stderr, "\r%s [%-*s] %3.0f%%", label.c_str(), width, bar.c_str(), 100 * part);
-            drawn = true;
+            if (terminal)
+                show_status(fmt::format("{} [{:{}}] {:3.0f}% {}", label, bar, width, 100 * part, reading.detail));
+            else
+                log(LogLevel::info, fmt::format("{} {:.0f}% {}", label, 100 * part, reading.detail));
         }
-        if (drawn) std::fputs("\r\x1b[K", stderr);
+        show_status({});
     }};
 }
 
 CompileStatus wait_with_progress(const Module& module) {
-    const ProgressBar bar{"compiling", [&] { return module.status().progress; }};
+    const ProgressBar bar{"compiling", [&] { return ProgressBar::Reading{module.status().progress}; }};
     return module.wait();
 }
 

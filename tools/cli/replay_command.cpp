@@ -1,41 +1,85 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/profile.hpp"
-#include "tools/replay/errors.hpp"
-#include "tools/replay/replay.hpp"
+#include "tools/cli/replay_console.hpp"
+#include "tools/cli/replay_slices.hpp"
 
 #include <spdlog/fmt/fmt.h>
+
+#include <csignal>
 
 namespace oribi::cli {
 namespace {
 
 struct Options {
     replay::ReplayOptions replay;
+    ManifestOptions manifest;
     bool profile = false;
     EngineOptions engine = default_engine_options();
     bool json = false;
 };
 
-std::string as_json(const replay::ReplayResult& result) {
-    return fmt::format(
-        R"({{"head":{},"head_id":"{}","confirmed":{},"actions":{},"interpreted_actions":{},"seconds":{:.6f}}})"
-        "\n",
-        result.head, antelope::to_hex(result.head_id), result.confirmed, result.actions, result.interpreted_actions,
-        result.seconds);
+constinit std::atomic<bool> stop_requested;
+constinit std::atomic<int> stop_signal;
+
+/// The first signal asks for a checkpoint, and a second one of its kind ends the process as usual.
+void stop_on_signals() {
+    struct sigaction action{};
+    action.sa_handler = [](int number) {
+        stop_signal = number;
+        stop_requested = true;
+    };
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    for (const int number : {SIGINT, SIGTERM})
+        if (::sigaction(number, &action, nullptr) != 0) throw std::system_error{errno, std::generic_category()};
 }
 
-std::string as_text(const replay::ReplayResult& result) {
-    const double rate = result.seconds > 0 ? static_cast<double>(result.actions) / result.seconds : 0;
-    return fmt::format("replayed to block {}, id {}\n{} actions in {:.3f} s, {:.0f} a second\n", result.head,
-                       antelope::to_hex(result.head_id), result.actions, result.seconds, rate);
+int exit_interrupted() {
+    constexpr int killed_by = 128;
+    log(LogLevel::info, "interrupted; the same command resumes from the checkpoint");
+    return killed_by + stop_signal;
+}
+
+void check_usage(const replay::ReplayOptions& replay, const ManifestOptions& manifest) {
+    const auto refuse_if = [](bool wrong, const char* rule) {
+        if (wrong) throw std::invalid_argument{rule};
+    };
+    refuse_if(replay.trials.empty() != replay.trial_results.empty(), "--try and --try-results go together");
+    refuse_if(!replay.trials.empty() && !replay.checkpoints.empty(), "--try cannot resume from a --checkpoint");
+    refuse_if(replay.checkpoint_interval && replay.checkpoints.empty(), "--checkpoint-every needs --checkpoint");
+    if (manifest.file.empty()) {
+        refuse_if(replay.blocks.empty() && replay.snapshot.empty(),
+                  "BLOCKS_DIR is required (see `oribi replay --help`)");
+        refuse_if(manifest.jobs || manifest.slice || !manifest.results.empty() || manifest.list || manifest.gather,
+                  "--jobs, --slice, --results, --list and --gather need --manifest");
+    } else {
+        refuse_if(replay.to || replay.from || replay.time_after || !replay.snapshot.empty() ||
+                      !replay.write_snapshot.empty() || !replay.traces.empty() || !replay.trials.empty(),
+                  "--manifest sets the ranges, and goes with no option that names a block, a snapshot or traces");
+    }
+}
+
+replay::ReplayResult replay_with_progress(const Engine& engine, replay::ReplayOptions options) {
+    replay::Progress progress;
+    options.progress = &progress;
+    const ProgressBar bar = show_progress(progress);
+    return replay::replay(engine, options);
 }
 
 int run(const Options& options) try {
-    if (options.replay.trials.empty() != options.replay.trial_results.empty())
-        throw std::invalid_argument{"--try and --try-results go together"};
+    replay::ReplayOptions replay = options.replay;
+    check_usage(replay, options.manifest);
+    if (!replay.checkpoints.empty()) stop_on_signals();
     const Engine engine{options.engine};
     const ProfileReport profile{engine, options.profile};
-    const replay::ReplayResult result = replay::replay(engine, options.replay);
+    if (!options.manifest.file.empty()) {
+        const int status = run_manifest(engine, options.manifest, replay, options.json);
+        return status != exit_success && stop_requested ? exit_interrupted() : status;
+    }
+
+    replay.count_by_contract = !options.json;
+    const replay::ReplayResult result = replay_with_progress(engine, replay);
+    if (result.stopped) return exit_interrupted();
     if (result.confirmed != result.head)
         log(LogLevel::info,
             fmt::format("no header confirms the actions of blocks {} to {} yet", result.confirmed + 1, result.head));
@@ -43,7 +87,17 @@ int run(const Options& options) try {
     return exit_success;
 } catch (const replay::Divergence& divergence) {
     log(LogLevel::error, fmt::format("{}: {}", options.replay.blocks.string(), divergence.what()));
+    report_receipts(divergence);
     return exit_failed;
+}
+
+void add_manifest_options(Command& command, ManifestOptions& manifest) {
+    command.option("--manifest", "FILE", into(manifest.file), "Replay slices, each to its expected integrity hash");
+    command.option("--jobs", "N", into(manifest.jobs), "Replay N slices at a time");
+    command.option("--slice", "N", into(manifest.slice), "Take only this slice, counting from 0");
+    command.option("--results", "DIR", into(manifest.results), "Keep the result of each slice");
+    command.flag("--list", manifest.list, "Only list the slices");
+    command.flag("--gather", manifest.gather, "Only give the verdict on what is in --results");
 }
 
 }  // namespace
@@ -53,13 +107,22 @@ void add_replay_command(CommandLine& command_line) {
     Options& options = command.runs(run);
     replay::ReplayOptions& replay = options.replay;
     replay.log = log;
-    command.argument("BLOCKS_DIR", into(replay.blocks), "The folder that holds blocks.log");
-    command.option("--to", "N", into(replay.to), "Stop after block N");
+    replay.stop = &stop_requested;
+    command.argument("BLOCKS_DIR,--blocks-dir", into(replay.blocks),
+                     "A block log, its folder, or a node's data directory", Command::Count::optional);
+    command.option("--snapshot", "FILE", into(replay.snapshot), "Start from a snapshot: plain, gzip or zstd");
+    command.option("--to,--terminate-at-block", "N", into(replay.to), "Stop after block N");
     command.option("--from", "N", into(replay.from), "Report from block N on; earlier blocks are still applied");
     command.option("--time-after", "N", into(replay.time_after), "Count and time only the blocks after N");
+    command.flag("--integrity-hash,--integrity-hash-on-stop", replay.hash_on_stop, "Give the hash of the last state");
+    command.flag("--integrity-hash-on-start", replay.hash_on_start, "Log the hash of the first state");
+    command.option("--write-snapshot", "FILE", into(replay.write_snapshot), "Write the last state as a snapshot");
+    command.option("--checkpoint", "DIR", into(replay.checkpoints), "Keep snapshots there, and resume from the latest");
+    command.option("--checkpoint-every", "T", into(replay.checkpoint_interval), "How often, such as 30s or 10m");
     command.option("--traces", "FILE", into(replay.traces), "Write a line of JSON for each transaction");
     command.option("--try", "FILE", into(replay.trials), "Try transactions on top of their blocks, and undo them");
     command.option("--try-results", "FILE", into(replay.trial_results), "Write the outcome of each tried transaction");
+    add_manifest_options(command, options.manifest);
     command.flag("--json", options.json, "Print the result as one JSON object");
     add_profile_option(command, options.profile);
     add_engine_option(command, options.engine);

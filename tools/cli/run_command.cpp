@@ -44,18 +44,6 @@ void add_variable(std::vector<std::string>& environment, const std::string& text
     if (value != nullptr) environment.push_back(start + value);
 }
 
-std::chrono::nanoseconds parse_duration(std::string_view text) {
-    static constexpr Choice<double> units[] = {{"", 1e9},   {"s", 1e9},  {"ms", 1e6},
-                                               {"us", 1e3}, {"m", 60e9}, {"h", 3600e9}};
-    constexpr double longest = 1e18;  // About 30 years, which a clock can add without overflow.
-    double count = 0;
-    const char* const end = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
-    for (const auto& [name, nanoseconds] : units)
-        if (name == text.substr(end - text.data()) && count > 0)
-            return std::chrono::nanoseconds{static_cast<std::int64_t>(std::min(count * nanoseconds, longest))};
-    throw std::invalid_argument{"a time such as 500ms, 2s or 1.5m"};
-}
-
 /// The first few, to help with a misspelt name.
 std::string exported_functions(const Module& module) {
     constexpr int most = 10;
@@ -149,13 +137,12 @@ void add_run_command(CommandLine& command_line) {
     RunCommandOptions& options = command.runs(run);
     const auto grant = [&](const std::string& text) { options.process.directories.push_back(parse_directory(text)); };
     const auto export_variable = [&](const std::string& text) { add_variable(options.process.environment, text); };
-    const auto limit_time = [&](const std::string& text) { options.timeout = parse_duration(text); };
 
     add_module_options(command, options.module);
     command.option("--invoke", "EXPORT", into(options.invoke), "Call this function, not _start, and print its results");
     command.option("--dir", "HOST[::GUEST]", grant, "Let it read and change a directory", Command::Count::any);
     command.option("--env", "NAME[=VALUE]", export_variable, "Give it an environment variable", Command::Count::any);
-    command.option("--timeout", "T", limit_time, "Stop it after this long, such as 500ms or 2s");
+    command.option("--timeout", "T", into(options.timeout), "Stop it after this long, such as 500ms or 2s");
     add_engine_option(command, options.engine);
     add_profile_option(command, options.profile);
     command.trailing(options.arguments, "the arguments of the program or the function");

@@ -44,12 +44,11 @@ void read_each(Reader& in, const auto& use) {
 
 void save_permissions(Writer& out, const State& state) {
     // In order of creation a parent comes before its children.
-    std::map<Ordinal, const Permission*> ordered;
-    for (const auto& [level, permission] : state.permissions()) ordered[permission->ordinal] = permission.get();
-    pack_size(out, ordered.size());
-    for (const auto& [ordinal, p] : ordered)
-        pack(out, PermissionRecord{p->level, p->parent != nullptr ? p->parent->level.permission : Name{}, p->last_used,
-                                   p->authority});
+    pack_size(out, state.permissions().size());
+    for (const auto* entry : in_creation_order(state.permissions())) {
+        const Permission& p = *entry->second;
+        pack(out, PermissionRecord{p.level, p.parent_name(), p.last_used, p.authority});
+    }
     pack_size(out, state.links.size());
     for (const auto& [key, link] : state.links) pack(out, key, link->permission);
 }

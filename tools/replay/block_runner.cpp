@@ -4,14 +4,21 @@
 
 namespace oribi::replay {
 
-BlockRunner::BlockRunner(State& state, Contracts& contracts, HeaderState head)
-    : state_{state}, transactions_{state, contracts}, head_{std::move(head)} {
+BlockRunner::BlockRunner(State& state, HeaderState& head, Contracts& contracts)
+    : state_{state}, transactions_{state, contracts}, head_{head} {
     if (head_.savanna) finality_digest_ = head_.savanna->finality_digest();
 }
 
 AppliedBlock BlockRunner::apply(const Block& block, std::span<const TransactionReceipt> transactions,
                                 ReceiptLog& log) try {
-    const Header& header = block.header;
+    execute(block.header, transactions, log);
+    const std::optional<FinalityRecord> finality = seal(block);
+    return {state_.features, log.receipts.size(), log.transactions.size(), finality};
+} catch (const Error& error) {
+    throw Divergence{block.header.number(), concat("its header is invalid: ", error.what())};
+}
+
+void BlockRunner::execute(const Header& header, std::span<const TransactionReceipt> transactions, ReceiptLog& log) {
     expect_hash(header.number(), "id of the previous block", header.previous, head_.id());
     require_header(header.slot > head_.header().slot, "it is no later than the previous block");
     require_header(header.proper() ? head_.next_is_proper()
@@ -22,11 +29,12 @@ AppliedBlock BlockRunner::apply(const Block& block, std::span<const TransactionR
 
     open(head_, header, features, log);
     for (const TransactionReceipt& receipt : transactions) apply(receipt, log);
+}
+
+std::optional<FinalityRecord> BlockRunner::seal(const Block& block) {
     const std::optional<FinalityRecord> finality = close(block);
-    state_.finish_block(header.number(), header.slot, block.id);
-    return {state_.features, log.receipts.size(), log.transactions.size(), finality};
-} catch (const Error& error) {
-    throw Divergence{block.header.number(), concat("its header is invalid: ", error.what())};
+    state_.finish_block(block.header.number(), block.header.slot, block.id);
+    return finality;
 }
 
 void BlockRunner::attempt(Bytes packed) {

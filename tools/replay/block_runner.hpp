@@ -16,16 +16,18 @@ struct AppliedBlock {
 /// Applies blocks to a state, one after another.
 class BlockRunner {
 public:
-    /// `head` is the last block that `state` reflects.
-    BlockRunner(State& state, Contracts& contracts, HeaderState head);
+    /// `head` is the last block that `state` reflects. The two move on together.
+    BlockRunner(State& state, HeaderState& head, Contracts& contracts);
 
     /// Throws `Divergence`, after which the state is of no use.
     AppliedBlock apply(const Block& block, std::span<const TransactionReceipt> transactions, ReceiptLog& log);
 
+    /// The two halves of `apply`, between which a producer fills in the roots. They also throw `Error`.
+    void execute(const Header& header, std::span<const TransactionReceipt> transactions, ReceiptLog& log);
+    std::optional<FinalityRecord> seal(const Block& block);
+
     /// Runs a transaction as the producer of the next block would, and undoes it. Throws `Error` if it is refused.
     void attempt(Bytes packed);
-
-    [[nodiscard]] const HeaderState& head() const noexcept { return head_; }
 
 private:
     /// Does all that comes before a block's transactions.
@@ -41,7 +43,7 @@ private:
 
     State& state_;
     TransactionRunner transactions_;
-    HeaderState head_;
+    HeaderState& head_;
     Digest finality_digest_{};           ///< Of the head, under Savanna.
     std::optional<Schedule> announced_;  ///< The schedule that the open block makes pending.
 };

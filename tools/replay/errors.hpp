@@ -20,6 +20,8 @@ public:
 
     [[nodiscard]] std::uint32_t block() const noexcept { return block_; }
 
+    std::string receipts;  ///< Those that may be at fault, as lines of JSON.
+
 private:
     std::uint32_t block_;
 };

@@ -1,89 +1,160 @@
 #include "tools/replay/replay.hpp"
 
-#include "tools/replay/pipeline.hpp"
-#include "tools/replay/scout.hpp"
+#include "tools/replay/block_feed.hpp"
+#include "tools/replay/checkpoints.hpp"
+#include "tools/replay/snapshot/snapshot.hpp"
+#include "tools/replay/start.hpp"
+#include "tools/replay/traces.hpp"
 #include "tools/replay/trials.hpp"
-#include "tools/replay/verifier.hpp"
 
 namespace oribi::replay {
 namespace {
 
-HeaderState start_chain(State& state, const BlockLog& log) {
-    if (log.start().block != 1)
-        log.file().reject(concat("the log starts at block ", log.start().block, ", not at genesis"));
-    initialize(state, *log.genesis());
-    HeaderState head{LegacyState::first(*log.genesis())};
-    state.block_ids[1] = head.id();
-    return head;
-}
-
-/// Blocks on their way through the pipeline.
-struct Batch {
-    LogPosition start;
-    BlockBatch input;
-    ReceiptLog log;
-    std::vector<AppliedBlock> applied;
-};
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
 
 class Replayer {
 public:
-    Replayer(const Engine& engine, const ReplayOptions& options)
-        : options_{options},
-          log_{options.blocks},
-          contracts_{engine},
-          blocks_{state_, contracts_, start_chain(state_, log_)} {
-        contracts_.while_waiting = [this] { return scout_.advance(executing_, scout_limit_); };
-        check_first_block();
-        if (!options.trials.empty()) trials_ = read_trials(options.trials);
-        open(verifier_.traces, options.traces);
-        open(trial_results_, options.trial_results);
+    Replayer(const Engine& engine, ReplayOptions options) : options_{std::move(options)} {
+        if (!options_.log) options_.log = [](LogLevel /*level*/, std::string_view /*text*/) {};
+        if (!options_.blocks.empty() || options_.snapshot.empty()) log_.emplace(options_.blocks);
+        check_outputs();
+        if (!options_.trials.empty()) trials_ = read_trials(options_.trials);
+        if (!options_.checkpoints.empty()) checkpoints_.emplace(options_.checkpoints, options_.log);
+        load_chain();
+        feed_.emplace(engine, *chain_, log_ ? &*log_ : nullptr, options_);
+        if (!options_.traces.empty())
+            feed_->traces().emplace(options_.traces, resumed_ ? traces_size_up_to(options_.traces, head()) : 0);
+        if (!options_.trial_results.empty()) trial_results_.emplace(options_.trial_results);
     }
 
     ReplayResult run() {
-        using Clock = std::chrono::steady_clock;
-        const std::uint32_t last = options_.to.value_or(std::numeric_limits<std::uint32_t>::max());
-        first_reported_ = std::max(options_.from.value_or(1), 1U);
-        const std::uint32_t last_untimed =
-            std::min(last, std::max(options_.time_after.value_or(0), first_reported_ - 1));
-        scout_limit_ = last_untimed;
-        run_to(std::min(last, first_reported_ - 1));
-        run_to(last_untimed);
-        contracts_.wait();
+        if (options_.hash_on_start) log_hash("started");
+        const std::uint32_t last = std::min(options_.to.value_or(-1U), log_ ? log_->last() : head());
+        if (options_.progress != nullptr) options_.progress->blocks_in_all += last - head();
+        plan_checkpoint({});
 
-        result_.actions = 0;
-        scout_limit_ = last;
+        const std::uint32_t last_unreported = std::min(last, std::max(options_.from.value_or(1), 1U) - 1);
+        const std::uint32_t last_untimed = std::clamp(options_.time_after.value_or(0), last_unreported, last);
+        run_to(last_unreported, {.horizon = last_untimed});
+        run_to(last_untimed, {.horizon = last_untimed, .reported = true});
+        feed_->wait_for_compiler();
         const Clock::time_point start = Clock::now();
-        run_to(last);
-        result_.seconds = std::chrono::duration<double>{Clock::now() - start}.count();
-        result_.head = head();
-        result_.head_id = blocks_.head().id();
-        result_.confirmed = verifier_.confirmed;
-        if (options_.to && head() < last)
-            log_.file().reject(concat("the log ends at block ", head(), ", before block ", last));
-        finish_outputs();
-        return result_;
+        run_to(last, {.horizon = last, .reported = true, .timed = true});
+        const std::chrono::duration<double> elapsed = Clock::now() - start;
+
+        ReplayResult result = feed_->result();
+        result.seconds = elapsed.count();
+        result.stopped = head() != last;
+        if (result.stopped || options_.keep_checkpoints) checkpoint();
+        if (!result.stopped) finish(result);
+        return result;
     }
 
 private:
-    void check_first_block() {
-        BlockBatch& batch = ring_.front().input;
-        reader_.read(batch, 1);
-        if (!batch.blocks.empty()) expect_hash(1, "id", batch.blocks.front().id, blocks_.head().id());
-    }
+    [[nodiscard]] std::uint32_t head() const { return chain_->block(); }
 
-    [[nodiscard]] std::uint32_t head() const { return blocks_.head().header().number(); }
-
-    void open(std::optional<OutputFile>& file, const std::filesystem::path& path) const {
-        if (path.empty()) return;
-        for (const std::filesystem::path& input : {log_.file().path(), options_.trials}) {
-            if (std::error_code absent; equivalent(path, input, absent))
-                throw InputError{path.string() + ": the output would overwrite an input"};
+    /// A mistake here should show before hours of replay.
+    void check_outputs() const {
+        std::error_code absent;
+        for (const fs::path& output : {options_.traces, options_.trial_results, options_.write_snapshot}) {
+            if ((log_ && log_->uses(output)) || equivalent(output, options_.trials, absent) ||
+                equivalent(output, options_.snapshot, absent))
+                throw InputError{output.string() + ": the output would overwrite an input"};
         }
-        file.emplace(path);
+        const fs::path& snapshot = options_.write_snapshot;
+        if (snapshot.empty()) return;
+        if (exists(snapshot, absent) && !is_regular_file(snapshot, absent))
+            throw InputError{snapshot.string() + ": a snapshot is written to a regular file"};
+        if (snapshot.extension() == ".gz" || snapshot.extension() == ".zst")
+            throw InputError{snapshot.string() + ": a snapshot is written uncompressed, as nodeos reads it"};
+        const DraftFile writable{snapshot};
     }
 
-    void finish_outputs() {
-        if (verifier_.traces) verifier_.traces->flush();
+    void load_chain() {
+        fs::path origin = options_.snapshot;
+        if (checkpoints_) chain_ = checkpoints_->resume(options_.to.value_or(-1U));
+        resumed_ = chain_ != nullptr;
+        if (resumed_) {
+            origin = checkpoints_->latest().file;
+            options_.log(LogLevel::info, concat("resuming after block ", head(), " from ", origin.string()));
+        } else if (origin.empty()) {
+            chain_ = start_from_genesis(*log_);
+            return;
+        } else {
+            chain_ = load_snapshot(origin);
+            if (options_.snapshot_block.value_or(head()) != head())
+                throw InputError{
+                    concat(origin.string(), ": it is of block ", head(), ", not ", *options_.snapshot_block)};
+        }
+        if (log_) check_continuity(*chain_, origin, *log_);
+        if (options_.to.value_or(head()) < head())
+            throw InputError{concat(origin.string(), ": its block ", head(), " is after block ", *options_.to)};
+    }
+
+    /// Applies the blocks up to `last`, and makes the trials on the way.
+    void run_to(std::uint32_t last, const Stretch& stretch) {
+        for (; tried_ != trials_.size() && trials_[tried_].after_block <= last; ++tried_) {
+            Trial& trial = trials_[tried_];
+            apply_to(trial.after_block, stretch);
+            if (head() != trial.after_block) break;
+            try {
+                feed_->attempt(trial.packed);
+            } catch (const Error& error) {
+                trial.error = error.code();
+                options_.log(LogLevel::info,
+                             concat("line ", trial.line, " is refused: ", error.name(), ": ", error.what()));
+            }
+        }
+        apply_to(last, stretch);
+    }
+
+    void apply_to(std::uint32_t last, const Stretch& stretch) {
+        const auto stopping = [&] { return options_.stop != nullptr && *options_.stop; };
+        const auto due = [&] { return checkpoints_ && Clock::now() >= next_checkpoint_; };
+        while (head() < last && !stopping()) {
+            feed_->apply(last, stretch, [&] { return stopping() || due(); });
+            if (head() < last && due()) checkpoint();
+        }
+    }
+
+    void checkpoint() {
+        if (!checkpoints_) return;
+        const Clock::time_point start = Clock::now();
+        if (feed_->traces()) feed_->traces()->sync();
+        checkpoints_->save(*chain_);
+        plan_checkpoint(Clock::now() - start);
+    }
+
+    void plan_checkpoint(Clock::duration cost) {
+        next_checkpoint_ = Clock::now() + options_.checkpoint_interval.value_or(
+                                              std::max<Clock::duration>(std::chrono::minutes{1}, 10 * cost));
+    }
+
+    void finish(ReplayResult& result) {
+        if (log_ && log_->newest().torn() && options_.to.value_or(-1U) > head()) {
+            const LogFile& file = log_->newest();
+            options_.log(LogLevel::warning,
+                         concat(file.path().string(), ": block ", head() + 1, " at offset ", file.end(),
+                                " is torn: the log ends in the middle of it, so the replay ends before it"));
+        }
+        if (feed_->traces()) feed_->traces()->flush();
+        if (options_.to.value_or(0) > head())
+            throw InputError{concat((log_ ? options_.blocks : options_.snapshot).string(), ": the log ends at block ",
+                                    head(), ", before block ", *options_.to)};
+        finish_trials();
+
+        std::optional<Digest> hash;
+        if (!options_.write_snapshot.empty()) {
+            DraftFile draft{options_.write_snapshot};
+            hash = write_snapshot(*chain_, draft);
+            draft.commit(options_.write_snapshot);
+        }
+        if (options_.hash_on_stop) result.integrity_hash = log_hash("stopped", hash);
+        if (checkpoints_ && !options_.keep_checkpoints) checkpoints_->clear();
+    }
+
+    void finish_trials() {
         if (tried_ != trials_.size()) {
             throw InputError{concat(options_.trials.string(), ": line ", trials_[tried_].line,
                                     ": the replay does not reach block ", trials_[tried_].after_block)};
@@ -93,73 +164,24 @@ private:
         trial_results_->flush();
     }
 
-    /// Applies the blocks up to `last`, and makes the trials on the way.
-    void run_to(std::uint32_t last) {
-        reporting_ = last >= first_reported_;
-        for (; tried_ != trials_.size() && trials_[tried_].after_block <= last; ++tried_) {
-            Trial& trial = trials_[tried_];
-            apply_to(trial.after_block);
-            if (head() != trial.after_block) break;
-            try {
-                blocks_.attempt(trial.packed);
-            } catch (const Error& error) {
-                trial.error = error.code();
-                if (options_.log)
-                    options_.log(LogLevel::info,
-                                 concat("line ", trial.line, " is refused: ", error.name(), ": ", error.what()));
-            }
-        }
-        apply_to(last);
+    /// Scripts for nodeos look for these words, and take what follows the fourth colon of the line.
+    Digest log_hash(std::string_view when, std::optional<Digest> hash = {}) const {
+        if (!hash) hash = integrity_hash(*chain_);
+        options_.log(LogLevel::info,
+                     concat("block ", head(), ": chain database ", when, " with hash: ", to_hex(*hash)));
+        return *hash;
     }
 
-    void apply_to(std::uint32_t last) {
-        if (reader_.position.block > last) return;
-        run_pipeline({.decode = [&](std::size_t place) { return decode(ring_[place], last); },
-                      .execute = [&](std::size_t place) { execute(ring_[place]); },
-                      .verify = [&](std::size_t place) { verify(ring_[place]); }},
-                     options_.threaded.value_or(has_second_core()));
-    }
-
-    bool decode(Batch& batch, std::uint32_t last) {
-        batch.start = reader_.position;
-        reader_.read(batch.input, last);
-        return !batch.input.blocks.empty();
-    }
-
-    void execute(Batch& batch) {
-        executing_ = batch.start;
-        batch.applied.clear();
-        batch.log.clear();
-        batch.log.detailed = reporting_ && !options_.traces.empty();
-        for (const Block& block : batch.input.blocks)
-            batch.applied.push_back(blocks_.apply(block, batch.input.transactions_of(block), batch.log));
-        result_.actions += batch.log.receipts.size();
-        if (reporting_) result_.interpreted_actions += batch.log.interpreted;
-    }
-
-    void verify(const Batch& batch) { verifier_.verify(batch.input.blocks, batch.applied, batch.log); }
-
-    const ReplayOptions& options_;
-    const BlockLog log_;
-    std::array<Batch, Stages::ring_size> ring_;
-    std::uint32_t first_reported_ = 1;
-    bool reporting_ = false;
-
-    // For decoding and verifying.
-    BlockReader reader_{log_, log_.start()};
-    Verifier verifier_;
-
-    // For executing.
-    State state_;
-    Contracts contracts_;
-    BlockRunner blocks_;
-    Scout scout_{log_, contracts_};
-    LogPosition executing_;
-    std::uint32_t scout_limit_ = 0;
+    ReplayOptions options_;
+    std::optional<BlockLog> log_;
+    std::optional<Checkpoints> checkpoints_;
+    Clock::time_point next_checkpoint_;
+    bool resumed_ = false;
+    std::unique_ptr<ChainState> chain_;
+    std::optional<BlockFeed> feed_;
     std::vector<Trial> trials_;
     std::size_t tried_ = 0;
     std::optional<OutputFile> trial_results_;
-    ReplayResult result_;
 };
 
 }  // namespace

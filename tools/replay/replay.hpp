@@ -1,12 +1,23 @@
 #pragma once
 
 #include <oribi/antelope/digest.hpp>
+#include <oribi/antelope/name.hpp>
 #include <oribi/engine.hpp>
+
+#include <atomic>
+#include <map>
 
 namespace oribi::replay {
 
+/// How far a replay is, for another thread to read.
+struct Progress {
+    std::atomic<std::uint64_t> blocks_done;
+    std::atomic<std::uint64_t> blocks_in_all;  ///< 0 until the state is loaded.
+    std::atomic<std::uint64_t> actions;
+};
+
 struct ReplayOptions {
-    std::filesystem::path blocks;             ///< A block log or its directory.
+    std::filesystem::path blocks;             ///< A block log or its directory. A snapshot may do without.
     std::optional<std::uint32_t> to;          ///< The last block to apply.
     std::optional<std::uint32_t> from;        ///< The first block to report.
     std::optional<std::uint32_t> time_after;  ///< The last block before the clock starts.
@@ -15,6 +26,20 @@ struct ReplayOptions {
     std::filesystem::path trial_results;
     LogSink log;
     std::optional<bool> threaded;  ///< By default, whenever there is a second core.
+
+    std::filesystem::path snapshot;               ///< What to start from, in place of genesis.
+    std::optional<std::uint32_t> snapshot_block;  ///< The block that it must be of.
+    std::filesystem::path write_snapshot;
+    bool hash_on_start = false;  ///< Log the integrity hash as nodeos does.
+    bool hash_on_stop = false;   ///< The same, and return it.
+    bool count_by_contract = false;
+
+    std::filesystem::path checkpoints;  ///< A folder to resume from and to keep snapshots in.
+    /// By default a minute, or ten times what writing one takes.
+    std::optional<std::chrono::nanoseconds> checkpoint_interval;
+    bool keep_checkpoints = true;             ///< After the last block too.
+    const std::atomic<bool>* stop = nullptr;  ///< Setting it ends the replay after a checkpoint.
+    Progress* progress = nullptr;             ///< Several replays may add to one.
 };
 
 struct ReplayResult {
@@ -24,6 +49,9 @@ struct ReplayResult {
     std::uint64_t actions = 0;    ///< Deliveries in the timed blocks.
     double seconds = 0;
     std::uint64_t interpreted_actions = 0;  ///< In the reported blocks.
+    std::optional<antelope::Digest> integrity_hash;
+    std::map<antelope::Name, std::uint64_t> actions_by_contract;  ///< By receiver, in the timed blocks.
+    bool stopped = false;                                         ///< It was asked to, before the last block.
 };
 
 /// Applies a block log and checks each block against its header. Throws `Divergence` or `InputError`.

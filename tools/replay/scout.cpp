@@ -3,10 +3,14 @@
 #include "tools/replay/execution/native_actions.hpp"
 
 namespace oribi::replay {
+namespace {
 
-bool Scout::advance(LogPosition replayed, std::uint32_t last) {
-    // More could push the contracts in use out of memory.
-    constexpr std::size_t most_ahead = 64;
+/// More could push the contracts in use out of memory.
+constexpr std::size_t most_ahead = 64;
+
+}  // namespace
+
+bool Scout::advance(const LogPosition& replayed, std::uint32_t last) {
     while (!found_in_.empty() && found_in_.front() < replayed.block) found_in_.pop_front();
     if (found_in_.size() >= most_ahead) return false;
     if (reader_.position.block < replayed.block) reader_.position = replayed;
@@ -20,12 +24,19 @@ bool Scout::advance(LogPosition replayed, std::uint32_t last) {
 }
 
 void Scout::visit(const Block& block) {
+    const auto prepare = [&](const Digest& hash, Bytes code) {
+        if (contracts_.holds(hash)) return;
+        contracts_.prepare(hash, code);
+        found_in_.push_back(block.header.number());
+    };
     for (const TransactionReceipt& receipt : batch_.transactions_of(block)) {
         for (const Action& action : receipt.input.view.actions) {
+            if (found_in_.size() >= most_ahead) return;
+            const Account* called = state_.find_account(action.account);
+            if (called != nullptr && called->code) prepare(called->code->hash, called->code->wasm);
             if (action.account != system_account || action.name != "setcode"_n) continue;
             const Bytes code = from_bytes<SetCode>(action.data).code;
-            contracts_.prepare(sha256(code), code);
-            found_in_.push_back(block.header.number());
+            prepare(sha256(code), code);
         }
     }
 }

@@ -5,20 +5,22 @@
 
 namespace oribi::replay {
 
-/// Reads far ahead of the replay and starts compiling the code that it finds. It runs only while the replay would
-/// be waiting for the compiler anyway, so it costs nothing and keeps the other cores busy.
+/// Reads far ahead of the replay and starts compiling the code that it finds set or called. It runs only while the
+/// replay would be waiting for the compiler anyway, so it costs nothing and keeps the other cores busy.
 class Scout {
 public:
-    Scout(const BlockLog& log, Contracts& contracts) : reader_{log, {}}, contracts_{contracts} {}
+    Scout(const BlockLog& log, const State& state, Contracts& contracts)
+        : reader_{log, 0}, state_{state}, contracts_{contracts} {}
 
     /// Looks at one more batch between `replayed` and the block `last`. False if there is nothing to do for now.
-    bool advance(LogPosition replayed, std::uint32_t last);
+    bool advance(const LogPosition& replayed, std::uint32_t last);
 
 private:
     void visit(const Block& block);
 
     BlockReader reader_;
     BlockBatch batch_;
+    const State& state_;
     Contracts& contracts_;
     std::deque<std::uint32_t> found_in_;  ///< The blocks of the code that the replay has not reached.
 };

@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
+
 // Every string here is a name, hex or a status, so none needs escaping.
 
 namespace oribi::replay {
 namespace {
+
+constexpr std::string_view line_start = R"({"block":)";
 
 template <class... Args>
 void append(std::string& json, fmt::format_string<Args...> format, Args&&... arguments) {
@@ -41,10 +45,26 @@ void append_receipt(std::string& json, const ActionReceipt& receipt, const Diges
     append(json, R"(,"code_sequence":{},"abi_sequence":{}}})", receipt.code_sequence.value, receipt.abi_sequence.value);
 }
 
+void append_receipt_line(std::string& json, std::uint32_t block, const ActionReceipt& receipt, const Digest& digest) {
+    append(json, R"({}{},"account":"{}","name":"{}","receipt":)", line_start, block, to_string(receipt.action.account),
+           to_string(receipt.action.name));
+    append_receipt(json, receipt, digest);
+    json += "}\n";
+}
+
+std::uint64_t traces_size_up_to(const std::filesystem::path& file, std::uint32_t last) {
+    if (std::error_code absent; !is_regular_file(file, absent)) return 0;
+    std::ifstream in{file, std::ios::binary};
+    std::uint64_t size = 0;
+    for (std::string line; std::getline(in, line) && !in.eof() && line.starts_with(line_start); size += line.size() + 1)
+        if (std::strtoull(&line[line_start.size()], nullptr, 10) > last) break;
+    return size;
+}
+
 void append_traces(std::string& json, const BlockTraces& traces) {
     std::size_t next = traces.first_receipt;
     for (const TransactionTrace& transaction : traces.transactions) {
-        append(json, R"({{"block":{},"id":"{}","status":"{}","actions":[)", traces.block, to_hex(transaction.id),
+        append(json, R"({}{},"id":"{}","status":"{}","actions":[)", line_start, traces.block, to_hex(transaction.id),
                to_string(transaction.status));
         for (; next < transaction.end; ++next) {
             append_action(json, traces.log.receipts[next], traces.log.details[next],

@@ -4,12 +4,16 @@
 
 namespace oribi::replay {
 
+Verifier::Verifier(ChainState& chain)
+    : confirmed{chain.head.legacy ? chain.block() : chain.head.savanna->claimed()}, finality_{chain.finality} {}
+
 void Verifier::verify(std::span<const Block> blocks, std::span<const AppliedBlock> applied, const ReceiptLog& log) {
     AppliedBlock before;
     for (std::size_t i = 0; i < applied.size(); before = applied[i++]) {
         const AppliedBlock& block = applied[i];
         const Header& header = blocks[i].header;
-        hasher_.digest(std::span{log.receipts}.first(block.receipts_end).subspan(before.receipts_end), block.features);
+        const auto receipts = std::span{log.receipts}.first(block.receipts_end).subspan(before.receipts_end);
+        hasher_.digest(receipts, block.features);
         if (log.detailed) {
             const auto transactions =
                 std::span{log.transactions}.first(block.transactions_end).subspan(before.transactions_end);
@@ -17,23 +21,58 @@ void Verifier::verify(std::span<const Block> blocks, std::span<const AppliedBloc
             append_traces(json_, {header.number(), transactions, before.receipts_end, log, hasher_.action_digests()});
             traces->append(json_);
         }
-        check_roots(header, block.finality);
+        if (header.proper()) {
+            check_savanna(header, *block.finality);
+            unconfirmed_[header.number() % unconfirmed_.size()].keep(header.number(), receipts,
+                                                                     hasher_.action_digests());
+        } else {
+            check_legacy(header, receipts);
+        }
+        if (block.finality) finality_.append(header, *block.finality, hasher_.root(Tree::savanna));
     }
 }
 
-void Verifier::check_roots(const Header& header, const std::optional<FinalityRecord>& record) {
-    if (!header.proper()) {
-        expect_hash(header.number(), "action root", header.action_root, hasher_.root(Tree::legacy));
-        confirmed = header.number();
-    } else {
-        const std::uint32_t claimed = record->claimed.value_or(0);
-        const Digest root = finality.claimed_root(header, *record);
-        if (root != header.action_root)
-            expect_hash(header.number(), concat("finality root, which covers the actions up to block ", claimed, ","),
-                        header.action_root, root);
-        confirmed = std::max(confirmed, claimed);
+void Verifier::check_legacy(const Header& header, std::span<const ActionReceipt> receipts) try {
+    expect_hash(header.number(), "action root", header.action_root, hasher_.root(Tree::legacy));
+    confirmed = header.number();
+} catch (Divergence& divergence) {
+    for (std::size_t i = 0; i < receipts.size(); ++i)
+        append_receipt_line(divergence.receipts, header.number(), receipts[i], hasher_.action_digests()[i]);
+    throw;
+}
+
+void Verifier::check_savanna(const Header& header, const FinalityRecord& record) try {
+    const std::uint32_t claimed = record.claimed.value_or(0);
+    const Digest root = finality_.claimed_root(header, record);
+    if (root != header.action_root)
+        expect_hash(header.number(), concat("finality root, which covers the actions up to block ", claimed, ","),
+                    header.action_root, root);
+    confirmed = std::max(confirmed, claimed);
+} catch (Divergence& divergence) {
+    for (std::uint32_t block = confirmed + 1; block <= record.claimed; ++block)
+        if (const Unconfirmed& kept = unconfirmed_[block % unconfirmed_.size()]; kept.block == block)
+            kept.describe(divergence.receipts);
+    throw;
+}
+
+void Verifier::Unconfirmed::keep(std::uint32_t number, std::span<const ActionReceipt> all,
+                                 std::span<const Digest> their_digests) {
+    block = number;
+    receipts.assign(all.begin(), all.end());
+    digests.assign(their_digests.begin(), their_digests.end());
+    auth_sequences.clear();
+    for (const ActionReceipt& receipt : all)
+        for (const AuthSequence& entry : receipt.auth_sequence) auth_sequences.push_back(entry);
+}
+
+void Verifier::Unconfirmed::describe(std::string& json) const {
+    std::span<const AuthSequence> rest = auth_sequences;
+    for (std::size_t i = 0; i < receipts.size(); ++i) {
+        ActionReceipt receipt = receipts[i];
+        receipt.auth_sequence = rest.first(receipt.auth_sequence.size());
+        rest = rest.subspan(receipt.auth_sequence.size());
+        append_receipt_line(json, block, receipt, digests[i]);
     }
-    if (record) finality.append(header, *record, hasher_.root(Tree::savanna));
 }
 
 }  // namespace oribi::replay

@@ -1,10 +1,9 @@
 // The history chain starts with no protocol feature, activates each in turn and ends under Savanna.
 
 #include "tests/support/gzip.hpp"
-#include "tests/support/program.hpp"
-#include "tests/support/temp_dir.hpp"
+#include "tests/tools/replay/recorded.hpp"
+#include "tools/replay/blocks/log_file.hpp"
 
-#include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
 #include <sstream>
@@ -13,9 +12,6 @@ namespace oribi::test {
 namespace {
 
 using nlohmann::json;
-using testing::HasSubstr;
-
-constexpr const char* history = ORIBI_SOURCE_DIR "/tests/data/history";
 
 std::string recorded(const char* name) { return read_gzip(std::filesystem::path{history} / name); }
 
@@ -40,16 +36,23 @@ TEST_P(history_chain, gives_the_recorded_traces_and_refusals) {
     EXPECT_EQ(read_text(folder / "results"), expected);
 }
 
-ProgramResult interpret(std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), {"replay", "--json", "--engine", "interpreter"});
-    return run_oribi(arguments);
-}
-
 TEST(savanna, the_last_blocks_are_reported_as_unconfirmed) {
     EXPECT_THAT(interpret({history, "--to", "858"}).out, HasSubstr(R"("confirmed":858,)"));
     const ProgramResult result = interpret({history, "--to", "861"});
     EXPECT_THAT(result.out, HasSubstr(R"("confirmed":860,)"));
     EXPECT_THAT(result.err, HasSubstr("blocks 861 to 861"));
+}
+
+TEST(savanna, a_divergence_lists_the_receipts_of_the_blocks_that_the_header_confirms) {
+    constexpr std::size_t action_root = 14 + 64;
+    TempDir folder;
+    std::string log = read_text(history + "/blocks.log");
+    log[replay::LogFile{history + "/blocks.log"}.locate(900) + action_root] ^= 1;
+    const ProgramResult result = interpret({folder.write("blocks.log", log)});
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.err, HasSubstr("block 900: the finality root, which covers the actions up to block 899"));
+    EXPECT_THAT(result.err, HasSubstr(R"({"block":899,"account":"eosio","name":"onblock")"));
+    EXPECT_THAT(result.err, HasSubstr(R"("auth_sequence":[["eosio",)"));
 }
 
 TEST(trials, a_bad_line_is_named) {

@@ -81,12 +81,30 @@ TEST_F(replay_log, names_a_wrong_action_root_and_a_broken_link) {
     EXPECT_THAT(run(log).err, HasSubstr("block 40: the id of the previous block"));
 }
 
-TEST_F(replay_log, names_the_file_block_and_offset_where_it_is_cut) {
+TEST_F(replay_log, lists_the_receipts_of_a_block_that_diverges) {
+    constexpr std::size_t action_root = 14 + 64;
+    log[offset_of(60) + action_root] ^= 1;
+    const std::string error = run(log).err;
+    EXPECT_THAT(error, HasSubstr(R"({"block":60,"account":"eosio","name":"onblock","receipt":{"receiver":"eosio",)"));
+    EXPECT_EQ(std::ranges::count(error, '\n'), 2 + 31);
+    log[offset_of(51) - 20] ^= 1;
+    EXPECT_THAT(run(log).err, HasSubstr(R"({"block":50,"status":"executed","cpu_usage_us":100,)"));
+}
+
+TEST_F(replay_log, ends_with_a_summary_by_contract) {
+    EXPECT_THAT(run(log, {"--time-after", "11"}).out,
+                AllOf(HasSubstr(" 101   3.3%  eosio\n"), HasSubstr(" 1000  32.2%  "),
+                      HasSubstr(" 2000  64.5%  (other accounts)")));
+}
+
+TEST_F(replay_log, reports_a_torn_block_and_replays_the_rest) {
     const std::string cut = log.substr(0, offset_of(30) + 200);
     const ProgramResult result = run(cut);
-    EXPECT_EQ(result.status, 2);
-    EXPECT_THAT(result.err, HasSubstr(concat("blocks.log: block 30 at offset ", offset_of(30), ": the log ends")));
-    EXPECT_EQ(run(cut, {"--to", "29"}).status, 0);
+    EXPECT_EQ(result.status, 0);
+    EXPECT_THAT(result.out, HasSubstr("replayed to block 29,"));
+    EXPECT_THAT(result.err, HasSubstr(concat("blocks.log: block 30 at offset ", offset_of(30), " is torn")));
+    EXPECT_EQ(run(cut, {"--to", "29"}).err, "");
+    EXPECT_EQ(run(cut, {"--to", "30"}).status, 2);
 }
 
 TEST_F(replay_log, refuses_what_is_no_log) {
@@ -112,7 +130,10 @@ TEST_F(replay_log, random_damage_is_reported_or_harmless) {
         std::string damaged = log;
         damaged[random() % damaged.size()] = static_cast<char>(round % 2 != 0 ? random() : 0xff);
         try {
-            EXPECT_EQ(replay(engine, {.blocks = folder.write("blocks.log", damaged)}).head, 13U);
+            bool torn = false;
+            const auto warn = [&](LogLevel /*level*/, std::string_view /*text*/) { torn = true; };
+            const ReplayResult result = replay(engine, {.blocks = folder.write("blocks.log", damaged), .log = warn});
+            EXPECT_EQ(result.head, torn ? 12U : 13U);
         } catch (const InputError&) {
             ++reported;
         } catch (const Divergence&) {

@@ -1,7 +1,5 @@
 #include "tools/replay/blocks/block.hpp"
 
-#include "tools/replay/blocks/merkle.hpp"
-
 #include <libdeflate.h>
 
 namespace oribi::replay {
@@ -25,6 +23,13 @@ void read_receipt(Reader& in, TransactionReceipt& receipt) {
     for (std::uint32_t i = 0; i < packed.signature_count; ++i) (void)unpacked<Signature>(in);
     packed.signatures = in.since(signatures);
     unpack(in, packed.compression, packed.context_free_data, packed.transaction);
+}
+
+/// The hash of the stored bytes is the id, unless they are compressed.
+std::string describe(std::uint32_t block, const TransactionReceipt& receipt) {
+    return concat(R"({"block":)", block, R"(,"status":")", to_string(receipt.status), R"(","cpu_usage_us":)",
+                  receipt.cpu, R"(,"net_usage_words":)", receipt.net_words.value, R"(,"hash":")",
+                  to_hex(receipt.packed ? sha256(receipt.packed->transaction) : receipt.input.id), "\"}\n");
 }
 
 }  // namespace
@@ -104,12 +109,21 @@ Block BlockDecoder::split(Reader& in, BlockBatch& batch) {
     return block;
 }
 
+Digest BlockDecoder::transaction_root(Tree tree, std::span<const TransactionReceipt> receipts) {
+    return work_->transaction_root(tree, receipts);
+}
+
 std::size_t BlockDecoder::expand(Block& block, BlockBatch& batch) {
     const Header& header = block.header;
     const auto receipts = std::span{batch.transactions}.subspan(block.first_transaction, block.transaction_count);
     block.id = header.id();
-    expect_hash(header.number(), "transaction root", header.transaction_root,
-                work_->transaction_root(header.proper() ? Tree::savanna : Tree::legacy, receipts));
+    try {
+        expect_hash(header.number(), "transaction root", header.transaction_root,
+                    transaction_root(header.proper() ? Tree::savanna : Tree::legacy, receipts));
+    } catch (Divergence& divergence) {
+        for (const TransactionReceipt& receipt : receipts) divergence.receipts += describe(header.number(), receipt);
+        throw;
+    }
 
     work_->inflated = 0;
     for (TransactionReceipt& receipt : receipts) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/replay/arena.hpp"
+#include "tools/replay/blocks/merkle.hpp"
 #include "tools/replay/state/usage.hpp"
 
 namespace oribi::replay {
@@ -126,6 +127,8 @@ public:
 
     /// Computes the ids, checks the transaction root and decodes the transactions. Returns how many bytes it inflated.
     std::size_t expand(Block& block, BlockBatch& batch);
+
+    [[nodiscard]] Digest transaction_root(Tree tree, std::span<const TransactionReceipt> receipts);
 
 private:
     struct Work;

@@ -1,52 +1,103 @@
 #include "tools/replay/blocks/block_log.hpp"
 
-#include "executor/antelope/sha256.hpp"
+#include <charconv>
 
 namespace oribi::replay {
 namespace {
 
+namespace fs = std::filesystem;
+
 /// Enough work to be worth handing to another thread, and little enough to stay in its cache.
 constexpr std::size_t batch_weight = 48 * 1024;
 constexpr std::size_t first_read_size = 64 * 1024;
+constexpr std::string_view live_name = "blocks.log";
 
-std::filesystem::path log_path(const std::filesystem::path& path) {
-    std::error_code ignored;
-    return std::filesystem::is_directory(path, ignored) ? path / "blocks.log" : path;
+/// The range in a name such as blocks-1-1000.log.
+std::optional<std::pair<std::uint32_t, std::uint32_t>> range_in(std::string_view name) {
+    constexpr std::string_view prefix = "blocks-";
+    if (!name.starts_with(prefix)) return std::nullopt;
+    std::pair<std::uint32_t, std::uint32_t> range;
+    const char* const end = name.data() + name.size();
+    const auto first = std::from_chars(name.data() + prefix.size(), end, range.first);
+    if (first.ec != std::errc{} || first.ptr == end || *first.ptr != '-') return std::nullopt;
+    const auto last = std::from_chars(first.ptr + 1, end, range.second);
+    if (last.ec != std::errc{} || std::string_view{last.ptr, end} != ".log") return std::nullopt;
+    return range;
 }
 
 }  // namespace
 
-BlockLog::BlockLog(const std::filesystem::path& path) : file_{log_path(path)} {
-    Blob buffer(first_read_size);
-    Reader in{file_.read(0, buffer)};
-    try {
-        read_preamble(in);
-    } catch (const Error& error) {
-        file_.reject(concat("offset ", in.position() - buffer.data(), ": not a block log: ", error.what()));
+BlockLog::BlockLog(const fs::path& path) : path_{path} {
+    if (std::error_code absent; is_directory(path, absent)) {
+        for (const char* below : {"", "blocks", "data/blocks"})
+            if (parts_.empty()) find_parts(path / below);
+    } else if (path.filename() == live_name && exists(path, absent)) {
+        find_parts(path.has_parent_path() ? path.parent_path() : ".");
+    } else {
+        add_unnumbered(path);
     }
-    start_.offset = in.since(buffer.data()).size();
+    if (parts_.empty()) reject("there is no blocks.log or blocks-FIRST-LAST.log here, nor in blocks/");
+    oldest_ = std::make_shared<LogFile>(std::ranges::min(parts_, {}, &Part::first).file);
+    newest_ = std::make_shared<LogFile>(
+        std::ranges::max(parts_, {}, [](const Part& part) { return std::pair{part.last, part.first}; }).file);
 }
 
-void BlockLog::read_preamble(Reader& in) {
-    const auto version = unpacked<std::uint32_t>(in);
-    require(version >= 1 && version <= 3, ErrorCode::assert_exception, "its version is ", version, ", not 1 to 3");
-    start_.block = version == 1 ? 1 : unpacked<std::uint32_t>(in);
-    require(start_.block != 0, ErrorCode::assert_exception, "its first block is 0");
-    if (version < 3 || start_.block == 1) genesis_ = unpacked<Genesis>(in);
-    chain_id_ = genesis_ ? hash_of(*genesis_) : unpacked<Digest>(in);
-    require(version == 1 || unpacked<std::int64_t>(in) == -1, ErrorCode::assert_exception,
-            "its preamble does not end where it should");
+void BlockLog::find_parts(const fs::path& folder) {
+    std::error_code absent;
+    if (exists(folder / live_name, absent)) add_unnumbered(folder / live_name);
+    for (const char* below : {"", "retained", "archive"}) {
+        for (const fs::path& file : fs::directory_iterator{folder / below, absent})
+            if (const auto range = range_in(file.filename().string()))
+                parts_.push_back({file, range->first, range->second});
+    }
 }
+
+void BlockLog::add_unnumbered(const fs::path& file) {
+    const LogFile log{file};
+    parts_.push_back({file, log.first(), log.last()});
+}
+
+bool BlockLog::uses(const fs::path& file) const {
+    return std::ranges::any_of(parts_, [&](const Part& part) {
+        std::error_code absent;
+        return equivalent(file, part.file, absent) ||
+               equivalent(file, fs::path{part.file}.replace_extension(".index"), absent);
+    });
+}
+
+LogPosition BlockLog::locate(std::uint32_t block) const {
+    std::uint32_t next = last() + 1;
+    for (const Part& part : parts_) {
+        if (part.first > block) next = std::min(next, part.first);
+        if (block < part.first || block > part.last) continue;
+        const auto file = std::make_shared<LogFile>(part.file);
+        if (file->chain_id() != oldest_->chain_id())
+            file->reject(concat("it is from another chain than ", oldest_->path().string()));
+        if (block >= file->first() && block <= file->last()) return {block, file, file->locate(block)};
+    }
+    reject(concat("there is a gap in the log: no file holds blocks ", block, " to ", next - 1));
+}
+
+Header BlockLog::header_of(std::uint32_t block) const {
+    BlockBatch batch;
+    BlockReader{*this, block}.read(batch, block);
+    return batch.blocks.at(0).header;
+}
+
+void BlockLog::reject(std::string_view cause) const { throw InputError{concat(path_.string(), ": ", cause)}; }
 
 void BlockReader::read(BlockBatch& batch, std::uint32_t last) {
     batch.clear();
     weight_ = 0;
-    if (position.block > last || position.offset == log_.file().size()) return;
+    if (position.block > std::min(last, log_.last())) return;
+    if (!position.file || position.block > position.file->last()) position = log_.locate(position.block);
+    const LogFile& file = *position.file;
+    last = std::min(last, file.last());
 
     // Entries have no length, so the only way to learn that the buffer is too small is to try.
     for (std::size_t size = std::max(first_read_size, batch.bytes.size());; size *= 2) {
         batch.bytes.resize(size);
-        const Bytes bytes = log_.file().read(position.offset, batch.bytes);
+        const Bytes bytes = file.read(position.offset, batch.bytes);
         Reader in{bytes};
         try {
             while (position.block <= last && weight_ < batch_weight && !in.rest().empty() && read_block(in, batch)) {
@@ -55,7 +106,8 @@ void BlockReader::read(BlockBatch& batch, std::uint32_t last) {
             if (batch.blocks.empty()) throw;
         }
         if (!batch.blocks.empty()) return;
-        if (position.offset + bytes.size() == log_.file().size()) reject("the log ends in the middle of this block");
+        if (position.offset + bytes.size() >= file.size())
+            reject("the entry is damaged: it runs past the end of the file");
         if (size >= BlockDecoder::max_block_size) reject("the block is over 256 MiB");
         batch.clear();
     }
@@ -76,12 +128,13 @@ bool BlockReader::read_block(Reader& in, BlockBatch& batch) {
         if (!whole && error.code() == ErrorCode::out_of_range_exception) return false;
         reject(error.what());
     }
-    position = {position.offset + in.since(start).size(), position.block + 1};
+    position.offset += in.since(start).size();
+    ++position.block;
     return true;
 }
 
 void BlockReader::reject(std::string_view cause) const {
-    log_.file().reject(concat("block ", position.block, " at offset ", position.offset, ": ", cause));
+    position.file->reject(concat("block ", position.block, " at offset ", position.offset, ": ", cause));
 }
 
 }  // namespace oribi::replay

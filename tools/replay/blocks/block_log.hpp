@@ -1,40 +1,56 @@
 #pragma once
 
-#include "tools/replay/blocks/block.hpp"
-#include "tools/replay/input_file.hpp"
-#include "tools/replay/state/genesis.hpp"
+#include "tools/replay/blocks/log_file.hpp"
 
 namespace oribi::replay {
 
 /// A place between two blocks.
 struct LogPosition {
+    std::uint32_t block = 0;              ///< The number of the next one.
+    std::shared_ptr<const LogFile> file;  ///< Null until a reader has looked the block up.
     std::uint64_t offset = 0;
-    std::uint32_t block = 0;  ///< The number of the next one.
 };
 
-/// A blocks.log file. It throws `InputError`.
+/// A block log in one file or split over many, of which only those in use are open. It throws `InputError`.
 class BlockLog {
 public:
-    /// Takes the file or the directory that holds it.
+    /// Takes a file, the folder that holds the files, or the data directory of a node.
     explicit BlockLog(const std::filesystem::path& path);
 
-    [[nodiscard]] const InputFile& file() const noexcept { return file_; }
-    [[nodiscard]] const std::optional<Genesis>& genesis() const noexcept { return genesis_; }
-    [[nodiscard]] LogPosition start() const noexcept { return start_; }
+    [[nodiscard]] const LogFile& oldest() const noexcept { return *oldest_; }
+    [[nodiscard]] const LogFile& newest() const noexcept { return *newest_; }
+    [[nodiscard]] std::uint32_t first() const noexcept { return oldest_->first(); }
+    [[nodiscard]] std::uint32_t last() const noexcept { return newest_->last(); }
+
+    /// Whether this is one of its files or their indexes.
+    [[nodiscard]] bool uses(const std::filesystem::path& file) const;
+
+    /// Finds a block from `first` to `last`.
+    [[nodiscard]] LogPosition locate(std::uint32_t block) const;
+    [[nodiscard]] Header header_of(std::uint32_t block) const;
+
+    [[noreturn]] void reject(std::string_view cause) const;
 
 private:
-    void read_preamble(Reader& in);
+    struct Part {
+        std::filesystem::path file;
+        std::uint32_t first = 0;
+        std::uint32_t last = 0;
+    };
 
-    InputFile file_;
-    std::optional<Genesis> genesis_;
-    Digest chain_id_{};
-    LogPosition start_;
+    void find_parts(const std::filesystem::path& folder);
+    void add_unnumbered(const std::filesystem::path& file);
+
+    std::filesystem::path path_;
+    std::vector<Part> parts_;
+    std::shared_ptr<const LogFile> oldest_;
+    std::shared_ptr<const LogFile> newest_;
 };
 
 /// Reads a log forwards, a batch at a time. It holds no more of the log than that.
 class BlockReader {
 public:
-    BlockReader(const BlockLog& log, LogPosition position) : position{position}, log_{log} {}
+    BlockReader(const BlockLog& log, std::uint32_t first) : position{first}, log_{log} {}
 
     /// Refills `batch` with some of the blocks up to `last`, and leaves it empty when there are no more. A bad block
     /// throws `InputError` or `Divergence` when it would be the first of a batch, so all before it are delivered.

@@ -29,6 +29,7 @@ public:
     /// Waits until nothing is compiling.
     void wait() const;
 
+    [[nodiscard]] bool holds(const Digest& hash) const { return entries_.contains(hash); }
     [[nodiscard]] std::size_t size() const noexcept { return entries_.size(); }
 
     /// Something useful to do while a contract that is needed compiles. It returns false when it has no more.

@@ -8,6 +8,7 @@ namespace oribi::replay {
 void initialize(State& state, const Genesis& genesis) {
     state.chain_id = hash_of(genesis);
     state.parameters.config = genesis.config;
+    state.allow_imports(std::nullopt);
 
     const auto permit = [&](PermissionLevel level, Permission* parent, const Authority& authority) {
         return &state.create_permission(level, parent, authority, genesis.time);

@@ -1,5 +1,7 @@
 #include "tools/replay/state/state.hpp"
 
+#include <oribi/antelope/contract.hpp>
+
 namespace oribi::replay {
 namespace {
 
@@ -96,6 +98,15 @@ void State::set_code(Account& account, const Digest& hash, Bytes wasm, std::uint
 void State::activate(const FeatureInfo& feature, std::uint32_t block) {
     edit(features).add(feature.feature);
     edit(activations).push_back({feature.digest, block});
+    allow_imports(feature.feature);
+    if (feature.feature == Feature::webauthn_key) edit(key_types) = 3;
+}
+
+void State::allow_imports(std::optional<Feature> gate) {
+    edit(whitelist);
+    for (const HostFunctionInfo& function : host_functions())
+        if (function.gate == gate) whitelist.emplace_back(function.name);
+    std::ranges::sort(whitelist);
 }
 
 void State::set_limits(Account& account, const ResourceLimits& limits) {

@@ -55,6 +55,8 @@ struct Permission {
     Authority authority;
     std::uint32_t children = 0;
     Ordinal ordinal = 0;
+
+    [[nodiscard]] Name parent_name() const noexcept { return parent != nullptr ? parent->level.permission : Name{}; }
 };
 
 struct LinkKey {
@@ -99,6 +101,16 @@ struct ProposedSchedule {
 
 template <class Key, class T>
 using ObjectMap = std::map<Key, std::shared_ptr<T>>;
+
+/// Pointers to the entries of a map of objects.
+template <class Map>
+[[nodiscard]] std::vector<const typename Map::value_type*> in_creation_order(const Map& map) {
+    std::vector<const typename Map::value_type*> entries;
+    entries.reserve(map.size());
+    for (const auto& entry : map) entries.push_back(&entry);
+    std::ranges::sort(entries, {}, [](const auto* entry) { return entry->second->ordinal; });
+    return entries;
+}
 
 struct Activation {
     Digest digest{};
@@ -186,8 +198,11 @@ public:
 
     /// Accounts with the same code share it. Empty code clears.
     void set_code(Account& account, const Digest& hash, Bytes wasm, std::uint32_t block);
+    [[nodiscard]] const ObjectMap<Digest, Code>& codes() const noexcept { return codes_; }
 
     void activate(const FeatureInfo& feature, std::uint32_t block);
+    /// Adds the host functions that a feature brings, or those that need none.
+    void allow_imports(std::optional<Feature> gate);
 
     /// The limits count towards the chain's totals from the end of the block.
     void set_limits(Account& account, const ResourceLimits& limits);
@@ -203,6 +218,9 @@ public:
     FeatureSet features;
     std::vector<Activation> activations;
     std::vector<Digest> preactivated;
+    // These two follow from the features, but a snapshot states them and the hash covers them.
+    std::vector<std::string> whitelist;
+    std::uint32_t key_types = 2;
     ProposedSchedule proposal;
     bool finalizers_proposed = false;  ///< In this block.
     ObjectMap<LinkKey, Link> links;

@@ -325,6 +325,8 @@ void Tables::erase(TableHandle table, Index index, RowHandle row) {
 
 std::size_t Tables::table_count() const noexcept { return store_->tables.size(); }
 
+TableHandle Tables::table_at(std::size_t position) const { return handle_of(store_->creation_order.at(position)); }
+
 void Tables::for_each_table(const std::function<void(TableHandle, const TableInfo&)>& visit) const {
     for (const Table* table : store_->creation_order)
         if (table != nullptr) visit(handle_of(table), {table->name, table->payer, table->count});

@@ -32,6 +32,8 @@ public:
     void erase(TableHandle table, Index index, RowHandle row) override;
 
     [[nodiscard]] std::size_t table_count() const noexcept;
+    /// By order of creation, as long as none was dropped.
+    [[nodiscard]] TableHandle table_at(std::size_t position) const;
     /// In order of creation.
     void for_each_table(const std::function<void(TableHandle, const TableInfo&)>& visit) const;
     /// In order of primary key.

@@ -1,0 +1,128 @@
+// Checkpoints and manifests.
+
+#include "tests/support/gzip.hpp"
+#include "tests/tools/replay/recorded.hpp"
+#include "tools/replay/checkpoints.hpp"
+#include "tools/replay/replay.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace oribi::replay {
+namespace {
+
+using namespace test;
+using nlohmann::json;
+
+class checkpoint : public testing::Test {
+protected:
+    [[nodiscard]] std::string file_of(std::uint32_t block) const {
+        return concat("checkpoint-", block, "-", history_hashes.at(block), ".bin");
+    }
+
+    TempDir folder;
+};
+
+TEST_F(checkpoint, a_replay_that_is_stopped_again_and_again_ends_with_the_same_hash_and_traces) {
+    const Engine engine{{.strategy = Strategy::interpreter}};
+    std::atomic<bool> stop;
+    const ReplayOptions options{
+        .blocks = history,
+        .traces = folder / "traces",
+        .log = [&](LogLevel /*level*/, std::string_view text) { stop = stop || text.starts_with("wrote"); },
+        .hash_on_stop = true,
+        .checkpoints = folder / "kept",
+        .checkpoint_interval = std::chrono::nanoseconds{1},
+        .stop = &stop};
+    ReplayResult result;
+    int runs = 0;
+    for (; !result.integrity_hash; ++runs) {
+        stop = false;
+        result = replay(engine, options);
+        // What a process that was killed later would have left.
+        if (result.stopped)
+            folder.write("traces", read_text(folder / "traces") + concat(R"({"block":)", result.head + 1, "}\n{\"blo"));
+    }
+    EXPECT_GT(runs, 5);
+    EXPECT_EQ(to_hex(*result.integrity_hash), history_hashes.at(1082));
+    EXPECT_TRUE(read_text(folder / "traces") == read_gzip(history + "/traces.jsonl.gz"));
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator{folder / "kept"}, {}), 3) << "two and the lock";
+}
+
+TEST_F(checkpoint, a_damaged_or_too_late_one_is_passed_over) {
+    std::string damaged = read_gzip(history_snapshot(810));
+    damaged[1'000'000] ^= 1;
+    folder.write(file_of(110), read_gzip(history_snapshot(110)));
+    folder.write(file_of(810), damaged);
+    folder.write(file_of(1040), read_gzip(history_snapshot(1040)));
+    const ProgramResult result = interpret({history, "--to", "989", "--checkpoint", folder.path(), "--integrity-hash"});
+    EXPECT_THAT(result.err, testing::AllOf(HasSubstr("damaged checkpoint"), HasSubstr("resuming after block 110")));
+    EXPECT_THAT(result.out, HasSubstr(history_hashes.at(989)));
+}
+
+TEST_F(checkpoint, one_of_another_chain_is_refused_and_kept) {
+    folder.write(file_of(110), read_gzip(history_snapshot(110)));
+    EXPECT_THAT(hash_after({ORIBI_SOURCE_DIR "/tests/data/sample", "--checkpoint", folder.path()}),
+                HasSubstr("from another chain"));
+    EXPECT_TRUE(exists(folder / file_of(110)));
+}
+
+class manifest : public testing::Test {
+protected:
+    manifest() {
+        std::uint32_t start = 0;
+        for (const auto& [end, hash] : history_hashes) {
+            slices.push_back({{"start_block_id", start},
+                              {"end_block_id", end},
+                              {"snapshot_path", history_snapshot(start)},
+                              {"expected_integrity_hash", hash}});
+            start = end;
+        }
+    }
+
+    ProgramResult run(std::vector<std::string> arguments) {
+        arguments.insert(arguments.begin(), {"replay", history, "--engine", "interpreter", "--manifest",
+                                             folder.write("manifest.json", "\xef\xbb\xbf" + slices.dump(1))});
+        return run_oribi(arguments);
+    }
+
+    TempDir folder;
+    json slices;
+};
+
+TEST_F(manifest, a_slice_with_a_wrong_hash_fails_alone) {
+    slices[1]["end_block_id"] = " 810";
+    const ProgramResult good = run({"--jobs", "2", "--json"});
+    EXPECT_EQ(good.status, 0) << good;
+    EXPECT_EQ(json::parse(good.out)["passed"], 5);
+
+    slices[2]["expected_integrity_hash"] = history_hashes.at(110);
+    const ProgramResult bad = run({"--jobs", "2"});
+    EXPECT_EQ(bad.status, 1);
+    EXPECT_THAT(bad.out,
+                HasSubstr("slice 2 (blocks 810-989): FAILED: the integrity hash is " + history_hashes.at(989)));
+    EXPECT_THAT(bad.out, testing::EndsWith("4 passed, 1 failed\n"));
+}
+
+TEST_F(manifest, gathering_misses_no_slice_and_a_second_run_skips_those_that_passed) {
+    const std::string results = folder / "results";
+    for (const char* slice : {"0", "1", "2", "4"}) EXPECT_EQ(run({"--slice", slice, "--results", results}).status, 0);
+    const ProgramResult early = run({"--gather", "--results", results});
+    EXPECT_EQ(early.status, 2);
+    EXPECT_THAT(early.out, HasSubstr("slice 3 (blocks 989-1040): FAILED: it left no result"));
+    EXPECT_EQ(run({"--checkpoint", results}).err.find("slice 2"), std::string::npos);
+    EXPECT_EQ(run({"--gather", "--results", results}).status, 0);
+}
+
+TEST_F(manifest, a_mistake_is_named_with_its_slice) {
+    slices[3]["snapshot_path"] = history_snapshot(810);
+    EXPECT_THAT(run({"--slice", "3"}).out, HasSubstr("it is of block 810, not 989"));
+    slices[3]["snapshot_path"] = "s3://bucket/snapshot";
+    EXPECT_THAT(run({}).err, HasSubstr("slice 3: snapshot_path: expected a local path"));
+    slices[2].erase("expected_integrity_hash");
+    EXPECT_THAT(run({}).err, HasSubstr("slice 2: expected_integrity_hash: expected 64 hex digits"));
+    slices[1]["start_block_id"] = -1;
+    EXPECT_THAT(run({}).err, HasSubstr("slice 1: start_block_id: expected a block number"));
+}
+
+}  // namespace
+}  // namespace oribi::replay

@@ -1,0 +1,157 @@
+#include "tools/replay/snapshot/snapshot.hpp"
+
+#include "tests/support/gzip.hpp"
+#include "tests/tools/replay/recorded.hpp"
+#include "tools/replay/snapshot/layout.hpp"
+
+#include <zstd.h>
+
+#include <random>
+
+namespace oribi::replay {
+namespace {
+
+using namespace test;
+using layout::Section;
+
+std::string text_of(const auto&... values) {
+    const Blob bytes = to_bytes(values...);
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+std::string zstd(std::string_view plain) {
+    std::string packed(ZSTD_compressBound(plain.size()), '\0');
+    packed.resize(ZSTD_compress(packed.data(), packed.size(), plain.data(), plain.size(), 1));
+    return packed;
+}
+
+std::string section(std::string_view name, std::uint64_t rows, const std::string& content) {
+    return text_of(std::uint64_t{8 + name.size() + 1 + content.size()}, rows) + std::string{name} + '\0' + content;
+}
+
+class snapshot : public testing::Test {
+protected:
+    std::string load(std::string_view content) try {
+        return to_hex(integrity_hash(*load_snapshot(folder.write("snapshot", content))));
+    } catch (const InputError& error) {
+        return error.what();
+    }
+
+    /// Where a section starts, and its length.
+    [[nodiscard]] std::pair<std::size_t, std::size_t> find(Section wanted) const {
+        const std::size_t start = plain.find(std::string{layout::name_of(wanted)} + '\0') - 16;
+        return {start, 8 + from_bytes<std::uint64_t>(std::as_bytes(std::span{plain}).subspan(start))};
+    }
+
+    void replace(Section old, const std::string& with) { plain.replace(find(old).first, find(old).second, with); }
+    void replace_row(Section old, const std::string& row) { replace(old, section(layout::name_of(old), 1, row)); }
+
+    TempDir folder;
+    std::string plain = read_gzip(history_snapshot(110));
+};
+
+TEST_F(snapshot, ours_is_springs_byte_for_byte_and_either_leads_to_the_last_hash) {
+    for (const std::uint32_t block : {110, 810, 989, 1040}) {
+        EXPECT_EQ(hash_after({history, "--to", std::to_string(block), "--write-snapshot", folder / "ours"}),
+                  history_hashes.at(block));
+        EXPECT_TRUE(read_text(folder / "ours") == read_gzip(history_snapshot(block))) << block;
+        EXPECT_EQ(hash_after({history, "--snapshot", history_snapshot(block)}), history_hashes.at(1082));
+    }
+}
+
+TEST_F(snapshot, one_from_any_block_of_the_transition_leads_to_the_last_hash) {
+    std::string from = history_snapshot(810);
+    for (std::uint32_t block = 811; block < 864; block += block < 850 ? 13 : 1) {
+        const std::string to = folder / std::to_string(block);
+        ASSERT_EQ(
+            interpret({history, "--snapshot", from, "--to", std::to_string(block), "--write-snapshot", to}).status, 0);
+        from = to;
+    }
+    EXPECT_EQ(hash_after({history, "--snapshot", from}), history_hashes.at(1082));
+}
+
+TEST_F(snapshot, compression_is_known_by_content_and_may_come_in_several_frames) {
+    EXPECT_EQ(load(plain), history_hashes.at(110));
+    EXPECT_EQ(load(zstd(plain)), history_hashes.at(110));
+    EXPECT_EQ(load(zstd(plain.substr(0, 1000)) + zstd(plain.substr(1000))), history_hashes.at(110));
+    for (std::string packed : {zstd(plain), read_text(history_snapshot(110))}) {
+        packed.pop_back();
+        EXPECT_THAT(load(packed), HasSubstr("ends too early"));
+    }
+}
+
+TEST_F(snapshot, version_6_keeps_rows_with_their_tables) {
+    const auto chain = load_snapshot(history_snapshot(810));
+    plain = read_gzip(history_snapshot(810));
+    const State& state = chain->state;
+    std::string tables;
+    std::uint64_t rows = 0;
+    state.tables.for_each_table([&](TableHandle table, const TableInfo& info) {
+        tables += text_of(info);
+        rows += 1 + index_kinds + info.rows;
+        for (std::size_t kind = 0; kind < index_kinds; ++kind) {
+            tables += text_of(VarUint{static_cast<std::uint32_t>(state.tables.count_rows(table, Index(kind)))});
+            state.tables.for_each_row(table, Index(kind), [&](const Row& row) {
+                tables += kind == 0 ? text_of(row) : text_of(row.primary, row.payer, Verbatim{row.value});
+            });
+        }
+    });
+    ASSERT_GT(rows, 0U);
+    const Parameters& p = state.parameters;
+    replace_row(Section::header, text_of(6));
+    replace_row(Section::block_state, text_of(*chain->head.legacy));
+    replace_row(Section::properties,
+                text_of(state.proposal, p.config, p.max_action_return_value_size, state.chain_id, 1, 2, 3, p.wasm));
+    for (std::size_t kind = 0; kind < index_kinds; ++kind) replace(layout::rows_of(Index(kind)), "");
+    replace(Section::tables, section("contract_tables", rows, tables) + section("eosio::chain::kv_object", 0, ""));
+    EXPECT_EQ(load(plain), history_hashes.at(810));
+}
+
+TEST_F(snapshot, what_is_wrong_is_named) {
+    EXPECT_THAT(load("{\"json\": 1}"), HasSubstr("not a binary snapshot"));
+    EXPECT_THAT(load(plain.substr(0, 100'000)), HasSubstr("block_summary_object: the file ends too early"));
+    EXPECT_THAT(load(plain + 'x'), HasSubstr("more after its end"));
+    replace(Section::links, "");
+    EXPECT_THAT(load(plain), HasSubstr("lacks the section eosio::chain::permission_link_object"));
+    replace_row(Section::header, text_of(7));
+    EXPECT_THAT(load(plain), HasSubstr("its version is 7"));
+}
+
+TEST_F(snapshot, a_small_file_cannot_inflate_without_end) {
+    std::string bomb = zstd(plain.substr(0, 8) + text_of(std::uint64_t{1} << 60, std::uint64_t{0}) + "unknown");
+    const std::string zeros = zstd(std::string(1 << 24, '\0'));
+    for (int i = 0; i < 1000; ++i) bomb += zeros;
+    EXPECT_THAT(load(bomb), HasSubstr("inflates to over 200 times its size"));
+}
+
+TEST_F(snapshot, random_damage_is_refused_or_changes_the_hash) {
+    plain = read_gzip(history_snapshot(989));
+    const auto [ids, ids_size] = find(Section::block_ids);
+    std::mt19937 random{6};
+    for (int round = 0; round < 60; ++round) {
+        std::size_t place = random() % (round % 2 == 0 ? 2000 : plain.size() - ids_size);
+        if (place >= ids) place += ids_size;
+        std::string damaged = plain;
+        damaged[place] = static_cast<char>(~damaged[place]);
+        EXPECT_NE(load(damaged), history_hashes.at(989)) << place;
+    }
+}
+
+TEST_F(snapshot, a_bad_place_to_write_is_refused_before_the_replay) {
+    const std::string input = folder.write("input", plain);
+    for (const std::string& output : {input, (folder / "no/folder").string(), (folder / "a.zst").string()})
+        EXPECT_EQ(interpret({history, "--snapshot", input, "--write-snapshot", output}).status, 2) << output;
+    EXPECT_TRUE(read_text(input) == plain);
+}
+
+TEST_F(snapshot, the_options_and_log_lines_of_nodeos_work) {
+    const ProgramResult result =
+        interpret({"--blocks-dir", history, "--snapshot", history_snapshot(110), "--terminate-at-block", "810",
+                   "--integrity-hash-on-start", "--integrity-hash-on-stop"});
+    EXPECT_EQ(result.err,
+              concat("oribi: info: block 110: chain database started with hash: ", history_hashes.at(110),
+                     "\noribi: info: block 810: chain database stopped with hash: ", history_hashes.at(810), "\n"));
+}
+
+}  // namespace
+}  // namespace oribi::replay

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "tools/replay/block_runner.hpp"
+#include "tools/replay/chain_state.hpp"
+#include "tools/replay/output_file.hpp"
+
+namespace oribi::replay {
+
+/// Produces an unsigned chain of any length, for measurements and tests. All of its actions are `eosio`'s.
+class ChainMaker {
+public:
+    ChainMaker(const Engine& engine, const std::filesystem::path& log, const Genesis& genesis = {});
+
+    /// Adds a transaction to the next block.
+    void push(Name action, const Blob& data);
+    void set_code(Bytes wasm);
+    void finish_block();
+
+    [[nodiscard]] const ChainState& chain() const noexcept { return *chain_; }
+
+private:
+    void write(const Header& header);
+
+    OutputFile log_;
+    std::unique_ptr<ChainState> chain_;
+    Contracts contracts_;
+    BlockRunner blocks_;
+    BlockDecoder decoder_;
+    ReceiptHasher hasher_;
+    ReceiptLog receipts_;
+    std::vector<TransactionReceipt> transactions_;
+};
+
+}  // namespace oribi::replay

@@ -1,0 +1,75 @@
+#include "tools/cli/replay_console.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace oribi::cli {
+namespace {
+
+std::string by_contract(const replay::ReplayResult& result) {
+    constexpr std::size_t most_rows = 20;
+    std::vector<std::pair<antelope::Name, std::uint64_t>> rows{result.actions_by_contract.begin(),
+                                                               result.actions_by_contract.end()};
+    if (rows.empty()) return {};
+    std::ranges::sort(rows, {}, [](const auto& row) { return std::pair{~row.second, row.first}; });
+    rows.resize(std::min(rows.size(), most_rows));
+
+    std::string text = fmt::format("\n{:>14} {:>6}  contract\n", "actions", "share");
+    std::uint64_t rest = result.actions;
+    const auto add = [&](std::uint64_t count, std::string_view name) {
+        const double share = 100 * static_cast<double>(count) / static_cast<double>(result.actions);
+        text += fmt::format("{:14} {:5.1f}%  {}\n", count, share, name);
+        rest -= count;
+    };
+    for (const auto& [name, count] : rows) add(count, to_string(name));
+    if (rest != 0) add(rest, "(other accounts)");
+    return text;
+}
+
+}  // namespace
+
+ProgressBar show_progress(const replay::Progress& progress, std::uint64_t blocks_in_all) {
+    using Clock = std::chrono::steady_clock;
+    const auto read = [&progress, blocks_in_all, start = Clock::now()]() mutable -> ProgressBar::Reading {
+        if (progress.blocks_in_all == 0) {
+            start = Clock::now();
+            return {0, "loading the state"};
+        }
+        const auto all = static_cast<double>(blocks_in_all != 0 ? blocks_in_all : progress.blocks_in_all.load());
+        const auto done = static_cast<double>(progress.blocks_done);
+        if (done == 0) return {0, "compiling"};
+        const double seconds = std::chrono::duration<double>{Clock::now() - start}.count();
+        const auto left = static_cast<std::uint64_t>(std::max(all - done, 0.0) * seconds / done);
+        return {done / all,
+                fmt::format("{:.0f} blocks/s, {:.0f} actions/s, {}:{:02}:{:02} left", done / seconds,
+                            static_cast<double>(progress.actions) / seconds, left / 3600, left / 60 % 60, left % 60)};
+    };
+    return {"replay", read, true};
+}
+
+std::string as_json(const replay::ReplayResult& result) {
+    const std::string hash =
+        result.integrity_hash ? fmt::format(R"(,"integrity_hash":"{}")", antelope::to_hex(*result.integrity_hash)) : "";
+    return fmt::format(
+        R"({{"head":{},"head_id":"{}","confirmed":{},"actions":{},"interpreted_actions":{},"seconds":{:.6f}{}}})"
+        "\n",
+        result.head, antelope::to_hex(result.head_id), result.confirmed, result.actions, result.interpreted_actions,
+        result.seconds, hash);
+}
+
+std::string as_text(const replay::ReplayResult& result) {
+    const double rate = result.seconds > 0 ? static_cast<double>(result.actions) / result.seconds : 0;
+    std::string text = fmt::format("replayed to block {}, id {}\n{} actions in {:.3f} s, {:.0f} a second\n",
+                                   result.head, antelope::to_hex(result.head_id), result.actions, result.seconds, rate);
+    if (result.integrity_hash) text += "integrity hash " + antelope::to_hex(*result.integrity_hash) + '\n';
+    return text + by_contract(result);
+}
+
+// They hold only names, numbers and hex.
+void report_receipts(const replay::Divergence& divergence) {
+    if (!divergence.receipts.empty()) std::fprintf(stderr, "receipts in the replay:\n%s", divergence.receipts.c_str());
+}
+
+}  // namespace oribi::cli

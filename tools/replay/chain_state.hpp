@@ -1,0 +1,27 @@
+#pragma once
+
+#include "tools/replay/consensus/finality_tree.hpp"
+#include "tools/replay/consensus/header_state.hpp"
+#include "tools/replay/state/state.hpp"
+
+namespace oribi::replay {
+
+/// A chain between two blocks: all that a snapshot holds.
+struct ChainState {
+    State state;
+    HeaderState head;
+    FinalityTree finality;  ///< Empty before Savanna.
+
+    [[nodiscard]] std::uint32_t block() const noexcept { return head.header().number(); }
+
+    /// The chain at block 1.
+    [[nodiscard]] static std::unique_ptr<ChainState> at(const Genesis& genesis) {
+        auto chain = std::make_unique<ChainState>();
+        initialize(chain->state, genesis);
+        chain->head.legacy = LegacyState::first(genesis);
+        chain->state.block_ids[1] = chain->head.id();
+        return chain;
+    }
+};
+
+}  // namespace oribi::replay

@@ -1,0 +1,95 @@
+#include "tools/replay/checkpoints.hpp"
+
+#include "tools/replay/snapshot/snapshot.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <charconv>
+#include <thread>
+
+namespace oribi::replay {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view prefix = "checkpoint-";
+
+std::string file_name(std::uint32_t block, const Digest& hash) {
+    return concat(prefix, block, "-", to_hex(hash), ".bin");
+}
+
+std::optional<Checkpoints::Entry> parse(const fs::path& file) {
+    const std::string stem = file.stem().string();
+    if (!stem.starts_with(prefix)) return std::nullopt;
+    std::uint32_t block = 0;
+    std::from_chars(stem.data() + prefix.size(), stem.data() + stem.size(), block);
+    const std::optional<Digest> hash = parse_digest(std::string_view{stem}.substr(stem.rfind('-') + 1));
+    if (!hash || file.filename() != file_name(block, *hash)) return std::nullopt;
+    return {{block, *hash, file}};
+}
+
+/// A process that was just killed may take a moment to let go. Some network file systems have no locks at all.
+bool lock(const service::Descriptor& file) {
+    for (int tries = 0; tries < 100; ++tries) {
+        if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
+        std::this_thread::sleep_for(std::chrono::milliseconds{20});
+    }
+    return false;
+}
+
+}  // namespace
+
+Checkpoints::Checkpoints(fs::path folder, LogSink log) : folder_{std::move(folder)}, log_{std::move(log)} {
+    std::error_code error;
+    create_directories(folder_, error);
+    if (error) throw std::system_error{error, folder_.string()};
+    lock_ = service::Descriptor{::open((folder_ / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)};
+    if (!lock_) throw std::system_error{errno, std::generic_category(), folder_.string()};
+    if (!lock(lock_)) throw InputError{folder_.string() + ": another replay keeps its checkpoints here"};
+    for (const fs::path& file : fs::directory_iterator{folder_})
+        if (file.filename().string().starts_with(prefix) && file.extension() == DraftFile::suffix) remove(file);
+}
+
+std::vector<Checkpoints::Entry> Checkpoints::list() const {
+    std::vector<Entry> entries;
+    for (const fs::path& file : fs::directory_iterator{folder_})
+        if (std::optional<Entry> entry = parse(file)) entries.push_back(std::move(*entry));
+    std::ranges::sort(entries, std::greater{}, &Entry::block);
+    return entries;
+}
+
+std::unique_ptr<ChainState> Checkpoints::resume(std::uint32_t last) {
+    for (const Entry& entry : list()) {
+        if (entry.block > last) continue;
+        try {
+            std::unique_ptr<ChainState> chain = load_snapshot(entry.file);
+            if (chain->block() != entry.block || integrity_hash(*chain) != entry.hash)
+                throw InputError{entry.file.string() + ": it does not have the block and hash in its name"};
+            latest_ = entry;
+            return chain;
+        } catch (const InputError& error) {
+            log_(LogLevel::warning, concat("passing over a damaged checkpoint: ", error.what()));
+        }
+    }
+    return nullptr;
+}
+
+void Checkpoints::save(const ChainState& chain) {
+    if (chain.block() == latest_.block) return;
+    DraftFile draft{folder_ / concat(prefix, chain.block())};
+    const Digest hash = write_snapshot(chain, draft);
+    const fs::path file = folder_ / file_name(chain.block(), hash);
+    draft.commit(file);
+    const Entry previous = std::exchange(latest_, {chain.block(), hash, file});
+    for (const Entry& entry : list())
+        if (entry.block < previous.block) remove(entry.file);
+    log_(LogLevel::debug, concat("wrote ", file.string()));
+}
+
+void Checkpoints::clear() {
+    for (const Entry& entry : list()) remove(entry.file);
+    latest_ = {};
+}
+
+}  // namespace oribi::replay

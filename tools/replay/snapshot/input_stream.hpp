@@ -1,0 +1,49 @@
+#pragma once
+
+#include "tools/replay/types.hpp"
+
+#include <filesystem>
+
+namespace oribi::replay {
+
+/// A source for `unpack` that reads a file or a pipe once, and inflates it if it starts as gzip or zstd do. Bad content
+/// throws `Error`, and a failing file `InputError`.
+class InputStream {
+public:
+    /// Compressed input may grow to this allowance plus `max_ratio` times its size. Real snapshots stay under 20 times.
+    static constexpr std::uint64_t allowance = 64 * 1024 * 1024;
+    static constexpr std::uint64_t max_ratio = 200;
+
+    explicit InputStream(const std::filesystem::path& path);
+    ~InputStream();
+
+    void read(void* out, std::size_t size) {
+        if (size > unread_.size()) [[unlikely]]
+            return read_across(static_cast<std::byte*>(out), size);
+        std::memcpy(out, unread_.data(), size);
+        unread_ = unread_.subspan(size);
+    }
+
+    void skip(std::uint64_t size);
+    /// Reaching the end makes compressed input prove its checksum.
+    [[nodiscard]] bool at_end() { return unread_.empty() && !refill(); }
+    /// In the inflated bytes.
+    [[nodiscard]] std::uint64_t offset() const noexcept { return produced_ - unread_.size(); }
+
+    class Codec;
+
+private:
+    struct File;
+
+    bool refill();
+    Bytes take_some(std::uint64_t most);
+    void read_across(std::byte* out, std::size_t size);
+
+    std::unique_ptr<File> file_;
+    std::unique_ptr<Codec> codec_;  ///< Null for a plain file.
+    Blob inflated_;
+    Bytes unread_;
+    std::uint64_t produced_ = 0;
+};
+
+}  // namespace oribi::replay

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "tools/replay/chain_state.hpp"
+#include "tools/replay/output_file.hpp"
+
+namespace oribi::replay {
+
+/// Reads a Spring snapshot of version 2 to 6 or 8, plain, gzip or zstd, from a file or a pipe. Throws `InputError`.
+[[nodiscard]] std::unique_ptr<ChainState> load_snapshot(const std::filesystem::path& file);
+
+/// Writes version 8, and returns the integrity hash.
+Digest write_snapshot(const ChainState& chain, DraftFile& file);
+
+/// Spring's hash over all of the state.
+[[nodiscard]] Digest integrity_hash(const ChainState& chain);
+
+}  // namespace oribi::replay

@@ -1,0 +1,170 @@
+#include "tools/replay/snapshot/layout.hpp"
+#include "tools/replay/snapshot/snapshot.hpp"
+
+namespace oribi::replay {
+namespace {
+
+using layout::Section;
+
+/// Hashes rows, and with a file also writes them there in their sections.
+class RowSink {
+public:
+    explicit RowSink(DraftFile* file) : file_{file} {}
+
+    void append(const void* data, std::size_t size) {
+        if (size > buffer_.size() - used_) [[unlikely]] {
+            drain();
+            if (size > buffer_.size()) return emit({static_cast<const std::byte*>(data), size});
+        }
+        std::memcpy(buffer_.data() + used_, data, size);
+        used_ += size;
+    }
+
+    void row(const auto&... fields) {
+        pack(*this, fields...);
+        ++rows_;
+    }
+
+    /// `add_rows` calls `row`.
+    void section(Section section, const auto& add_rows) {
+        constexpr std::uint64_t unknown = 0;
+        const std::uint64_t start = file_ != nullptr ? file_->size() : 0;
+        if (file_ != nullptr)
+            pack(*file_, unknown, unknown, Verbatim{std::as_bytes(std::span{layout::name_of(section)})}, std::byte{});
+        rows_ = 0;
+        add_rows();
+        drain();
+        if (file_ != nullptr) file_->overwrite(start, to_bytes(file_->size() - start - sizeof start, rows_));
+    }
+
+    void single(Section section, const auto&... fields) {
+        this->section(section, [&] { row(fields...); });
+    }
+
+    /// `add` calls `row` for one object.
+    void list(Section section, const auto& objects, const auto& add) {
+        this->section(section, [&] { std::ranges::for_each(objects, add); });
+    }
+
+    [[nodiscard]] Digest hash() noexcept { return sha_.finish(); }
+
+private:
+    void drain() { emit(std::span{buffer_}.first(std::exchange(used_, 0))); }
+
+    void emit(Bytes bytes) {
+        sha_.append(bytes.data(), bytes.size());
+        if (file_ != nullptr) file_->append(bytes.data(), bytes.size());
+    }
+
+    DraftFile* file_;
+    Sha256 sha_;
+    Blob buffer_ = Blob(128 * 1024);
+    std::size_t used_ = 0;
+    std::uint64_t rows_ = 0;
+};
+
+void write_head(RowSink& out, const ChainState& chain) {
+    out.single(Section::header, layout::version);
+    out.section(Section::block_state, [&] {
+        out.row(chain.head.legacy, chain.head.savanna);
+        if (chain.head.savanna) pack(out, true, chain.finality);
+    });
+}
+
+void write_accounts(RowSink& out, const State& state) {
+    out.list(Section::accounts, state.accounts(), [&](const Account& a) { out.row(layout::account_fields(a)); });
+    out.list(Section::account_metadata, state.accounts(), [&](const Account& a) {
+        out.row(layout::MetadataRow{a.name, a.recv_sequence, a.auth_sequence, a.code_sequence, a.abi_sequence,
+                                    a.code ? a.code->hash : Digest{}, a.last_code_update, a.privileged ? 1U : 0U});
+    });
+    out.list(Section::ram_owed, in_creation_order(state.ram_owed),
+             [&](const auto* entry) { out.row(entry->first, entry->second->bytes); });
+}
+
+void write_globals(RowSink& out, const State& state, Time now) {
+    const Parameters& parameters = state.parameters;
+    out.single(Section::properties, state.proposal, parameters.config, parameters.max_action_return_value_size,
+               state.chain_id, parameters.wasm);
+    out.single(Section::protocol, layout::protocol_fields(state));
+    out.single(Section::global_sequence, state.global_sequence);
+    out.list(Section::block_ids, state.block_ids, [&](const Digest& id) { out.row(id); });
+    out.list(Section::recent_transactions, state.recent_transactions.entries(), [&](const auto& entry) {
+        if (!entry.expired(now)) out.row(entry);
+    });
+    out.list(Section::deferred, in_creation_order(state.deferred()),
+             [&](const auto* entry) { out.row(layout::deferred_fields(*entry->second)); });
+}
+
+void write_rows(RowSink& out, const Tables& tables, Index index) {
+    const std::function<void(const Row&)> write_row = [&](const Row& row) {
+        if (index == Index::primary)
+            out.row(row);
+        else
+            out.row(row.primary, row.payer, Verbatim{row.value});
+    };
+    std::uint64_t position = 0;
+    tables.for_each_table([&](TableHandle table, const TableInfo& /*info*/) {
+        if (const std::size_t count = tables.count_rows(table, index); count != 0) {
+            out.row(position);
+            out.row(VarUint{static_cast<std::uint32_t>(count)});
+            tables.for_each_row(table, index, write_row);
+        }
+        ++position;
+    });
+}
+
+void write_contracts(RowSink& out, const State& state) {
+    out.section(Section::tables, [&] {
+        state.tables.for_each_table([&](TableHandle /*table*/, const TableInfo& info) { out.row(info); });
+    });
+    out.list(Section::codes, in_creation_order(state.codes()),
+             [&](const auto* entry) { out.row(layout::code_fields(*entry->second), layout::VirtualMachine{}); });
+    for (std::size_t kind = 0; kind < index_kinds; ++kind) {
+        const auto index = static_cast<Index>(kind);
+        out.section(layout::rows_of(index), [&] { write_rows(out, state.tables, index); });
+    }
+}
+
+void write_permissions(RowSink& out, const State& state) {
+    out.section(Section::permissions, [&] {
+        const auto entries = in_creation_order(state.permissions());
+        out.row(layout::PermissionRow{.last_used = entries.empty() ? 0 : entries.front()->second->last_used});
+        for (const auto* entry : entries) {
+            const Permission& p = *entry->second;
+            out.row(layout::PermissionRow{p.parent_name(), p.level, p.last_updated, p.last_used, p.authority});
+        }
+    });
+    out.list(Section::links, in_creation_order(state.links),
+             [&](const auto* entry) { out.row(entry->first, entry->second->permission); });
+}
+
+void write_resources(RowSink& out, const State& state) {
+    out.list(Section::limits, state.accounts(), [&](const Account& a) { out.row(a.name, a.limits); });
+    out.list(Section::usage, state.accounts(), [&](const Account& a) { out.row(a.name, layout::usage_fields(a)); });
+    out.single(Section::chain_usage, state.usage);
+    out.single(Section::usage_config, state.usage_config);
+}
+
+Digest write_sections(const ChainState& chain, DraftFile* file) {
+    RowSink out{file};
+    write_head(out, chain);
+    write_accounts(out, chain.state);
+    write_globals(out, chain.state, time_of(chain.head.header().slot));
+    write_contracts(out, chain.state);
+    write_permissions(out, chain.state);
+    write_resources(out, chain.state);
+    return out.hash();
+}
+
+}  // namespace
+
+Digest write_snapshot(const ChainState& chain, DraftFile& file) {
+    pack(file, layout::magic, layout::container_version);
+    const Digest hash = write_sections(chain, &file);
+    pack(file, layout::end_marker);
+    return hash;
+}
+
+Digest integrity_hash(const ChainState& chain) { return write_sections(chain, nullptr); }
+
+}  // namespace oribi::replay
