@@ -12,7 +12,7 @@ using namespace oribi;
 using namespace oribi::replay;
 
 constexpr std::string_view usage = R"(usage: oribi-bench-chain LOG ROWS SHAPE
-Each transaction stores ten rows of 16 bytes, with scattered keys. SHAPE is one of:
+Each transaction looks for and then stores ten rows of 16 bytes, with scattered keys. SHAPE is one of:
   table    all in one table
   indexed  the same, with a 64-bit secondary row for each
   scopes   a table for each row, as token balances are
@@ -41,13 +41,15 @@ std::string contract(std::string_view shape) {
         (import "env" "db_store_i64" (func $store (param i64 i64 i64 i64 i32 i32) (result i32)))
         (import "env" "db_idx64_store" (func $index (param i64 i64 i64 i64 i32) (result i32)))
         (import "env" "db_remove_i64" (func $remove (param i32)))
+        (import "env" "db_find_i64" (func $find (param i64 i64 i64 i64) (result i32)))
         (memory 1)
         (func (export "apply") (param i64 i64 i64) (local $key i64) (local $done i32)
           (if (i64.ne (local.get 2) (i64.const 0)) (then (return)))
           (drop (call $read (i32.const 8) (i32.const 8)))
           (loop
             (i64.store (i32.const 8) (i64.add (i64.load (i32.const 8)) (i64.const 1)))
-            (local.set $key (i64.mul (i64.load (i32.const 8)) (i64.const 0x9e3779b97f4a7c15))))",
+            (local.set $key (i64.mul (i64.load (i32.const 8)) (i64.const 0x9e3779b97f4a7c15)))
+            (drop (call $find (local.get 0) (i64.const 1) (i64.const 1) (local.get $key))))",
                   statement(shape), "(br_if 0 (i32.lt_u (local.tee $done (i32.add (local.get $done) (i32.const 1)))",
                   "(i32.const ", rows_per_action, ")))))");
 }

@@ -109,7 +109,8 @@ std::optional<LogFile::Entry> LogFile::last_entry(std::uint64_t low, std::uint64
             if (start < start_ || start > high - smallest_entry || high - start > BlockDecoder::max_block_size)
                 continue;
             const std::optional<std::uint32_t> number = number_at(start);
-            if (!number) continue;
+            // Before the end, once that is known, the next block must follow.
+            if (!number || (high < end_ && number_at(high) != *number + 1)) continue;
             if (is_entry(start, high)) return Entry{start, high, *number};
             if (++false_leads == most_false_leads) reject(concat("offset ", high, ": the log is damaged around here"));
         }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tools/replay/state/huge_pages.hpp"
+
 #include <array>
 #include <cstddef>
 #include <memory>
@@ -18,8 +20,7 @@ public:
         if (size > largest) return allocate_large(size);
         const std::size_t units = units_of(size);
         if (Free*& head = free_[units]; head != nullptr) return std::exchange(head, head->next);
-        if (slab_.size() < units * unit)
-            slab_ = {slabs_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(slab_size)).get(), slab_size};
+        if (slab_.size() < units * unit) add_slab();
         return std::exchange(slab_, slab_.subspan(units * unit)).data();
     }
 
@@ -35,12 +36,21 @@ public:
 private:
     static constexpr std::size_t unit = 8;
     static constexpr std::size_t largest = 4096;
-    static constexpr std::size_t slab_size = 1024 * 1024;
+    static constexpr std::size_t slab_size = 16 * huge_page_size;
     using Memory = std::unique_ptr<std::byte[]>;
 
     struct Free {
         Free* next;
     };
+
+    struct FreeSlab {
+        void operator()(std::byte* slab) const noexcept { HugePages<std::byte>{}.deallocate(slab, slab_size); }
+    };
+    using Slab = std::unique_ptr<std::byte, FreeSlab>;
+
+    void add_slab() {
+        slab_ = {slabs_.emplace_back(Slab{HugePages<std::byte>{}.allocate(slab_size)}).get(), slab_size};
+    }
 
     static std::size_t units_of(std::size_t size) noexcept { return (size + unit - 1) / unit; }
 
@@ -53,7 +63,7 @@ private:
 
     std::array<Free*, largest / unit + 1> free_{};
     std::span<std::byte> slab_;
-    std::vector<Memory> slabs_;
+    std::vector<Slab> slabs_;
     std::unordered_map<void*, Memory> large_;
 };
 

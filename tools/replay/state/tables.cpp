@@ -141,8 +141,8 @@ struct Tables::Store {
 
     Journal& journal;
     Pool pool;
-    boost::unordered_flat_set<Table*, TableKey, TableKey> tables;
-    boost::unordered_flat_map<RowKey, Node*, RowHash> rows;
+    boost::unordered_flat_set<Table*, TableKey, TableKey, HugePages<Table*>> tables;
+    boost::unordered_flat_map<RowKey, Node*, RowHash, std::equal_to<>, HugePages<std::pair<const RowKey, Node*>>> rows;
     std::deque<Table*> creation_order;  ///< Null where a table was dropped.
     std::vector<Change> changes;
 
@@ -156,14 +156,18 @@ struct Tables::Store {
         else if (!tree.insert(node).second)
             return false;
         ++table.count;
-        if (index != Index::primary) {
+        if (index != Index::primary)
             table.secondary(index)->by_key.insert(static_cast<KeyNode&>(node));
-        } else if (table.hashed) {
+        else if (table.hashed)
             rows.emplace(RowKey{&table, node.primary}, &node);
-        } else if (table.count > hash_threshold) {
-            table.hashed = 1;
-            for (Node& row : tree) rows.emplace(RowKey{&table, row.primary}, &row);
-        }
+        return true;
+    }
+
+    /// A table's rows enter the map when it is first searched, which most in a snapshot never are.
+    bool is_hashed(Table& table) {
+        if (table.hashed || table.count <= hash_threshold) return table.hashed;
+        for (Node& row : table.rows) rows.emplace(RowKey{&table, row.primary}, &row);
+        table.hashed = 1;
         return true;
     }
 
@@ -249,7 +253,7 @@ std::optional<Name> Tables::drop_if_empty(TableHandle handle) {
 
 RowHandle Tables::find(TableHandle handle, Index index, std::uint64_t primary) {
     Table& table = table_of(handle);
-    if (index == Index::primary && table.hashed) {
+    if (index == Index::primary && store_->is_hashed(table)) {
         const auto found = store_->rows.find(RowKey{&table, primary});
         return found == store_->rows.end() ? RowHandle::none : handle_of(found->second);
     }
@@ -265,7 +269,8 @@ RowHandle Tables::seek(TableHandle handle, Index index, Bytes key, Bound bound) 
     if (index == Index::primary) {
         // Contracts mostly look a row up by asking for its lower bound.
         const auto primary = from_bytes<std::uint64_t>(key);
-        const RowHandle exact = table.hashed && bound == Bound::lower ? find(handle, index, primary) : RowHandle::none;
+        const RowHandle exact =
+            bound == Bound::lower && store_->is_hashed(table) ? find(handle, index, primary) : RowHandle::none;
         return exact != RowHandle::none ? exact : search(table.rows, primary, std::less{});
     }
     Secondary* secondary = table.secondary(index);
