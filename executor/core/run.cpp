@@ -51,7 +51,12 @@ Run::Run(Alarm& alarm, bool outermost, memory::Stack& stack, Profile profile, co
     if (!enclosing_) alarm_.begin();
     publish(current_run, this);
     alarm_.set({thread, deadline_});
-    if (deadline_ != never || outer_ != nullptr) stop_if_due();
+    if (options.interrupted != nullptr) {
+        // Either this sees the flag, or `interrupt` sees this run.
+        std::atomic_thread_fence(std::memory_order_seq_cst);
+        if (*options.interrupted) alarm_.interrupt();
+    }
+    if (deadline_ != never || outer_ != nullptr || alarm_.interrupted()) stop_if_due();
 }
 
 Run::~Run() {

@@ -18,6 +18,9 @@ struct RunOptions {
     /// The most frames that may be live, host calls included. By default 251 under Antelope rules, else 20,000.
     std::optional<std::uint32_t> max_call_depth;
     std::optional<std::chrono::steady_clock::time_point> deadline;
+    /// The run does not start if this is set. Whoever sets it and then calls `Executor::interrupt` thus stops the run
+    /// whether or not it has begun.
+    const std::atomic<bool>* interrupted = nullptr;
 };
 
 /// Runs guest code. One thread uses it at a time, and a host function may call it again.

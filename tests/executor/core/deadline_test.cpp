@@ -27,6 +27,23 @@ constexpr std::string_view loops = R"wat((module (import "env" "host" (func $hos
   (func (export "recurse") (call $tree (i32.const 200)))
   (func (export "answer") (result i32) (i32.const 42))))wat";
 
+TEST_P(deadlines, a_flag_covers_an_interrupt_that_comes_before_its_run) {
+    imports.define("env", "host", [] {});
+    Guest guest = load(loops);
+    std::atomic<bool> flag;
+    guest.options.interrupted = &flag;
+    for (int round = 0; round < 200; ++round) {
+        flag = false;
+        ASSERT_EQ(guest.call("answer"), returned(42));
+        const std::jthread timer{[&] {
+            flag = true;
+            executor.interrupt();
+        }};
+        if (round % 2 == 0) std::this_thread::yield();
+        ASSERT_EQ(guest.call("spin"), trapped(TrapKind::interrupted));
+    }
+}
+
 TEST_P(deadlines, stop_every_kind_of_endless_work_and_leave_the_executor_usable) {
     imports.define("env", "host", [] {});
     Guest guest = load(loops);
