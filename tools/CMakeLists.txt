@@ -3,3 +3,8 @@ add_subdirectory(replay)
 add_subdirectory(contract)
 add_subdirectory(cli)
 add_subdirectory(bench)
+
+set(ORIBI_SPRING_BUILD "" CACHE PATH "The build folder of a Spring to make the adapter and the nodeos plugin for")
+if(ORIBI_SPRING_BUILD)
+    add_subdirectory(spring)
+endif()

@@ -1,0 +1,1 @@
+oribi_test(spring_test SOURCES contract_cache_test.cpp LIBRARIES oribi_test_guest)

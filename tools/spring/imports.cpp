@@ -1,0 +1,110 @@
+#include "tools/spring/imports.hpp"
+
+#include "tools/spring/function_names.hpp"
+#include "tools/spring/parameters.hpp"
+
+#include <oribi/antelope/contract.hpp>
+
+#include <eosio/chain/apply_context.hpp>
+#include <eosio/chain/webassembly/preconditions.hpp>
+
+namespace oribi::spring {
+namespace {
+
+namespace host = eosio::chain::webassembly;
+using antelope::Access;
+
+/// What Spring's preconditions take.
+struct Call {
+    host::interface functions;
+
+    host::interface& get_host() noexcept { return functions; }
+
+    void check(Access access) {
+        if (access == Access::context_free) return host::context_free_check::condition(*this);
+        if (access != Access::anywhere) host::context_aware_check::condition(*this);
+        if (access == Access::privileged) host::privileged_check::condition(*this);
+    }
+};
+
+/// Which of Spring's checks a function gets, besides those that follow from its parameters.
+struct Checks {
+    Access access;
+    bool float_key;
+};
+
+template <class T>
+T for_guest(const Caller& /*caller*/, T result) noexcept {
+    return result;
+}
+
+std::uint64_t for_guest(const Caller& /*caller*/, eosio::chain::name name) noexcept { return name.to_uint64_t(); }
+
+std::uint32_t for_guest(const Caller& caller, void* pointer) noexcept {
+    return static_cast<std::uint32_t>(static_cast<const std::byte*>(pointer) - caller.memory().data());
+}
+
+template <auto method, class R, class... Params>
+struct Forwarder {
+    Checks checks;
+
+    auto operator()(Caller& caller, Params... arguments) const {
+        Call call{*caller.context<eosio::chain::apply_context>()};
+        // Only the newer functions take plain spans, and those may not overlap.
+        if constexpr ((std::same_as<Params, eosio::vm::span<const char>> || ...))
+            host::core_precondition::condition(call, arguments...);
+        call.check(checks.access);
+        if (checks.float_key) check_keys(call, arguments...);
+        if constexpr (std::is_void_v<R>)
+            (call.functions.*method)(std::move(arguments)...);
+        else
+            return for_guest(caller, (call.functions.*method)(std::move(arguments)...));
+    }
+
+    static void check_keys([[maybe_unused]] Call& call, [[maybe_unused]] const Params&... arguments) {
+        if constexpr (!(std::same_as<Params, float32_t> || ...) && !(std::same_as<Params, float64_t> || ...))
+            host::is_nan_check::condition(call, arguments...);
+    }
+};
+
+template <auto method, class R, class... Params>
+Forwarder<method, R, Params...> forwarder_of(R (host::interface::*)(Params...));
+template <auto method, class R, class... Params>
+Forwarder<method, R, Params...> forwarder_of(R (host::interface::*)(Params...) const);
+
+Checks checks_of(std::string_view name) {
+    const auto table = antelope::host_functions();
+    const auto info = std::ranges::find(table, name, &antelope::HostFunctionInfo::name);
+    if (info == table.end()) throw std::logic_error{"Oribi knows no host function " + std::string{name}};
+    // The key of `find_primary` is only an output.
+    return {info->access, name.starts_with("db_idx") && !name.ends_with("find_primary")};
+}
+
+template <auto method>
+HostFunction bind(std::string_view name) {
+    return host_function(decltype(forwarder_of<method>(method)){checks_of(name)});
+}
+
+}  // namespace
+
+Imports spring_imports() {
+    std::map<std::string_view, HostFunction> bound;
+#define ORIBI_BIND(name) bound.emplace(#name, bind<&host::interface::name>(#name));
+    ORIBI_SPRING_FUNCTIONS(ORIBI_BIND)
+#undef ORIBI_BIND
+    // Spring's throws an exception, which costs more than a whole action.
+    bound.at("eosio_exit") = host_function([](Caller& caller, std::int32_t code) { caller.exit(code); });
+
+    Imports imports;
+    for (const antelope::HostFunctionInfo& info : antelope::host_functions()) {
+        const HostFunction& ours = *antelope::imports().find("env", info.name);
+        HostFunction& theirs = bound[info.name];
+        if (theirs.call == nullptr || theirs.type != ours.type)
+            throw std::logic_error{"this Spring has no " + std::string{info.name} + " of type " + to_string(ours.type)};
+        theirs.builtin = ours.builtin;
+        imports.define("env", info.name, std::move(theirs));
+    }
+    return imports;
+}
+
+}  // namespace oribi::spring
