@@ -8,3 +8,8 @@ target_link_libraries(oribi_chain_maker PUBLIC oribi_replay)
 add_executable(oribi-bench-chain big_chain.cpp)
 target_link_libraries(oribi-bench-chain PRIVATE oribi_chain_maker oribi_wat)
 add_dependencies(oribi-bench-chain oribi-compile)
+
+find_package(benchmark REQUIRED)
+add_executable(oribi-bench-parts parts.cpp)
+target_link_libraries(oribi-bench-parts PRIVATE oribi_core oribi_wat benchmark::benchmark)
+add_dependencies(oribi-bench-parts oribi-compile)

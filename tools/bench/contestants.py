@@ -1,0 +1,106 @@
+"""Who takes part in each workload. Times are microseconds for an action of a chain, or for a run of a kernel."""
+
+import json
+import os
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from contest import Contestant, expect, output_of
+
+KERNELS = ["hash", "bigint", "sort", "dispatch", "floats", "serialize", "calls", "scan"]
+REPEATS = 200
+
+RUN_IN_NODE = """
+const wasi = new (require("node:wasi").WASI)({version: "preview1", args: process.argv.slice(1)});
+const code = new WebAssembly.Module(require("node:fs").readFileSync(process.argv[1]));
+wasi.start(new WebAssembly.Instance(code, wasi.getImportObject()));
+"""
+
+
+@dataclass(frozen=True)
+class Programs:
+    oribi: Path
+    spring: Path | None
+    adapter: bool
+    wasmer: Path | None
+    node: Path | None
+    clang: str
+    scratch: Path
+
+    @property
+    def warm(self) -> dict[str, str]:
+        return {"ORIBI_CACHE_DIR": str(self.scratch / "cache"), "WASMER_CACHE_DIR": str(self.scratch / "wasmer")}
+
+
+class Chain:
+    def __init__(self, folder: Path, programs: Programs) -> None:
+        self.folder = folder
+        self.programs = programs
+        self.expected = json.loads((folder / "expected.json").read_text())
+        self.after = self.expected["timed_after_block"]
+        # Each block has an onblock, which is not the work that the chain is about.
+        self.actions = self.expected["timed_actions"]
+        self.transactions = self.actions - (self.expected["head"] - self.after)
+
+    def replay(self, command: list[object], environment: dict[str, str], field: str = "seconds") -> float:
+        result = json.loads(output_of(command, environment))
+        expect(f"the hash of {self.folder}", result["integrity_hash"], self.expected["integrity_hash"])
+        expect(f"the count of actions in {self.folder}", result["actions"], self.actions)
+        expect(f"the count of interpreted actions in {self.folder}", result.get("interpreted_actions", 0), 0)
+        return float(result[field])
+
+    def in_spring(self, runtime: str) -> list[object]:
+        return [self.programs.spring, "replay", self.folder, runtime, self.after]
+
+    def contestants(self, per: int, variants: bool) -> dict[str, Contestant]:
+        """With `variants`, also on one core and without wrgsbase."""
+        programs = self.programs
+        commands = {"oribi": [programs.oribi, "replay", self.folder, "--json", "--integrity-hash", "--time-after", self.after]}
+        if programs.spring:
+            commands["oc"] = self.in_spring("oc")
+        if variants:
+            one_core = ["taskset", "--cpu-list", max(os.sched_getaffinity(0))]
+            commands |= {f"{name}, one core": one_core + command for name, command in commands.items()}
+            commands["arch_prctl"] = ["env", "ORIBI_DISABLE_FSGSBASE=1", *commands["oribi"]]
+        if programs.adapter:
+            commands["adapter"] = self.in_spring("oribi")
+
+        def run(command: list[object]) -> float:
+            return 1e6 * self.replay(command, programs.warm) / per
+
+        return {name: partial(run, command) for name, command in commands.items()}
+
+    def cold_starts(self) -> dict[str, Contestant]:
+        """Seconds until the timed blocks, in Spring and with no cache. Nearly all of that is compiling."""
+        return {
+            name: partial(self.replay, self.in_spring(runtime), {"ORIBI_CACHE_DIR": ""}, "seconds_before")
+            for name, runtime in (("oc", "oc"), ("adapter", "oribi"))
+        }
+
+
+class Kernels:
+    """The kernels as a native program and as a WASI one."""
+
+    def __init__(self, source: Path, programs: Programs) -> None:
+        self.programs = programs
+        native, wasm = programs.scratch / "kernels", programs.scratch / "kernels.wasm"
+        common = [programs.clang, "-O3", "-ffp-contract=off", "-fno-math-errno", source, "-o"]
+        output_of([*common, native, "-march=native"])
+        output_of([*common, wasm, "--target=wasm32-wasi", "-mcpu=mvp", "--no-wasm-opt"])
+        self.commands: dict[str, list[object]] = {"native": [native], "oribi run": [programs.oribi, "run", wasm, "--"]}
+        if programs.wasmer:
+            self.commands["wasmer"] = [programs.wasmer, "run", "--llvm", wasm, "--"]
+        if programs.node:
+            self.commands["v8"] = [programs.node, "--no-liftoff", "--no-warnings", "-e", RUN_IN_NODE, wasm]
+
+    def contestants(self, kernel: str) -> dict[str, Contestant]:
+        arguments = [KERNELS.index(kernel), REPEATS]
+        answer = output_of([*self.commands["native"], *arguments]).split()[0]
+
+        def run(name: str) -> float:
+            total, time, _ = output_of([*self.commands[name], *arguments], self.programs.warm).split()
+            expect(f"the sum of {kernel} from {name}", total, answer)
+            return float(time)
+
+        return {name: partial(run, name) for name in self.commands}
