@@ -19,8 +19,13 @@ inline constexpr std::uint64_t max_unchecked_offset = 64 << 20;
 /// Address space after the GS base that belongs to the memory: its pages, and then a guard up to here.
 inline constexpr std::uint64_t window_bytes = (std::uint64_t{1} << 32) + max_unchecked_offset + page_size;
 
-/// Stores from one base whose offsets agree above this many bytes share a card mark. The marked address is thus a
-/// little below the bytes written, and a marked card stands for itself and the `card_reach` bytes after it.
+/// Under the Antelope profile, native code relies on no memory reaching this close to 4 GiB. A run that allows one to
+/// is interpreted.
+inline constexpr std::uint64_t unused_top = 1 << 20;
+inline constexpr std::uint32_t max_native_action_pages = ((std::uint64_t{1} << 32) - unused_top) / page_size;
+
+/// Stores from one base that start within this many bytes above an address share a card mark. The marked address is
+/// thus a little below the bytes written, and a marked card stands for itself and the `card_reach` bytes after it.
 inline constexpr std::uint64_t card_offset_span = 256;
 inline constexpr std::uint64_t max_store_bytes = 64;
 inline constexpr std::uint64_t card_reach = card_offset_span + max_store_bytes;

@@ -1,7 +1,7 @@
 #include "compiler/codegen/backend.hpp"
 
 #include "compiler/codegen/conventions.hpp"
-#include "compiler/codegen/passes.hpp"
+#include "compiler/codegen/passes/passes.hpp"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Constants.h>
@@ -9,7 +9,6 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
@@ -19,17 +18,6 @@
 
 namespace oribi::codegen {
 namespace {
-
-// A module has been through an optimiser before. These pipelines take what that one could not: the inlining of host
-// calls and of what it kept apart for size, and the loads and stores which that brings together.
-// No pass may turn calls into jumps (backtraces), drop arguments (cards) or make `memcpy` calls (GS).
-constexpr std::string_view clean_up = "function(mem2reg,simplifycfg,early-cse)";
-constexpr std::string_view optimise_fully =
-    "cgscc(inline,function-attrs,function(early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>))";
-constexpr std::string_view finish =
-    "function(loop-mssa(loop-rotate,licm,simple-loop-unswitch<trivial>),gvn,dse,instcombine<no-verify-fixpoint>,"
-    "adce,simplifycfg)";
-constexpr std::string_view drop_unused = "elim-avail-extern,globaldce";
 
 auto triple() {
     constexpr const char* name = "x86_64-unknown-linux-gnu";
@@ -54,6 +42,13 @@ void initialise_llvm() {
         "oribi-compile",
         // That pass moves the load of a conditional move into a branch, even a volatile one, and its trap with it.
         "-x86-cmov-converter=false",
+        // Contracts move a word at a time, and a wider load stalls on the stores that come just before it.
+        "-combiner-store-merging=false",
+        // For `thread_dispatch`: a little over `most_threaded_cases`.
+        "-tail-dup-pred-size=300",
+        "-tail-dup-succ-size=300",
+        // This would replace accesses by others, after they were checked.
+        "-lower-interleaved-accesses=false",
         // These take time, and find nothing in what is lowered from wasm.
         "-experimental-debug-variable-locations=false",
         "-disable-mergeicmps",
@@ -97,12 +92,6 @@ private:
     llvm::legacy::PassManager passes_;
 };
 
-template <class Pass>
-void for_each_definition(llvm::Module& module, Pass pass) {
-    for (llvm::Function& function : module)
-        if (!function.isDeclaration()) pass(function);
-}
-
 }  // namespace
 
 /// Setting these up takes as long as compiling a small module, so a thread keeps them.
@@ -129,36 +118,11 @@ void Backend::verify(const llvm::Module& module) const {
     if (options_.verify && llvm::verifyModule(module, &stream)) throw std::logic_error{"invalid IR: " + problems};
 }
 
-void Backend::run_passes(llvm::Module& module, std::string_view pipeline) const {
-    llvm::LoopAnalysisManager loops;
-    llvm::FunctionAnalysisManager functions;
-    llvm::CGSCCAnalysisManager components;
-    llvm::ModuleAnalysisManager modules;
-    llvm::PassBuilder builder{target().machine.get()};
-    builder.registerModuleAnalyses(modules);
-    builder.registerCGSCCAnalyses(components);
-    builder.registerFunctionAnalyses(functions);
-    builder.registerLoopAnalyses(loops);
-    builder.crossRegisterProxies(loops, functions, components, modules);
-    llvm::ModulePassManager passes;
-    if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
-        throw std::logic_error{llvm::toString(std::move(error))};
-    passes.run(module, modules);
-}
-
 void Backend::optimise(llvm::Module& module, std::span<llvm::Function* const> removable) const {
     const bool antelope = options_.profile == Profile::antelope;
     verify(module);
-    if (options_.optimise) {
-        run_passes(module, clean_up);
-        if (antelope) for_each_definition(module, [](llvm::Function& function) { merge_probes(function, false); });
-        run_passes(module, optimise_fully);
-        // Only now: LLVM inlines the last call to an internal function whatever its size, and is slow on the result.
-        for (llvm::Function* function : removable) function->setLinkage(llvm::GlobalValue::InternalLinkage);
-        run_passes(module, std::string{drop_unused} + ',' + std::string{finish});
-        if (antelope) for_each_definition(module, [](llvm::Function& function) { merge_probes(function, true); });
-    }
-    if (antelope) for_each_definition(module, mark_cards);
+    if (options_.optimise) run_passes(module, *target().machine, antelope, removable);
+    if (antelope) llvm::for_each(definitions(module), [](llvm::Function* function) { mark_cards(*function); });
 
     if (llvm::GlobalVariable* memory = module.getNamedGlobal(memory_symbol)) {
         memory->replaceAllUsesWith(llvm::Constant::getNullValue(memory->getType()));

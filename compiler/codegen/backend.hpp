@@ -29,7 +29,6 @@ private:
     struct Target;
 
     [[nodiscard]] Target& target() const;
-    void run_passes(llvm::Module& module, std::string_view pipeline) const;
     void verify(const llvm::Module& module) const;
 
     const service::CodeOptions& options_;

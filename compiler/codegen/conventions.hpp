@@ -17,6 +17,9 @@ inline constexpr char probe_metadata[] = "oribi.probe";
 /// An attribute of functions that may drop pages.
 inline constexpr char may_shrink_attribute[] = "oribi-may-shrink";
 
+/// An attribute of functions whose callers mark the cards for them.
+inline constexpr char premarked_attribute[] = "oribi-premarked";
+
 /// Symbols are one of these and a number.
 inline constexpr char function_prefix[] = "function.";
 inline constexpr char entry_prefix[] = "entry.";

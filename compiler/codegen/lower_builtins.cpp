@@ -43,12 +43,15 @@ void fail_if(Emitter& out, Value* condition, std::uint32_t import, Operands argu
 Value* wide(Emitter& out, Value* value) { return out.CreateZExt(value, out.getInt64Ty()); }
 
 Value* overlap(Emitter& out, Operands arguments) {
+    if (const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(arguments[2]);
+        constant != nullptr && constant->getZExtValue() - 1 < layout::unused_top) {
+        // In 32 bits this folds for two fields of one frame. If only wrapping makes it true, one is out of bounds.
+        const auto reach = static_cast<std::uint32_t>(constant->getZExtValue() - 1);
+        return out.CreateICmpULE(out.CreateAdd(out.CreateSub(arguments[0], arguments[1]), out.getInt32(reach)),
+                                 out.getInt32(2 * reach));
+    }
     Value* const distance = out.CreateSub(wide(out, arguments[0]), wide(out, arguments[1]));
     Value* const length = wide(out, arguments[2]);
-    if (const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(length); constant != nullptr && !constant->isZero()) {
-        const std::uint64_t reach = constant->getZExtValue() - 1;
-        return out.CreateICmpULE(out.CreateAdd(distance, out.getInt64(reach)), out.getInt64(2 * reach));
-    }
     return out.CreateICmpULT(out.CreateBinaryIntrinsic(llvm::Intrinsic::abs, distance, out.getFalse()), length);
 }
 
@@ -84,8 +87,8 @@ void lower_assert(Emitter& out, Builtin builtin, std::uint32_t import, Operands 
     out.rarely(unusual, [&] { out.call(host(out, import), arguments); });
 }
 
-void lower_int128(Emitter& out, Builtin builtin, std::uint32_t import, Operands arguments) {
-    fail_if(out, out.CreateIsNull(arguments[0]), import, arguments);
+void lower_int128(Emitter& out, Builtin builtin, Operands arguments) {
+    out.trap_if(out.CreateIsNull(arguments[0]), TrapKind::out_of_bounds);
     llvm::Type* const type = out.getInt128Ty();
     const auto operand = [&](std::size_t low) {
         Value* const high = out.CreateShl(out.CreateZExt(arguments[low + 1], type), 64);
@@ -127,7 +130,7 @@ Values lower_builtin(Emitter& out, std::uint32_t import, Operands arguments) {
     case Builtin::eosio_assert:
     case Builtin::eosio_assert_message:
     case Builtin::eosio_assert_code: lower_assert(out, builtin, import, arguments); return {};
-    default: lower_int128(out, builtin, import, arguments); return {};
+    default: lower_int128(out, builtin, arguments); return {};
     }
 }
 

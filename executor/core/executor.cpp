@@ -59,7 +59,9 @@ Outcome ExecutorState::run(const std::shared_ptr<LoadedModule>& module, std::uin
     const FunctionType& type = module->wasm().type_of(function);
     Arguments arguments{type, values};
     if (module->wasm().profile == Profile::antelope) {
-        const NativeCode* const code = module->code();
+        const bool huge = options.max_pages > layout::max_native_action_pages;
+        if (huge) module->validate();
+        const NativeCode* const code = huge ? nullptr : module->code();
         return with_run(Profile::antelope, options, [&](Run& run) {
             run_action(run, module, code, function, arguments.slots());
             return run.finish(type.results, arguments.slots(), code == nullptr);

@@ -58,6 +58,7 @@ LoadedModule::LoadedModule(std::shared_ptr<EngineState> engine, Bytes binary, co
 LoadedModule::~LoadedModule() = default;
 
 void LoadedModule::validate() {
+    const std::lock_guard lock{validation_};
     if (program_) return;
     wasm::validate_bodies(wasm_, wasm::Dialect{options_.rules, options_.limits});
     program_.emplace(wasm_);

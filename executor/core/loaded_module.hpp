@@ -39,7 +39,9 @@ public:
     [[nodiscard]] service::Request request() const;
 
     [[nodiscard]] const wasm::Module& wasm() const noexcept { return wasm_; }
-    /// Only for when there is no native code.
+    /// Checks the function bodies, unless that is done. Code from the cache does without.
+    void validate();
+    /// Only when there is no native code, or after `validate`.
     [[nodiscard]] const interpreter::Program& program() const noexcept { return *program_; }
     /// One for each imported function. `call` is null where no host function was given.
     [[nodiscard]] std::span<const layout::Import> imports() const noexcept { return imports_; }
@@ -61,7 +63,6 @@ public:
     void cancel();
 
 private:
-    void validate();
     void bind(const Imports& imports);
     void finish(const service::Compiled& compiled);
 
@@ -69,6 +70,7 @@ private:
     std::shared_ptr<const std::vector<std::byte>> binary_;
     wasm::Module wasm_;
     std::optional<interpreter::Program> program_;  ///< Once the bodies are validated.
+    std::mutex validation_;
     Strategy strategy_;
     ModuleOptions options_;
     std::vector<layout::Import> imports_;

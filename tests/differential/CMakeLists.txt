@@ -1,7 +1,8 @@
 # A long run spends its time here too.
 add_compile_options(-O1)
 
-oribi_library(oribi_differential comparison.cpp control.cpp expressions.cpp generator.cpp random.cpp statements.cpp)
+oribi_library(oribi_differential
+    comparison.cpp control.cpp expressions.cpp generator.cpp idioms.cpp random.cpp statements.cpp)
 target_link_libraries(oribi_differential PUBLIC oribi_antelope)
 add_dependencies(oribi_differential oribi-compile)
 

@@ -66,6 +66,11 @@ private:
     void table_index(std::uint32_t function);
     void recur();
 
+    // idioms.cpp
+    void sweep();
+    void fields();
+    void interpreter_loop();
+
     // expressions.cpp
     void expression(ValueType type);
     void expressions(const Types& types);

@@ -109,7 +109,8 @@ Verdict Comparison::compare(const Case& test, Bytes reference) try {
     const Module interpreted =
         engine.load(reference, host_imports(), {.rules = test.options.rules, .strategy = Strategy::interpreter});
     const std::vector<Behaviour> expected = run_trials(executor, interpreted, test, true);
-    if (const CompileStatus status = compiled.wait(); status.state == CompileState::failed) return {status.reason};
+    // A second attempt would hide a crash of the optimiser.
+    if (const CompileStatus status = compiled.wait(); !status.reason.empty()) return {status.reason};
     const std::vector<Behaviour> found = run_trials(executor, compiled, test, false);
 
     Verdict verdict;

@@ -85,7 +85,7 @@ void Body::address(bool daring) {
     };
     choose({
         {40, [&] { pointer(); }},
-        {14, plus([&] { out_.i32(random_.pick({1, 2, 4, 4, 8, 8, 16, 24})); })},
+        {14, plus([&] { out_.i32(random_.pick({1, 2, 4, 4, 8, 8, 16, 24, -8, -32})); })},
         {5, plus([&] {
              masked(7);
              scaled();

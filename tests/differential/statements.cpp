@@ -119,6 +119,9 @@ void Body::statement() {
         {when(themes_.branches, labels_.size() > 1 ? 12 : 1), [&] { branch(); }},
         {when(themes_.branches && nests && plan_.wasm2, 8), [&] { multi_value_block(); }},
         {when(themes_.loops && nests && repeats_ < 100, counters_.empty() ? 35 : 6), [&] { loop(); }},
+        {when(themes_.memory, 6), [&] { fields(); }},
+        {when(themes_.memory && repeats_ < 20, themes_.loops ? 20 : 2), [&] { sweep(); }},
+        {when(themes_.loops && nests && repeats_ < 20, 8), [&] { interpreter_loop(); }},
         {when(callee.has_value(), 10), [&] { call(*callee); }},
         {when(nests && (themes_.indirect || themes_.recursion), 6), [&] { fuelled_call(); }},
     });

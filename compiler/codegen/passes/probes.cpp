@@ -1,21 +1,15 @@
 #include "compiler/codegen/conventions.hpp"
-#include "compiler/codegen/passes.hpp"
+#include "compiler/codegen/passes/passes.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/Operator.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 namespace oribi::codegen {
 namespace {
-
-bool is_real_call(const llvm::Instruction& instruction) {
-    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-    return call != nullptr && !call->isInlineAsm() && !llvm::isa<llvm::IntrinsicInst>(call);
-}
 
 bool may_shrink(const llvm::Instruction& instruction) {
     if (!is_real_call(instruction)) return false;
@@ -64,9 +58,7 @@ private:
         for (llvm::Instruction& instruction : block) {
             if (is_real_call(instruction)) waiting_.clear();
             if (may_shrink(instruction)) era_ = ++eras_;
-            llvm::Value* const pointer = llvm::getLoadStorePointerOperand(&instruction);
-            if (pointer != nullptr && pointer->getType()->getPointerAddressSpace() == gs_address_space)
-                visit(instruction, split_address(pointer, layout_));
+            if (llvm::Value* pointer = linear_pointer(instruction)) visit(instruction, split_address(pointer, layout_));
         }
         era_after_[&block] = era_;
     }
@@ -118,17 +110,6 @@ private:
 };
 
 }  // namespace
-
-Address split_address(llvm::Value* pointer, const llvm::DataLayout& layout) {
-    llvm::APInt offset{64, 0};
-    llvm::Value* base = pointer->stripAndAccumulateConstantOffsets(layout, offset, true);
-    if (llvm::isa<llvm::GlobalVariable>(base)) return {nullptr, offset.getSExtValue()};
-    if (const auto* sum = llvm::dyn_cast<llvm::GEPOperator>(base);
-        sum != nullptr && llvm::isa<llvm::GlobalVariable>(sum->getPointerOperand()) && sum->getNumIndices() == 1 &&
-        sum->getSourceElementType()->isIntegerTy(8) && sum->getOperand(1)->getType()->isIntegerTy(64))
-        base = sum->getOperand(1);
-    return {base, offset.getSExtValue()};
-}
 
 void merge_probes(llvm::Function& function, bool final) { ProbeMerger{function, final}.run(); }
 

@@ -1,0 +1,30 @@
+#include "compiler/codegen/conventions.hpp"
+#include "compiler/codegen/passes/passes.hpp"
+
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Operator.h>
+
+namespace oribi::codegen {
+
+bool is_real_call(const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    return call != nullptr && !call->isInlineAsm() && !llvm::isa<llvm::IntrinsicInst>(call);
+}
+
+llvm::Value* linear_pointer(llvm::Instruction& instruction) {
+    llvm::Value* const pointer = llvm::getLoadStorePointerOperand(&instruction);
+    return pointer != nullptr && pointer->getType()->getPointerAddressSpace() == gs_address_space ? pointer : nullptr;
+}
+
+Address split_address(llvm::Value* pointer, const llvm::DataLayout& layout) {
+    llvm::APInt offset{64, 0};
+    llvm::Value* base = pointer->stripAndAccumulateConstantOffsets(layout, offset, true);
+    if (llvm::isa<llvm::GlobalVariable>(base)) return {nullptr, offset.getSExtValue()};
+    if (const auto* sum = llvm::dyn_cast<llvm::GEPOperator>(base);
+        sum != nullptr && llvm::isa<llvm::GlobalVariable>(sum->getPointerOperand()) && sum->getNumIndices() == 1 &&
+        sum->getSourceElementType()->isIntegerTy(8) && sum->getOperand(1)->getType()->isIntegerTy(64))
+        base = sum->getOperand(1);
+    return {base, offset.getSExtValue()};
+}
+
+}  // namespace oribi::codegen
