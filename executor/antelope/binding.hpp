@@ -114,7 +114,9 @@ struct Guarded;
 
 template <class R, class... Params, R (*function)(Params...), Access access>
 struct Guarded<function, access> {
-    static R call(Params... arguments, Permit<access> /*permit*/) { return function(arguments...); }
+    [[gnu::always_inline]] static R call(Params... arguments, Permit<access> /*permit*/) {
+        return function(arguments...);
+    }
 };
 
 }  // namespace detail

@@ -11,6 +11,12 @@ struct Numbering::Map : boost::unordered_flat_map<std::uintptr_t, std::uint32_t>
 Numbering::Numbering() : map_{std::make_unique<Map>()} {}
 Numbering::~Numbering() = default;
 
+std::uint32_t Numbering::append(std::uintptr_t handle) {
+    handles_.push_back(handle);
+    if (size() > scan_limit) build_map();
+    return size() - 1;
+}
+
 void Numbering::build_map() {
     // Clearing costs as much as the largest action so far, which must not slow down every later one.
     if (map_->bucket_count() > 4096) *map_ = {};

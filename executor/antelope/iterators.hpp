@@ -13,13 +13,11 @@ public:
     ~Numbering();
 
     /// The handle's number, which is the old `size()` if it is new.
-    std::uint32_t number(std::uintptr_t handle) {
+    [[gnu::always_inline]] std::uint32_t number(std::uintptr_t handle) {
         if (size() > scan_limit) return look_up(handle);
         for (std::uint32_t i = 0; i < size(); ++i)
             if (handles_[i] == handle) return i;
-        handles_.push_back(handle);
-        if (size() > scan_limit) build_map();
-        return size() - 1;
+        return append(handle);
     }
 
     [[nodiscard]] std::optional<std::uint32_t> find(std::uintptr_t handle) const;
@@ -36,6 +34,7 @@ private:
     static constexpr std::uint32_t scan_limit = 16;
     struct Map;
 
+    std::uint32_t append(std::uintptr_t handle);
     void build_map();
     std::uint32_t look_up(std::uintptr_t handle);
 

@@ -91,7 +91,7 @@ struct Binding<std::function<R(Params...)>> {
     }
 
     template <class F>
-    static void call(F& function, Caller& caller, Slot* slots) noexcept {
+    [[gnu::always_inline]] static void call(F& function, Caller& caller, Slot* slots) noexcept {
         try {
             take<0>(function, caller, slots, slots);
         } catch (...) {
@@ -102,7 +102,8 @@ struct Binding<std::function<R(Params...)>> {
 private:
     // One parameter a level, so that they are checked from left to right and destroyed from right to left.
     template <std::size_t index, class F, class... Taken>
-    static void take(F& function, Caller& caller, Slot* slots, [[maybe_unused]] const Slot* next, Taken&&... taken) {
+    [[gnu::always_inline]] static void take(F& function, Caller& caller, Slot* slots, [[maybe_unused]] const Slot* next,
+                                            Taken&&... taken) {
         if constexpr (index < sizeof...(Params)) {
             using Next = Parameter<std::tuple_element_t<index, std::tuple<Params...>>>;
             take<index + 1>(function, caller, slots, next + Next::types.size(), std::forward<Taken>(taken)...,

@@ -47,7 +47,9 @@ struct KeyOrder {
 
     [[nodiscard]] SortKey key(const KeyNode& node) const noexcept { return sort_key(index, node.value().data()); }
     bool operator()(const KeyNode& a, const KeyNode& b) const noexcept {
-        return std::pair{key(a), a.primary} < std::pair{key(b), b.primary};
+        const SortKey left = key(a), right = key(b);
+        if (left.first != right.first) return left.first < right.first;
+        return left.second != right.second ? left.second < right.second : a.primary < b.primary;
     }
     bool operator()(const KeyNode& a, const SortKey& b) const noexcept { return key(a) < b; }
     bool operator()(const SortKey& a, const KeyNode& b) const noexcept { return a < key(b); }
@@ -145,6 +147,25 @@ struct Tables::Store {
     boost::unordered_flat_map<RowKey, Node*, RowHash, std::equal_to<>, HugePages<std::pair<const RowKey, Node*>>> rows;
     std::deque<Table*> creation_order;  ///< Null where a table was dropped.
     std::vector<Change> changes;
+    Table* latest = nullptr;  ///< The one that was found last.
+
+    void forget(Table& table) noexcept {
+        tables.erase(&table);
+        latest = nullptr;
+    }
+
+    /// Moves a secondary row within its tree, or not at all if it still fits between its neighbours.
+    static void rekey(KeyTree& tree, KeyNode& node, Bytes key) noexcept {
+        const auto position = KeyTree::s_iterator_to(node);
+        const auto after = std::next(position);
+        std::ranges::copy(key, node.value().begin());
+        const KeyOrder less = tree.key_comp();
+        if ((after == tree.end() || less(node, *after)) &&
+            (position == tree.begin() || less(*std::prev(position), node)))
+            return;
+        tree.erase(position);
+        tree.insert(node);
+    }
 
     bool link(Table& table, Index index, Node& node) {
         if (index != Index::primary && table.secondary(index) == nullptr)
@@ -206,7 +227,7 @@ struct Tables::Store {
         } else if (change.node != nullptr) {
             link(table, change.index, *change.node);
         } else if (change.added) {
-            tables.erase(&table);
+            forget(table);
             creation_order.pop_back();
         } else {
             tables.insert(&table);
@@ -227,8 +248,11 @@ Tables::Tables(Journal& journal) : store_{new Store{journal}} {}
 Tables::~Tables() = default;
 
 TableHandle Tables::find_table(const TableName& name) {
+    // Contracts name the same table again and again.
+    Table*& latest = store_->latest;
+    if (latest != nullptr && latest->name == name) return handle_of(latest);
     const auto found = store_->tables.find(name);
-    return found == store_->tables.end() ? TableHandle::none : handle_of(*found);
+    return found == store_->tables.end() ? TableHandle::none : handle_of(latest = *found);
 }
 
 TableHandle Tables::create_table(const TableName& name, Name payer) {
@@ -244,7 +268,7 @@ std::optional<Name> Tables::drop_if_empty(TableHandle handle) {
     Table& table = table_of(handle);
     if (table.count != 0) return std::nullopt;
     const Name payer = table.payer;
-    store_->tables.erase(&table);
+    store_->forget(table);
     store_->creation_order[table.position] = nullptr;
     store_->log({.table = &table, .added = false});
     store_->close_gaps();
@@ -316,6 +340,11 @@ RowHandle Tables::update(TableHandle table, Index index, RowHandle row, Name pay
         store_->journal.edit(node.payer) = payer;
         store_->journal.save(node.value());
         std::ranges::copy(value, node.value().begin());
+        return row;
+    }
+    if (index != Index::primary && !store_->journal.recording()) {
+        node.payer = payer;
+        Store::rekey(table_of(table).secondary(index)->by_key, static_cast<KeyNode&>(node), value);
         return row;
     }
     const std::uint64_t primary = node.primary;
