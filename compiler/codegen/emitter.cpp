@@ -124,6 +124,7 @@ Values Emitter::call(llvm::FunctionCallee callee, Operands arguments) {
     Values all{instance(), depth};
     all.append(arguments.begin(), arguments.end());
     llvm::CallInst* const call = CreateCall(callee, all);
+    if (const llvm::Function* known = call->getCalledFunction()) call->setCallingConv(known->getCallingConv());
     call->addParamAttr(0, llvm::Attribute::SwiftSelf);
     call->setDoesNotThrow();
     if (call->getType()->isVoidTy()) return {};

@@ -74,6 +74,8 @@ Value* likely_terminator(Emitter& out, Value* string) {
 void lower_assert(Emitter& out, Builtin builtin, std::uint32_t import, Operands arguments) {
     // An assertion writes nothing, so what is known about memory survives it.
     host(out, import)->setMemoryEffects(llvm::MemoryEffects::readOnly() | llvm::MemoryEffects::inaccessibleMemOnly());
+    // It is hardly ever called, so it and not each caller should save the registers.
+    host(out, import)->setCallingConv(llvm::CallingConv::PreserveMost);
     // Even one that passes checks its message's pointer.
     Value* unusual = out.CreateNot(out.is_true(arguments[0]));
     if (builtin == Builtin::eosio_assert) {

@@ -1,5 +1,6 @@
 #include "compiler/codegen/passes/passes.hpp"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 
@@ -59,6 +60,16 @@ private:
     llvm::ModuleAnalysisManager modules_;
 };
 
+/// Register allocation takes more than linear time in the blocks of a function, and inlining multiplies them.
+void limit_inlining(llvm::Function& function) {
+    constexpr std::size_t most_calls = 1000;
+    llvm::SmallVector<llvm::CallInst*> calls;
+    for (llvm::Instruction& instruction : llvm::instructions(function))
+        if (is_real_call(instruction)) calls.push_back(llvm::cast<llvm::CallInst>(&instruction));
+    if (calls.size() > most_calls)
+        for (llvm::CallInst* call : calls) call->setIsNoInline();
+}
+
 void simplify_accesses(llvm::Function& function) {
     share_bases(function);
     merge_probes(function, false);
@@ -79,6 +90,7 @@ void run_passes(llvm::Module& module, llvm::TargetMachine& machine, bool antelop
     passes.run(clean_up);
     passes.run(thread_dispatch);
     if (antelope) passes.run(simplify_accesses);
+    passes.run(limit_inlining);
     passes.run(optimise_fully);
     // Only now: LLVM inlines the last call to an internal function whatever its size, and is slow on the result.
     for (llvm::Function* function : removable) function->setLinkage(llvm::GlobalValue::InternalLinkage);
