@@ -1,0 +1,77 @@
+// The edges of what Oribi's own passes assume.
+#include "tests/support/guest.hpp"
+
+namespace oribi::test {
+namespace {
+
+ORIBI_ENGINE_SUITE(optimiser);
+
+constexpr auto out_of_bounds = TrapKind::out_of_bounds;
+
+TEST_P(optimiser, a_field_wraps_unless_a_lower_one_is_sure_to_be_read) {
+    int calls = 0;
+    imports.define("env", "host", [&] { ++calls; });
+    Guest guest = load(R"wat((module (import "env" "host" (func $host)) (memory 1) (data (i32.const 8) "\2a")
+      (func $high (param i32) (result i32) (i32.load (i32.add (local.get 0) (i32.const 16))))
+      (func (export "both") (param i32) (result i32) (i32.add (call $high (local.get 0)) (i32.load (local.get 0))))
+      (func (export "maybe") (param i32 i32) (result i32)
+        (call $high (local.get 0)) (if (local.get 1) (then (drop (i32.load (local.get 0))))))
+      (func (export "call between") (param i32) (result i32)
+        (call $high (local.get 0)) (call $host) (i32.add (i32.load (local.get 0))))
+      (func (export "below") (param i32) (result i32)
+        (i32.add (i32.load (local.get 0)) (i32.load offset=16 (i32.sub (local.get 0) (i32.const 8)))))))wat");
+    EXPECT_EQ(guest.call("both", 8), returned(42));
+    EXPECT_EQ(guest.call("both", -8), trapped(out_of_bounds));
+    EXPECT_EQ(guest.call("maybe", -8, 0), returned(42));
+    EXPECT_EQ(guest.call("maybe", -8, 1), trapped(out_of_bounds));
+    EXPECT_EQ(guest.call("call between", -8), trapped(out_of_bounds));
+    EXPECT_EQ(calls, 1);
+    EXPECT_EQ(guest.call("below", 8), returned(42));
+    EXPECT_EQ(guest.call("below", 0), trapped(out_of_bounds));
+}
+
+TEST_P(optimiser, a_field_wraps_in_a_memory_of_4_gib) {
+    Guest guest = load(R"wat((module (memory 1) (data (i32.const 8) "\2a")
+      (func (export "f") (param i32) (result i32) (drop (memory.grow (i32.const 65535)))
+        (i32.add (i32.load (local.get 0)) (i32.load (i32.add (local.get 0) (i32.const 16)))))))wat");
+    Executor unchecked{Engine{}};  // Checking a reset would read all of the memory.
+    const Outcome outcome = unchecked.run(*guest.module.function("f"), {-8}, {.max_pages = 65536});
+    EXPECT_EQ(outcome.results, std::vector<Value>{42});
+    EXPECT_TRUE(outcome.interpreted);
+}
+
+TEST_P(optimiser, a_loop_that_is_vectorised_still_wraps_overlaps_and_traps) {
+    for (const Rules rules : {Rules::antelope, Rules::wasm2}) {
+        Guest guest = load(R"wat((module (memory 1)
+          (func (export "count up") (param $to i32) (param $from i32) (param $n i32) (result i32) (local $i i32)
+            (loop (i32.store8 (i32.add (local.get $to) (local.get $i))
+                              (i32.add (i32.load8_u (i32.add (local.get $from) (local.get $i))) (i32.const 1)))
+                  (br_if 0 (i32.ne (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n))))
+            (i32.add (i32.mul (local.get $i) (i32.const 1000))
+                     (i32.load8_u (i32.sub (i32.add (local.get $to) (local.get $i)) (i32.const 1)))))))wat",
+                           rules);
+        for (const int n : {1, 15, 16, 17, 200}) {
+            EXPECT_EQ(guest.call("count up", 5000, 0, n), returned(1000 * n + 1));
+            EXPECT_EQ(guest.call("count up", 1, 0, n), returned(1001 * n));
+            EXPECT_EQ(guest.call("count up", 65536 - n, 0, n), returned(1000 * n + 1));
+            EXPECT_EQ(guest.call("count up", 65537 - n, 0, n), trapped(out_of_bounds));
+            EXPECT_EQ(guest.call("count up", 0, 65537 - n, n), trapped(out_of_bounds));
+            EXPECT_EQ(guest.call("count up", -1, 0, n), trapped(out_of_bounds));
+        }
+        EXPECT_EQ(guest.call("count up", 0, 0, 0), trapped(out_of_bounds));
+    }
+}
+
+TEST(optimiser_listing, a_simple_loop_is_vectorised) {
+    const auto wasm = wat(R"wat((module (memory 1)
+      (func (export "sum") (param $p i32) (param $n i32) (result i32) (local $sum i32)
+        (loop (local.set $sum (i32.add (local.get $sum) (i32.load (local.get $p))))
+              (local.set $p (i32.add (local.get $p) (i32.const 4)))
+              (br_if 0 (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+        (local.get $sum))))wat");
+    for (const Rules rules : {Rules::antelope, Rules::wasm2})
+        EXPECT_NE(shared_engine().listing(wasm, Listing::assembly, {}, {.rules = rules}).find("paddd"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace oribi::test
