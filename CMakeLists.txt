@@ -3,6 +3,7 @@ project(oribi VERSION 0.1.0 DESCRIPTION "Ahead-of-time WebAssembly executor" LAN
 
 option(ORIBI_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ORIBI_WERROR "Treat warnings as errors" OFF)
+set(ORIBI_SANITIZE "" CACHE STRING "address (with UBSan and the fuzzers) or thread")
 
 include(cmake/settings.cmake)
 include(cmake/packaging.cmake)

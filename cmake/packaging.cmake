@@ -1,4 +1,5 @@
-# The shared libraries, and what `cmake --install` lays out. Oribi's own programs and tests link the static layers.
+# The shared libraries, what `cmake --install` lays out, and the .deb. Oribi's own programs and tests link the static
+# layers.
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
@@ -62,4 +63,19 @@ function(oribi_install_package)
     write_basic_package_version_file(oribiConfigVersion.cmake COMPATIBILITY SameMinorVersion)
     install(FILES cmake/oribiConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/oribiConfigVersion.cmake
         DESTINATION ${ORIBI_CMAKE_DIR})
+    install(FILES README.md TYPE DOC)
+    install(DIRECTORY docs TYPE DOC)
+
+    if(PROJECT_IS_TOP_LEVEL)
+        set(CPACK_GENERATOR DEB)
+        set(CPACK_PACKAGE_CONTACT "Oribi maintainers" CACHE STRING "The package's maintainer")
+        set(CPACK_STRIP_FILES ON)
+        set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+        set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+        set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+        set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+            "Runs Antelope contracts and WASI programs, and replays block logs.\nIncludes the C and C++ libraries.")
+        set(CPACK_VERBATIM_VARIABLES ON)
+        include(CPack)
+    endif()
 endfunction()

@@ -23,6 +23,21 @@ if(ORIBI_WERROR)
     add_compile_options(-Werror)
 endif()
 
+if(ORIBI_SANITIZE STREQUAL "address")
+    add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+    add_compile_definitions(ORIBI_ADDRESS_SANITIZER _GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=address,undefined)
+elseif(ORIBI_SANITIZE STREQUAL "thread")
+    add_compile_options(-fsanitize=thread)
+    add_link_options(-fsanitize=thread)
+elseif(ORIBI_SANITIZE)
+    message(FATAL_ERROR "ORIBI_SANITIZE is address or thread, not ${ORIBI_SANITIZE}")
+endif()
+if(ORIBI_SANITIZE)
+    # The interpreter's handlers must still jump to each other, which takes -O1.
+    set(CMAKE_CXX_FLAGS_RELEASE -O1)
+endif()
+
 find_package(Threads REQUIRED)
 
 # oribi_library(NAME SOURCE...): a static library whose internal headers are named from the project's root.

@@ -4,6 +4,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+folder=${ORIBI_BUILD_DIR:-build}
+
 # packages GROUP: the names in that part of packages.txt.
 packages() {
     awk -v group="[$1]" '/^\[/ { wanted = ($1 == group); next } wanted && NF && !/^#/ { print $1 }' tools/packages.txt
@@ -33,21 +35,26 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# configure [CMAKE_OPTION...]: prepares build/. One that exists keeps its compiler and generator.
+# configure [CMAKE_OPTION...]: prepares $folder. One that exists keeps its compiler and generator.
 configure() {
     install_packages build
     local first_time=()
-    if [[ ! -f build/CMakeCache.txt ]]; then
+    if [[ ! -f $folder/CMakeCache.txt ]]; then
         first_time=(-G Ninja -DCMAKE_C_COMPILER="${CC:-clang-22}" -DCMAKE_CXX_COMPILER="${CXX:-clang++-22}")
         [[ -n ${CXX:-} ]] || first_time+=("-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld ${LDFLAGS:-}")
         if command -v ccache >/dev/null && [[ -w ${CCACHE_DIR:-${HOME:-}} ]]; then
             first_time+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
         fi
     fi
-    cmake -S . -B build --log-level=WARNING "${first_time[@]}" "$@"
+    cmake -S . -B "$folder" --log-level=WARNING "${first_time[@]}" "$@"
 }
 
 # build [TARGET]
 build() {
-    cmake --build build --parallel "$(nproc)" ${1:+--target "$1"}
+    cmake --build "$folder" --parallel "$(nproc)" ${1:+--target "$1"}
+}
+
+# run_tests [CTEST_OPTION...]
+run_tests() {
+    ctest --test-dir "$folder" --parallel "$(nproc)" --output-on-failure --no-tests=error --timeout 600 "$@"
 }

@@ -14,6 +14,10 @@ target_include_directories(oribi_codegen SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(oribi_codegen PUBLIC oribi_wasm PRIVATE oribi_memory_api LLVM)
 # The time goes into LLVM's own code, and its headers take long to optimise.
 target_compile_options(oribi_codegen PRIVATE $<$<CONFIG:Release>:-O1>)
+if(ORIBI_SANITIZE)
+    # LLVM's inline allocators would poison memory that its uninstrumented library then hands out.
+    target_compile_options(oribi_codegen PRIVATE -fno-sanitize=all)
+endif()
 
 add_executable(oribi-compile main.cpp)
 target_link_libraries(oribi-compile PRIVATE oribi_codegen oribi_sandbox oribi_service)

@@ -106,17 +106,11 @@ private:
         while (in.byte() != function_subsection) in.sized();
         Reader map = in.sized();
         for (std::uint32_t count = map.count(); count > 0; --count) {
-            const std::uint32_t function = index(map, module_.functions.size(), "function");
+            const std::uint32_t function = map.index(module_.functions.size(), "function");
             module_.functions[function].name = map.name();
         }
     } catch (const ModuleError&) {
         return;
-    }
-
-    static std::uint32_t index(Reader& in, std::size_t count, std::string_view kind) {
-        const std::uint32_t value = in.u32();
-        if (value >= count) in.invalid("unknown " + std::string{kind} + ' ' + std::to_string(value));
-        return value;
     }
 
     std::string_view symbol(Reader& in) const {
@@ -176,7 +170,7 @@ private:
     }
 
     void function(Reader& in) {
-        module_.functions.push_back({module_.canonical_types[index(in, module_.types.size(), "type")]});
+        module_.functions.push_back({module_.canonical_types[in.index(module_.types.size(), "type")]});
     }
 
     Size size(Reader& in) const {
@@ -253,13 +247,13 @@ private:
         Export entry{symbol(in), extern_kind(in), 0};
         switch (entry.kind) {
         case ExternKind::function:
-            entry.index = reference_to(index(in, module_.functions.size(), "function")).u32();
+            entry.index = reference_to(in.index(module_.functions.size(), "function")).u32();
             module_.functions[entry.index].name = entry.name;
             break;
-        case ExternKind::table: entry.index = index(in, module_.tables.size(), "table"); break;
-        case ExternKind::memory: entry.index = index(in, module_.memory ? 1 : 0, "memory"); break;
+        case ExternKind::table: entry.index = in.index(module_.tables.size(), "table"); break;
+        case ExternKind::memory: entry.index = in.index(module_.memory ? 1 : 0, "memory"); break;
         case ExternKind::global:
-            entry.index = index(in, module_.globals.size(), "global");
+            entry.index = in.index(module_.globals.size(), "global");
             if (module_.globals[entry.index].is_mutable && !dialect_.mutable_global_exports)
                 in.refuse("a mutable global is exported");
             break;
@@ -269,7 +263,7 @@ private:
     }
 
     void start(Reader& in) {
-        module_.start = index(in, module_.functions.size(), "function");
+        module_.start = in.index(module_.functions.size(), "function");
         if (module_.type_of(*module_.start) != FunctionType{}) in.invalid("the start function takes or returns values");
         module_.functions[*module_.start].escapes = true;
     }
@@ -301,7 +295,7 @@ private:
         Dialect::limit(in, "elements in a segment", segment.elements.size(), dialect_.list_elements);
         for (Initializer& item : segment.elements)
             item = expressions ? initializer(in, segment.type)
-                               : reference_to(index(in, module_.functions.size(), "function"));
+                               : reference_to(in.index(module_.functions.size(), "function"));
         module_.elements.push_back(std::move(segment));
     }
 

@@ -39,6 +39,8 @@ Dialect::Dialect(Rules rules, const Limits& limits) {
         section_elements = functions = 1'000'000;
         signature_types = 1'000;
         locals = 50'000;
+        // Ours: a call of two bytes can push a thousand results.
+        operands = 1'000'000;
         return;
     }
     lax_encodings = rules != Rules::antelope;

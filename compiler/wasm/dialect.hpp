@@ -50,6 +50,7 @@ struct Dialect {
     std::uint64_t data_end = unlimited;
     std::uint64_t body_bytes = unlimited;
     std::uint64_t locals = unlimited;
+    std::uint64_t operands = unlimited;
     std::uint64_t local_groups = unlimited;
     std::uint64_t local_bytes = unlimited;
     std::uint64_t static_offset = unlimited;

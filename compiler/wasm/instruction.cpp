@@ -55,22 +55,15 @@ const OpInfo& InstructionReader::opcode() {
     return *row;
 }
 
-std::uint32_t InstructionReader::index(std::size_t count, std::string_view kind) {
-    const std::uint32_t value = in_.u32();
-    if (value >= count) [[unlikely]]
-        in_.invalid("unknown " + std::string{kind} + ' ' + std::to_string(value));
-    return value;
-}
-
 std::uint32_t InstructionReader::table() {
     // In 1.0 this is a zero byte, and linkers that pad it for relocation do so only with reference types on.
     if (in_.peek() != 0) dialect_.require(in_, Feature::reference_types);
-    return index(module_.tables.size(), "table");
+    return in_.index(module_.tables.size(), "table");
 }
 
 std::uint32_t InstructionReader::data() {
     if (!module_.data_count) in_.malformed("a data count section is required");
-    return index(*module_.data_count, "data segment");
+    return in_.index(*module_.data_count, "data segment");
 }
 
 void InstructionReader::memory() {
@@ -135,9 +128,9 @@ const Instruction& InstructionReader::next() {
         out.labels = labels_;
         out.index = in_.u32();
         break;
-    case Immediate::function: out.index = index(module_.functions.size(), "function"); break;
+    case Immediate::function: out.index = in_.index(module_.functions.size(), "function"); break;
     case Immediate::type_and_table:
-        out.index = module_.canonical_types[index(module_.types.size(), "type")];
+        out.index = module_.canonical_types[in_.index(module_.types.size(), "type")];
         out.second = table();
         break;
     case Immediate::value_types:
@@ -145,15 +138,15 @@ const Instruction& InstructionReader::next() {
         out.results = only(dialect_.value_type(in_));
         break;
     case Immediate::reference_type: out.results = only(dialect_.reference_type(in_)); break;
-    case Immediate::global: out.index = index(module_.globals.size(), "global"); break;
+    case Immediate::global: out.index = in_.index(module_.globals.size(), "global"); break;
     case Immediate::table: out.index = table(); break;
     case Immediate::two_tables:
         out.index = table();
         out.second = table();
         break;
-    case Immediate::element: out.index = index(module_.elements.size(), "element segment"); break;
+    case Immediate::element: out.index = in_.index(module_.elements.size(), "element segment"); break;
     case Immediate::element_and_table:
-        out.index = index(module_.elements.size(), "element segment");
+        out.index = in_.index(module_.elements.size(), "element segment");
         out.second = table();
         break;
     case Immediate::memory: memory(); break;

@@ -44,7 +44,6 @@ private:
     void literal();
     void lane(unsigned lanes);
     void memory();
-    std::uint32_t index(std::size_t count, std::string_view kind);
     std::uint32_t table();
     std::uint32_t data();
 

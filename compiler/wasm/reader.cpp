@@ -54,6 +54,10 @@ void Reader::malformed(std::string_view cause) const {
     throw ModuleError{ModuleError::Stage::malformed, offset(), cause};
 }
 void Reader::invalid(std::string_view cause) const { throw ModuleError{ModuleError::Stage::invalid, offset(), cause}; }
+void Reader::unknown(std::string_view kind, std::uint32_t index) const {
+    invalid("unknown " + std::string{kind} + ' ' + std::to_string(index));
+}
+
 void Reader::refuse(std::string_view cause) const { throw ModuleError{ModuleError::Stage::refused, offset(), cause}; }
 
 }  // namespace oribi::wasm

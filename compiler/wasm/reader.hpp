@@ -48,6 +48,14 @@ public:
         return value;
     }
 
+    /// The index of one of `count` things of a `kind`.
+    std::uint32_t index(std::size_t count, std::string_view kind) {
+        const std::uint32_t value = u32();
+        if (value >= count) [[unlikely]]
+            unknown(kind, value);
+        return value;
+    }
+
     /// A length, and a reader of that many bytes.
     Reader sized() { return {bytes(u32()), start_}; }
 
@@ -60,6 +68,7 @@ public:
 
 private:
     std::uint64_t leb(unsigned bits, bool is_signed);
+    [[noreturn]] void unknown(std::string_view kind, std::uint32_t index) const;
 
     const std::byte* start_;
     const std::byte* at_;

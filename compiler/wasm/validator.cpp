@@ -62,7 +62,8 @@ private:
 
     void push(ValueType type) {
         operands_.push_back(type);
-        body_->max_operands = std::max(body_->max_operands, operands_.size());
+        if (operands_.size() > body_->max_operands)
+            Dialect::limit(*in_, "operands on the stack", body_->max_operands = operands_.size(), dialect_.operands);
         body_->has_vectors |= type == ValueType::v128;
         if (paused_ != 0) return;
         tally_ += billed_bytes(type);

@@ -8,7 +8,6 @@
 namespace oribi {
 namespace {
 
-/// Compilers do not all know these two by name.
 // Not `__builtin_cpu_supports`, which brings in an initialiser that runs before `main`.
 struct CpuidLeaf {
     unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;

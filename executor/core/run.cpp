@@ -2,6 +2,7 @@
 
 #include "executor/core/signals.hpp"
 #include "executor/core/stack_switch.hpp"
+#include "memory/sanitizers.hpp"
 
 #include <xmmintrin.h>
 
@@ -108,6 +109,7 @@ void Run::enter(Instance& instance, std::uint32_t function, std::uint32_t depth,
 void Run::call(Instance& instance, std::uint32_t function, Slot* slots, std::size_t bytes_per_call) {
     if (stopping()) return;
     stack_.reserve((max_depth_ + std::size_t{2}) * bytes_per_call + host_stack_bytes);
+    [[maybe_unused]] const memory::AnnouncedStack announced{stack_.bytes()};
     enter(instance, function, max_depth_, slots, stack_.top());
 }
 

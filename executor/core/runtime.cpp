@@ -2,6 +2,7 @@
 
 #include "executor/core/run.hpp"
 #include "executor/core/stack_switch.hpp"
+#include "memory/sanitizers.hpp"
 
 namespace oribi::core {
 namespace {
@@ -92,7 +93,7 @@ private:
     std::uint64_t count_;
 };
 
-void unwind(layout::Instance* shared, std::uint32_t trap) noexcept {
+ORIBI_NEVER_RETURNS void unwind(layout::Instance* shared, std::uint32_t trap) noexcept {
     Run& run = Run::of(*shared->caller);
     if (trap != 0) run.set_trap(static_cast<TrapKind>(trap));
     // Above this frame's base are the saved frame pointer, the return address, and then the caller's frame.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -56,7 +57,8 @@ class Chain:
     def contestants(self, per: int, variants: bool) -> dict[str, Contestant]:
         """With `variants`, also on one core and without wrgsbase."""
         programs = self.programs
-        commands = {"oribi": [programs.oribi, "replay", self.folder, "--json", "--integrity-hash", "--time-after", self.after]}
+        options = ["--json", "--integrity-hash", "--time-after", self.after]
+        commands: dict[str, list[object]] = {"oribi": [programs.oribi, "replay", self.folder, *options]}
         if programs.spring:
             commands["oc"] = self.in_spring("oc")
         if variants:
@@ -72,10 +74,20 @@ class Chain:
         return {name: partial(run, command) for name, command in commands.items()}
 
     def cold_starts(self) -> dict[str, Contestant]:
-        """Seconds until the timed blocks, in Spring and with no cache. Nearly all of that is compiling."""
-        return {
-            name: partial(self.replay, self.in_spring(runtime), {"ORIBI_CACHE_DIR": ""}, "seconds_before")
-            for name, runtime in (("oc", "oc"), ("adapter", "oribi"))
+        """Seconds until the timed blocks, with no cache. Nearly all of that is compiling."""
+        cold = {"ORIBI_CACHE_DIR": ""}
+
+        def alone() -> float:
+            start = time.perf_counter()
+            command = [self.programs.oribi, "replay", self.folder, "--json", "--to", self.after]
+            result = json.loads(output_of(command, cold))
+            expect(f"the count of interpreted actions in {self.folder}", result["interpreted_actions"], 0)
+            return time.perf_counter() - start
+
+        runtimes = {"oc": "oc", "adapter": "oribi"} if self.programs.adapter else {"oc": "oc"}
+        return {"oribi": alone} | {
+            name: partial(self.replay, self.in_spring(runtime), cold, "seconds_before")
+            for name, runtime in runtimes.items()
         }
 
 
@@ -99,8 +111,8 @@ class Kernels:
         answer = output_of([*self.commands["native"], *arguments]).split()[0]
 
         def run(name: str) -> float:
-            total, time, _ = output_of([*self.commands[name], *arguments], self.programs.warm).split()
+            total, micros, _ = output_of([*self.commands[name], *arguments], self.programs.warm).split()
             expect(f"the sum of {kernel} from {name}", total, answer)
-            return float(time)
+            return float(micros)
 
         return {name: partial(run, name) for name in self.commands}

@@ -13,6 +13,7 @@ add_executable(oribi
     compile_command.cpp
     info_command.cpp
     manifest.cpp
+    manual_command.cpp
     profile.cpp
     progress.cpp
     push_command.cpp
@@ -20,8 +21,19 @@ add_executable(oribi
     replay_console.cpp
     replay_slices.cpp
     run_command.cpp
+    table_command.cpp
     validate_command.cpp
     wast_command.cpp)
 target_link_libraries(oribi PRIVATE oribi_antelope oribi_cli oribi_contract oribi_core oribi_wasi oribi_replay oribi_wat)
 target_compile_definitions(oribi PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
 add_dependencies(oribi oribi-compile)
+
+# The program writes its own man page and completion, so they follow its options.
+add_custom_command(OUTPUT oribi.1.gz oribi.bash DEPENDS oribi
+    COMMAND oribi manual --as man > oribi.1
+    COMMAND gzip -9nf oribi.1
+    COMMAND oribi manual --as bash > oribi.bash)
+add_custom_target(oribi_manual ALL DEPENDS oribi.1.gz oribi.bash)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/oribi.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/oribi.bash RENAME oribi
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -5,6 +5,22 @@
 #include <CLI/CLI.hpp>
 
 namespace oribi::cli {
+namespace {
+
+Usage usage_of(const CLI::App& app) {
+    Usage usage{app.get_name(), app.get_description(), app.get_footer()};
+    for (const CLI::Option* option : app.get_options()) {
+        std::vector<std::string> names;
+        for (const std::string& name : option->get_snames()) names.push_back("-" + name);
+        for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+        if (names.empty()) names.push_back(option->get_name());
+        usage.options.push_back({names, option->get_type_name(), option->get_description(), option->get_required()});
+    }
+    for (const CLI::App* command : app.get_subcommands({})) usage.commands.push_back(usage_of(*command));
+    return usage;
+}
+
+}  // namespace
 
 void assign(std::chrono::nanoseconds& target, std::string_view text) {
     static constexpr Choice<double> units[] = {{"", 1e9},   {"s", 1e9},  {"ms", 1e6},
@@ -55,6 +71,8 @@ CommandLine::~CommandLine() = default;
 Command& CommandLine::add(const std::string& name, const std::string& help) {
     return commands_.try_emplace(name, *app_->add_subcommand(name, help)).first->second;
 }
+
+Usage CommandLine::usage() const { return usage_of(*app_); }
 
 int CommandLine::run(int argc, const char* const* argv) {
     const auto named = argc > 1 ? commands_.find(argv[1]) : commands_.end();

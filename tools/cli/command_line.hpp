@@ -119,12 +119,32 @@ private:
     std::vector<std::string>* trailing_ = nullptr;
 };
 
+/// What the help text says of a command, or of the program.
+struct Usage {
+    struct Option {
+        std::vector<std::string> names;  ///< With their dashes. A positional argument has one, without.
+        std::string value;
+        std::string help;
+        bool required = false;
+
+        [[nodiscard]] bool positional() const noexcept { return !names.front().starts_with('-'); }
+    };
+
+    std::string name;
+    std::string help;
+    std::string footer;
+    std::vector<Option> options;
+    std::vector<Usage> commands;
+};
+
 class CommandLine {
 public:
     CommandLine(const std::string& description, const std::string& version);
     ~CommandLine();
 
     [[nodiscard]] Command& add(const std::string& name, const std::string& help);
+
+    [[nodiscard]] Usage usage() const;
 
     /// Runs the chosen command, or prints help, and returns the exit status. Bad usage is a `std::invalid_argument`.
     [[nodiscard]] int run(int argc, const char* const* argv);

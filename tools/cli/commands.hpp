@@ -14,6 +14,7 @@ void add_table_command(CommandLine& command_line);
 void add_compile_command(CommandLine& command_line);
 void add_validate_command(CommandLine& command_line);
 void add_info_command(CommandLine& command_line);
+void add_manual_command(CommandLine& command_line);
 
 // What several commands share.
 

@@ -38,6 +38,12 @@ bool write_and_close(File out, Bytes content) {
            std::fclose(out.release()) == 0;
 }
 
+std::string_view as_text(Bytes content) {
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+    const std::string_view text{reinterpret_cast<const char*>(content.data()), content.size()};
+    return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+}
+
 /// The binary format starts with a zero, and a text module with a parenthesis or a comment.
 bool looks_like_text(std::string_view content) {
     const std::size_t first = content.find_first_not_of(" \t\r\n");
@@ -77,6 +83,8 @@ std::vector<std::byte> read_file(const fs::path& file) {
     return content;
 }
 
+std::string read_text(const fs::path& file) { return std::string{as_text(read_file(file))}; }
+
 void write_file(const fs::path& file, Bytes content) {
     // Renaming would replace a link, a device or a pipe instead of writing to it.
     std::error_code ignored;
@@ -103,9 +111,7 @@ void write_compiled(const fs::path& file, Bytes wasm) {
 
 std::vector<std::byte> read_module(const fs::path& file) {
     std::vector<std::byte> content = read_file(file);
-    std::string_view source{reinterpret_cast<const char*>(content.data()), content.size()};
-    if (constexpr std::string_view byte_order_mark = "\xef\xbb\xbf"; source.starts_with(byte_order_mark))
-        source.remove_prefix(byte_order_mark.size());
+    const std::string_view source = as_text(content);
     if (!looks_like_text(source)) {
         strip_compiled_header(content, file);
         return content;

@@ -10,6 +10,9 @@ namespace oribi::cli {
 /// All of a file or a pipe, up to 1 GiB.
 [[nodiscard]] std::vector<std::byte> read_file(const std::filesystem::path& file);
 
+/// The same as text, without a UTF-8 byte order mark.
+[[nodiscard]] std::string read_text(const std::filesystem::path& file);
+
 /// A failure leaves a regular file as it was.
 void write_file(const std::filesystem::path& file, Bytes content);
 

@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
         add_compile_command(command_line);
         add_validate_command(command_line);
         add_info_command(command_line);
+        add_manual_command(command_line);
         return command_line.run(argc, argv);
     } catch (const std::bad_alloc&) {
         log(oribi::LogLevel::error, "out of memory");

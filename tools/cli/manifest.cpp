@@ -15,8 +15,7 @@ using contract::Json;
 constexpr int result_version = 1;
 
 Json read_json(const fs::path& file) try {
-    const std::vector<std::byte> text = read_file(file);
-    return contract::parse_json({reinterpret_cast<const char*>(text.data()), text.size()});
+    return contract::parse_json(read_text(file));
 } catch (const std::invalid_argument& error) {
     throw std::runtime_error{file.string() + ": " + error.what()};
 }

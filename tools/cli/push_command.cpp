@@ -1,10 +1,8 @@
-// `oribi push`, and `oribi table`, which reads the state that it keeps.
-
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/files.hpp"
+#include "tools/cli/local_input.hpp"
 #include "tools/cli/profile.hpp"
-#include "tools/contract/local_chain.hpp"
 
 #include <dirent.h>
 #include <sys/file.h>
@@ -16,8 +14,6 @@ namespace fs = std::filesystem;
 using antelope::Name;
 using contract::Json;
 using contract::LocalChain;
-
-constexpr const char* state_file_name = "state.bin";
 
 struct PushOptions {
     fs::path file;
@@ -31,34 +27,6 @@ struct PushOptions {
     bool profile = false;
     EngineOptions engine = default_engine_options();
 };
-
-struct TableOptions {
-    std::string account;
-    std::string scope;
-    std::string table;
-    fs::path state;
-};
-
-/// Adds the source of the input to a complaint about it.
-auto about(const std::string& source, const auto& work) {
-    try {
-        return work();
-    } catch (const std::invalid_argument& error) {
-        throw std::invalid_argument{source + ": " + error.what()};
-    }
-}
-
-Name name_of(const std::string& text) {
-    const std::optional<Name> name = antelope::parse_name(text);
-    if (!name || text.empty())
-        throw std::invalid_argument{"'" + text + "' is not a name, which has up to 12 of a-z, 1-5 and dots"};
-    return *name;
-}
-
-std::string read_text(const fs::path& file) {
-    const std::vector<std::byte> bytes = read_file(file);
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
 
 Name account_of(const PushOptions& options) {
     const std::string stem = options.file.stem();
@@ -83,10 +51,6 @@ Json data_of(const std::string& argument) {
         return about(argument, [&] { return contract::parse_json(read_text(argument)); });
     if (argument.find_first_of("[{") == std::string::npos) return Json::string(argument);
     return about("DATA", [&] { return contract::parse_json(argument); });
-}
-
-LocalChain load_chain(const fs::path& file) {
-    return about(file, [&] { return LocalChain{Bytes{read_file(file)}}; });
 }
 
 struct CloseFolder {
@@ -159,13 +123,6 @@ int push(const PushOptions& options) {
     return exit_failed;
 }
 
-int table(const TableOptions& options) {
-    Json rows = load_chain(options.state / state_file_name)
-                    .rows(name_of(options.account), contract::parse_scope(options.scope), name_of(options.table));
-    print(dump(Json::object().add("rows", std::move(rows))) + '\n');
-    return exit_success;
-}
-
 }  // namespace
 
 void add_push_command(CommandLine& command_line) {
@@ -182,16 +139,6 @@ void add_push_command(CommandLine& command_line) {
     command.flag("--json", options.json, "Print the result as one JSON object");
     add_profile_option(command, options.profile);
     add_engine_option(command, options.engine);
-}
-
-void add_table_command(CommandLine& command_line) {
-    Command& command = command_line.add("table", "Print the rows of a table that push has kept");
-    TableOptions& options = command.runs(table);
-    command.argument("ACCOUNT", into(options.account), "The contract's account");
-    command.argument("SCOPE", into(options.scope), "A number, a name or a symbol");
-    command.argument("TABLE", into(options.table), "The table's name");
-    command.option("--state", "DIR", into(options.state), "The folder that was given to push",
-                   Command::Count::required);
 }
 
 }  // namespace oribi::cli

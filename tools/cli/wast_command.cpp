@@ -134,10 +134,7 @@ struct WastOptions {
 };
 
 std::vector<text::Command> read_script(const std::filesystem::path& file) try {
-    const std::vector<std::byte> bytes = read_file(file);
-    std::string_view source{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-    if (source.starts_with("\xef\xbb\xbf")) source.remove_prefix(3);
-    return text::parse_script(source);
+    return text::parse_script(read_text(file));
 } catch (const std::invalid_argument& error) {
     throw std::invalid_argument{file.string() + ": " + error.what()};
 }

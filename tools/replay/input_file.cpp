@@ -9,21 +9,17 @@ namespace oribi::replay {
 // Without O_NONBLOCK, opening a pipe would wait for a writer.
 InputFile::InputFile(std::filesystem::path path)
     : path_{std::move(path)}, descriptor_{::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)} {
-    if (descriptor_ < 0) reject(std::generic_category().message(errno));
+    if (!descriptor_) reject(std::generic_category().message(errno));
     struct stat status{};
-    if (::fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
-        ::close(descriptor_);
-        reject("not a regular file");
-    }
+    if (::fstat(descriptor_.get(), &status) != 0 || !S_ISREG(status.st_mode)) reject("not a regular file");
     size_ = static_cast<std::uint64_t>(status.st_size);
 }
-
-InputFile::~InputFile() { ::close(descriptor_); }
 
 Bytes InputFile::read(std::uint64_t offset, std::span<std::byte> out) const {
     out = out.first(std::min<std::uint64_t>(out.size(), size_ - std::min(offset, size_)));
     for (std::size_t done = 0; done < out.size();) {
-        const ssize_t got = ::pread(descriptor_, &out[done], out.size() - done, static_cast<off_t>(offset + done));
+        const ssize_t got =
+            ::pread(descriptor_.get(), &out[done], out.size() - done, static_cast<off_t>(offset + done));
         if (got < 0 && errno == EINTR) continue;
         if (got < 0) reject(concat("offset ", offset + done, ": ", std::generic_category().message(errno)));
         if (got == 0) reject("the file shrank while it was being read");

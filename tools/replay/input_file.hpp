@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/service/descriptor.hpp"
 #include "tools/replay/types.hpp"
 
 #include <filesystem>
@@ -10,9 +11,6 @@ namespace oribi::replay {
 class InputFile {
 public:
     explicit InputFile(std::filesystem::path path);
-    InputFile(const InputFile&) = delete;
-    InputFile& operator=(const InputFile&) = delete;
-    ~InputFile();
 
     [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
     /// As it was when the file was opened.
@@ -27,7 +25,7 @@ public:
 
 private:
     std::filesystem::path path_;
-    int descriptor_;
+    service::Descriptor descriptor_;
     std::uint64_t size_ = 0;
 };
 

@@ -70,7 +70,8 @@ TEST(optimiser_listing, a_simple_loop_is_vectorised) {
               (br_if 0 (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
         (local.get $sum))))wat");
     for (const Rules rules : {Rules::antelope, Rules::wasm2})
-        EXPECT_NE(shared_engine().listing(wasm, Listing::assembly, {}, {.rules = rules}).find("paddd"), std::string::npos);
+        EXPECT_NE(shared_engine().listing(wasm, Listing::assembly, {}, {.rules = rules}).find("paddd"),
+                  std::string::npos);
 }
 
 }  // namespace

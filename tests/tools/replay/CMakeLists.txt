@@ -14,3 +14,4 @@ oribi_test(replay_test
         state_test.cpp
     LIBRARIES oribi_chain_maker nlohmann_json::nlohmann_json oribi_test_guest ZLIB::ZLIB ${ZSTD_LIBRARY})
 add_dependencies(replay_test oribi)
+threaded_test(replay_test "*pipeline*:*replay_engines*:checkpoint.*:manifest.*")

@@ -1,0 +1,42 @@
+#pragma once
+
+// What sanitizers must be told about a stack that they did not make. In other builds it is all nothing.
+
+#include <cstddef>
+#include <span>
+
+#ifdef ORIBI_ADDRESS_SANITIZER
+#include <sanitizer/common_interface_defs.h>
+#endif
+
+/// For a function that leaves by a jump, so that a sanitizer would never see it return.
+#if __has_cpp_attribute(clang::disable_sanitizer_instrumentation)
+#define ORIBI_NEVER_RETURNS [[clang::disable_sanitizer_instrumentation]]
+#else
+#define ORIBI_NEVER_RETURNS
+#endif
+
+namespace oribi::memory {
+
+/// While it lives, ASan takes `stack` for the thread's own, and so can clean it when a host function throws.
+class AnnouncedStack {
+public:
+#ifdef ORIBI_ADDRESS_SANITIZER
+    explicit AnnouncedStack(std::span<const std::byte> stack) noexcept { announce(stack.data(), stack.size()); }
+    ~AnnouncedStack() { announce(bottom_, size_); }
+
+private:
+    void announce(const void* bottom, std::size_t size) noexcept {
+        void* fake_stack = nullptr;
+        __sanitizer_start_switch_fiber(&fake_stack, bottom, size);
+        __sanitizer_finish_switch_fiber(fake_stack, &bottom_, &size_);
+    }
+
+    const void* bottom_ = nullptr;
+    std::size_t size_ = 0;
+#else
+    explicit AnnouncedStack(std::span<const std::byte> /*stack*/) noexcept {}
+#endif
+};
+
+}  // namespace oribi::memory

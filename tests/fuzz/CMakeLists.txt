@@ -1,0 +1,18 @@
+# Every build compiles the targets, so that they are linted and cannot rot. Only one with ASan can run them.
+find_package(ZLIB REQUIRED)
+add_compile_options(-O1)
+
+add_library(oribi_fuzz_targets OBJECT abi.cpp block_log.cpp main.cpp module.cpp service.cpp snapshot.cpp)
+target_link_libraries(oribi_fuzz_targets
+    PUBLIC oribi_contract oribi_differential oribi_service oribi_test_support ZLIB::ZLIB ${ZSTD_LIBRARY})
+if(NOT ORIBI_SANITIZE STREQUAL "address")
+    return()
+endif()
+
+add_executable(fuzz)
+target_link_libraries(fuzz PRIVATE oribi_fuzz_targets)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+foreach(target abi block_log cache_entry module protocol snapshot)
+    add_test(NAME fuzz/${target}
+        COMMAND sh -c "rm -rf ${target} && $<TARGET_FILE:fuzz> ${target} ${target} -seed=1 -runs=5000 -max_len=32768 -malloc_limit_mb=300")
+endforeach()

@@ -1,0 +1,33 @@
+#pragma once
+
+// What `push` and `table` both read. Bad input throws `std::invalid_argument`.
+
+#include "tools/cli/files.hpp"
+#include "tools/contract/local_chain.hpp"
+
+namespace oribi::cli {
+
+/// In the folder that `--state` names.
+inline constexpr const char* state_file_name = "state.bin";
+
+/// Adds the source of the input to a complaint about it.
+auto about(const std::string& source, const auto& work) {
+    try {
+        return work();
+    } catch (const std::invalid_argument& error) {
+        throw std::invalid_argument{source + ": " + error.what()};
+    }
+}
+
+[[nodiscard]] inline antelope::Name name_of(const std::string& text) {
+    const std::optional<antelope::Name> name = antelope::parse_name(text);
+    if (!name || text.empty())
+        throw std::invalid_argument{"'" + text + "' is not a name, which has up to 12 of a-z, 1-5 and dots"};
+    return *name;
+}
+
+[[nodiscard]] inline contract::LocalChain load_chain(const std::filesystem::path& file) {
+    return about(file, [&] { return contract::LocalChain{Bytes{read_file(file)}}; });
+}
+
+}  // namespace oribi::cli
