@@ -11,9 +11,9 @@ Usage usage_of(const CLI::App& app) {
     Usage usage{app.get_name(), app.get_description(), app.get_footer()};
     for (const CLI::Option* option : app.get_options()) {
         std::vector<std::string> names;
+        if (option->get_positional()) names.push_back(option->get_name(true));
         for (const std::string& name : option->get_snames()) names.push_back("-" + name);
         for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
-        if (names.empty()) names.push_back(option->get_name());
         usage.options.push_back({names, option->get_type_name(), option->get_description(), option->get_required()});
     }
     for (const CLI::App* command : app.get_subcommands({})) usage.commands.push_back(usage_of(*command));

@@ -122,7 +122,7 @@ private:
 /// What the help text says of a command, or of the program.
 struct Usage {
     struct Option {
-        std::vector<std::string> names;  ///< With their dashes. A positional argument has one, without.
+        std::vector<std::string> names;  ///< With their dashes. That of a positional argument is first, and has none.
         std::string value;
         std::string help;
         bool required = false;

@@ -19,8 +19,8 @@ std::string man_section(const Usage& command) {
     std::string synopsis = "oribi " + command.name;
     std::string entries;
     for (const Usage::Option& option : command.options) {
-        const std::string& name = option.names.back();
-        if (name == "--help") continue;
+        if (option.names.back() == "--help") continue;
+        const std::string& name = option.names.front();
         if (option.positional()) synopsis += option.required ? " " + name : " [" + name + "]";
         entries += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(fmt::to_string(fmt::join(option.names, ", "))),
                                roff(option.value), roff(option.help));
@@ -53,8 +53,7 @@ std::string bash_cases(const Usage& command) {
     std::string cases;
     std::vector<std::string> names;
     for (Usage::Option option : command.options) {
-        if (option.positional()) continue;
-        names.insert(names.end(), option.names.begin(), option.names.end());
+        names.insert(names.end(), option.names.begin() + (option.positional() ? 1 : 0), option.names.end());
         if (option.value.find('|') == std::string::npos) continue;
         std::ranges::replace(option.value, '|', ' ');
         for (const std::string& name : option.names)

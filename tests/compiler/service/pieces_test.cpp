@@ -25,12 +25,12 @@ Image piece_defining(std::uint32_t function) {
 
 TEST(split, a_small_or_empty_module_is_one_piece) {
     EXPECT_THAT(ends({}), ElementsAre(0));
-    EXPECT_THAT(ends(Sizes(80, 1000)), ElementsAre(80));
+    EXPECT_THAT(ends(Sizes(30, 1000)), ElementsAre(30));
 }
 
 TEST(split, pieces_are_balanced) {
-    EXPECT_THAT(ends(Sizes(100, 1000)), ElementsAre(50, 100));
-    EXPECT_THAT(ends(Sizes(210, 1000)), ElementsAre(70, 140, 210));
+    EXPECT_THAT(ends(Sizes(50, 1000)), ElementsAre(25, 50));
+    EXPECT_THAT(ends(Sizes(90, 1000)), ElementsAre(30, 60, 90));
     EXPECT_THAT(ends({10, 10, 900'000, 10, 10}), ElementsAre(2, 3, 5));
 }
 
