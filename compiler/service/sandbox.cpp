@@ -36,6 +36,8 @@ void enter_sandbox() {
     allow(
         {SCMP_SYS(getpid), SCMP_SYS(gettid), SCMP_SYS(rt_sigaction), SCMP_SYS(rt_sigprocmask), SCMP_SYS(rt_sigreturn)});
     allow({SCMP_SYS(tgkill)}, {first_is(::getpid())});
+    // ASan asks for it whenever an exception is thrown.
+    allow({SCMP_SYS(sigaltstack)});
     check(::seccomp_load(filter.get()));
 }
 

@@ -41,3 +41,8 @@ target_link_libraries(oribi_antelope PUBLIC oribi_core oribi_sha256 PRIVATE Boos
 target_include_directories(oribi_antelope SYSTEM PRIVATE ${RAPIDJSON_HEADERS})
 
 oribi_shared_library(antelope DESCRIPTION "Antelope host functions for Oribi" LAYERS oribi_antelope HEADERS include)
+
+if(ORIBI_SANITIZE STREQUAL "address")
+    # RapidJSON 1.1 adds to a null pointer before its stack's first allocation.
+    set_source_files_properties(crypto/client_data.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()

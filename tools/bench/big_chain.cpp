@@ -11,7 +11,7 @@ namespace {
 using namespace oribi;
 using namespace oribi::replay;
 
-constexpr std::string_view usage = R"(usage: oribi-bench-chain LOG ROWS SHAPE
+constexpr const char* usage = R"(usage: oribi-bench-chain LOG ROWS SHAPE
 Each transaction looks for and then stores ten rows of 16 bytes, with scattered keys. SHAPE is one of:
   table    all in one table
   indexed  the same, with a 64-bit secondary row for each
@@ -71,7 +71,7 @@ int main(int argc, char** argv) try {
     maker.finish_block();
     return cli::exit_success;
 } catch (const std::invalid_argument& expected) {
-    std::fprintf(stderr, "expected %s\n%s", expected.what(), usage.data());
+    std::fprintf(stderr, "expected %s\n%s", expected.what(), usage);
     return cli::exit_bad_input;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

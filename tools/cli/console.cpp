@@ -77,8 +77,7 @@ void print(std::string_view text) {
 
 void show_status(std::string_view line) {
     static std::atomic<bool> shown;
-    if (shown.exchange(!line.empty()) || !line.empty())
-        std::fprintf(stderr, "\r%.*s\x1b[K", static_cast<int>(line.size()), line.data());
+    if (shown.exchange(!line.empty()) || !line.empty()) std::fprintf(stderr, "\r%s\x1b[K", std::string{line}.c_str());
 }
 
 void log(LogLevel level, std::string_view text) {

@@ -50,9 +50,9 @@ protected:
     }
 
     TempDir folder;
-    const LogFile original{history + "/blocks.log"};
+    const LogFile original{std::string{history} + "/blocks.log"};
     const std::string content = original.text();
-    const std::string last_hash = history_hashes.at(head);
+    const std::string last_hash = history_hash(head);
 };
 
 TEST_F(block_log, versions_1_to_3_are_read) {
@@ -115,7 +115,7 @@ TEST_F(block_log, a_pruned_one_has_only_its_last_blocks) {
     EXPECT_THAT(replay_from(0), HasSubstr("starts at block 811"));
 
     folder.write("blocks.log", Bytes{log}.first(offset_of(1041) + 30));
-    EXPECT_EQ(replay_from(810), history_hashes.at(1040));
+    EXPECT_EQ(replay_from(810), history_hash(1040));
     EXPECT_THAT(replay_from(110), HasSubstr("it was pruned"));
 }
 

@@ -46,8 +46,8 @@ TEST(savanna, the_last_blocks_are_reported_as_unconfirmed) {
 TEST(savanna, a_divergence_lists_the_receipts_of_the_blocks_that_the_header_confirms) {
     constexpr std::size_t action_root = 14 + 64;
     TempDir folder;
-    std::string log = read_text(history + "/blocks.log");
-    log[replay::LogFile{history + "/blocks.log"}.locate(900) + action_root] ^= 1;
+    std::string log = read_text(std::string{history} + "/blocks.log");
+    log[replay::LogFile{std::string{history} + "/blocks.log"}.locate(900) + action_root] ^= 1;
     const ProgramResult result = interpret({folder.write("blocks.log", log)});
     EXPECT_EQ(result.status, 1);
     EXPECT_THAT(result.err, HasSubstr("block 900: the finality root, which covers the actions up to block 899"));

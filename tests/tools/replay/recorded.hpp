@@ -11,10 +11,10 @@ namespace oribi::test {
 
 using testing::HasSubstr;
 
-inline const std::string history = ORIBI_SOURCE_DIR "/tests/data/history";
+inline constexpr const char* history = ORIBI_SOURCE_DIR "/tests/data/history";
 
 /// Integrity hashes by block. Each but the last has a snapshot.
-inline const std::map<std::uint32_t, std::string> history_hashes{
+inline constexpr std::pair<std::uint32_t, const char*> history_hashes[]{
     {110, "10c4915c4abcc1a9fa1c180f3dd112050de67a3be7dc9ab837d90cd6953be60f"},
     {810, "92724157f10b6bb350945184d7fa0db23febc1d79690667ca402666a988bfd1a"},
     {989, "c7e091b2a26fd079cd94bda0f3655676a694cc796aeab4e319dd321ac2dbd5dc"},
@@ -22,8 +22,12 @@ inline const std::map<std::uint32_t, std::string> history_hashes{
     {1082, "70c17f74c212ec655c63d9f20bbf979146a6fe75c3e4ff411d3406a26c7304f0"},
 };
 
+inline std::string history_hash(std::uint32_t block) {
+    return std::map<std::uint32_t, std::string>{std::begin(history_hashes), std::end(history_hashes)}.at(block);
+}
+
 inline std::string history_snapshot(std::uint32_t block) {
-    return history + "/snapshot-" + std::to_string(block) + ".bin.gz";
+    return std::string{history} + "/snapshot-" + std::to_string(block) + ".bin.gz";
 }
 
 inline ProgramResult interpret(std::vector<std::string> arguments) {

@@ -16,7 +16,7 @@ using nlohmann::json;
 class checkpoint : public testing::Test {
 protected:
     [[nodiscard]] std::string file_of(std::uint32_t block) const {
-        return concat("checkpoint-", block, "-", history_hashes.at(block), ".bin");
+        return concat("checkpoint-", block, "-", history_hash(block), ".bin");
     }
 
     TempDir folder;
@@ -43,8 +43,8 @@ TEST_F(checkpoint, a_replay_that_is_stopped_again_and_again_ends_with_the_same_h
             folder.write("traces", read_text(folder / "traces") + concat(R"({"block":)", result.head + 1, "}\n{\"blo"));
     }
     EXPECT_GT(runs, 5);
-    EXPECT_EQ(to_hex(*result.integrity_hash), history_hashes.at(1082));
-    EXPECT_TRUE(read_text(folder / "traces") == read_gzip(history + "/traces.jsonl.gz"));
+    EXPECT_EQ(to_hex(*result.integrity_hash), history_hash(1082));
+    EXPECT_TRUE(read_text(folder / "traces") == read_gzip(std::string{history} + "/traces.jsonl.gz"));
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator{folder / "kept"}, {}), 3) << "two and the lock";
 }
 
@@ -56,7 +56,7 @@ TEST_F(checkpoint, a_damaged_or_too_late_one_is_passed_over) {
     folder.write(file_of(1040), read_gzip(history_snapshot(1040)));
     const ProgramResult result = interpret({history, "--to", "989", "--checkpoint", folder.path(), "--integrity-hash"});
     EXPECT_THAT(result.err, testing::AllOf(HasSubstr("damaged checkpoint"), HasSubstr("resuming after block 110")));
-    EXPECT_THAT(result.out, HasSubstr(history_hashes.at(989)));
+    EXPECT_THAT(result.out, HasSubstr(history_hash(989)));
 }
 
 TEST_F(checkpoint, one_of_another_chain_is_refused_and_kept) {
@@ -95,11 +95,10 @@ TEST_F(manifest, a_slice_with_a_wrong_hash_fails_alone) {
     EXPECT_EQ(good.status, 0) << good;
     EXPECT_EQ(json::parse(good.out)["passed"], 5);
 
-    slices[2]["expected_integrity_hash"] = history_hashes.at(110);
+    slices[2]["expected_integrity_hash"] = history_hash(110);
     const ProgramResult bad = run({"--jobs", "2"});
     EXPECT_EQ(bad.status, 1);
-    EXPECT_THAT(bad.out,
-                HasSubstr("slice 2 (blocks 810-989): FAILED: the integrity hash is " + history_hashes.at(989)));
+    EXPECT_THAT(bad.out, HasSubstr("slice 2 (blocks 810-989): FAILED: the integrity hash is " + history_hash(989)));
     EXPECT_THAT(bad.out, testing::EndsWith("4 passed, 1 failed\n"));
 }
 

@@ -53,9 +53,9 @@ protected:
 TEST_F(snapshot, ours_is_springs_byte_for_byte_and_either_leads_to_the_last_hash) {
     for (const std::uint32_t block : {110, 810, 989, 1040}) {
         EXPECT_EQ(hash_after({history, "--to", std::to_string(block), "--write-snapshot", folder / "ours"}),
-                  history_hashes.at(block));
+                  history_hash(block));
         EXPECT_TRUE(read_text(folder / "ours") == read_gzip(history_snapshot(block))) << block;
-        EXPECT_EQ(hash_after({history, "--snapshot", history_snapshot(block)}), history_hashes.at(1082));
+        EXPECT_EQ(hash_after({history, "--snapshot", history_snapshot(block)}), history_hash(1082));
     }
 }
 
@@ -67,13 +67,13 @@ TEST_F(snapshot, one_from_any_block_of_the_transition_leads_to_the_last_hash) {
             interpret({history, "--snapshot", from, "--to", std::to_string(block), "--write-snapshot", to}).status, 0);
         from = to;
     }
-    EXPECT_EQ(hash_after({history, "--snapshot", from}), history_hashes.at(1082));
+    EXPECT_EQ(hash_after({history, "--snapshot", from}), history_hash(1082));
 }
 
 TEST_F(snapshot, compression_is_known_by_content_and_may_come_in_several_frames) {
-    EXPECT_EQ(load(plain), history_hashes.at(110));
-    EXPECT_EQ(load(zstd(plain)), history_hashes.at(110));
-    EXPECT_EQ(load(zstd(plain.substr(0, 1000)) + zstd(plain.substr(1000))), history_hashes.at(110));
+    EXPECT_EQ(load(plain), history_hash(110));
+    EXPECT_EQ(load(zstd(plain)), history_hash(110));
+    EXPECT_EQ(load(zstd(plain.substr(0, 1000)) + zstd(plain.substr(1000))), history_hash(110));
     for (std::string packed : {zstd(plain), read_text(history_snapshot(110))}) {
         packed.pop_back();
         EXPECT_THAT(load(packed), HasSubstr("ends too early"));
@@ -104,7 +104,7 @@ TEST_F(snapshot, version_6_keeps_rows_with_their_tables) {
                 text_of(state.proposal, p.config, p.max_action_return_value_size, state.chain_id, 1, 2, 3, p.wasm));
     for (std::size_t kind = 0; kind < index_kinds; ++kind) replace(layout::rows_of(Index(kind)), "");
     replace(Section::tables, section("contract_tables", rows, tables) + section("eosio::chain::kv_object", 0, ""));
-    EXPECT_EQ(load(plain), history_hashes.at(810));
+    EXPECT_EQ(load(plain), history_hash(810));
 }
 
 TEST_F(snapshot, what_is_wrong_is_named) {
@@ -133,7 +133,7 @@ TEST_F(snapshot, random_damage_is_refused_or_changes_the_hash) {
         if (place >= ids) place += ids_size;
         std::string damaged = plain;
         damaged[place] = static_cast<char>(~damaged[place]);
-        EXPECT_NE(load(damaged), history_hashes.at(989)) << place;
+        EXPECT_NE(load(damaged), history_hash(989)) << place;
     }
 }
 
@@ -149,8 +149,8 @@ TEST_F(snapshot, the_options_and_log_lines_of_nodeos_work) {
         interpret({"--blocks-dir", history, "--snapshot", history_snapshot(110), "--terminate-at-block", "810",
                    "--integrity-hash-on-start", "--integrity-hash-on-stop"});
     EXPECT_EQ(result.err,
-              concat("oribi: info: block 110: chain database started with hash: ", history_hashes.at(110),
-                     "\noribi: info: block 810: chain database stopped with hash: ", history_hashes.at(810), "\n"));
+              concat("oribi: info: block 110: chain database started with hash: ", history_hash(110),
+                     "\noribi: info: block 810: chain database stopped with hash: ", history_hash(810), "\n"));
 }
 
 }  // namespace

@@ -30,9 +30,9 @@ struct HugePages {
 
     void deallocate(T* block, std::size_t count) noexcept {
         if (const std::size_t size = count * sizeof(T); size < huge_page_size)
-            ::operator delete(block);
+            ::operator delete(static_cast<void*>(block));
         else
-            ::munmap(block, size);
+            ::munmap(static_cast<void*>(block), size);
     }
 
     friend bool operator==(HugePages, HugePages) noexcept { return true; }
