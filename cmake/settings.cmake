@@ -19,6 +19,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # A fused multiply-add rounds once where the chain rounds twice.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # g++ 12 raises these falsely, inside std::vector.
+    add_compile_options(-Wno-stringop-overflow -Wno-stringop-overread)
+endif()
 if(ORIBI_WERROR)
     add_compile_options(-Werror)
 endif()

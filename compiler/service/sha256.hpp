@@ -28,7 +28,7 @@ public:
     void append(const void* data, std::size_t size) noexcept {
         const std::size_t held = length_ % block_size;
         length_ += size;
-        if (held + size < block_size)
+        if (size < block_size - held)
             std::memcpy(buffer_.data() + held, data, size);
         else
             absorb(held, {static_cast<const std::byte*>(data), size});
