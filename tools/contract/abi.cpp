@@ -14,6 +14,8 @@ using Kind = Json::Kind;
 constexpr int max_depth = 128;
 /// Empty structs take no bytes, so the input's size does not bound the work.
 constexpr std::size_t max_steps = 4'000'000;
+/// Beyond one for each byte, so that a length cannot make a few bytes decode to millions of them.
+constexpr std::size_t max_empty_values = 10'000;
 
 template <class... Parts>
 [[noreturn]] void reject(const std::string& path, const Parts&... cause) {
@@ -158,9 +160,11 @@ struct Encoder {
 struct Decoder {
     Types types;
     Reader in;
+    std::size_t empty_values_left = max_empty_values + in.rest().size();
 
     Json decode(std::string_view type, int depth) {
         const Shape shape = types.shape(type, "value", depth);
+        const std::byte* const start = in.position();
         Json result = shape.form == Form::structure ? Json::object() : Json::array();
         switch (shape.form) {
         case Form::builtin: return shape.builtin->decode(in);
@@ -182,6 +186,7 @@ struct Decoder {
                     result.add(field->name, decode(without_extension_mark(field->type), depth + 1));
             }
         }
+        if (in.position() == start && empty_values_left-- == 0) reject("value", "it has too many parts that are empty");
         return result;
     }
 };

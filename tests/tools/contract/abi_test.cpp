@@ -115,5 +115,11 @@ TEST(abi, endless_input_is_refused) {
     EXPECT_THAT(decode("uint8", "0102"), HasSubstr("left over"));
 }
 
+TEST(abi, a_length_cannot_multiply_values_that_take_no_bytes) {
+    const Abi abi = Abi::parse("{}");
+    EXPECT_EQ(abi.decode("int8[0][9999]", {}).items.size(), 9999);
+    EXPECT_THROW((void)abi.decode("int8[0][10000]", {}), std::invalid_argument);
+}
+
 }  // namespace
 }  // namespace oribi::contract
