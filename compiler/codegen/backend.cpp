@@ -107,9 +107,11 @@ Backend::Target& Backend::target() const {
     return targets.try_emplace({options_.optimise, options_.cpu_features}, options_).first->second;
 }
 
+llvm::TargetMachine& Backend::machine() const { return *target().machine; }
+
 void Backend::prepare(llvm::Module& module) const {
     module.setTargetTriple(triple());
-    module.setDataLayout(target().machine->createDataLayout());
+    module.setDataLayout(machine().createDataLayout());
 }
 
 void Backend::verify(const llvm::Module& module) const {
@@ -121,7 +123,7 @@ void Backend::verify(const llvm::Module& module) const {
 void Backend::optimise(llvm::Module& module, std::span<llvm::Function* const> removable) const {
     const bool antelope = options_.profile == Profile::antelope;
     verify(module);
-    if (options_.optimise) run_passes(module, *target().machine, antelope, removable);
+    if (options_.optimise) run_passes(module, machine(), antelope, removable);
     if (antelope) llvm::for_each(definitions(module), [](llvm::Function* function) { mark_cards(*function); });
 
     if (llvm::GlobalVariable* memory = module.getNamedGlobal(memory_symbol)) {
@@ -133,7 +135,7 @@ void Backend::optimise(llvm::Module& module, std::span<llvm::Function* const> re
 
 std::string Backend::emit(llvm::Module& module, bool assembly) const {
     if (!assembly) return target().objects.run(module);
-    return CodeGenerator{*target().machine, llvm::CodeGenFileType::AssemblyFile}.run(module);
+    return CodeGenerator{machine(), llvm::CodeGenFileType::AssemblyFile}.run(module);
 }
 
 }  // namespace oribi::codegen

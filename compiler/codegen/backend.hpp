@@ -7,6 +7,7 @@
 namespace llvm {
 class Function;
 class Module;
+class TargetMachine;
 }  // namespace llvm
 
 namespace oribi::codegen {
@@ -15,6 +16,8 @@ namespace oribi::codegen {
 class Backend {
 public:
     explicit Backend(const service::CodeOptions& options) noexcept : options_{options} {}
+
+    [[nodiscard]] llvm::TargetMachine& machine() const;
 
     /// Gives an empty module its target.
     void prepare(llvm::Module& module) const;

@@ -46,9 +46,9 @@ CallGraph::CallGraph(const wasm::Module& module) : nodes(module.functions.size()
 
     const auto callers = [&](std::uint32_t function) -> const auto& { return nodes[function].callers; };
     spread(nodes, &Node::reachable, escaping, [&](std::uint32_t function) -> const auto& { return callees[function]; });
-    spread(nodes, &Node::may_shrink, growing, callers);
-    indirect_calls_may_shrink = std::ranges::any_of(escaping, [&](std::uint32_t f) { return nodes[f].may_shrink; });
-    if (indirect_calls_may_shrink) spread(nodes, &Node::may_shrink, calling_indirectly, callers);
+    spread(nodes, &Node::may_resize, growing, callers);
+    indirect_calls_may_resize = std::ranges::any_of(escaping, [&](std::uint32_t f) { return nodes[f].may_resize; });
+    if (indirect_calls_may_resize) spread(nodes, &Node::may_resize, calling_indirectly, callers);
 }
 
 }  // namespace oribi::codegen

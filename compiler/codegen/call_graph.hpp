@@ -11,11 +11,11 @@ struct CallGraph {
     struct Node {
         std::vector<std::uint32_t> callers;  ///< Direct ones.
         bool reachable = false;              ///< From a function that escapes.
-        bool may_shrink = false;             ///< It can lead to a `memory.grow`, which on Antelope may drop pages.
+        bool may_resize = false;             ///< It can lead to a `memory.grow`, which on Antelope may drop pages.
     };
 
     std::vector<Node> nodes;
-    bool indirect_calls_may_shrink = false;
+    bool indirect_calls_may_resize = false;
 };
 
 }  // namespace oribi::codegen

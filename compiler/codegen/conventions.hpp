@@ -11,11 +11,15 @@ inline constexpr unsigned gs_address_space = 256;
 /// It becomes null just before code generation.
 inline constexpr char memory_symbol[] = "memory";
 
-/// Metadata on a volatile load that is there only to fault in place of a plain one.
+/// Metadata on a *probe*: a volatile load that is there only to fault, in place of the plain load or store after it.
 inline constexpr char probe_metadata[] = "oribi.probe";
 
-/// An attribute of functions that may drop pages.
-inline constexpr char may_shrink_attribute[] = "oribi-may-shrink";
+/// An attribute of calls that end the run with a trap. `noreturn` does not say that: LLVM also infers it for a function
+/// that calls `eosio_exit`, or that never ends.
+inline constexpr char trap_attribute[] = "oribi-trap";
+
+/// An attribute of functions that may add or drop pages.
+inline constexpr char may_resize_attribute[] = "oribi-may-resize";
 
 /// An attribute of functions whose callers mark the cards for them.
 inline constexpr char premarked_attribute[] = "oribi-premarked";

@@ -60,6 +60,7 @@ llvm::BasicBlock* Emitter::unwind_block(std::uint32_t reason) {
     llvm::CallInst* const call = call_runtime(offsetof(layout::Runtime, unwind), {getInt32(reason)});
     call->setDoesNotReturn();
     call->addFnAttr(llvm::Attribute::Cold);
+    if (reason != stopped) call->addFnAttr(llvm::Attribute::get(Context, trap_attribute));
     CreateUnreachable();
     return block;
 }
@@ -190,7 +191,7 @@ llvm::StoreInst* Emitter::write(llvm::Value* value, llvm::Value* pointer, Region
     llvm::StoreInst* const store = CreateAlignedStore(value, pointer, llvm::Align{1});
     store->setMetadata(llvm::LLVMContext::MD_tbaa, unit.tag(region));
     // Under 2.0 the state at a trap is visible, so writes keep their order with the accesses that may trap.
-    store->setVolatile(!unit.antelope() && region != Region::runtime);
+    store->setVolatile(region == Region::linear ? !uses_probes() : region == Region::global && !unit.antelope());
     return store;
 }
 
@@ -211,20 +212,22 @@ llvm::Value* Emitter::pointer(llvm::Value* address, std::uint64_t offset) {
     return at(CreateGEP(getInt8Ty(), unit.memory(), index), offset);
 }
 
+// LLVM may delete, narrow, split or sink a plain access, in the back end too, and the trap would go with it. So either
+// the access is volatile, or a probe of its last byte comes first, which leaves LLVM free to do all that.
+void Emitter::probe(llvm::Value* first, llvm::Type* type) {
+    const std::uint64_t bytes = type->getPrimitiveSizeInBits() / 8;
+    // Stores move across a probe, so its value must serve no load: none has seven bits.
+    llvm::LoadInst* const probe = read(getIntNTy(7), at(first, bytes - 1), Region::probe);
+    probe->setVolatile(true);
+    probe->setMetadata(probe_metadata, llvm::MDNode::get(Context, {}));
+}
+
 llvm::Value* Emitter::load(llvm::Type* type, llvm::Value* address, std::uint64_t offset) {
     llvm::Value* const first = pointer(address, offset);
-    const bool probed = unit.antelope() && unit.options.optimise;
-    if (probed) {
-        // The probe keeps the trap, which frees the optimiser to forward, narrow, move or delete the load itself.
-        const std::uint64_t bytes = type->getPrimitiveSizeInBits() / 8;
-        // Stores move across a probe, so its value must serve no load: none has seven bits.
-        llvm::LoadInst* const probe = read(getIntNTy(7), at(first, bytes - 1), Region::probe);
-        probe->setVolatile(true);
-        probe->setMetadata(probe_metadata, llvm::MDNode::get(Context, {}));
-    }
+    if (uses_probes()) probe(first, type);
     llvm::LoadInst* const value = read(type, first, Region::linear);
-    value->setVolatile(!probed);
-    if (probed || !type->isVectorTy()) return value;
+    value->setVolatile(!uses_probes());
+    if (uses_probes() || !type->isVectorTy()) return value;
     // Instruction selection folds even a volatile vector load into an instruction that reads only half of it.
     llvm::CallInst* const whole =
         CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(type, {type}, false), "", "=x,0", false), {value});
@@ -234,9 +237,9 @@ llvm::Value* Emitter::load(llvm::Type* type, llvm::Value* address, std::uint64_t
 }
 
 void Emitter::store(llvm::Value* value, llvm::Value* address, std::uint64_t offset) {
-    // A store needs no probe: LLVM deletes one only in favour of another access to the same bytes, with no call
-    // between.
-    write(value, pointer(address, offset), Region::linear);
+    llvm::Value* const first = pointer(address, offset);
+    if (uses_probes()) probe(first, value->getType());
+    write(value, first, Region::linear);
 }
 
 }  // namespace oribi::codegen

@@ -66,6 +66,9 @@ private:
     [[nodiscard]] llvm::BasicBlock* unwind_block(std::uint32_t reason);
     void branch_rarely(llvm::Value* condition, llvm::BasicBlock* rare, llvm::BasicBlock* usual);
     [[nodiscard]] llvm::Value* pointer(llvm::Value* address, std::uint64_t offset);
+    /// Probes need a profile that discards the state at a trap, and the optimiser to take most of them out again.
+    [[nodiscard]] bool uses_probes() const noexcept { return unit.antelope() && unit.options.optimise; }
+    void probe(llvm::Value* first, llvm::Type* type);
 
     llvm::BasicBlock* variables_;
     llvm::SmallDenseMap<std::uint32_t, llvm::BasicBlock*> unwind_blocks_;

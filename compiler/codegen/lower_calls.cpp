@@ -93,7 +93,7 @@ Values lower_call_indirect(Emitter& out, const wasm::Instruction& instruction, O
         with_parameter(out.unit.module.types[type], ValueType::i32), [type, table](Emitter& body) {
             return body.unit.antelope() ? define_dispatch(body, type) : define_table_call(body, type, table);
         });
-    if (out.unit.calls.indirect_calls_may_shrink) helper->addFnAttr(may_shrink_attribute);
+    if (out.unit.calls.indirect_calls_may_resize) helper->addFnAttr(may_resize_attribute);
     return out.call(helper, operands);
 }
 

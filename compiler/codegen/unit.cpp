@@ -117,7 +117,7 @@ llvm::Function* Unit::function(std::uint32_t index) {
     llvm::Function*& function = functions_[index];
     if (function != nullptr) return function;
     function = declare(function_prefix + llvm::Twine{index}, module.type_of(index));
-    if (calls.nodes[index].may_shrink) function->addFnAttr(may_shrink_attribute);
+    if (calls.nodes[index].may_resize) function->addFnAttr(may_resize_attribute);
 
     if (index < module.imported_functions) {
         // Each unit has its own way to the host. References name the first unit's.

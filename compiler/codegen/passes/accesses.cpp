@@ -11,6 +11,13 @@ bool is_real_call(const llvm::Instruction& instruction) {
     return call != nullptr && !call->isInlineAsm() && !llvm::isa<llvm::IntrinsicInst>(call);
 }
 
+bool may_resize(const llvm::Instruction& instruction) {
+    if (!is_real_call(instruction)) return false;
+    // An indirect call goes to the runtime, which may be growing the memory.
+    const auto& call = llvm::cast<llvm::CallInst>(instruction);
+    return call.getCalledFunction() != nullptr ? call.hasFnAttr(may_resize_attribute) : !call.hasFnAttr(trap_attribute);
+}
+
 llvm::Value* linear_pointer(llvm::Instruction& instruction) {
     llvm::Value* const pointer = llvm::getLoadStorePointerOperand(&instruction);
     return pointer != nullptr && pointer->getType()->getPointerAddressSpace() == gs_address_space ? pointer : nullptr;

@@ -1,6 +1,14 @@
-// Older compilers reach a field by adding to its pointer, and that sum wraps at 32 bits. It then cannot be a
-// displacement, nor can LLVM tell two fields apart. But no memory reaches the last `layout::unused_top` bytes, so once
-// an access from `p` has succeeded, `p + 8` is known not to wrap.
+// Turns an addition to an address into an offset. Older compilers reach a field by adding to its pointer, and that sum
+// wraps at 32 bits. It then cannot be a displacement, nor can LLVM tell two fields apart.
+//
+//     load volatile i7, zext(%p)+3          load volatile i7, zext(%p)+3
+//     %x = load i32, zext(%p + 16)    =>    %x = load i32, zext(%p)+16
+//
+// Needs: a probe from `%p` that dominates the access, or that follows it in its *stretch*: code with no call, whose
+// every branch goes on or else to a call with `trap_attribute`. And no memory reaches the last `layout::unused_top`
+// bytes of the 4 GiB; the executor interprets a run whose limits allow one to. Keeps: every address, unless the action
+// is sure to trap before its next call. If `%p` is below the unused top, the sum does not wrap. If not, the probe
+// faults, and so does each rewritten access, whose address is then in the guard.
 
 #include "compiler/codegen/conventions.hpp"
 #include "compiler/codegen/passes/passes.hpp"
@@ -28,8 +36,8 @@ struct Access {
     std::int64_t addend;
     std::int64_t offset;
 
-    /// The optimiser may have moved a plain load, but then it has a probe.
-    [[nodiscard]] bool faults() const { return instruction->isVolatile() || llvm::isa<llvm::StoreInst>(instruction); }
+    /// LLVM may yet delete a plain access.
+    [[nodiscard]] bool faults() const { return instruction->isVolatile(); }
 
     [[nodiscard]] bool reachable_from(std::int64_t lower) const {
         return lower <= addend && std::cmp_less(addend - lower, layout::unused_top) &&
@@ -53,8 +61,8 @@ Access decompose(llvm::Instruction& instruction, llvm::Value* address, llvm::Val
 /// The call with which a block traps, if it does so before it calls anything else.
 const llvm::CallInst* trap_of(const llvm::BasicBlock& block) {
     const auto call = llvm::find_if(block, is_real_call);
-    if (call == block.end()) return nullptr;
-    return llvm::cast<llvm::CallInst>(*call).doesNotReturn() ? llvm::cast<llvm::CallInst>(&*call) : nullptr;
+    const auto* const first = call == block.end() ? nullptr : llvm::cast<llvm::CallInst>(&*call);
+    return first != nullptr && first->hasFnAttr(trap_attribute) ? first : nullptr;
 }
 
 /// A builtin's test for a null pointer counts too, with no base: it needs no code if a lower address is in use.

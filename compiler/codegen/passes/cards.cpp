@@ -1,3 +1,16 @@
+// Marks the card of every store to linear memory, so that the reset knows what to undo.
+//
+//                                    store i8 1, cards + (%p >> 10)
+//     store i32 %x, zext(%p)   =>    store i32 %x, zext(%p)
+//     store i32 %y, zext(%p)+8       store i32 %y, zext(%p)+8      ; shares the mark
+//
+// Needs: to run last, so that no store is added or widened afterwards. A store of any other form is refused.
+// Keeps: each byte that is written lies in a marked card or in the `layout::card_reach` bytes after one. Cards are
+// found modulo 2^32, so a mark stays inside the table whatever the address. The back end may put a store before its
+// mark, but not past a call; a run that is left anywhere else has all of its memory cleared. A mark may be made early,
+// before a loop, where it is harmless if no store follows. Pages that the action reaches for the first time come with
+// their cards cleared, so an early mark serves only as far as the next call that may resize.
+
 #include "compiler/codegen/conventions.hpp"
 #include "compiler/codegen/passes/passes.hpp"
 #include "memory/layout.hpp"
@@ -7,6 +20,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
@@ -37,7 +51,14 @@ void set_card(llvm::IRBuilder<>& out, llvm::Value* card) {
 
 class CardMarker {
 public:
-    explicit CardMarker(llvm::Function& function) : function_{function}, tree_{function}, loops_{tree_} {}
+    explicit CardMarker(llvm::Function& function) : function_{function}, tree_{function}, loops_{tree_} {
+        for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+            if (!may_resize(instruction)) continue;
+            resizes_ = true;
+            const llvm::Loop* loop = loops_.getLoopFor(instruction.getParent());
+            while (loop != nullptr && resizing_loops_.insert(loop).second) loop = loop->getParentLoop();
+        }
+    }
 
     void run() {
         for (const llvm::DomTreeNode* node : llvm::depth_first(tree_.getRootNode())) {
@@ -53,6 +74,7 @@ private:
     struct Mark {
         llvm::BasicBlock* block;
         std::uint32_t offset;
+        const llvm::Loop* only_for;  ///< Null if it serves every store that it dominates.
     };
 
     /// A write without a mark would leak into the next action, so any form of it that this pass does not know is
@@ -62,13 +84,18 @@ private:
             throw std::logic_error{"unexpected write by " + intrinsic.getCalledFunction()->getName().str()};
     }
 
-    /// A mark lasts for the whole action and a needless one is harmless, so it leaves every loop that it can.
-    llvm::Instruction* place_for(llvm::StoreInst& store, llvm::Value* base) const {
-        llvm::Instruction* place = &store;
-        for (const llvm::Loop* loop = loops_.getLoopFor(store.getParent());
-             loop != nullptr && (base == nullptr || loop->isLoopInvariant(base)); loop = loop->getParentLoop())
-            place = tree_.getNode(loop->getHeader())->getIDom()->getBlock()->getTerminator();
-        return place;
+    /// The outermost loop around a store that its mark can leave, if there is one.
+    const llvm::Loop* loop_to_leave(const llvm::StoreInst& store, llvm::Value* base) const {
+        const auto can_leave = [&](const llvm::Loop& loop) {
+            // With several ways into the loop, a call could lie on one of them.
+            if (resizes_ && (resizing_loops_.contains(&loop) || loop.getLoopPredecessor() == nullptr)) return false;
+            return base == nullptr || loop.isLoopInvariant(base);
+        };
+        const llvm::Loop* left = nullptr;
+        for (const llvm::Loop* loop = loops_.getLoopFor(store.getParent()); loop != nullptr && can_leave(*loop);
+             loop = loop->getParentLoop())
+            left = loop;
+        return left;
     }
 
     void mark(llvm::StoreInst& store) {
@@ -77,7 +104,7 @@ private:
             throw std::logic_error{"a store is wider than a card's reach"};
         const Address near = split_address(store.getPointerOperand(), data_layout);
         const auto [base, exact] = split_further(near);
-        if (base != nullptr && base->getType()->isIntegerTy() && loops_.getLoopFor(store.getParent()) != nullptr) {
+        if (base != nullptr && base->getType()->isIntegerTy() && loop_to_leave(store, nullptr) != nullptr) {
             // An index into a small array: marking all of that before the loops is cheaper than marking within them.
             const llvm::KnownBits bits = llvm::computeKnownBits(base, data_layout);
             const std::uint64_t least = bits.getMinValue().getZExtValue(), most = bits.getMaxValue().getZExtValue();
@@ -101,12 +128,16 @@ private:
         // The latest few are the likeliest, and looking at all would take quadratic time.
         for (const Mark& mark : llvm::ArrayRef<Mark>(earlier).take_back(16))
             if (static_cast<std::uint32_t>(far.offset) - mark.offset < span &&
-                tree_.dominates(mark.block, store.getParent()))
+                tree_.dominates(mark.block, store.getParent()) &&
+                (mark.only_for == nullptr || mark.only_for->contains(&store)))
                 return;
 
-        llvm::IRBuilder<> out{place_for(store, far.base)};
+        const llvm::Loop* const left = loop_to_leave(store, far.base);
+        llvm::IRBuilder<> out{
+            left == nullptr ? &store : tree_.getNode(left->getHeader())->getIDom()->getBlock()->getTerminator()};
         const auto slack = static_cast<std::uint32_t>(near.offset) % span;
-        earlier.push_back({out.GetInsertBlock(), static_cast<std::uint32_t>(far.offset) - slack});
+        earlier.push_back(
+            {out.GetInsertBlock(), static_cast<std::uint32_t>(far.offset) - slack, resizes_ ? left : nullptr});
         // The store's own base is in a register already, but may not exist outside its loop.
         const auto [base, exact] = out.GetInsertBlock() == store.getParent() ? near : far;
         const std::uint32_t offset = static_cast<std::uint32_t>(exact) - slack;
@@ -122,6 +153,8 @@ private:
     llvm::Function& function_;
     llvm::DominatorTree tree_;
     llvm::LoopInfo loops_;
+    bool resizes_ = false;
+    llvm::SmallPtrSet<const llvm::Loop*, 4> resizing_loops_;
     llvm::DenseMap<llvm::Value*, llvm::SmallVector<Mark, 2>> marks_;
 };
 

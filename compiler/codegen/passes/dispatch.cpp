@@ -1,5 +1,13 @@
-// The loop of a bytecode interpreter. If its head is one block that ends in the jump through the table, LLVM copies
-// that to the end of each case. The processor then predicts each copy apart, and takes one jump a step, not three.
+// Shapes the loop of a bytecode interpreter. If its head is one block that ends in the jump through the table, LLVM
+// copies that to the end of each case. The processor then predicts each copy apart, and takes one jump a step, not
+// three.
+//
+//     br (%op < 20), %table, %other           %index = umin(%op, 20)
+//     table: switch %op, [0, %a] ...    =>    switch %index, [0, %a] ... [20, %other], default unreachable
+//
+// Needs: a dense switch that ends a loop's head, or that is alone in a block behind the head's test of its range.
+// Keeps: the block that each value leads to, and the values of its phis. Every index has a case, so the `unreachable`
+// is never met. It moves no access and no call.
 
 #include "compiler/codegen/passes/passes.hpp"
 

@@ -1,8 +1,17 @@
-// Addresses that wrap and accesses that may trap keep LLVM from vectorising a loop. So a simple loop gets a copy with
-// neither, which runs when a test before it finds every range in bounds. The copy is a function of its own, so that the
-// passes it needs touch nothing else.
+// Gives a simple loop a vectorised copy. Addresses that wrap and accesses that may trap keep LLVM from vectorising, so
+// the copy has neither. It is a function of its own, so that the passes it needs touch nothing else.
+//
+//     loop: probe, load and store    =>    if (every range is in bounds) { mark the cards; call @loop(...) }
+//                                          else the loop as it was
+//
+// Needs: a loop of one block with no call, whose count is known before it starts, and whose every address moves by a
+// constant step.
+// Keeps: the traps and what is stored before them, since any run that would fault or wrap takes the original. The test
+// uses 64 bits and the memory's size, which only a call could change. The copy ends and cannot fault, so its plain
+// accesses have no trap to lose, under either profile. LLVM itself tests whether the ranges overlap.
 
 #include "compiler/codegen/conventions.hpp"
+#include "compiler/codegen/passes/llvm_passes.hpp"
 #include "compiler/codegen/passes/passes.hpp"
 #include "memory/layout.hpp"
 
@@ -22,7 +31,11 @@ namespace {
 
 using llvm::Value;
 
-constexpr std::size_t most_instructions = 120;
+constexpr std::string_view vectoriser =
+    "instcombine<no-verify-fixpoint>,adce,loop-vectorize,instcombine<no-verify-fixpoint>,vector-combine,early-cse,"
+    "instcombine<no-verify-fixpoint>,simplifycfg";
+
+constexpr std::size_t most_instructions = 128;
 constexpr std::size_t most_streams = 4;
 constexpr std::uint64_t fewest_rounds = 16;
 constexpr std::int64_t longest_step = 64;
@@ -91,7 +104,7 @@ public:
             *llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, "loop", original.getParent());
         function.addFnAttrs(llvm::AttrBuilder{body_.getContext(), original.getAttributes().getFnAttrs()});
         function.removeFnAttr(llvm::Attribute::Memory);
-        function.removeFnAttr(may_shrink_attribute);
+        function.removeFnAttr(may_resize_attribute);
         function.addFnAttr(premarked_attribute);
         function.addFnAttr("prefer-vector-width", "256");
         function.setSection(original.getSection());
@@ -257,10 +270,8 @@ bool is_small_loop(const llvm::BasicBlock& block) {
            llvm::none_of(block, is_real_call);
 }
 
-}  // namespace
-
-void vectorise_loops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses,
-                     llvm::FunctionPassManager& vectorise, bool with_cards) {
+void vectorise_in(llvm::Function& function, llvm::FunctionAnalysisManager& analyses,
+                  llvm::FunctionPassManager& vectorise, bool with_cards) {
     // Each one that is taken has the function analysed again.
     constexpr std::size_t most_loops = 32;
     llvm::SmallVector<llvm::BasicBlock*> bodies;
@@ -287,6 +298,15 @@ void vectorise_loops(llvm::Function& function, llvm::FunctionAnalysisManager& an
         analyses.clear(function, "");
         if (++taken == most_loops) return;
     }
+}
+
+}  // namespace
+
+void vectorise_loops(llvm::Module& module, llvm::TargetMachine& machine, bool with_cards) {
+    LlvmPasses passes{machine};
+    auto vectorise = passes.parse<llvm::FunctionPassManager>(vectoriser);
+    for (llvm::Function* function : definitions(module))
+        vectorise_in(*function, passes.analyses(), vectorise, with_cards);
 }
 
 }  // namespace oribi::codegen

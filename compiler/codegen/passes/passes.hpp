@@ -1,6 +1,14 @@
 #pragma once
 
-// Our own passes. Those on dispatch and loops serve both profiles, and the rest only Antelope's.
+// Our own passes. Those on dispatch and loops serve both profiles, and the rest only Antelope's. Each file starts with
+// what its pass needs and keeps, and tests/compiler/codegen/passes shows the IR before and after. They share two rules:
+//
+// - A trap is owed to something that LLVM must keep: a volatile access, or a call with `trap_attribute`. A plain access
+//   proves nothing, since LLVM may yet delete, narrow or move it.
+// - A fact about a callee comes from a mark in conventions.hpp, and never from what LLVM has inferred.
+//
+// Under Antelope a trap discards all that the action did, and every trap has the same name. So a pass may change which
+// of the traps between two calls is raised, but not whether one is.
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PassManager.h>
@@ -31,6 +39,8 @@ struct Address {
 [[nodiscard]] llvm::Value* linear_pointer(llvm::Instruction& instruction);
 /// A call of code, as opposed to an intrinsic or a piece of assembly.
 [[nodiscard]] bool is_real_call(const llvm::Instruction& instruction);
+/// A call after which the memory may have another size.
+[[nodiscard]] bool may_resize(const llvm::Instruction& instruction);
 
 /// Turns additions to an address into offsets from a base that the accesses share.
 void share_bases(llvm::Function& function);
@@ -38,17 +48,19 @@ void share_bases(llvm::Function& function);
 /// Widens the stores into freshly cleared words.
 void store_whole_words(llvm::Function& function);
 
+/// Puts a call after each inner loop, which keeps LLVM from hoisting a load past it, until `remove_fences`.
+void fence_inner_loops(llvm::Function& function);
+void remove_fences(llvm::Module& module);
+
 /// Prepares the loops that start with a large switch to have that jump copied into their cases.
 void thread_dispatch(llvm::Function& function);
 inline constexpr unsigned most_threaded_cases = 256;
 
-/// Gives simple loops a copy that `vectorise` could work on, for when all their accesses are in bounds.
-void vectorise_loops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses,
-                     llvm::FunctionPassManager& vectorise, bool with_cards);
+/// Gives simple loops a vectorised copy, for when all their accesses are in bounds.
+void vectorise_loops(llvm::Module& module, llvm::TargetMachine& machine, bool with_cards);
 
-/// Deletes the probes whose fault another access is sure to raise in time. Memory is a prefix of the address space, so
-/// an access stands for every lower one from its base. `final` says that no optimisation follows: then real accesses
-/// stand in too, not only other probes.
+/// Deletes the probes whose fault another access is sure to raise in time. `final` says that no optimisation follows:
+/// then loads and stores may take a probe's place too, and not only other probes.
 void merge_probes(llvm::Function& function, bool final);
 
 /// Marks the card of every store to linear memory. No optimisation may follow.

@@ -1,5 +1,12 @@
-// Contracts clear a buffer, copy a few bytes into it and read it back as words. A load that needs two earlier stores
-// stalls until both have reached the cache, so a store into words that are known becomes a store of the whole words.
+// Turns a store into words whose content is known into a store of the whole words. Contracts clear a buffer, copy a few
+// bytes into it and read it back as words, and a load that needs two earlier stores stalls until both reach the cache.
+//
+//     store i64 0, base              store i64 0, base
+//     store i16 %x, base+2     =>    store i64 (zext(%x) << 16), base
+//
+// Needs: one path from the constant store to this one, with no call and no store from another base on it.
+// Keeps: the content of memory, since the extra bytes get what they hold already, and the traps, since it leaves every
+// probe alone. The first store's probe covers the whole word, so the wider store adds no fault.
 
 #include "compiler/codegen/passes/passes.hpp"
 
@@ -16,7 +23,7 @@ namespace {
 constexpr std::int64_t word = 8;
 constexpr std::size_t most_words = 16;
 
-/// Words at one base that were given a constant, and what they hold now. Having been written, they are in bounds.
+/// Words at one base that were given a constant, and what they hold now.
 class KnownWords {
 public:
     void visit(llvm::Instruction& instruction) {

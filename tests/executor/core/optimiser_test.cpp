@@ -62,6 +62,80 @@ TEST_P(optimiser, a_loop_that_is_vectorised_still_wraps_overlaps_and_traps) {
     }
 }
 
+TEST_P(optimiser, a_store_that_changes_one_byte_still_traps_at_its_full_width) {
+    const auto wasm = wat(R"wat((module (memory 1)
+      (func (export "after a store") (param $p i32)
+        (i32.store8 (local.get $p) (i32.const 0))
+        (i32.store offset=4 (local.get $p) (i32.or (i32.load offset=4 (local.get $p)) (i32.const 1))))
+      (func (export "in a loop") (param $p i32) (local $i i32)
+        (loop (i32.store8 (i32.const 0) (local.get $i))
+              (i32.store offset=4 (local.get $p) (i32.xor (i32.load offset=4 (local.get $p)) (i32.const 1)))
+              (br_if 0 (i32.lt_u (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $p)))))))wat");
+    for (const bool optimise : {true, false}) {
+        Guest guest{
+            shared_engine().load(wasm, {}, {.rules = Rules::antelope, .strategy = GetParam(), .optimise = optimise}),
+            executor, GetParam()};
+        for (const char* name : {"after a store", "in a loop"}) {
+            EXPECT_EQ(guest.call(name, 65528), returned()) << name;
+            EXPECT_EQ(guest.call(name, 65529), trapped(out_of_bounds)) << name;
+        }
+    }
+}
+
+TEST_P(optimiser, a_call_that_does_not_return_may_still_succeed) {
+    imports.define("env", "exit", [](Caller& caller) { caller.exit(7); });
+    Guest guest = load(R"wat((module (import "env" "exit" (func $exit)) (memory 1)
+      (func $leave (call $exit) (unreachable))
+      (func (export "f") (param $p i32) (param $leaves i32) (result i32)
+        (i32.store (i32.add (local.get $p) (i32.const 16)) (i32.const 1))
+        (if (local.get $leaves) (then (call $leave) (unreachable)))
+        (i32.load (local.get $p)))))wat");
+    EXPECT_EQ(guest.run("f", {-8, 1}).exit_code, 7);
+    EXPECT_EQ(guest.call("f", -8, 0), trapped(out_of_bounds));
+}
+
+TEST_P(optimiser, a_store_traps_before_a_loop_that_never_ends) {
+    Guest guest = load(R"wat((module (memory 1)
+      (func (export "before") (param $p i32) (param $n i32) (local $i i32)
+        (i32.store (local.get $p) (i32.const 1))
+        (loop (br_if 0 (i32.ne (local.tee $i (i32.add (local.get $i) (i32.const 2))) (local.get $n))))
+        (i32.store (local.get $p) (i32.const 2)))
+      (func (export "inside") (param $p i32) (param $n i32) (local $i i32)
+        (loop (i32.store (local.get $p) (local.get $i))
+              (br_if 0 (i32.ne (local.tee $i (i32.add (local.get $i) (i32.const 2))) (local.get $n)))))))wat");
+    guest.options.deadline = std::chrono::steady_clock::now() + std::chrono::minutes{1};
+    for (const char* name : {"before", "inside"}) {
+        EXPECT_EQ(guest.call(name, 65532, 4), returned()) << name;
+        EXPECT_EQ(guest.call(name, 65533, 1), trapped(out_of_bounds)) << name;
+    }
+}
+
+TEST_P(optimiser, a_load_after_a_loop_that_never_ends_does_not_trap) {
+    Guest guest = load(R"wat((module (memory 1)
+      (func (export "f") (param $p i32) (param $n i32) (result i32) (local $i i32) (local $sum i32)
+        (loop (local.set $i (i32.const 0))
+              (loop (br_if 0 (i32.ne (local.tee $i (i32.add (local.get $i) (i32.const 2))) (local.get $n))))
+              (local.set $sum (i32.add (i32.add (local.get $sum) (i32.const 1)) (i32.load (local.get $p))))
+              (br_if 0 (i32.lt_u (local.get $sum) (local.get $n))))
+        (local.get $sum))))wat");
+    EXPECT_EQ(guest.call("f", 0, 4), returned(4));
+    EXPECT_EQ(guest.call("f", 65536, 4), trapped(out_of_bounds));
+    guest.options.deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds{20};
+    EXPECT_EQ(guest.call("f", 65536, 1), trapped(TrapKind::deadline));
+}
+
+TEST_P(optimiser, a_store_to_a_page_that_a_loop_adds_is_undone) {
+    Guest guest = load(R"wat((module (memory 1)
+      (func (export "f") (param $p i32) (param $n i32) (result i32) (local $before i32)
+        (loop (drop (memory.grow (i32.const 1)))
+              (local.set $before (i32.or (local.get $before) (i32.load offset=4 (local.get $p))))
+              (i32.store (local.get $p) (local.get $n))
+              (br_if 0 (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+        (i32.store offset=4 (local.get $p) (i32.const 1))
+        (local.get $before))))wat");
+    for (int action = 0; action < 2; ++action) EXPECT_EQ(guest.call("f", 70000, 2), returned(0));
+}
+
 TEST(optimiser_listing, a_simple_loop_is_vectorised) {
     const auto wasm = wat(R"wat((module (memory 1)
       (func (export "sum") (param $p i32) (param $n i32) (result i32) (local $sum i32)
