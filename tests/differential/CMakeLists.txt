@@ -12,3 +12,9 @@ add_test(NAME differential COMMAND differential --count 1000)
 add_test(NAME differential_large COMMAND differential --count 30 --effort 400)
 
 oribi_test(generator_test SOURCES generator_test.cpp LIBRARIES oribi_differential)
+
+add_executable(enumerate enumeration/main.cpp enumeration/sequences.cpp enumeration/trials.cpp)
+target_link_libraries(enumerate PRIVATE oribi_antelope oribi_cli oribi_wat)
+add_dependencies(enumerate oribi-compile)
+add_test(NAME enumeration COMMAND enumerate --one-in 40)
+set_tests_properties(enumeration PROPERTIES LABELS unsanitized)

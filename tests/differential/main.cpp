@@ -1,7 +1,7 @@
 // Compares the two engines on generated modules.
 
 #include "tests/differential/comparison.hpp"
-#include "tools/cli/command_line.hpp"
+#include "tests/differential/options.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/files.hpp"
 
@@ -30,16 +30,12 @@ struct Options {
 
 Options parse(std::span<char*> words) {
     Options options;
-    const std::map<std::string_view, cli::Setter> setters{{"--seed", cli::into(options.seed)},
-                                                          {"--count", cli::into(options.count)},
-                                                          {"--jobs", cli::into(options.jobs)},
-                                                          {"--effort", cli::into(options.mix.effort)},
-                                                          {"--unoptimised", cli::into(options.mix.unoptimised)},
-                                                          {"--save", cli::into(options.save)}};
-    for (; !words.empty(); words = words.subspan(2)) {
-        if (words.size() < 2 || !setters.contains(words[0])) throw std::invalid_argument{"an option and its value"};
-        setters.at(words[0])(words[1]);
-    }
+    parse_options(words, {{"--seed", cli::into(options.seed)},
+                          {"--count", cli::into(options.count)},
+                          {"--jobs", cli::into(options.jobs)},
+                          {"--effort", cli::into(options.mix.effort)},
+                          {"--unoptimised", cli::into(options.mix.unoptimised)},
+                          {"--save", cli::into(options.save)}});
     if (options.jobs == 0) throw std::invalid_argument{"at least one job"};
     return options;
 }
