@@ -13,19 +13,23 @@ struct DataImage {
     [[nodiscard]] std::uint64_t end() const noexcept { return begin + bytes.size(); }
 };
 
-/// A memory that is made as new for each action by undoing only what the last one wrote.
-/// Between resets, every byte that differs from the image is covered by a marked card or lies in the first
+/// A memory that is made as new for each action by undoing only what the last one wrote. Each action undoes its own
+/// writes, so that its successor, which somebody else pays for, does not bear the time.
+/// During an action, every byte that differs from the image is covered by a marked card or lies in the first
 /// `layout::card_reach` bytes, and every byte beyond the current size is zero.
 class ActionMemory final : public LinearMemory {
 public:
-    /// Where the cards are from now on: `layout::card_table_bytes` zero bytes.
+    /// Where the cards are from now on: `layout::card_table_bytes` bytes.
     void use_cards(std::uint8_t* cards) noexcept;
 
-    /// `image` fits in `pages`. It is recognised by its address, so it must live until another one replaces it.
-    void reset(const DataImage& image, std::uint32_t pages);
+    /// Starts an action. `image` fits in `pages`. It is recognised by its address, so it must live until another one
+    /// replaces it.
+    void begin(const DataImage& image, std::uint32_t pages);
 
-    /// Guest code was stopped at an arbitrary instruction, perhaps between a store and its mark.
-    void distrust_cards() noexcept { cards_trusted_ = false; }
+    /// Ends an action by undoing what the cards show.
+    void undo_marked() noexcept;
+    /// Ends one that was stopped at an arbitrary instruction, perhaps between a store and its mark.
+    void undo_all();
 
     void resize(std::uint32_t pages) override;
 
@@ -34,8 +38,9 @@ public:
 
 private:
     template <class Visit>
-    void for_each_marked_range(std::uint64_t first_page, bool clear, Visit visit);
-    void restore(const DataImage* image, std::uint64_t begin, std::uint64_t end) const noexcept;
+    void for_each_marked_range(std::uint64_t first_page, std::uint64_t end_page, bool clear, Visit visit);
+    void restore(std::uint64_t begin, std::uint64_t end) const noexcept;
+    void forget_image() noexcept;
     void zero(std::uint64_t begin, std::uint64_t end) const noexcept;
     void show(std::uint32_t pages);
 
@@ -43,8 +48,10 @@ private:
     const DataImage* image_ = nullptr;  ///< Null if what is in memory is not all of an image.
     std::uint64_t image_begin_ = 0;
     std::uint64_t image_end_ = 0;
-    bool cards_trusted_ = true;
-    std::uint32_t high_water_pages_ = 0;
+    bool undone_ = true;  ///< False during an action, and after one that an exception ended.
+    bool window_lost_ = false;
+    std::uint32_t reached_pages_ = 0;     ///< The most that this action has had. Cards beyond them mean nothing.
+    std::uint32_t high_water_pages_ = 0;  ///< The most that any has had.
 };
 
 }  // namespace oribi::memory

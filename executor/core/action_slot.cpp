@@ -19,7 +19,7 @@ Instance& ActionSlot::fresh_instance(const std::shared_ptr<LoadedModule>& module
     if (instance_.module != module) adopt(module);
     instance_.code = code;
     const InitialState& initial = module->initial_state();
-    memory_.reset(initial.data, module->wasm().memory.value_or(wasm::Size{}).initial);
+    memory_.begin(initial.data, module->wasm().memory.value_or(wasm::Size{}).initial);
     for (const auto& [index, bits] : initial.mutable_globals) instance_.shared->globals()[index].low = bits;
     return instance_;
 }

@@ -4,8 +4,8 @@
 
 namespace oribi::core {
 
-/// Room for one instance under the Antelope profile. Making it fresh is a reset: in steady state it allocates nothing
-/// and makes no system call.
+/// Room for one instance under the Antelope profile. In steady state, making it fresh allocates nothing and makes no
+/// system call.
 class ActionSlot {
 public:
     /// The module's `InitialState` has no failure.

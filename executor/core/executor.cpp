@@ -50,7 +50,7 @@ void ExecutorState::run_action(Run& run, const std::shared_ptr<LoadedModule>& mo
 
     if (wasm.start) run.call(instance, *wasm.start, nullptr, instance.bytes_per_call());
     run.call(instance, function, slots, instance.bytes_per_call());
-    if (run.abandoned()) slot.memory().distrust_cards();
+    run.abandoned() ? slot.memory().undo_all() : slot.memory().undo_marked();
 }
 
 Outcome ExecutorState::run(const std::shared_ptr<LoadedModule>& module, std::uint32_t function,

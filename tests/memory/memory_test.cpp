@@ -49,7 +49,7 @@ TEST(action_memory, is_as_new_after_any_mix_of_writes_resizes_and_images) {
     memory.use_cards(reinterpret_cast<std::uint8_t*>(cards.data()));
     std::mt19937 random{1};
     for (int action = 0; action < 1000; ++action) {
-        memory.reset(images[random() % images.size()], 2 + random() % 2);
+        memory.begin(images[random() % images.size()], 2 + random() % 2);
         ASSERT_TRUE(memory.is_as_new()) << action;
         const bool unmarked = random() % 10 == 0;
         for (int step = 0; step < 6; ++step) {
@@ -61,7 +61,8 @@ TEST(action_memory, is_as_new_after_any_mix_of_writes_resizes_and_images) {
             std::memset(view.base + address, 0xff, length);
             if (!unmarked) view.mark_written(address, length);
         }
-        if (unmarked) memory.distrust_cards();
+        // An exception can end an action with neither.
+        if (random() % 10 != 0) unmarked ? memory.undo_all() : memory.undo_marked();
     }
 }
 
@@ -70,10 +71,31 @@ TEST(action_memory, the_self_check_sees_a_write_without_a_mark) {
     const DataImage image;
     ActionMemory memory;
     memory.use_cards(reinterpret_cast<std::uint8_t*>(cards.data()));
-    memory.reset(image, 2);
+    memory.begin(image, 2);
     memory.view().base[70000] = std::byte{1};
-    memory.reset(image, 1);
+    memory.undo_marked();
+    memory.begin(image, 1);
     EXPECT_FALSE(memory.is_as_new());
+}
+
+TEST(action_memory, an_action_leaves_the_next_one_nothing_to_undo) {
+    const Mapping cards{layout::card_table_bytes, Mapping::Access::read_write, "cards"};
+    const DataImage none, large{0, std::vector(300 << 10, std::byte{1})};
+    ActionMemory memory;
+    memory.use_cards(reinterpret_cast<std::uint8_t*>(cards.data()));
+    const auto is_zero = [](auto value) { return value == decltype(value){}; };
+    memory.begin(large, 10);
+    const MemoryView& view = memory.view();
+    std::memset(view.base, 0xff, view.size);
+    view.mark_written(0, view.size);
+    // Code marks cards before a loop, whether or not it then stores there.
+    std::memset(view.cards, 1, 100 * page_size >> MemoryView::card_shift);
+    memory.undo_marked();
+    EXPECT_TRUE(std::all_of(view.base, view.base + view.size, is_zero));
+
+    memory.begin(none, 20);
+    memory.resize(100);
+    EXPECT_TRUE(std::all_of(view.cards, view.cards + (view.size >> MemoryView::card_shift), is_zero));
 }
 
 }  // namespace
