@@ -8,6 +8,7 @@ set(ORIBI_SANITIZE "" CACHE STRING "address (with UBSan and the fuzzers) or thre
 include(cmake/settings.cmake)
 include(cmake/packaging.cmake)
 
+add_subdirectory(support)
 add_subdirectory(compiler)
 add_subdirectory(memory)
 add_subdirectory(executor)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/service/descriptor.hpp"
 #include "compiler/service/sha256.hpp"
+#include "support/descriptor.hpp"
 
 #include <filesystem>
 #include <optional>

@@ -40,7 +40,7 @@ std::optional<Compiled> decode(const Header& expected, Bytes entry) {
         throw FormatError{"it was made for something else"};
 
     const auto image = std::make_shared<Image>();
-    Compiled compiled{.image = image, .from_cache = true};
+    Compiled compiled{.image = image, .from_cache = true, .cached = true};
     in(compiled.optimised, compiled.reason, *image);
     in.expect_end();
     check(*image);
@@ -110,11 +110,11 @@ std::optional<Compiled> CodeCache::load(const CacheKey& key) {
     return std::nullopt;
 }
 
-void CodeCache::store(const CacheKey& key, const Compiled& compiled) try {
-    if (compiler_build().empty()) return;
+bool CodeCache::store(const CacheKey& key, const Compiled& compiled) try {
+    if (compiler_build().empty()) return false;
     const std::vector<std::byte> entry = encode({.key = key, .limits = options_.limits}, compiled);
     const std::uint64_t size = CacheDirectory::space_for(entry.size());
-    if (size > options_.cache_bytes) return;
+    if (size > options_.cache_bytes) return false;
 
     const CacheDirectory directory{options_.cache_dir};
     if (size > allowance_) {
@@ -126,8 +126,10 @@ void CodeCache::store(const CacheKey& key, const Compiled& compiled) try {
     }
     allowance_ -= size;
     directory.write(key, entry);
+    return true;
 } catch (const std::exception& error) {
     complain(error);
+    return false;
 }
 
 }  // namespace oribi::service

@@ -23,7 +23,8 @@ public:
     [[nodiscard]] CacheKey key_of(const Request& request);
 
     [[nodiscard]] std::optional<Compiled> load(const CacheKey& key);
-    void store(const CacheKey& key, const Compiled& compiled);
+    /// False if it could not be kept.
+    bool store(const CacheKey& key, const Compiled& compiled);
 
 private:
     /// What tells this build of the compiler from others. Empty if there is to be no cache.

@@ -31,7 +31,8 @@ struct Compiled {
     std::shared_ptr<const Image> image;  ///< Linked. Null if compilation failed.
     bool optimised = false;              ///< Every piece is.
     bool from_cache = false;
-    std::string reason;  ///< Why an attempt failed.
+    std::string reason;   ///< Why an attempt failed.
+    bool cached = false;  ///< The cache has it now.
 };
 
 /// An interest in a compilation. Destroying it withdraws the interest: its callback does not start afterwards.

@@ -148,8 +148,8 @@ private:
         const Attempt done = std::exchange(seat.attempt, {});
         seat.worker->after(max_idle_time, [&seat] { vacate(seat); });
         try {
-            const auto compiled = done.job->finish_piece(done.piece, std::move(*image));
-            if (compiled && done.job->worth_keeping()) cache_.store(done.job->key(), *compiled);
+            auto compiled = done.job->finish_piece(done.piece, std::move(*image));
+            if (compiled && done.job->worth_keeping()) compiled->cached = cache_.store(done.job->key(), *compiled);
             if (compiled) end(done.job, *compiled);
         } catch (const FormatError& error) {
             end(done.job, {.reason = reason_of(error)});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/service/descriptor.hpp"
+#include "support/descriptor.hpp"
 
 #include <sys/types.h>
 

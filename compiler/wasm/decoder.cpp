@@ -120,8 +120,9 @@ private:
     }
 
     std::vector<ValueType> value_types(Reader& in) const {
-        std::vector<ValueType> types(in.count());
-        Dialect::limit(in, "values in a function type", types.size(), dialect_.signature_types);
+        const std::uint32_t count = in.count();
+        Dialect::limit(in, "values in a function type", count, dialect_.signature_types);
+        std::vector<ValueType> types(count);
         for (ValueType& type : types) type = dialect_.value_type(in);
         return types;
     }
@@ -158,7 +159,7 @@ private:
             break;
         case ExternKind::table:
             entry.index = module_.imported_tables++;
-            table(in);
+            table_type(in);
             break;
         case ExternKind::memory: memory(in); break;
         case ExternKind::global:
@@ -183,10 +184,15 @@ private:
         return size;
     }
 
-    void table(Reader& in) {
+    void table_type(Reader& in) {
         if (!module_.tables.empty()) dialect_.require(in, Feature::reference_types);
         module_.tables.push_back({dialect_.reference_type(in), size(in)});
-        Dialect::limit(in, "table elements", module_.tables.back().size.initial, dialect_.table_elements);
+    }
+
+    void table(Reader& in) {
+        table_type(in);
+        table_elements_ += module_.tables.back().size.initial;
+        Dialect::limit(in, "table elements", table_elements_, dialect_.table_elements);
     }
 
     void memory(Reader& in) {
@@ -291,8 +297,9 @@ private:
         if (!inactive && module_.tables[segment.table].type != segment.type)
             in.invalid("type mismatch between an element segment and its table");
 
-        segment.elements.resize(in.count());
-        Dialect::limit(in, "elements in a segment", segment.elements.size(), dialect_.list_elements);
+        const std::uint32_t count = in.count();
+        Dialect::limit(in, "elements in a segment", count, dialect_.list_elements);
+        segment.elements.resize(count);
         for (Initializer& item : segment.elements)
             item = expressions ? initializer(in, segment.type)
                                : reference_to(in.index(module_.functions.size(), "function"));
@@ -349,6 +356,7 @@ private:
     std::map<FunctionType, std::uint32_t> first_index_;
     std::unordered_set<std::string_view> export_names_;
     std::uint64_t mutable_global_bytes_ = 0;
+    std::uint64_t table_elements_ = 0;
     std::optional<Reader> names_;
 };
 

@@ -1,5 +1,7 @@
 #include "compiler/wasm/dialect.hpp"
 
+#include "compiler/wasm/module.hpp"
+
 namespace oribi::wasm {
 namespace {
 
@@ -39,6 +41,7 @@ Dialect::Dialect(Rules rules, const Limits& limits) {
         section_elements = functions = 1'000'000;
         signature_types = 1'000;
         locals = 50'000;
+        table_elements = max_table_elements;
         // Ours: a call of two bytes can push a thousand results.
         operands = 1'000'000;
         return;

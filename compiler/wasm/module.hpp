@@ -8,6 +8,8 @@
 namespace oribi::wasm {
 
 inline constexpr std::uint32_t max_pages = 65536;
+/// In all the tables that a module defines, and in one table however it grows.
+inline constexpr std::uint32_t max_table_elements = 10'000'000;
 
 [[nodiscard]] constexpr bool is_reference(ValueType type) {
     return type == ValueType::funcref || type == ValueType::externref;

@@ -20,6 +20,7 @@ oribi_library(oribi_antelope
     crypto/ecdsa.cpp
     crypto/keccak.cpp
     crypto/modular.cpp
+    crypto/rsa.cpp
     crypto/signature.cpp
     functions/action.cpp
     functions/algebra.cpp
@@ -35,7 +36,8 @@ oribi_library(oribi_antelope
     functions/producer.cpp
     functions/signature.cpp
     functions/table.cpp
-    functions/transaction.cpp)
+    functions/transaction.cpp
+    functions/wax.cpp)
 target_include_directories(oribi_antelope PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(oribi_antelope PUBLIC oribi_core oribi_sha256 PRIVATE Boost::headers OpenSSL::Crypto ${GMP_LIBRARY} ${SECP256K1_LIBRARY})
 target_include_directories(oribi_antelope SYSTEM PRIVATE ${RAPIDJSON_HEADERS})

@@ -10,17 +10,21 @@ constexpr std::array families = {
 };
 
 struct Registry {
-    std::vector<HostFunctionInfo> infos;
+    std::vector<HostFunctionInfo> common;
+    std::vector<HostFunctionInfo> wax;
     Imports imports;
 
     Registry() {
-        for (const auto family : families) {
-            for (const HostRow& row : family()) {
-                infos.push_back(row.info);
-                imports.define("env", row.info.name, row.bind(row.builtin));
-            }
+        for (const auto family : families) add(family(), common);
+        add(wax_functions(), wax);
+        std::ranges::sort(common, {}, &HostFunctionInfo::name);
+    }
+
+    void add(std::span<const HostRow> rows, std::vector<HostFunctionInfo>& infos) {
+        for (const HostRow& row : rows) {
+            infos.push_back(row.info);
+            imports.define("env", row.info.name, row.bind(row.builtin));
         }
-        std::ranges::sort(infos, {}, &HostFunctionInfo::name);
     }
 };
 
@@ -31,7 +35,9 @@ const Registry& registry() {
 
 }  // namespace
 
-std::span<const HostFunctionInfo> host_functions() { return registry().infos; }
+std::span<const HostFunctionInfo> host_functions() { return registry().common; }
+
+std::span<const HostFunctionInfo> wax_host_functions() { return registry().wax; }
 
 const Imports& imports() { return registry().imports; }
 

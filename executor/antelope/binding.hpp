@@ -18,7 +18,24 @@
 
 namespace oribi::antelope {
 
-using Buffer = std::span<std::byte>;
+/// Guest memory that a function is offered for its output. Only the part that it takes needs a reset afterwards.
+class Buffer {
+public:
+    Buffer(const Caller& caller, std::uint32_t address, std::uint64_t length)
+        : caller_{caller}, address_{address}, offered_{caller.read(address, length)} {}
+
+    [[nodiscard]] std::size_t size() const noexcept { return offered_.size(); }
+    [[nodiscard]] bool empty() const noexcept { return offered_.empty(); }
+    operator Bytes() const noexcept { return offered_; }
+
+    /// The first `count` bytes, to write. There must be that many.
+    [[nodiscard]] std::span<std::byte> take(std::size_t count) const { return caller_.write(address_, count); }
+
+private:
+    const Caller& caller_;
+    std::uint32_t address_;
+    Bytes offered_;
+};
 
 /// Guest memory that holds a `T`, at any alignment.
 template <class T>
@@ -47,7 +64,7 @@ private:
 /// Guest memory that holds `count` values of `T`, at any alignment.
 template <class T>
 struct Array {
-    std::span<typename Pointer<T>::Byte> bytes;
+    std::conditional_t<std::is_const_v<T>, Bytes, Buffer> bytes;
     std::uint32_t count;
 };
 
@@ -60,15 +77,15 @@ struct CString {
 }
 
 /// Copies as much as fits and returns that amount. An empty buffer asks for the whole size.
-inline std::uint32_t copy_some(Bytes source, Buffer out) noexcept {
+inline std::uint32_t copy_some(Bytes source, const Buffer& out) {
     const std::size_t size = out.empty() ? source.size() : std::min(source.size(), out.size());
-    if (!out.empty()) std::copy_n(source.data(), size, out.data());
+    if (!out.empty()) std::copy_n(source.data(), size, out.take(size).data());
     return static_cast<std::uint32_t>(size);
 }
 
 /// Copies all or nothing, and returns the whole size.
-inline std::uint32_t copy_if_it_fits(Bytes source, Buffer out) noexcept {
-    if (source.size() <= out.size()) std::ranges::copy(source, out.begin());
+inline std::uint32_t copy_if_it_fits(Bytes source, const Buffer& out) {
+    if (source.size() <= out.size()) std::ranges::copy(source, out.take(source.size()).begin());
     return static_cast<std::uint32_t>(source.size());
 }
 
@@ -95,14 +112,6 @@ struct HostRow {
 };
 
 namespace detail {
-
-template <class T>
-auto guest_bytes(Caller& caller, std::uint32_t address, std::uint64_t length) {
-    if constexpr (std::is_const_v<T>)
-        return caller.read(address, length);
-    else
-        return caller.write(address, length);
-}
 
 [[noreturn]] void deny(Access access);
 
@@ -148,6 +157,8 @@ std::span<const HostRow> producer_functions();
 std::span<const HostRow> signature_functions();
 std::span<const HostRow> table_functions();
 std::span<const HostRow> transaction_functions();
+/// Only chains that list these allow them.
+std::span<const HostRow> wax_functions();
 
 }  // namespace oribi::antelope
 
@@ -176,7 +187,18 @@ struct Parameter<antelope::Pointer<T>> {
         const auto address = arguments->get<std::uint32_t>();
         if (address == 0) [[unlikely]]
             caller.trap(TrapKind::out_of_bounds, "a null pointer was given to a host function");
-        return antelope::Pointer<T>{antelope::detail::guest_bytes<T>(caller, address, sizeof(T)).data()};
+        if constexpr (std::is_const_v<T>)
+            return antelope::Pointer<T>{caller.read(address, sizeof(T)).data()};
+        else
+            return antelope::Pointer<T>{caller.write(address, sizeof(T)).data()};
+    }
+};
+
+template <>
+struct Parameter<antelope::Buffer> {
+    static constexpr std::array types{ValueType::i32, ValueType::i32};
+    static antelope::Buffer take(Caller& caller, const Slot* arguments) {
+        return {caller, arguments[0].get<std::uint32_t>(), arguments[1].get<std::uint32_t>()};
     }
 };
 
@@ -185,7 +207,7 @@ struct Parameter<antelope::Array<T>> {
     static constexpr std::array types{ValueType::i32, ValueType::i32};
     static antelope::Array<T> take(Caller& caller, const Slot* arguments) {
         const auto count = arguments[1].get<std::uint32_t>();
-        return {antelope::detail::guest_bytes<T>(caller, arguments[0].get<std::uint32_t>(), count * sizeof(T)), count};
+        return {antelope::Buffer{caller, arguments[0].get<std::uint32_t>(), count * sizeof(T)}, count};
     }
 };
 

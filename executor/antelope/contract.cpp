@@ -7,17 +7,24 @@ namespace {
 
 constexpr ErrorCode bad_module = ErrorCode::wasm_serialization_error;
 
-void check_import(const Extern& import, FeatureSet features) {
+using AllowedImports = std::optional<std::span<const std::string>>;
+
+void check_import(const Extern& import, FeatureSet features, AllowedImports allowed) {
     const HostFunction* function = imports().find(import.module, import.name);
     require(function != nullptr, bad_module, "there is no host function ", import.module, ".", import.name);
     if (function->type != import.type)
         fail(bad_module, import.name, " is imported as ", to_string(import.type), " but has the type ",
              to_string(function->type));
-    const auto gate = std::ranges::lower_bound(host_functions(), import.name, {}, &HostFunctionInfo::name)->gate;
-    if (gate && !features.has(*gate)) {
+    if (allowed && std::ranges::find(*allowed, import.name) != allowed->end()) return;
+
+    const auto common = std::ranges::find(host_functions(), import.name, &HostFunctionInfo::name);
+    require(common != host_functions().end(), bad_module, "there is no host function ", import.module, ".", import.name,
+            " on this chain: only WAX has it");
+    if (const auto gate = common->gate; gate && !features.has(*gate)) {
         fail(bad_module, import.name, " needs the protocol feature ",
              std::ranges::find(all_features(), *gate, &FeatureInfo::feature)->name);
     }
+    require(!allowed, bad_module, "this chain does not allow the import ", import.name);
 }
 
 /// Before CONFIGURABLE_WASM_LIMITS2, nodes apply some limits after parsing a module, and report those differently.
@@ -47,9 +54,7 @@ Function apply_of(const Module& module) {
     return std::move(*apply);
 }
 
-}  // namespace
-
-void admit(Bytes wasm, FeatureSet features, const Limits& limits, bool producing) {
+void check_module(Bytes wasm, FeatureSet features, const Limits& limits, bool producing, AllowedImports allowed) {
     const bool legacy = !features.has(Feature::configurable_wasm_limits2);
     const Rules legacy_rules = producing ? Rules::antelope_legacy_producer : Rules::antelope_legacy;
     const ErrorCode after_parsing = legacy ? ErrorCode::wasm_execution_error : bad_module;
@@ -58,10 +63,21 @@ void admit(Bytes wasm, FeatureSet features, const Limits& limits, bool producing
         const auto apply = std::ranges::find(info.exports, "apply", &Extern::name);
         check_apply(apply != info.exports.end() && apply->kind == ExternKind::function ? &apply->type : nullptr,
                     after_parsing);
-        for (const Extern& import : info.imports) check_import(import, features);
+        for (const Extern& import : info.imports) check_import(import, features, allowed);
     } catch (const ModuleError& error) {
         fail(is_found_after_parsing(error) ? after_parsing : bad_module, error.what());
     }
+}
+
+}  // namespace
+
+void admit(Bytes wasm, FeatureSet features, const Limits& limits, bool producing) {
+    check_module(wasm, features, limits, producing, std::nullopt);
+}
+
+void admit(Bytes wasm, FeatureSet features, const Limits& limits, bool producing,
+           std::span<const std::string> allowed_imports) {
+    check_module(wasm, features, limits, producing, allowed_imports);
 }
 
 Contract::Contract(const Engine& engine, Bytes wasm, int priority)

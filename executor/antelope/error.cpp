@@ -52,6 +52,8 @@ std::string_view to_string(ErrorCode code) noexcept {
         ORIBI_NAME(wasm_serialization_error);
         ORIBI_NAME(overlapping_memory_error);
         ORIBI_NAME(ram_usage_exceeded);
+        ORIBI_NAME(tx_net_usage_exceeded);
+        ORIBI_NAME(tx_cpu_usage_exceeded);
         ORIBI_NAME(deadline_exception);
         ORIBI_NAME(interrupt_exception);
         ORIBI_NAME(tx_irrelevant_sig);

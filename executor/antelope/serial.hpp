@@ -213,9 +213,9 @@ struct Format<Verbatim> {
 template <class T>
 struct StringFormat {
     static void write(auto& sink, const T& text) { pack(sink, std::as_bytes(std::span{text})); }
-    static void read(auto& source, T& text) {
+    static void read(auto& source, T& text, std::uint32_t limit = max_string_size) {
         text.clear();
-        for (const std::size_t size = unpack_count(source, max_string_size); text.size() < size;) {
+        for (const std::size_t size = unpack_count(source, limit); text.size() < size;) {
             const std::size_t done = text.size();
             text.resize(std::min(size, 2 * done + 1024));
             source.read(text.data() + done, text.size() - done);
@@ -228,6 +228,9 @@ struct Format<Blob> : StringFormat<Blob> {};
 
 template <>
 struct Format<std::string> : StringFormat<std::string> {};
+
+/// Reads bytes that a contract put into the state, which can be as many as its memory holds.
+void unpack_stored(auto& source, Blob& bytes) { Format<Blob>::read(source, bytes, ~std::uint32_t{0}); }
 
 template <class T, class Element>
 struct ListFormat {

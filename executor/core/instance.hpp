@@ -6,8 +6,6 @@ namespace oribi::core {
 
 struct Table : layout::Table {
     /// More is refused when instantiating, and makes `table.grow` fail.
-    static constexpr std::uint32_t max_elements = 10'000'000;
-
     void resize(std::uint32_t count, std::uint64_t value) {
         storage.resize(count, value);
         elements = storage.data();

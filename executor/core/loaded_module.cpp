@@ -106,7 +106,7 @@ void LoadedModule::compile() {
 }
 
 void LoadedModule::finish(const service::Compiled& compiled) {
-    CompileStatus status{CompileState::failed, 1, compiled.from_cache, compiled.reason};
+    CompileStatus status{CompileState::failed, 1, compiled.from_cache, compiled.reason, compiled.cached};
     try {
         if (compiled.image) {
             code_ = std::make_unique<NativeCode>(*compiled.image, wasm_.functions.size(), wasm_.types.size());

@@ -1,8 +1,8 @@
 #include "executor/core/profile.hpp"
 
-#include "compiler/service/descriptor.hpp"
 #include "executor/core/engine_state.hpp"
 #include "executor/core/run.hpp"
+#include "support/descriptor.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -102,7 +102,7 @@ bool write_perf_map(const wasm::Module& module, const service::Image& image, con
     }
     // `perf` fixes the path, and it lies where other users can plant things.
     const std::string path = "/tmp/perf-" + std::to_string(::getpid()) + ".map";
-    const service::Descriptor file{
+    const Descriptor file{
         ::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, S_IRUSR | S_IWUSR)};
     struct stat status{};
     return file && ::fstat(file.get(), &status) == 0 && status.st_uid == ::geteuid() && status.st_nlink == 1 &&

@@ -27,7 +27,8 @@ std::uint32_t grow_memory(Run& run, Instance& instance, std::uint32_t operand) {
 
 std::uint32_t grow_table(Table& table, std::uint64_t value, std::uint32_t count) {
     const std::uint32_t before = table.size;
-    if (std::uint64_t{before} + count > std::min(table.maximum.value_or(Table::max_elements), Table::max_elements))
+    if (std::uint64_t{before} + count >
+        std::min(table.maximum.value_or(wasm::max_table_elements), wasm::max_table_elements))
         return cannot_grow;
     table.resize(before + count, value);
     return before;

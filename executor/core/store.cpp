@@ -58,13 +58,8 @@ void StoreState::allocate(Record& record) {
                                     module.functions[i].type, i});
     instance.shared->functions = record.functions.data();
 
-    std::uint64_t elements = 0;
     for (std::uint32_t i = module.imported_tables; i < module.tables.size(); ++i) {
         const auto& [type, size] = module.tables[i];
-        elements += size.initial;
-        if (elements > Table::max_elements)
-            throw ModuleError{ModuleError::Stage::refused,
-                              "its tables have more than " + std::to_string(Table::max_elements) + " elements"};
         Table& table = record.own_tables.emplace_back(Table{{}, type, size.maximum, {}});
         table.resize(size.initial, 0);
         record.tables[i] = &table;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <oribi/wasi/wasi.hpp>
-#include "compiler/service/descriptor.hpp"
+#include "support/descriptor.hpp"
 
 #include <poll.h>
 #include <sys/stat.h>
@@ -13,7 +13,6 @@ namespace oribi::wasi {
 
 using Address = std::uint32_t;
 using Fd = std::uint32_t;
-using service::Descriptor;
 
 /// An `errno` of the host, or `not_capable`.
 struct Failure {

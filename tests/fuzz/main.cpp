@@ -1,7 +1,7 @@
 // usage: fuzz TARGET CORPUS_DIR [LIBFUZZER_OPTION...]
 // The target's seeds are added to the corpus. A file in place of the folder is only run, to reproduce a finding.
 
-#include "compiler/service/descriptor.hpp"
+#include "support/descriptor.hpp"
 #include "tests/fuzz/target.hpp"
 
 #include <sys/mman.h>
@@ -29,8 +29,8 @@ void plant_seeds(const std::filesystem::path& corpus) {
 }  // namespace
 
 std::filesystem::path as_file(Bytes content) {
-    static const service::Descriptor file{service::check_call(::memfd_create("fuzz", MFD_CLOEXEC))};
-    service::check_call(::ftruncate(file.get(), std::ssize(content)));
+    static const Descriptor file{check_call(::memfd_create("fuzz", MFD_CLOEXEC))};
+    check_call(::ftruncate(file.get(), std::ssize(content)));
     check(::pwrite(file.get(), content.data(), content.size(), 0) == std::ssize(content));
     return "/proc/self/fd/" + std::to_string(file.get());
 }

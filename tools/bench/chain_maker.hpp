@@ -1,8 +1,8 @@
 #pragma once
 
+#include "support/output_file.hpp"
 #include "tools/replay/block_runner.hpp"
 #include "tools/replay/chain_state.hpp"
-#include "tools/replay/output_file.hpp"
 
 namespace oribi::replay {
 

@@ -3,7 +3,7 @@ find_package(spdlog REQUIRED)
 
 # What the commands are made of.
 oribi_library(oribi_cli command_line.cpp console.cpp files.cpp values.cpp)
-target_link_libraries(oribi_cli PUBLIC oribi_api oribi_wasm spdlog::spdlog PRIVATE oribi_wat CLI11::CLI11)
+target_link_libraries(oribi_cli PUBLIC oribi_api oribi_support oribi_wasm spdlog::spdlog PRIVATE oribi_wat CLI11::CLI11)
 # Parsing a command line takes no time, but optimising CLI11 does.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -26,6 +26,11 @@ void add_engine_option(Command& command, EngineOptions& options) {
     command.choice("--engine", options.strategy, engines, "What runs the code (default: aot)");
 }
 
+void add_chain_option(Command& command, replay::Network& network) {
+    static constexpr Choice<replay::Network> networks[] = {{"wax", replay::Network::wax}};
+    command.choice("--chain", network, networks, "The chain has this network's own host functions from genesis");
+}
+
 void add_module_options(Command& command, ModuleFile& module) {
     static constexpr Choice<Rules> rule_sets[] = {
         {"wasm2", Rules::wasm2}, {"antelope", Rules::antelope}, {"antelope-legacy", Rules::antelope_legacy}};

@@ -1,19 +1,17 @@
 #include "tools/cli/files.hpp"
 
+#include "compiler/wasm/dialect.hpp"
+#include "support/draft_file.hpp"
 #include "tools/wat/assemble.hpp"
 
-#include <unistd.h>
+#include <sys/stat.h>
 
-#include <cstdio>
 #include <cstring>
-#include <memory>
 
 namespace oribi::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t max_file_size = std::size_t{1} << 30;
 
 /// The module follows it.
 struct CompiledHeader {
@@ -22,21 +20,48 @@ struct CompiledHeader {
     std::uint64_t module_size = 0;
 };
 
-struct CloseFile {
-    void operator()(std::FILE* file) const noexcept { std::fclose(file); }
+/// A file or a pipe that is read into memory.
+class Input {
+public:
+    explicit Input(fs::path path) : path_{std::move(path)}, file_{std::fopen(path_.c_str(), "rbe")} {
+        struct stat status{};
+        if (!file_ || ::fstat(::fileno(file_.get()), &status) != 0) fail();
+        if (S_ISREG(status.st_mode)) known_size_ = static_cast<std::uint64_t>(status.st_size);
+    }
+
+    /// Adds at most `count` bytes to `content`, and fewer only at the end.
+    void read(std::size_t count) {
+        const std::size_t size = content.size();
+        content.resize(size + count);
+        content.resize(size + std::fread(&content[size], 1, count, file_.get()));
+        if (std::ferror(file_.get()) != 0) fail();
+    }
+
+    /// False if the whole is larger than `limit`. Only a pipe must be read to learn that.
+    [[nodiscard]] bool read_rest(std::uint64_t limit) {
+        constexpr std::size_t step = 64 * 1024;
+        if (known_size_ > limit) return false;
+        content.reserve(known_size_ + step);
+        while (std::feof(file_.get()) == 0 && content.size() <= limit) read(step);
+        return content.size() <= limit;
+    }
+
+    [[noreturn]] void refuse_above(std::uint64_t limit, std::string_view what = "") const {
+        const bool in_gib = limit % (1 << 30) == 0;
+        throw std::runtime_error{
+            path_.string() + ": " + std::string{what} + "larger than the limit of " +
+            (in_gib ? std::to_string(limit >> 30) + " GiB" : std::to_string(limit >> 20) + " MiB")};
+    }
+
+    std::vector<std::byte> content;
+
+private:
+    [[noreturn]] void fail() const { throw std::system_error{errno, std::generic_category(), path_.string()}; }
+
+    fs::path path_;
+    FileHandle file_;
+    std::uint64_t known_size_ = 0;
 };
-using File = std::unique_ptr<std::FILE, CloseFile>;
-
-[[noreturn]] void fail(const fs::path& file, int error = errno) {
-    throw std::system_error{error, std::generic_category(), file.string()};
-}
-
-/// The content is on the disk before a rename can make it visible. A pipe or a device refuses that with EINVAL.
-bool write_and_close(File out, Bytes content) {
-    return out && std::fwrite(content.data(), 1, content.size(), out.get()) == content.size() &&
-           std::fflush(out.get()) == 0 && (::fsync(::fileno(out.get())) == 0 || errno == EINVAL) &&
-           std::fclose(out.release()) == 0;
-}
 
 std::string_view as_text(Bytes content) {
     constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
@@ -50,14 +75,15 @@ bool looks_like_text(std::string_view content) {
     return first != std::string_view::npos && (content[first] == '(' || content[first] == ';');
 }
 
-/// Leaves any other file as it is.
-void strip_compiled_header(std::vector<std::byte>& content, const fs::path& file) {
+bool is_compiled(Bytes content) {
     constexpr CompiledHeader ours;
+    return content.size() >= sizeof ours && std::memcmp(content.data(), &ours.magic, sizeof ours.magic) == 0;
+}
+
+void strip_compiled_header(std::vector<std::byte>& content, const fs::path& file) {
     CompiledHeader header;
-    if (content.size() < sizeof header) return;
     std::memcpy(&header, content.data(), sizeof header);
-    if (header.magic != ours.magic) return;
-    if (header.version != ours.version)
+    if (header.version != CompiledHeader{}.version)
         throw std::runtime_error{file.string() + ": version " + std::to_string(header.version) +
                                  " of the compiled format needs another release of Oribi"};
     content.erase(content.begin(), content.begin() + sizeof header);
@@ -68,37 +94,27 @@ void strip_compiled_header(std::vector<std::byte>& content, const fs::path& file
 
 }  // namespace
 
-std::vector<std::byte> read_file(const fs::path& file) {
-    const File in{std::fopen(file.c_str(), "rbe")};
-    if (!in) fail(file);
-    constexpr std::size_t step = 64 * 1024;
-    std::vector<std::byte> content;
-    while (std::feof(in.get()) == 0) {
-        const std::size_t size = content.size();
-        content.resize(size + step);
-        content.resize(size + std::fread(&content[size], 1, step, in.get()));
-        if (std::ferror(in.get()) != 0) fail(file);
-        if (content.size() > max_file_size) throw std::runtime_error{file.string() + ": larger than 1 GiB"};
-    }
-    return content;
+std::vector<std::byte> read_file(const fs::path& file, std::uint64_t limit) {
+    Input in{file};
+    if (!in.read_rest(limit)) in.refuse_above(limit);
+    return std::move(in.content);
 }
 
-std::string read_text(const fs::path& file) { return std::string{as_text(read_file(file))}; }
+std::string read_text(const fs::path& file, std::uint64_t limit) {
+    return std::string{as_text(read_file(file, limit))};
+}
 
 void write_file(const fs::path& file, Bytes content) {
     // Renaming would replace a link, a device or a pipe instead of writing to it.
     std::error_code ignored;
     if (const auto status = fs::symlink_status(file, ignored); exists(status) && !is_regular_file(status)) {
-        if (!write_and_close(File{std::fopen(file.c_str(), "wbe")}, content)) fail(file);
-        return;
+        OutputFile out{file};
+        out.append(content);
+        return out.sync();
     }
-    const fs::path draft = file.string() + "." + std::to_string(::getpid()) + ".tmp";
-    if (!write_and_close(File{std::fopen(draft.c_str(), "wbxe")}, content) ||
-        std::rename(draft.c_str(), file.c_str()) != 0) {
-        const int error = errno;
-        fs::remove(draft, ignored);
-        fail(file, error);
-    }
+    DraftFile draft{file};
+    draft.append(content);
+    draft.commit();
 }
 
 void write_compiled(const fs::path& file, Bytes wasm) {
@@ -109,11 +125,19 @@ void write_compiled(const fs::path& file, Bytes wasm) {
     write_file(file, content);
 }
 
-std::vector<std::byte> read_module(const fs::path& file) {
-    std::vector<std::byte> content = read_file(file);
+std::vector<std::byte> read_module(const fs::path& file, Rules rules) {
+    Input in{file};
+    in.read(1);
+    const bool binary = !in.content.empty() && in.content.front() == std::byte{0};
+    const std::uint64_t limit = std::min(max_file_size, binary ? wasm::Dialect{rules}.module_bytes : max_file_size);
+    in.read(sizeof(CompiledHeader));
+    if (!in.read_rest(limit + (is_compiled(in.content) ? sizeof(CompiledHeader) : 0)))
+        in.refuse_above(limit, "the module is ");
+
+    std::vector<std::byte> content = std::move(in.content);
     const std::string_view source = as_text(content);
     if (!looks_like_text(source)) {
-        strip_compiled_header(content, file);
+        if (is_compiled(content)) strip_compiled_header(content, file);
         return content;
     }
     try {

@@ -7,17 +7,20 @@
 // Every error from here is a `std::runtime_error` that names the file.
 namespace oribi::cli {
 
-/// All of a file or a pipe, up to 1 GiB.
-[[nodiscard]] std::vector<std::byte> read_file(const std::filesystem::path& file);
+inline constexpr std::uint64_t max_file_size = std::uint64_t{1} << 30;
+
+/// All of a file or a pipe. A file that is larger than `limit` is refused before it is read.
+[[nodiscard]] std::vector<std::byte> read_file(const std::filesystem::path& file, std::uint64_t limit = max_file_size);
 
 /// The same as text, without a UTF-8 byte order mark.
-[[nodiscard]] std::string read_text(const std::filesystem::path& file);
+[[nodiscard]] std::string read_text(const std::filesystem::path& file, std::uint64_t limit = max_file_size);
 
 /// A failure leaves a regular file as it was.
 void write_file(const std::filesystem::path& file, Bytes content);
 
-/// A module in the binary format, from a file in that or the text format, or from `write_compiled`.
-[[nodiscard]] std::vector<std::byte> read_module(const std::filesystem::path& file);
+/// A module in the binary format, from a file in that or the text format, or from `write_compiled`. A binary that is
+/// larger than the rules allow is refused before it is read.
+[[nodiscard]] std::vector<std::byte> read_module(const std::filesystem::path& file, Rules rules);
 
 /// The output of `oribi compile`. It holds no native code: a stranger could have made the file, so that stays in the
 /// user's cache.
@@ -25,9 +28,9 @@ void write_compiled(const std::filesystem::path& file, Bytes wasm);
 
 /// Returns what `use` makes of a file's module, and names the file if the module is refused.
 template <class Use>
-auto with_module(const std::filesystem::path& file, Use use) {
+auto with_module(const std::filesystem::path& file, Rules rules, Use use) {
     try {
-        return use(Bytes{read_module(file)});
+        return use(Bytes{read_module(file, rules)});
     } catch (const ModuleError& error) {
         throw std::runtime_error{file.string() + ": " + error.what()};
     }

@@ -26,8 +26,10 @@ auto about(const std::string& source, const auto& work) {
     return *name;
 }
 
-[[nodiscard]] inline contract::LocalChain load_chain(const std::filesystem::path& file) {
-    return about(file, [&] { return contract::LocalChain{Bytes{read_file(file)}}; });
+[[nodiscard]] inline contract::LocalChain load_chain(const std::filesystem::path& file,
+                                                     replay::Network network = replay::Network::antelope) {
+    // It has no limit, since whatever `push` wrote must open.
+    return about(file, [&] { return contract::LocalChain{Bytes{read_file(file, ~std::uint64_t{0})}, network}; });
 }
 
 }  // namespace oribi::cli

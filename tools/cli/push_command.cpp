@@ -1,3 +1,4 @@
+#include "support/draft_file.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/files.hpp"
@@ -23,6 +24,7 @@ struct PushOptions {
     std::optional<std::string> account;
     std::vector<std::string> permissions;
     std::optional<fs::path> state;
+    replay::Network network = replay::Network::antelope;
     bool json = false;
     bool profile = false;
     EngineOptions engine = default_engine_options();
@@ -102,15 +104,17 @@ int push(const PushOptions& options) {
     const Name action = name_of(options.action);
     const auto authorization = authorization_of(options, account);
     const Json data = data_of(options.data);
-    const std::vector<std::byte> wasm = read_module(options.file);
+    const std::vector<std::byte> wasm = read_module(options.file, Rules::antelope);
 
     const auto lock = options.state ? lock_folder(*options.state) : nullptr;
     const fs::path state_file = options.state.value_or("") / state_file_name;
-    LocalChain chain = options.state && exists(state_file) ? load_chain(state_file) : LocalChain{};
+    if (options.state) remove_abandoned_drafts(state_file);
+    LocalChain chain = options.state && exists(state_file) ? load_chain(state_file, options.network)
+                                                           : LocalChain{std::nullopt, options.network};
     about(options.file, [&] { chain.set_code(account, wasm); });
     if (const fs::path abi = options.abi.value_or(fs::path{options.file}.replace_extension(".abi"));
         options.abi || exists(abi))
-        about(abi, [&] { chain.set_abi(account, read_text(abi)); });
+        about(abi, [&] { chain.set_abi(account, read_text(abi, contract::max_abi_bytes)); });
 
     const Engine engine{options.engine};
     const ProfileReport profile{engine, options.profile};
@@ -136,6 +140,7 @@ void add_push_command(CommandLine& command_line) {
     command.option("-p,--permission", "ACTOR[@PERMISSION]", into(options.permissions),
                    "An authorizer; by default the contract's account", Command::Count::any);
     command.option("--state", "DIR", into(options.state), "Keep contracts and tables in this folder");
+    add_chain_option(command, options.network);
     command.flag("--json", options.json, "Print the result as one JSON object");
     add_profile_option(command, options.profile);
     add_engine_option(command, options.engine);

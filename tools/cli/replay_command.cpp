@@ -122,6 +122,7 @@ void add_replay_command(CommandLine& command_line) {
     command.option("--traces", "FILE", into(replay.traces), "Write a line of JSON for each transaction");
     command.option("--try", "FILE", into(replay.trials), "Try transactions on top of their blocks, and undo them");
     command.option("--try-results", "FILE", into(replay.trial_results), "Write the outcome of each tried transaction");
+    add_chain_option(command, replay.network);
     add_manifest_options(command, options.manifest);
     command.flag("--json", options.json, "Print the result as one JSON object");
     add_profile_option(command, options.profile);

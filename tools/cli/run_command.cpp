@@ -127,7 +127,8 @@ int run_module(Bytes wasm, const RunCommandOptions& options) {
 }
 
 int run(const RunCommandOptions& options) {
-    return with_module(options.module.path, [&](Bytes wasm) { return run_module(wasm, options); });
+    return with_module(options.module.path, options.module.rules,
+                       [&](Bytes wasm) { return run_module(wasm, options); });
 }
 
 }  // namespace

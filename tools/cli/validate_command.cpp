@@ -10,7 +10,8 @@ std::string counted(std::size_t count, const std::string& noun) {
 }
 
 int validate_module(const ModuleFile& module) {
-    const ModuleInfo info = with_module(module.path, [&](Bytes wasm) { return validate(wasm, module.rules); });
+    const ModuleInfo info =
+        with_module(module.path, module.rules, [&](Bytes wasm) { return validate(wasm, module.rules); });
     print(escaped(module.path.string()) + ": valid, with " + counted(info.functions, "function") + ", " +
           counted(info.imports.size(), "import") + " and " + counted(info.exports.size(), "export") + "\n");
     return exit_success;

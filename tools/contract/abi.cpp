@@ -13,7 +13,7 @@ using Kind = Json::Kind;
 /// Aliases and bases count too, so a circular definition ends here.
 constexpr int max_depth = 128;
 /// Empty structs take no bytes, so the input's size does not bound the work.
-constexpr std::size_t max_steps = 4'000'000;
+constexpr std::size_t max_steps = max_parts;
 /// Beyond one for each byte, so that a length cannot make a few bytes decode to millions of them.
 constexpr std::size_t max_empty_values = 10'000;
 

@@ -45,6 +45,7 @@ public:
 
 private:
     bool put(Json value) {
+        if (++parts_ > max_parts) throw std::invalid_argument{"the JSON has more than 4 million parts"};
         open_.back().items.push_back(std::move(value));
         return true;
     }
@@ -55,6 +56,7 @@ private:
     }
 
     std::vector<Json> open_{Json::array()};
+    std::size_t parts_ = 0;
 };
 
 std::string quoted_text(const std::string& text) {

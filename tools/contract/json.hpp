@@ -28,6 +28,9 @@ struct Json {
     Json& add(std::string key, Json value);
 };
 
+/// The most values that one may consist of, itself included.
+inline constexpr std::size_t max_parts = 4'000'000;
+
 /// Takes UTF-8, or UTF-16 with a byte order mark. Throws `std::invalid_argument`.
 [[nodiscard]] Json parse_json(std::string_view text);
 

@@ -168,14 +168,16 @@ struct LocalChain::Parts {
     }
 };
 
-LocalChain::LocalChain(std::optional<Bytes> saved) : parts_{std::make_unique<Parts>()} {
+LocalChain::LocalChain(std::optional<Bytes> saved, Network network) : parts_{std::make_unique<Parts>()} {
     State& state = parts_->state;
     for (const FeatureInfo& feature : all_features()) state.activate(feature, 1);
     if (saved) {
         parts_->extras = load_state(*saved, state);
+        if (!state.allows_imports(network))
+            throw std::invalid_argument{"this chain was not started as WAX; use a new folder for one that is"};
     } else {
         parts_->extras.slot = slot_of(std::max(wall_time(), first_slot_time));
-        initialize(state, {.time = time_of(parts_->extras.slot)});
+        initialize(state, {.time = time_of(parts_->extras.slot)}, network);
     }
     for (const auto& [account, json] : parts_->extras.abis) parts_->abis[account] = Abi::parse(json);
 }
@@ -185,7 +187,7 @@ LocalChain::~LocalChain() = default;
 void LocalChain::set_code(Name name, Bytes wasm) {
     State& state = parts_->state;
     try {
-        admit(wasm, state.features, state.parameters.wasm, true);
+        state.admit(wasm, true);
     } catch (const Error& error) {
         throw std::invalid_argument{error.what()};
     }
@@ -199,7 +201,7 @@ void LocalChain::set_code(Name name, Bytes wasm) {
 }
 
 void LocalChain::set_abi(Name account, std::string_view json) {
-    if (json.size() > max_string_size) throw std::invalid_argument{"the ABI is over 20 MiB"};
+    if (json.size() > max_abi_bytes) throw std::invalid_argument{"the ABI is over 20 MiB"};
     parts_->abis[account] = Abi::parse(json);
     parts_->extras.abis[account] = json;
 }

@@ -1,12 +1,16 @@
 #pragma once
 
 #include "tools/contract/json.hpp"
+#include "tools/replay/state/network.hpp"
 
 #include <oribi/antelope/error.hpp>
 #include <oribi/antelope/transaction.hpp>
 #include <oribi/engine.hpp>
 
 namespace oribi::contract {
+
+/// Of an ABI as JSON.
+inline constexpr std::uint64_t max_abi_bytes = 20 << 20;
 
 struct PushResult {
     Json report;  ///< As docs/contracts.md describes it.
@@ -17,8 +21,8 @@ struct PushResult {
 /// Bad input throws `std::invalid_argument`.
 class LocalChain {
 public:
-    /// Continues from what `save` gave, or starts anew.
-    explicit LocalChain(std::optional<Bytes> saved = {});
+    /// Continues from what `save` gave, or starts anew as a chain of that network.
+    explicit LocalChain(std::optional<Bytes> saved = {}, replay::Network network = replay::Network::antelope);
     ~LocalChain();
 
     void set_code(antelope::Name account, Bytes wasm);

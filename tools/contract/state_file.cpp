@@ -1,5 +1,5 @@
 // A state file is a magic string, a version, the records below and the SHA-256 of all that. The records are the format:
-// changing one, or a struct in one, takes a new version.
+// changing one, or a struct in one, takes a new version. Version 1 lacks the network.
 
 #include "tools/contract/state_file.hpp"
 
@@ -9,7 +9,7 @@ namespace {
 using namespace replay;
 
 constexpr std::string_view magic = "oribi state\n";
-constexpr std::uint32_t version = 1;
+constexpr std::uint32_t version = 2;
 
 struct AccountRecord {
     Name name;
@@ -56,12 +56,14 @@ void save_permissions(Writer& out, const State& state) {
 void load_table(Reader& in, Tables& tables, const TableRecord& record) {
     require(tables.find_table(record.name) == TableHandle::none, ErrorCode::assert_exception, "a table is repeated");
     const TableHandle table = tables.create_table(record.name, record.payer);
+    Blob value;
     for (std::size_t kind = 0; kind < index_kinds; ++kind) {
         const auto index = static_cast<Index>(kind);
-        read_each<Row>(in, [&](const Row& row) {
-            require(index == Index::primary || row.value.size() == key_size(index), ErrorCode::assert_exception,
+        read_each<std::pair<std::uint64_t, Name>>(in, [&](const auto& key_and_payer) {
+            unpack_stored(in, value);
+            require(index == Index::primary || value.size() == key_size(index), ErrorCode::assert_exception,
                     "a key has the wrong size");
-            tables.insert(table, index, row);
+            tables.insert(table, index, {key_and_payer.first, key_and_payer.second, value});
         });
     }
 }
@@ -93,7 +95,8 @@ ChainExtras load_records(Reader& in, State& state) {
 
 Blob save_state(const State& state, const ChainExtras& extras) {
     Writer out;
-    pack(out, Verbatim{std::as_bytes(std::span{magic})}, version, extras, state.parameters);
+    const Network network = state.allows_imports(Network::wax) ? Network::wax : Network::antelope;
+    pack(out, Verbatim{std::as_bytes(std::span{magic})}, version, network, extras, state.parameters);
     pack_size(out, state.accounts().size());
     for (const Account& a : state.accounts())
         pack(out, AccountRecord{a.name, a.created, a.privileged, a.ram_usage, a.code_sequence, a.latest_limits(),
@@ -104,12 +107,7 @@ Blob save_state(const State& state, const ChainExtras& extras) {
         pack(out, TableRecord{info.name, info.payer});
         for (std::size_t kind = 0; kind < index_kinds; ++kind) {
             pack_size(out, state.tables.count_rows(table, static_cast<Index>(kind)));
-            state.tables.for_each_row(table, static_cast<Index>(kind), [&](const Row& row) {
-                // Never write a file that cannot be read back.
-                if (row.value.size() > max_string_size)
-                    throw std::invalid_argument{"a row of over 20 MiB cannot be saved"};
-                pack(out, row);
-            });
+            state.tables.for_each_row(table, static_cast<Index>(kind), [&](const Row& row) { pack(out, row); });
         }
     });
     pack(out, sha256(out.bytes));
@@ -122,8 +120,12 @@ ChainExtras load_state(Bytes file, State& state) try {
     const Bytes content = in.rest();
     require(std::ranges::equal(in.take(magic.size()), std::as_bytes(std::span{magic})), bad, "it is not a state file");
     const auto found = unpacked<std::uint32_t>(in);
-    require(found == version, bad, "it has version ", found, ", and this Oribi reads version ", version);
+    require(found >= 1 && found <= version, bad, "it has version ", found, ", and this Oribi reads 1 to ", version);
     require(std::ranges::equal(sha256(content), file.subspan(content.size())), bad, "it is damaged");
+    const Network network = found == 1 ? Network::antelope : unpacked<Network>(in);
+    require(network <= Network::wax, bad, "it is of an unknown network");
+    state.allow_imports(std::nullopt);
+    state.allow_imports(network);
     return load_records(in, state);
 } catch (const Error& error) {
     throw std::invalid_argument{concat("cannot load the state: ", error.what())};

@@ -10,7 +10,6 @@ oribi_library(oribi_replay
     block_runner.cpp
     checkpoints.cpp
     input_file.cpp
-    output_file.cpp
     pipeline.cpp
     replay.cpp
     scout.cpp
@@ -28,6 +27,7 @@ oribi_library(oribi_replay
     execution/chain_calls.cpp
     execution/contracts.cpp
     execution/deferred.cpp
+    execution/meter.cpp
     execution/native_actions.cpp
     execution/receipts.cpp
     execution/transaction_runner.cpp
@@ -40,5 +40,5 @@ oribi_library(oribi_replay
     state/system_abi.cpp
     state/tables.cpp)
 target_link_libraries(oribi_replay
-    PUBLIC oribi_antelope Boost::headers
+    PUBLIC oribi_antelope oribi_support Boost::headers
     PRIVATE fmt::fmt nlohmann_json::nlohmann_json ${DEFLATE_LIBRARY} ${ZSTD_LIBRARY} ZLIB::ZLIB Threads::Threads)

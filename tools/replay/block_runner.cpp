@@ -85,11 +85,9 @@ void BlockRunner::open_legacy(LegacyState& legacy, const Header& next) {
 std::optional<FinalityRecord> BlockRunner::close(const Block& block) {
     const BlockSlot parent_slot = head_.header().slot;
     if (std::optional<LegacyState>& legacy = head_.legacy) {
-        // The start of Savanna calls off any change of producers.
-        if (state_.finalizers_proposed) {
-            announced_.reset();
-            legacy->pending.schedule.producers.clear();
-        }
+        // The start of Savanna calls off an announcement. A producer also drops a schedule that is pending already,
+        // but a node that replays takes its header state from the headers alone, and keeps that one.
+        if (state_.finalizers_proposed) announced_.reset();
         legacy->close(block, announced_);
         list_features(legacy->features);
     }
@@ -145,8 +143,16 @@ void BlockRunner::follow_producers(std::span<const Producer> producers) {
     follow(minor_permission, producers.size() / 3);
 }
 
+void BlockRunner::apply_deferred(const TransactionReceipt& receipt, ReceiptLog& log) {
+    const auto [status, net, cause] = transactions_.apply_deferred(receipt.input.id, receipt.cpu, log);
+    if (cause && receipt.status == Status::executed) throw Error{*cause};
+    require(status == receipt.status && net == receipt.cost().net, ErrorCode::transaction_exception, "it is ",
+            to_string(status), " with ", net, " bytes of NET, but the block says ", to_string(receipt.status), " with ",
+            receipt.cost().net);
+}
+
 void BlockRunner::apply(const TransactionReceipt& receipt, ReceiptLog& log) try {
-    if (!receipt.packed) return transactions_.apply_deferred(receipt.input.id, receipt.status, receipt.cost(), log);
+    if (!receipt.packed) return apply_deferred(receipt, log);
     const Status status = transactions_.apply(receipt.input, receipt.cost(), Checks::replay, log);
     require(status == receipt.status, ErrorCode::transaction_exception, "its status is ", to_string(status),
             ", but the block says ", to_string(receipt.status));

@@ -40,6 +40,7 @@ private:
     void list_features(std::optional<std::vector<Digest>>& digests) const;
     void follow_producers(std::span<const Producer> producers);
     void apply(const TransactionReceipt& receipt, ReceiptLog& log);
+    void apply_deferred(const TransactionReceipt& receipt, ReceiptLog& log);
 
     State& state_;
     TransactionRunner transactions_;

@@ -15,9 +15,9 @@ struct ChainState {
     [[nodiscard]] std::uint32_t block() const noexcept { return head.header().number(); }
 
     /// The chain at block 1.
-    [[nodiscard]] static std::unique_ptr<ChainState> at(const Genesis& genesis) {
+    [[nodiscard]] static std::unique_ptr<ChainState> at(const Genesis& genesis, Network network = Network::antelope) {
         auto chain = std::make_unique<ChainState>();
-        initialize(chain->state, genesis);
+        initialize(chain->state, genesis, network);
         chain->head.legacy = LegacyState::first(genesis);
         chain->state.block_ids[1] = chain->head.id();
         return chain;

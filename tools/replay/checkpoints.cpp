@@ -30,7 +30,7 @@ std::optional<Checkpoints::Entry> parse(const fs::path& file) {
 }
 
 /// A process that was just killed may take a moment to let go. Some network file systems have no locks at all.
-bool lock(const service::Descriptor& file) {
+bool lock(const Descriptor& file) {
     for (int tries = 0; tries < 100; ++tries) {
         if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
         std::this_thread::sleep_for(std::chrono::milliseconds{20});
@@ -44,11 +44,11 @@ Checkpoints::Checkpoints(fs::path folder, LogSink log) : folder_{std::move(folde
     std::error_code error;
     create_directories(folder_, error);
     if (error) throw std::system_error{error, folder_.string()};
-    lock_ = service::Descriptor{::open((folder_ / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)};
+    lock_ = Descriptor{::open((folder_ / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)};
     if (!lock_) throw std::system_error{errno, std::generic_category(), folder_.string()};
     if (!lock(lock_)) throw InputError{folder_.string() + ": another replay keeps its checkpoints here"};
-    for (const fs::path& file : fs::directory_iterator{folder_})
-        if (file.filename().string().starts_with(prefix) && file.extension() == DraftFile::suffix) remove(file);
+    remove_abandoned_drafts(Descriptor{::open(folder_.c_str(), O_PATH | O_CLOEXEC)},
+                            [](std::string_view name) { return name.starts_with(prefix); });
 }
 
 std::vector<Checkpoints::Entry> Checkpoints::list() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/service/descriptor.hpp"
+#include "support/descriptor.hpp"
 #include "tools/replay/chain_state.hpp"
 
 #include <oribi/engine.hpp>
@@ -34,7 +34,7 @@ private:
 
     std::filesystem::path folder_;
     LogSink log_;
-    service::Descriptor lock_;
+    Descriptor lock_;
     Entry latest_;
 };
 

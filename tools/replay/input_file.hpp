@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/service/descriptor.hpp"
+#include "support/descriptor.hpp"
 #include "tools/replay/types.hpp"
 
 #include <filesystem>
@@ -25,7 +25,7 @@ public:
 
 private:
     std::filesystem::path path_;
-    service::Descriptor descriptor_;
+    Descriptor descriptor_;
     std::uint64_t size_ = 0;
 };
 

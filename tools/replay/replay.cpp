@@ -17,6 +17,7 @@ class Replayer {
 public:
     Replayer(const Engine& engine, ReplayOptions options) : options_{std::move(options)} {
         if (!options_.log) options_.log = [](LogLevel /*level*/, std::string_view /*text*/) {};
+        if (options_.to == 0U) throw InputError{"there is no block 0 to stop after: the first block is 1"};
         if (!options_.blocks.empty() || options_.snapshot.empty()) log_.emplace(options_.blocks);
         check_outputs();
         if (!options_.trials.empty()) trials_ = read_trials(options_.trials);
@@ -30,7 +31,9 @@ public:
 
     ReplayResult run() {
         if (options_.hash_on_start) log_hash("started");
-        const std::uint32_t last = std::min(options_.to.value_or(-1U), log_ ? log_->last() : head());
+        // Block 1 follows from the genesis state, so the head may be there even if the log holds no whole block.
+        const std::uint32_t last =
+            std::clamp(options_.to.value_or(-1U), head(), std::max(head(), log_ ? log_->last() : 0));
         if (options_.progress != nullptr) options_.progress->blocks_in_all += last - head();
         plan_checkpoint({});
 
@@ -79,7 +82,7 @@ private:
             origin = checkpoints_->latest().file;
             options_.log(LogLevel::info, concat("resuming after block ", head(), " from ", origin.string()));
         } else if (origin.empty()) {
-            chain_ = start_from_genesis(*log_);
+            chain_ = start_from_genesis(*log_, options_.network);
             return;
         } else {
             chain_ = load_snapshot(origin);
@@ -87,6 +90,8 @@ private:
                 throw InputError{
                     concat(origin.string(), ": it is of block ", head(), ", not ", *options_.snapshot_block)};
         }
+        if (!chain_->state.allows_imports(options_.network))
+            throw InputError{origin.string() + ": it is not of a WAX chain: its state does not allow WAX's imports"};
         if (log_) check_continuity(*chain_, origin, *log_);
         if (options_.to.value_or(head()) < head())
             throw InputError{concat(origin.string(), ": its block ", head(), " is after block ", *options_.to)};
@@ -135,8 +140,8 @@ private:
         if (log_ && log_->newest().torn() && options_.to.value_or(-1U) > head()) {
             const LogFile& file = log_->newest();
             options_.log(LogLevel::warning,
-                         concat(file.path().string(), ": block ", head() + 1, " at offset ", file.end(),
-                                " is torn: the log ends in the middle of it, so the replay ends before it"));
+                         concat(file.path().string(), ": block ", file.last() + 1, " at offset ", file.end(),
+                                " is torn: the log ends in the middle of it, so the replay does not read it"));
         }
         if (feed_->traces()) feed_->traces()->flush();
         if (options_.to.value_or(0) > head())
@@ -148,7 +153,7 @@ private:
         if (!options_.write_snapshot.empty()) {
             DraftFile draft{options_.write_snapshot};
             hash = write_snapshot(*chain_, draft);
-            draft.commit(options_.write_snapshot);
+            draft.commit();
         }
         if (options_.hash_on_stop) result.integrity_hash = log_hash("stopped", hash);
         if (checkpoints_ && !options_.keep_checkpoints) checkpoints_->clear();

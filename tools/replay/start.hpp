@@ -6,7 +6,7 @@
 namespace oribi::replay {
 
 /// The chain at block 1 of a log. Throws `InputError` if the log starts later, and `Divergence`.
-[[nodiscard]] std::unique_ptr<ChainState> start_from_genesis(const BlockLog& log);
+[[nodiscard]] std::unique_ptr<ChainState> start_from_genesis(const BlockLog& log, Network network);
 
 /// Throws `InputError` unless the log carries on from the chain that `snapshot` held.
 void check_continuity(const ChainState& chain, const std::filesystem::path& snapshot, const BlockLog& log);

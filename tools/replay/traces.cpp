@@ -31,7 +31,14 @@ void append_action(std::string& json, const ActionReceipt& receipt, const Action
     for (const RamDelta& delta : detail.ram_deltas)
         append(json, R"({{"account":"{}","delta":{}}},)", to_string(delta.account), delta.bytes);
     close_list(json);
-    json += '}';
+    json += "},";
+}
+
+void append_undone(std::string& json, const TransactionTrace& transaction, FeatureSet features) {
+    ReceiptHasher hasher;
+    hasher.digest(transaction.undone, features);
+    for (std::size_t i = 0; i < transaction.undone.size(); ++i)
+        append_action(json, transaction.undone[i], transaction.undone_details[i], hasher.action_digests()[i]);
 }
 
 }  // namespace
@@ -69,8 +76,8 @@ void append_traces(std::string& json, const BlockTraces& traces) {
         for (; next < transaction.end; ++next) {
             append_action(json, traces.log.receipts[next], traces.log.details[next],
                           traces.action_digests[next - traces.first_receipt]);
-            json += ',';
         }
+        if (!transaction.undone.empty()) append_undone(json, transaction, traces.features);
         close_list(json);
         json += "}\n";
     }

@@ -18,6 +18,7 @@ void append_receipt_line(std::string& json, std::uint32_t block, const ActionRec
 /// The receipts of one block, with everything that its traces show.
 struct BlockTraces {
     std::uint32_t block;
+    FeatureSet features;
     std::span<const TransactionTrace> transactions;
     std::size_t first_receipt;  ///< In `log`.
     const ReceiptLog& log;

@@ -18,7 +18,8 @@ void Verifier::verify(std::span<const Block> blocks, std::span<const AppliedBloc
             const auto transactions =
                 std::span{log.transactions}.first(block.transactions_end).subspan(before.transactions_end);
             json_.clear();
-            append_traces(json_, {header.number(), transactions, before.receipts_end, log, hasher_.action_digests()});
+            append_traces(json_, {header.number(), block.features, transactions, before.receipts_end, log,
+                                  hasher_.action_digests()});
             traces->append(json_);
         }
         if (header.proper()) {

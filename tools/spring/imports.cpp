@@ -55,10 +55,15 @@ struct Forwarder {
             host::core_precondition::condition(call, arguments...);
         call.check(checks.access);
         if (checks.float_key) check_keys(call, arguments...);
-        if constexpr (std::is_void_v<R>)
+        using Output = eosio::chain::legacy_span<char>;
+        if constexpr ((std::same_as<Params, Output> || ...)) {
+            SizedOutput output{caller, std::get<Output&>(std::tie(arguments...))};
+            return output.wrote((call.functions.*method)(std::move(arguments)...));
+        } else if constexpr (std::is_void_v<R>) {
             (call.functions.*method)(std::move(arguments)...);
-        else
+        } else {
             return for_guest(caller, (call.functions.*method)(std::move(arguments)...));
+        }
     }
 
     static void check_keys([[maybe_unused]] Call& call, [[maybe_unused]] const Params&... arguments) {
@@ -73,16 +78,25 @@ template <auto method, class R, class... Params>
 Forwarder<method, R, Params...> forwarder_of(R (host::interface::*)(Params...) const);
 
 Checks checks_of(std::string_view name) {
-    const auto table = antelope::host_functions();
-    const auto info = std::ranges::find(table, name, &antelope::HostFunctionInfo::name);
-    if (info == table.end()) throw std::logic_error{"Oribi knows no host function " + std::string{name}};
-    // The key of `find_primary` is only an output.
-    return {info->access, name.starts_with("db_idx") && !name.ends_with("find_primary")};
+    for (const auto table : {antelope::host_functions(), antelope::wax_host_functions()}) {
+        // The key of `find_primary` is only an output.
+        if (const auto info = std::ranges::find(table, name, &antelope::HostFunctionInfo::name); info != table.end())
+            return {info->access, name.starts_with("db_idx") && !name.ends_with("find_primary")};
+    }
+    throw std::logic_error{"Oribi knows no host function " + std::string{name}};
 }
 
 template <auto method>
 HostFunction bind(std::string_view name) {
     return host_function(decltype(forwarder_of<method>(method)){checks_of(name)});
+}
+
+/// Only a node that is built for WAX has this method.
+template <class Interface = host::interface>
+void bind_wax(Imports& imports) {
+    if constexpr (requires { &Interface::verify_rsa_sha256_sig; })
+        imports.define("env", "verify_rsa_sha256_sig",
+                       bind<&Interface::verify_rsa_sha256_sig>("verify_rsa_sha256_sig"));
 }
 
 }  // namespace
@@ -104,6 +118,7 @@ Imports spring_imports() {
         theirs.builtin = ours.builtin;
         imports.define("env", info.name, std::move(theirs));
     }
+    bind_wax(imports);
     return imports;
 }
 

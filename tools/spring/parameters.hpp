@@ -34,6 +34,31 @@ template <class T>
     return elements<char>(caller, address, std::max(length, 1U));
 }
 
+/// A buffer that a function fills from its start. Each of Spring's that takes a `legacy_span<char>` returns at least
+/// the count of bytes that it wrote, or -1 for none. Without such a count, as after an exception, all of it is marked.
+class SizedOutput {
+public:
+    SizedOutput(const Caller& caller, const eosio::chain::legacy_span<char>& buffer) noexcept
+        : caller_{caller},
+          address_{
+              static_cast<std::uint32_t>(reinterpret_cast<const std::byte*>(buffer.data()) - caller.memory().data())},
+          size_{static_cast<std::uint32_t>(buffer.size())} {}
+    SizedOutput(const SizedOutput&) = delete;
+    SizedOutput& operator=(const SizedOutput&) = delete;
+    ~SizedOutput() { (void)caller_.write(address_, size_); }
+
+    template <std::integral Count>
+    Count wrote(Count count) noexcept {
+        size_ = std::cmp_equal(count, -1) ? 0 : std::min(size_, static_cast<std::uint32_t>(count));
+        return count;
+    }
+
+private:
+    const Caller& caller_;
+    std::uint32_t address_;
+    std::uint32_t size_;
+};
+
 /// For a struct that holds one number.
 template <class T, class Bits, Number Passed = Bits>
 struct Wrapped {
@@ -65,6 +90,16 @@ struct Parameter<eosio::chain::legacy_span<T, alignment>> {
     static eosio::chain::legacy_span<T, alignment> take(Caller& caller, const Slot* arguments) {
         const auto count = arguments[1].get<std::uint32_t>();
         return {spring::elements<T>(caller, arguments[0], count), count};
+    }
+};
+
+/// Not marked yet: `SizedOutput` does that once the function has said how much it wrote.
+template <>
+struct Parameter<eosio::chain::legacy_span<char>> {
+    static constexpr auto types = spring::i32s<2>;
+    static eosio::chain::legacy_span<char> take(Caller& caller, const Slot* arguments) {
+        const auto count = arguments[1].get<std::uint32_t>();
+        return {spring::elements<const char>(caller, arguments[0], count), count};
     }
 };
 

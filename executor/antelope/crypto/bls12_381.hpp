@@ -10,6 +10,8 @@
 namespace oribi::antelope::crypto::bls12_381 {
 
 using Output = std::span<std::byte>;
+/// That of `pairing`: twelve elements of the base field.
+inline constexpr std::size_t largest_output = 12 * 48;
 
 enum class Group : std::uint8_t { g1, g2 };
 

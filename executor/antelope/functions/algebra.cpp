@@ -22,7 +22,7 @@ std::int32_t mod_exp(Host& host, Caller& caller, Bytes base, Bytes exponent, Byt
     require(!host.delivery->producing || producer_accepts(std::max(base.size(), modulus.size()), exponent.size()),
             ErrorCode::subjective_block_production_exception, "a producer does not accept mod_exp at these sizes");
     if (modulus.empty() || out.size() < modulus.size()) return status(false);
-    crypto::mod_exp(base, exponent, modulus, out.first(modulus.size()), poll_of(caller));
+    crypto::mod_exp(base, exponent, modulus, out.take(modulus.size()), poll_of(caller));
     return status(true);
 }
 
@@ -42,22 +42,25 @@ std::int32_t alt_bn128_pair(Caller& caller, Bytes pairs) {
     return *holds ? 0 : 1;
 }
 
+/// A BLS function takes an output of its exact size. One that is larger than any is as wrong as an empty one.
+bls::Output bls_output(const Buffer& out) { return out.take(out.size() <= bls::largest_output ? out.size() : 0); }
+
 template <auto function>
 std::int32_t unary(Bytes input, Buffer out) {
     require_disjoint({input, out});
-    return status(function(input, out));
+    return status(function(input, bls_output(out)));
 }
 
 template <auto function>
 std::int32_t binary(Bytes a, Bytes b, Buffer out) {
     require_disjoint({a, b, out});
-    return status(function(a, b, out));
+    return status(function(a, b, bls_output(out)));
 }
 
 template <auto function>
 std::int32_t over_lists(Caller& caller, Bytes a, Bytes b, std::uint32_t count, Buffer out) {
     require_disjoint({a, b, out});
-    return status(function(a, b, count, out, poll_of(caller)));
+    return status(function(a, b, count, bls_output(out), poll_of(caller)));
 }
 
 using G1 = bls::Points<bls::Group::g1>;

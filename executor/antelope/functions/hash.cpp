@@ -39,17 +39,6 @@ using Ripemd160 =
     LibraryHash<RIPEMD160_CTX, RIPEMD160_DIGEST_LENGTH, RIPEMD160_Init, RIPEMD160_Update, RIPEMD160_Final>;
 
 template <class Hash>
-using DigestOf = decltype(std::declval<Hash>().finish());
-
-template <class Hash>
-DigestOf<Hash> digest_of(const Caller& caller, Bytes data) {
-    Hash hash;
-    in_steps(caller, data.size(),
-             [&](std::size_t offset, std::size_t size) { hash.append(data.data() + offset, size); });
-    return hash.finish();
-}
-
-template <class Hash>
 void hash(Caller& caller, Bytes data, Pointer<DigestOf<Hash>> out) {
     out.store(digest_of<Hash>(caller, data));
 }

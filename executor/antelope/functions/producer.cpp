@@ -13,7 +13,8 @@ void check(bool condition, const auto&... fault) { require(condition, ErrorCode:
 std::uint32_t get_active_producers(Host& host, Array<Name> out) {
     Writer names;
     for (const Producer& producer : host.chain.active_producers()) pack(names, producer.name);
-    return copy_some(names.bytes, out.bytes.first(out.count));
+    const Bytes all = names.bytes;
+    return copy_some(out.count == 0 ? all : all.first(std::min<std::size_t>(all.size(), out.count)), out.bytes);
 }
 
 void check_authority(const Producer& producer, FeatureSet features, bool check_points) {

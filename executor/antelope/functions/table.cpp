@@ -199,10 +199,10 @@ struct Secondary {
     }
 
     static Iterator find_primary(Host& host, Name code, Name scope, Name table, Out out, Primary primary) {
-        const Buffer key = bytes(out);
+        const auto key = bytes(out);
         Rows<index> rows{host};
         const Iterator found = rows.find({code, scope, table}, primary);
-        if (found >= 0) copy_some(rows.read(found).value, key);
+        if (found >= 0) write_key(rows.read(found).value, key);
         return found;
     }
 
@@ -214,7 +214,7 @@ struct Secondary {
         const Row row = rows.read(found);
         // Where the two outputs overlap, the key wins unless the primary key is misaligned.
         primary.store(row.primary);
-        copy_some(row.value, bytes(key));
+        write_key(row.value, bytes(key));
         if (!primary.aligned()) primary.store(row.primary);
         return found;
     }
@@ -231,9 +231,13 @@ private:
         return key.bytes;
     }
 
+    static void write_key(Bytes key, std::span<std::byte> out) { std::memcpy(out.data(), key.data(), key_size(index)); }
+    static void write_key(Bytes key, const Buffer& out) { write_key(key, out.take(key_size(index))); }
+
     static Bytes sortable(auto key) {
-        require(!is_nan(index, bytes(key).data()), ErrorCode::transaction_exception, "a secondary key is a NaN");
-        return bytes(key);
+        const Bytes value = bytes(key);
+        require(!is_nan(index, value.data()), ErrorCode::transaction_exception, "a secondary key is a NaN");
+        return value;
     }
 };
 

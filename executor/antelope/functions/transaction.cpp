@@ -17,7 +17,9 @@ std::uint32_t expiration(Host& host) { return tapos(host).expiration; }
 std::uint32_t tapos_block_num(Host& host) { return tapos(host).block_num; }
 std::uint32_t tapos_block_prefix(Host& host) { return tapos(host).block_prefix; }
 std::uint32_t read_transaction(Host& host, Buffer out) { return copy_some(host.chain.packed_transaction(), out); }
-std::uint32_t transaction_size(Host& host) { return read_transaction(host, {}); }
+std::uint32_t transaction_size(Host& host) {
+    return static_cast<std::uint32_t>(host.chain.packed_transaction().size());
+}
 Time publication_time(Host& host) { return host.chain.publication_time(); }
 
 std::int32_t get_action(Host& host, std::uint32_t type, std::uint32_t index, Buffer out) {

@@ -56,7 +56,8 @@ struct CompileStatus {
     CompileState state = CompileState::interpreted;
     double progress = 0;  ///< From 0 to 1.
     bool from_cache = false;
-    std::string reason;  ///< Why an attempt failed.
+    std::string reason;   ///< Why an attempt failed.
+    bool cached = false;  ///< The code cache has the native code, from this compilation or an earlier one.
 };
 
 /// A validated module, bound to its host functions. Copies share it, and any thread may use it.

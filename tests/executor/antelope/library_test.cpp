@@ -4,6 +4,7 @@
 
 #include <openssl/sha.h>
 
+#include <fstream>
 #include <random>
 
 namespace oribi::test {
@@ -52,6 +53,39 @@ TEST(serial, a_padded_number_is_read_but_not_canonical) {
 TEST(serial, a_length_beyond_the_input_is_an_error) {
     EXPECT_THROW((void)from_bytes<Blob>(from_hex("ffffff0700")), Error);
     EXPECT_THROW((void)from_bytes<std::vector<std::uint64_t>>(from_hex("ffff3f00")), Error);
+}
+
+/// Linear memory that has been touched, in KiB.
+std::uint64_t resident_shared_memory() {
+    std::ifstream status{"/proc/self/status"};
+    std::uint64_t size = 0;
+    for (std::string word; status >> word && !(word == "RssShmem:" && status >> size);) {
+    }
+    return size;
+}
+
+TEST(host_functions, leave_the_reset_only_what_they_write_and_not_all_that_they_are_offered) {
+    const Engine engine{{.strategy = Strategy::interpreter}};
+    const Contract contract{engine, wat(R"((import "env" "read_action_data" (func $read (param i32 i32) (result i32)))
+        (import "env" "get_active_producers" (func $producers (param i32 i32) (result i32)))
+        (import "env" "mod_exp" (func $mod_exp (param i32 i32 i32 i32 i32 i32 i32 i32) (result i32)))
+        (import "env" "bls_fp_mod" (func $fp_mod (param i32 i32 i32 i32) (result i32)))
+        (import "env" "memcpy" (func $memcpy (param i32 i32 i32) (result i32)))
+        (memory 528) (global $all i32 (i32.const 34000000))
+        (func (export "apply") (param i64 i64 i64)
+          (drop (call $read (i32.const 0) (global.get $all)))
+          (drop (call $producers (i32.const 0) (i32.const 4000000)))
+          (drop (call $mod_exp (i32.const 0) (i32.const 1) (i32.const 1) (i32.const 1) (i32.const 2) (i32.const 1)
+                               (i32.const 64) (global.get $all)))
+          (drop (call $fp_mod (i32.const 0) (i32.const 64) (i32.const 64) (global.get $all)))
+          (drop (call $memcpy (i32.const 0) (i32.const 1) (global.get $all)))))")};
+    MockChain chain;
+    MockDatabase database;
+    Runner runner{engine, chain, database};
+    const std::uint64_t before = resident_shared_memory();
+    EXPECT_THROW(runner.deliver(contract, {}), Error);
+    EXPECT_GT(resident_shared_memory(), before);
+    EXPECT_LT(resident_shared_memory(), before + 1024);
 }
 
 TEST(host_functions, are_all_there_and_168_of_them_from_genesis) {

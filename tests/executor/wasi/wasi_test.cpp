@@ -1,6 +1,6 @@
 #include <oribi/store.hpp>
 #include <oribi/wasi/wasi.hpp>
-#include "compiler/service/descriptor.hpp"
+#include "support/descriptor.hpp"
 #include "tests/support/temp_dir.hpp"
 #include "tests/support/wat.hpp"
 
@@ -16,7 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using namespace std::string_literals;
-using service::Descriptor;
 
 enum Error {
     ok = 0,
@@ -41,7 +40,7 @@ constexpr int result = 16, vectors = 64, buffer = 1024, strings = 8192, memory_e
 struct Pipe {
     Pipe() {
         std::array<int, 2> ends{};
-        service::check_call(::pipe(ends.data()));
+        check_call(::pipe(ends.data()));
         out = Descriptor{ends[0]};
         in = Descriptor{ends[1]};
     }
@@ -279,7 +278,7 @@ TEST_F(wasi_host, polling_reports_what_came_first) {
 }
 
 TEST_F(wasi_host, a_deadline_ends_every_wait) {
-    service::check_call(::mkfifo((folder / "inside/fifo").c_str(), 0600));
+    check_call(::mkfifo((folder / "inside/fifo").c_str(), 0600));
     EXPECT_EQ(open("fifo"), ok);
     ASSERT_EQ(call("fd_fdstat_set_flags", {0, 4}), ok);
     EXPECT_EQ(transfer("fd_read", 0, 10), again);

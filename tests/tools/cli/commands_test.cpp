@@ -208,6 +208,22 @@ TEST_F(cli, validate_applies_the_chosen_rules) {
     EXPECT_THAT(run_oribi({"validate", module, "--rules", "antelope-legacy"}), refuses("table"));
 }
 
+TEST_F(cli, validate_refuses_the_tables_that_run_would) {
+    EXPECT_THAT(run_oribi({"validate", folder.write("m.wat", "(table 9999999 funcref) (table 1 externref)")}),
+                prints(HasSubstr("valid")));
+    expect_refused_everywhere(folder.write("m.wat", "(table 9999999 funcref) (table 2 externref)"),
+                              "limit of 10000000");
+}
+
+TEST_F(cli, compile_fails_if_it_can_keep_no_native_code) {
+    const std::string output = folder / "out.oribi";
+    EXPECT_THAT(run_oribi({"compile", module}, {"ORIBI_CACHE_DIR="}), refuses("there is no code cache"));
+    EXPECT_THAT(run_oribi({"compile", module, "-o", output}, {"ORIBI_CACHE_DIR=" + module}),
+                refuses("could not be kept"));
+    EXPECT_FALSE(std::filesystem::exists(output));
+    EXPECT_EQ(run_oribi({"compile", module, "-o", output}, {"ORIBI_CACHE_DIR="}).status, 0);
+}
+
 TEST_F(cli, compile_shows_accesses_through_gs) {
     EXPECT_THAT(run_oribi({"compile", module, "--emit", "ir"}), prints(HasSubstr("addrspace(256)")));
     const std::string output = folder.write("out.s", "old");

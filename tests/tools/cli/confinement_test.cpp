@@ -110,5 +110,29 @@ TEST(confinement, a_false_length_is_refused_in_little_memory_and_time) {
     }
 }
 
+TEST(confinement, input_past_a_limit_is_refused_by_that_limit_and_not_for_want_of_memory) {
+    TempDir folder;
+    const auto sparse = [&](std::string_view name, std::string_view start, std::uintmax_t size) {
+        const std::string file = folder.write(name, start);
+        std::filesystem::resize_file(file, size);
+        return file;
+    };
+    const std::string contract = folder.write("c.wat", R"((func (export "apply") (param i64 i64 i64)))");
+    const std::string large = sparse("large.wasm", "\0asm\1\0\0\0"s, 1 << 30);
+    const std::pair<std::vector<std::string>, const char*> cases[] = {
+        {{"validate", sparse("huge.wasm", "\0asm\1\0\0\0"s, (1 << 30) + 1)}, "limit of 1 GiB"},
+        {{"validate", large, "--rules", "antelope"}, "limit of 20 MiB"},
+        {{"push", large, "go", ""}, "limit of 20 MiB"},
+        {{"push", contract, "go", "", "--abi", sparse("c.abi", "{", 1 << 30)}, "limit of 20 MiB"},
+        {{"replay", "--manifest", sparse("m.json", "[", (1 << 30) + 1)}, "limit of 1 GiB"},
+    };
+    for (const auto& [command, complaint] : cases) EXPECT_THAT(limited("-d 65536", command).err, HasSubstr(complaint));
+
+    std::string numbers = "[";
+    for (int i = 0; i < 20'000'000; ++i) numbers += "0,";
+    EXPECT_THAT(limited("-d 1048576", {"push", contract, "go", folder.write("data.json", numbers)}).err,
+                HasSubstr("more than 4 million parts"));
+}
+
 }  // namespace
 }  // namespace oribi::test

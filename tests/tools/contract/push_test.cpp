@@ -90,6 +90,23 @@ TEST_F(push, a_failed_action_changes_nothing) {
     EXPECT_TRUE(read_text(folder / "state/state.bin") == before);
 }
 
+TEST_F(push, the_next_one_removes_what_a_killed_one_left_even_if_it_fails) {
+    ASSERT_EQ(add(R"(["alice", 5])").status, 0);
+    folder.write("state/state.bin.123.draft", "half");
+    EXPECT_EQ(add(R"(["alice", 96])").status, 1);
+    EXPECT_FALSE(exists(folder / "state/state.bin.123.draft"));
+}
+
+TEST_F(push, a_row_may_be_larger_than_any_action) {
+    file = folder.write("large.wat",
+                        R"((import "env" "db_store_i64" (func $store (param i64 i64 i64 i64 i32 i32) (result i32)))
+        (memory 330) (func (export "apply") (param i64 i64 i64)
+          (drop (call $store (i64.const 0) (i64.const 0) (local.get 0) (i64.const 0) (i32.const 0) (i32.const 0x1400001)))))");
+    EXPECT_EQ(add("", {}).status, 0);
+    EXPECT_EQ(table().err.find("cannot load"), std::string::npos);
+    EXPECT_THAT(add("", {}).err, HasSubstr("std_exception"));
+}
+
 TEST_F(push, a_damaged_or_newer_state_is_refused_and_left_alone) {
     ASSERT_EQ(add(R"(["alice", 5])").status, 0);
     std::string state = read_text(folder / "state/state.bin");
@@ -97,9 +114,9 @@ TEST_F(push, a_damaged_or_newer_state_is_refused_and_left_alone) {
     folder.write("state/state.bin", state);
     EXPECT_THAT(add(R"(["alice", 1])").err, HasSubstr("state.bin: cannot load the state: it is damaged"));
     EXPECT_TRUE(read_text(folder / "state/state.bin") == state);
-    state[std::string_view{"oribi state\n"}.size()] = 2;
+    state[std::string_view{"oribi state\n"}.size()] = 3;
     folder.write("state/state.bin", state);
-    EXPECT_THAT(table().err, HasSubstr("it has version 2"));
+    EXPECT_THAT(table().err, HasSubstr("it has version 3"));
     folder.write("state/state.bin", std::string_view{});
     EXPECT_EQ(table().status, 2);
 }

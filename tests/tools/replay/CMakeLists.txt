@@ -8,6 +8,7 @@ oribi_test(replay_test
         execution_test.cpp
         history_test.cpp
         pipeline_test.cpp
+        released_formats_test.cpp
         replay_test.cpp
         resume_test.cpp
         snapshot_test.cpp

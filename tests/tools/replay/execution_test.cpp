@@ -90,6 +90,74 @@ TEST_F(native_actions, code_that_was_dropped_from_memory_is_loaded_again) {
     }
 }
 
+TEST_F(native_actions, a_webauthn_key_is_billed_with_the_length_of_its_content) {
+    // The content is 35 bytes and the host, and its length takes a second byte from 128 on.
+    const auto billed = [](std::size_t host) {
+        return permission_bytes({.keys = {{{.type = KeyType::webauthn, .host = std::string(host, 'a')}, 1}}}) - 288 -
+               16;
+    };
+    EXPECT_EQ(billed(92), 1 + 1 + 127);
+    EXPECT_EQ(billed(93), 1 + 2 + 128);
+}
+
+TEST_F(native_actions, the_list_of_allowed_imports_decides_what_setcode_takes) {
+    const Blob wasm = test::wat(R"((import "env" "verify_rsa_sha256_sig"
+        (func (param i32 i32 i32 i32 i32 i32 i32 i32) (result i32))) (func (export "apply") (param i64 i64 i64)))");
+    EXPECT_THROW(admit(wasm, state.features), Error);
+    EXPECT_EQ(native("setcode"_n, alice, SetCode{.account = alice.actor, .code = wasm}), "wasm_serialization_error");
+    state.allow_imports(Network::wax);
+    EXPECT_EQ(native("setcode"_n, alice, SetCode{.account = alice.actor, .code = wasm}), "ok");
+}
+
+TEST(genesis, wax_is_known_by_its_chain_id) {
+    Genesis wax{
+        .time = 1'559'736'000 * one_second,
+        .config = {.max_block_cpu_usage = 500'000, .target_block_cpu_usage_pct = 2000, .max_inline_action_size = 4096}};
+    ASSERT_TRUE(parse_hex("03f70a210df89c9cace4b8e3ec7743ab90ed8cce152a39a306536de6691c6be947", wax.key.point));
+    for (const bool is_wax : {true, false}) {
+        State state;
+        initialize(state, wax);
+        EXPECT_EQ(state.whitelist.size(), is_wax ? 169U : 168U);
+        EXPECT_TRUE(std::ranges::is_sorted(state.whitelist));
+        wax.time += one_second;
+    }
+}
+
+struct metering : LocalChain {
+    bool onblock_runs() {
+        log.clear();
+        runner.apply_onblock({}, log);
+        return !log.transactions.empty();
+    }
+};
+
+TEST_F(metering, onblock_fails_when_the_stake_of_eosio_is_used_up) {
+    // A share of 250 us in the window.
+    state.account(system_account).limits.cpu_weight = 250;
+    state.usage.total_cpu_weight = state.usage.virtual_cpu_limit * state.usage_config.account_cpu_window;
+    EXPECT_TRUE(onblock_runs());
+    EXPECT_TRUE(onblock_runs());
+    EXPECT_FALSE(onblock_runs());
+    EXPECT_EQ(state.usage.pending_cpu, 200U);
+    runner.actions().block.slot += state.usage_config.account_cpu_window;
+    EXPECT_TRUE(onblock_runs());
+}
+
+TEST_F(metering, a_hard_failure_that_is_billed_over_its_limit_costs_only_the_block) {
+    const std::uint64_t limit = state.parameters.config.max_transaction_cpu_usage;
+    for (const std::uint64_t cpu : {limit + 1, limit}) {
+        // It fails, as there is nothing to unlink.
+        state.add_link({alice.actor, bob.actor}, active_permission);
+        ASSERT_EQ(push(system_account, "unlinkauth"_n, alice, to_bytes(LinkKey{alice.actor, bob.actor}), 1), "ok");
+        state.links.clear();
+        runner.actions().block.slot += 2;
+        state.usage.pending_cpu = 0;
+        EXPECT_EQ(runner.apply_deferred(last_id, cpu, log).status, Status::hard_fail);
+        EXPECT_EQ(state.usage.pending_cpu, cpu);
+        EXPECT_EQ(state.account(alice.actor).cpu_usage.consumed, cpu == limit ? cpu : 0);
+    }
+}
+
 struct authority : LocalChain {
     bool satisfied(const Credentials& credentials) { return runner.actions().satisfies(credentials, alice); }
 };

@@ -36,6 +36,17 @@ TEST_P(history_chain, gives_the_recorded_traces_and_refusals) {
     EXPECT_EQ(read_text(folder / "results"), expected);
 }
 
+// Spring recorded this one too. Its blocks.tsv says which limit each block meets.
+TEST_P(history_chain, onblock_and_deferred_transactions_meet_the_limits_on_cpu_and_net) {
+    const std::filesystem::path chain = ORIBI_SOURCE_DIR "/tests/data/metered";
+    const ProgramResult result = run_oribi(
+        {"replay", chain, "--json", "--engine", GetParam(), "--traces", folder / "traces", "--integrity-hash"});
+    ASSERT_EQ(result.status, 0) << result;
+    EXPECT_EQ(json::parse(result.out)["integrity_hash"],
+              json::parse(read_text(chain / "expected.json"))["integrity_hash"]);
+    EXPECT_TRUE(read_text(folder / "traces") == read_gzip(chain / "traces.jsonl.gz"));
+}
+
 TEST(savanna, the_last_blocks_are_reported_as_unconfirmed) {
     EXPECT_THAT(interpret({history, "--to", "858"}).out, HasSubstr(R"("confirmed":858,)"));
     const ProgramResult result = interpret({history, "--to", "861"});

@@ -64,6 +64,18 @@ TEST_F(replay_log, reports_only_the_range_asked_for) {
     EXPECT_THAT(run(log, {"--to", "113"}).err, HasSubstr("ends at block 112"));
 }
 
+TEST_F(replay_log, without_a_whole_block_it_ends_at_genesis_and_there_is_no_block_0) {
+    const ProgramResult torn = run(log.substr(0, offset_of(1) + 100), {"--json"});
+    EXPECT_EQ(torn.status, 0) << torn;
+    EXPECT_THAT(torn.out, StartsWith(R"({"head":1,)"));
+    EXPECT_THAT(torn.err, HasSubstr("block 1 at offset"));
+    EXPECT_EQ(run(log.substr(0, offset_of(1))).status, 0);
+    EXPECT_THAT(run(log.substr(0, offset_of(1)), {"--to", "2"}).err, HasSubstr("before block 2"));
+    const ProgramResult zero = run(log, {"--to", "0"});
+    EXPECT_EQ(zero.status, 2);
+    EXPECT_THAT(zero.err, HasSubstr("there is no block 0"));
+}
+
 TEST_F(replay_log, names_the_block_of_a_changed_transfer_and_both_roots) {
     log[offset_of(51) - 20] ^= 1;
     const ProgramResult result = run(log);

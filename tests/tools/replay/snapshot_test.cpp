@@ -70,6 +70,29 @@ TEST_F(snapshot, one_from_any_block_of_the_transition_leads_to_the_last_hash) {
     EXPECT_EQ(hash_after({history, "--snapshot", from}), history_hash(1082));
 }
 
+TEST_F(snapshot, what_a_contract_stores_may_be_larger_than_any_action) {
+    const std::unique_ptr<ChainState> chain = ChainState::at({});
+    const Blob large(max_string_size + 1, std::byte{7});
+    Tables& tables = chain->state.tables;
+    tables.insert(tables.create_table({system_account}, system_account), Index::primary, {1, system_account, large});
+    chain->state.add_deferred({.packed = large});
+    DraftFile file{folder / "large"};
+    const Digest hash = write_snapshot(*chain, file);
+    file.commit();
+    EXPECT_EQ(integrity_hash(*load_snapshot(folder / "large")), hash);
+}
+
+TEST_F(snapshot, it_keeps_the_imports_of_wax_and_cannot_be_given_them) {
+    const std::string wax = folder / "wax";
+    const std::string last = hash_after({history, "--chain", "wax"});
+    EXPECT_NE(last, history_hash(1082));
+    ASSERT_EQ(interpret({history, "--chain", "wax", "--to", "110", "--write-snapshot", wax}).status, 0);
+    EXPECT_EQ(hash_after({history, "--snapshot", wax}), last);
+    EXPECT_EQ(hash_after({history, "--snapshot", wax, "--chain", "wax"}), last);
+    EXPECT_THAT(hash_after({history, "--snapshot", history_snapshot(110), "--chain", "wax"}),
+                HasSubstr("not of a WAX chain"));
+}
+
 TEST_F(snapshot, compression_is_known_by_content_and_may_come_in_several_frames) {
     EXPECT_EQ(load(plain), history_hash(110));
     EXPECT_EQ(load(zstd(plain)), history_hash(110));

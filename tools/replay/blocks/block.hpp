@@ -83,7 +83,7 @@ struct TransactionReceipt {
     std::optional<PackedTransaction> packed;  ///< Nothing for a stored transaction, which has only its id in `input`.
     InputTransaction input;
 
-    [[nodiscard]] Cost cost() const noexcept { return {cpu, std::uint64_t{8} * net_words.value}; }
+    [[nodiscard]] Cost cost() const noexcept { return {cpu, net_word * net_words.value}; }
 };
 
 struct Block {

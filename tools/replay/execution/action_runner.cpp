@@ -20,6 +20,7 @@ void ActionRunner::begin(const InputTransaction& transaction, Time published, Ch
     checks_ = checks;
     delivery_.producing = checks == Checks::produce;
     log_ = &log;
+    net = {};
     finalizers_proposed_ = false;
     quotas_to_check_.clear();
     inline_actions_.clear();

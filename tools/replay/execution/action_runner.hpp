@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/replay/execution/contracts.hpp"
+#include "tools/replay/execution/meter.hpp"
 #include "tools/replay/execution/receipts.hpp"
 
 namespace oribi::replay {
@@ -79,6 +80,7 @@ public:
     void propose_finalizers(std::uint64_t threshold, std::vector<Finalizer> finalizers) override;
 
     PendingBlock block;
+    NetUsage net;  ///< Of the transaction. `begin` lifts its limit.
 
 private:
     struct Recipient {

@@ -56,6 +56,8 @@ void ActionRunner::send_deferred(Uint128 sender_id, Name payer, Transaction tran
     if (state_.features.has(Feature::no_duplicate_deferred_id))
         Origin{transaction_->id, sender_id, key.first}.mark(transaction.extensions);
     block.stamp(transaction, state_.features);
+    // The sender pays for the receipt that will one day retire it, which holds an id.
+    net.add(state_.parameters.config.base_per_transaction_net_usage + sizeof(Digest));
     if (checks_authority()) {
         check_payer(delivery_, payer, state_.features);
         check_sent_actions(transaction.actions, transaction.delay_sec * one_second, {});

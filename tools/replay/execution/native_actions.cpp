@@ -58,8 +58,7 @@ public:
         require_auth(data.account);
         require(data.vm_type == 0, ErrorCode::invalid_contract_vm_type, "the VM type must be 0");
         require(data.vm_version == 0, ErrorCode::invalid_contract_vm_version, "the VM version must be 0");
-        if (!data.code.empty())
-            admit(data.code, state_.features, state_.parameters.wasm, runner_.checks() == Checks::produce);
+        if (!data.code.empty()) state_.admit(data.code, runner_.checks() == Checks::produce);
         Account& account = state_.account(data.account);
         const Digest hash = data.code.empty() ? Digest{} : sha256(data.code);
         require(hash != (account.code ? account.code->hash : Digest{}), ErrorCode::set_exact_code, "the code of ",

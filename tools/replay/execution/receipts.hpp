@@ -41,6 +41,9 @@ struct TransactionTrace {
     Digest id{};
     Status status = Status::executed;
     std::size_t end = 0;  ///< Its receipts end here, and start where those of the one before it end.
+    /// After a hard failure, the deliveries that had finished. A trace shows them, but no root covers them.
+    std::vector<ActionReceipt> undone;
+    std::vector<ActionDetail> undone_details;
 };
 
 /// What a run of transactions did. The receipts are views of the transactions and of `arena`.
@@ -60,6 +63,19 @@ struct ReceiptLog {
 
     void end_transaction(const Digest& id, Status status) {
         if (detailed) transactions.push_back({id, status, receipts.size()});
+    }
+
+    /// Ends a hard failure, whose receipts start at `first`.
+    void end_undone_transaction(const Digest& id, std::size_t first) {
+        if (detailed) {
+            const auto start = static_cast<std::ptrdiff_t>(first);
+            transactions.push_back({id,
+                                    Status::hard_fail,
+                                    first,
+                                    {receipts.begin() + start, receipts.end()},
+                                    {details.begin() + start, details.end()}});
+        }
+        truncate(first);
     }
 
     void clear() noexcept {

@@ -17,7 +17,8 @@ Status TransactionRunner::apply(const InputTransaction& input, Cost cost, Checks
         for (const Action& action : transaction.actions) actions_.run(action, action.account, false);
     visit_authorizers(transaction, true);
     if (status == Status::delayed) store_delayed(actions_, input, payers_.empty() ? Name{} : payers_.front()->name);
-    finish(cost);
+    actions_.finish();
+    state_.bill(payers_, cost, actions_.block.slot);
     log.end_transaction(input.id, status);
     return status;
 }
@@ -33,32 +34,63 @@ void TransactionRunner::check_input(const Transaction& transaction, Checks check
     for (const Action& action : transaction.actions) authorization.declare(action);
 }
 
-void TransactionRunner::apply_deferred(const Digest& id, Status status, Cost cost, ReceiptLog& log) {
+TransactionRunner::Retirement TransactionRunner::apply_deferred(const Digest& id, std::uint64_t cpu, ReceiptLog& log) {
     const Deferred* found = state_.find_deferred(id);
     require(found != nullptr, ErrorCode::tx_not_found, "no such transaction is stored");
     const Deferred stored = *found;
     retire(actions_, *found);
     const Time now = actions_.block.time();
-    const bool expired = stored.expires < now || state_.features.has(Feature::disable_deferred_trxs_stage_1);
-    require(expired ? status == Status::expired : stored.due <= now && status < Status::delayed,
-            ErrorCode::transaction_exception, "its status cannot be ", to_string(status), " at this time");
-    if (expired) return log.end_transaction(id, status);
+    if (stored.expires < now || state_.features.has(Feature::disable_deferred_trxs_stage_1)) {
+        log.end_transaction(id, Status::expired);
+        return {Status::expired};
+    }
+    require(stored.due <= now, ErrorCode::transaction_exception, "it is not due yet");
 
     // Its hash is not its id if it replaced another before REPLACE_DEFERRED.
     InputTransaction original{.id = sha256(stored.packed)};
     original.decode(log.arena.copy(stored.packed), log.arena);
-    const bool reported = status != Status::executed && stored.sender != Name{};
-    const InputTransaction input = reported ? error_report(stored, log.arena) : original;
-    actions_.begin(input, stored.published, Checks::validate, log);
-    if (status == Status::hard_fail) {
-        visit_authorizers(original.view, false);
-    } else {
-        for (const Action& action : input.view.actions)
-            actions_.run(action, reported ? stored.sender : action.account, false);
-        visit_authorizers(input.view, false);
+    const std::size_t first = log.receipts.size();
+    Attempt last = attempt(original, std::nullopt, stored.published, cpu, log);
+    if (!last.error) {
+        log.end_transaction(id, Status::executed);
+        return {Status::executed, last.net};
     }
-    finish(cost);
-    log.end_transaction(reported ? input.id : id, status);
+
+    // There are none if the bill was over the transaction's limit, and then only the block bears it.
+    const std::vector<Account*> payers = payers_;
+    Digest traced_id = id;
+    std::optional<Error> cause = std::move(last.error);
+    if (stored.sender != Name{}) {
+        log.truncate(first);
+        const InputTransaction report = error_report(stored, log.arena);
+        traced_id = report.id;
+        last = attempt(report, stored.sender, stored.published, cpu, log);
+        if (!last.error) {
+            log.end_transaction(traced_id, Status::soft_fail);
+            return {Status::soft_fail, last.net, std::move(cause)};
+        }
+    }
+    state_.bill(payers, {.cpu = cpu}, actions_.block.slot);
+    log.end_undone_transaction(traced_id, first);
+    return {Status::hard_fail, 0, std::move(cause)};
+}
+
+TransactionRunner::Attempt TransactionRunner::attempt(const InputTransaction& input, std::optional<Name> receiver,
+                                                      Time published, std::uint64_t cpu, ReceiptLog& log) try {
+    payers_.clear();
+    const Meter meter{state_, input.view, cpu, actions_.block.slot};
+    Session session{state_};
+    visit_authorizers(input.view, false);
+    actions_.begin(input, published, Checks::validate, log);
+    actions_.net = meter.allowance(payers_);
+    for (const Action& action : input.view.actions) actions_.run(action, receiver.value_or(action.account), false);
+    actions_.finish();
+    const Cost cost = meter.settle(payers_, actions_.net);
+    state_.bill(payers_, cost, actions_.block.slot);
+    session.keep();
+    return {cost.net};
+} catch (const Error& error) {
+    return {.error = error};
 }
 
 InputTransaction TransactionRunner::error_report(const Deferred& failed, Arena& arena) const {
@@ -70,18 +102,12 @@ void TransactionRunner::apply_onblock(const Header& parent, ReceiptLog& log) {
     static constexpr PermissionLevel system_active{system_account, active_permission};
     const Action action{system_account, "onblock"_n, {&system_active, 1}, log.arena.store(parent)};
     const InputTransaction input = implicit(action, log.arena);
-    const std::size_t receipts = log.receipts.size();
-    try {
-        Session session{state_};
-        actions_.begin(input, actions_.block.time(), Checks::validate, log);
-        actions_.run(action, system_account, false);
-        visit_authorizers(input.view, false);
-        finish({.cpu = state_.parameters.config.min_transaction_cpu_usage});
+    const std::size_t first = log.receipts.size();
+    if (attempt(input, std::nullopt, actions_.block.time(), state_.parameters.config.min_transaction_cpu_usage, log)
+            .error)
+        log.truncate(first);
+    else
         log.end_transaction(input.id, Status::executed);
-        session.keep();
-    } catch (const Error&) {
-        log.truncate(receipts);
-    }
 }
 
 InputTransaction TransactionRunner::implicit(const Action& action, Arena& arena) const {
@@ -105,11 +131,6 @@ void TransactionRunner::visit_authorizers(const Transaction& transaction, bool u
             if (std::ranges::find(payers_, payer) == payers_.end()) payers_.push_back(payer);
         }
     }
-}
-
-void TransactionRunner::finish(Cost cost) {
-    actions_.finish();
-    state_.bill(payers_, cost, actions_.block.slot);
 }
 
 }  // namespace oribi::replay

@@ -18,14 +18,30 @@ public:
     /// `Session` first unless a failure is fatal.
     Status apply(const InputTransaction& transaction, Cost cost, Checks checks, ReceiptLog& log);
 
-    /// Ends a stored transaction as a block says that it ended. One that failed is not run again, since the cause may
-    /// have been a limit on time. Throws `Error`.
-    void apply_deferred(const Digest& id, Status status, Cost cost, ReceiptLog& log);
+    /// How a stored transaction ended.
+    struct Retirement {
+        Status status;
+        std::uint64_t net = 0;
+        std::optional<Error> cause;  ///< Of a soft or a hard failure.
+    };
+
+    /// Expires or runs a stored transaction, for the CPU that its block bills. If it fails, its sender gets `onerror`.
+    /// Throws `Error` only if no block may hold it.
+    Retirement apply_deferred(const Digest& id, std::uint64_t cpu, ReceiptLog& log);
 
     /// Applies `onblock`, which leaves nothing behind if it fails.
     void apply_onblock(const Header& parent, ReceiptLog& log);
 
 private:
+    struct Attempt {
+        std::uint64_t net = 0;
+        std::optional<Error> error;
+    };
+
+    /// Runs a transaction that may fail in a valid block, with every check and limit. A failure is undone, except for
+    /// the receipts in `log`. With a `receiver`, that account gets the actions in place of their own.
+    Attempt attempt(const InputTransaction& input, std::optional<Name> receiver, Time published, std::uint64_t cpu,
+                    ReceiptLog& log);
     /// A transaction that the chain makes itself.
     [[nodiscard]] InputTransaction implicit(const Action& action, Arena& arena) const;
     /// The `onerror` transaction that tells a sender of a failure.
@@ -33,7 +49,6 @@ private:
     void check_input(const Transaction& transaction, Checks checks) const;
     /// Finds who pays for CPU and NET, and notes the use of each permission if `used`.
     void visit_authorizers(const Transaction& transaction, bool used);
-    void finish(Cost cost);
 
     State& state_;
     ActionRunner actions_;

@@ -1,6 +1,6 @@
 #include "tools/replay/snapshot/input_stream.hpp"
 
-#include "tools/replay/output_file.hpp"
+#include "support/output_file.hpp"
 
 #define ZLIB_CONST
 #include <zlib.h>

@@ -107,8 +107,9 @@ struct PermissionRow {
 [[nodiscard]] auto protocol_fields(auto& s) {
     return std::tie(s.activations, s.preactivated, s.whitelist, s.key_types);
 }
+/// The transaction follows them.
 [[nodiscard]] auto deferred_fields(auto& d) {
-    return std::tie(d.id, d.sender, d.sender_id, d.payer, d.due, d.expires, d.published, d.packed);
+    return std::tie(d.id, d.sender, d.sender_id, d.payer, d.due, d.expires, d.published);
 }
 
 }  // namespace oribi::replay::layout

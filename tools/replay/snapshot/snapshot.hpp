@@ -1,7 +1,7 @@
 #pragma once
 
+#include "support/draft_file.hpp"
 #include "tools/replay/chain_state.hpp"
-#include "tools/replay/output_file.hpp"
 
 namespace oribi::replay {
 

@@ -92,7 +92,7 @@ void write_globals(RowSink& out, const State& state, Time now) {
         if (!entry.expired(now)) out.row(entry);
     });
     out.list(Section::deferred, in_creation_order(state.deferred()),
-             [&](const auto* entry) { out.row(layout::deferred_fields(*entry->second)); });
+             [&](const auto* entry) { out.row(layout::deferred_fields(*entry->second), entry->second->packed); });
 }
 
 void write_rows(RowSink& out, const Tables& tables, Index index) {

@@ -30,7 +30,12 @@ struct Authority {
 /// What a permission with this authority is billed for.
 [[nodiscard]] inline std::int64_t permission_bytes(const Authority& authority) {
     std::size_t bytes = 288 + 32 * authority.accounts.size() + 16 * authority.waits.size();
-    for (const KeyWeight& entry : authority.keys) bytes += 16 + packed_size(entry.key);
+    for (const KeyWeight& entry : authority.keys) {
+        const std::size_t size = packed_size(entry.key);
+        bytes += 16 + size;
+        // A node keeps all but the tag of a WebAuthn key as a string, and bills for that string's length too.
+        if (entry.key.type == KeyType::webauthn) bytes += packed_size(VarUint{static_cast<std::uint32_t>(size - 1)});
+    }
     return static_cast<std::int64_t>(bytes);
 }
 

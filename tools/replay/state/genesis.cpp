@@ -5,10 +5,12 @@
 
 namespace oribi::replay {
 
-void initialize(State& state, const Genesis& genesis) {
+void initialize(State& state, const Genesis& genesis, Network network) {
+    constexpr std::string_view wax_chain_id = "1064487b3cd1a897ce03ae5b6a865651747e2e152090f99c1d19d44e01aea5a4";
     state.chain_id = hash_of(genesis);
     state.parameters.config = genesis.config;
     state.allow_imports(std::nullopt);
+    state.allow_imports(to_hex(state.chain_id) == wax_chain_id ? Network::wax : network);
 
     const auto permit = [&](PermissionLevel level, Permission* parent, const Authority& authority) {
         return &state.create_permission(level, parent, authority, genesis.time);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/replay/state/network.hpp"
 #include "tools/replay/types.hpp"
 
 namespace oribi::replay {
@@ -23,8 +24,9 @@ inline constexpr Name producers_account = "eosio.prods"_n;
 inline constexpr Name major_permission = "prod.major"_n;
 inline constexpr Name minor_permission = "prod.minor"_n;
 
-/// Gives a new state the chain id, the configuration and the three built-in accounts.
-void initialize(State& state, const Genesis& genesis);
+/// Gives a new state the chain id, the configuration and the three built-in accounts. WAX's main chain is known by
+/// its id, whatever `network` says.
+void initialize(State& state, const Genesis& genesis, Network network = Network::antelope);
 
 /// The ABI that `eosio` is born with.
 [[nodiscard]] Blob system_abi();

@@ -10,6 +10,10 @@ auto* find_object(const auto& map, const auto& key) {
     return found == map.end() ? nullptr : found->second.get();
 }
 
+std::span<const HostFunctionInfo> own_functions(Network network) {
+    return network == Network::wax ? wax_host_functions() : std::span<const HostFunctionInfo>{};
+}
+
 }  // namespace
 
 bool RecentTransactions::add(const Entry& entry, Journal& journal) {
@@ -107,6 +111,21 @@ void State::allow_imports(std::optional<Feature> gate) {
     for (const HostFunctionInfo& function : host_functions())
         if (function.gate == gate) whitelist.emplace_back(function.name);
     std::ranges::sort(whitelist);
+}
+
+void State::allow_imports(Network network) {
+    for (const HostFunctionInfo& function : own_functions(network)) edit(whitelist).emplace_back(function.name);
+    std::ranges::sort(whitelist);
+}
+
+bool State::allows_imports(Network network) const {
+    return std::ranges::all_of(own_functions(network), [&](const HostFunctionInfo& function) {
+        return std::ranges::find(whitelist, function.name) != whitelist.end();
+    });
+}
+
+void State::admit(Bytes wasm, bool producing) const {
+    antelope::admit(wasm, features, parameters.wasm, producing, whitelist);
 }
 
 void State::set_limits(Account& account, const ResourceLimits& limits) {

@@ -2,6 +2,7 @@
 
 #include "tools/replay/state/authority.hpp"
 #include "tools/replay/state/key_hash.hpp"
+#include "tools/replay/state/network.hpp"
 #include "tools/replay/state/tables.hpp"
 #include "tools/replay/state/usage.hpp"
 
@@ -203,6 +204,12 @@ public:
     void activate(const FeatureInfo& feature, std::uint32_t block);
     /// Adds the host functions that a feature brings, or those that need none.
     void allow_imports(std::optional<Feature> gate);
+    /// Adds the host functions that only this network has.
+    void allow_imports(Network network);
+    /// Whether it allows all of those.
+    [[nodiscard]] bool allows_imports(Network network) const;
+    /// The checks of `setcode`. Throws `Error`.
+    void admit(Bytes wasm, bool producing) const;
 
     /// The limits count towards the chain's totals from the end of the block.
     void set_limits(Account& account, const ResourceLimits& limits);
@@ -218,9 +225,8 @@ public:
     FeatureSet features;
     std::vector<Activation> activations;
     std::vector<Digest> preactivated;
-    // These two follow from the features, but a snapshot states them and the hash covers them.
-    std::vector<std::string> whitelist;
-    std::uint32_t key_types = 2;
+    std::vector<std::string> whitelist;  ///< The imports that `setcode` allows, in order.
+    std::uint32_t key_types = 2;         ///< It follows from the features, but a snapshot states it.
     ProposedSchedule proposal;
     bool finalizers_proposed = false;  ///< In this block.
     ObjectMap<LinkKey, Link> links;

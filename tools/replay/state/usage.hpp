@@ -1,6 +1,7 @@
 #pragma once
 
-// CPU and NET accounting. No contract can see it, but it is part of a snapshot. The structs are laid out as there.
+// CPU and NET accounting. No contract can read it, but it can fail `onblock` and deferred transactions, and is part of
+// a snapshot. The structs are laid out as there.
 
 #include "tools/replay/types.hpp"
 
@@ -75,6 +76,9 @@ struct ChainUsage {
     std::uint64_t virtual_net_limit = Config{}.max_block_net_usage;
     std::uint64_t virtual_cpu_limit = Config{}.max_block_cpu_usage;
 };
+
+/// NET is billed in whole words of this many bytes.
+inline constexpr std::uint64_t net_word = 8;
 
 /// What a transaction is billed.
 struct Cost {

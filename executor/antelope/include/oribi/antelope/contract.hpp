@@ -19,15 +19,20 @@ struct HostFunctionInfo {
     std::optional<Feature> gate;  ///< What must be active before `setcode` accepts the import.
 };
 
-/// Every host function, by name.
+/// The host functions that every chain has, by name.
 [[nodiscard]] ORIBI_API std::span<const HostFunctionInfo> host_functions();
+/// Those that WAX adds to its list of allowed imports at genesis.
+[[nodiscard]] ORIBI_API std::span<const HostFunctionInfo> wax_host_functions();
 
-/// The host functions, in module `env`. They can only be called through a `Runner`.
+/// Both kinds, in module `env`. They can only be called through a `Runner`.
 [[nodiscard]] ORIBI_API const Imports& imports();
 
 /// The checks of `setcode`: the era's rules and limits, the imports and `apply`. A producing node adds a limit on
 /// nesting in the first era. Throws `Error`.
 ORIBI_API void admit(Bytes wasm, FeatureSet features, const Limits& limits = {}, bool producing = false);
+/// The same for a chain that keeps its list of allowed imports, which then decides in place of the features.
+ORIBI_API void admit(Bytes wasm, FeatureSet features, const Limits& limits, bool producing,
+                     std::span<const std::string> allowed_imports);
 
 /// Deployed code, ready to run. Copies share it, and any thread may use it.
 class ORIBI_API Contract {

@@ -42,6 +42,8 @@ enum class ErrorCode : std::uint32_t {
     wasm_serialization_error = 3070003,
     overlapping_memory_error = 3070004,
     ram_usage_exceeded = 3080001,
+    tx_net_usage_exceeded = 3080002,
+    tx_cpu_usage_exceeded = 3080004,
     deadline_exception = 3080006,
     interrupt_exception = 3080011,
     tx_irrelevant_sig = 3090002,

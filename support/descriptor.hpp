@@ -6,7 +6,7 @@
 #include <system_error>
 #include <utility>
 
-namespace oribi::service {
+namespace oribi {
 
 /// Passes on the result of a system call, or throws its error.
 template <class Result>
@@ -35,4 +35,4 @@ private:
     int number_;
 };
 
-}  // namespace oribi::service
+}  // namespace oribi

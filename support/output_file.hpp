@@ -1,13 +1,15 @@
 #pragma once
 
-#include <oribi/types.hpp>
+#include "support/descriptor.hpp"
 
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string_view>
 
-namespace oribi::replay {
+namespace oribi {
 
 struct CloseFile {
     // Whoever cares about the outcome has flushed.
@@ -24,34 +26,26 @@ public:
     /// Makes it a sink for `pack`.
     void append(const void* data, std::size_t size);
     void append(std::string_view text) { append(text.data(), text.size()); }
-    void overwrite(std::uint64_t offset, Bytes bytes);
+    void append(std::span<const std::byte> bytes) { append(bytes.data(), bytes.size()); }
+    void overwrite(std::uint64_t offset, std::span<const std::byte> bytes);
     void flush();
     /// Waits until the content is on the disk.
     void sync();
 
     [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
     [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
+    [[nodiscard]] int descriptor() const noexcept { return ::fileno(file_.get()); }
 
-private:
+protected:
+    /// Takes over an empty file, which messages call `path`.
+    OutputFile(std::filesystem::path path, Descriptor file);
+
     void check(bool succeeded) const;
 
+private:
     std::filesystem::path path_;
     FileHandle file_;
-    std::uint64_t size_;
+    std::uint64_t size_ = 0;
 };
 
-/// A file that takes its real name only once it is whole and on the disk. Otherwise it is removed.
-class DraftFile : public OutputFile {
-public:
-    static constexpr std::string_view suffix = ".draft";
-
-    /// It is made beside `place`, which need not exist.
-    explicit DraftFile(const std::filesystem::path& place);
-    DraftFile(const DraftFile&) = delete;
-    DraftFile& operator=(const DraftFile&) = delete;
-    ~DraftFile();
-
-    void commit(const std::filesystem::path& name);
-};
-
-}  // namespace oribi::replay
+}  // namespace oribi

@@ -1,0 +1,45 @@
+// Files that the first release wrote. They must open in every later one.
+
+#include "tests/support/gzip.hpp"
+#include "tests/tools/replay/recorded.hpp"
+
+namespace oribi::test {
+namespace {
+
+struct released : testing::Test {
+    static std::string file(const std::string& name) { return ORIBI_SOURCE_DIR "/tests/data/released/" + name; }
+
+    TempDir folder;
+};
+
+TEST_F(released, state_of_push) {
+    folder.write("state.bin", read_text(file("state.bin")));
+    const auto rows = [&] { return run_oribi({"table", "keeper", "0", "rows", "--state", folder.path()}).out; };
+    EXPECT_EQ(rows(), "{\"rows\":[\"2a00000000000000\"]}\n");
+    EXPECT_EQ(run_oribi({"push", file("keeper.wat"), "rows", "2b00000000000000", "--state", folder.path()}).status, 0);
+    EXPECT_EQ(rows(), "{\"rows\":[\"2a00000000000000\",\"2b00000000000000\"]}\n");
+}
+
+TEST_F(released, output_of_compile) {
+    EXPECT_EQ(run_oribi({"run", file("add.compiled"), "--invoke", "add", "--", "40", "2"}).out, "42\n");
+}
+
+TEST_F(released, result_of_a_slice) {
+    const std::string manifest =
+        folder.write("slices.json", R"([{"start_block_id":0,"end_block_id":110,"expected_integrity_hash":")" +
+                                        history_hash(110) + "\"}]");
+    EXPECT_THAT(run_oribi({"replay", "--manifest", manifest, "--gather", "--results", file("")}).out,
+                HasSubstr("1 passed, 0 failed"));
+}
+
+TEST_F(released, checkpoint_and_snapshot) {
+    const std::string name = "checkpoint-110-" + history_hash(110) + ".bin";
+    EXPECT_EQ(hash_after({history, "--snapshot", folder.write(name, read_gzip(file(name + ".gz")))}),
+              history_hash(1082));
+    const ProgramResult resumed = interpret({history, "--checkpoint", folder.path(), "--integrity-hash"});
+    EXPECT_THAT(resumed.err, HasSubstr("resuming after block 110"));
+    EXPECT_THAT(resumed.out, HasSubstr(history_hash(1082)));
+}
+
+}  // namespace
+}  // namespace oribi::test

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "tools/replay/state/state.hpp"
+
+namespace oribi::replay {
+
+/// The NET that a transaction uses as it runs.
+struct NetUsage {
+    std::uint64_t bytes = 0;
+    std::uint64_t limit = ~std::uint64_t{0};
+
+    void add(std::uint64_t more) {
+        bytes += more;
+        require(bytes <= limit, ErrorCode::tx_net_usage_exceeded, "it uses ", bytes, " bytes of NET but may use ",
+                limit);
+    }
+};
+
+/// Holds a transaction to the limits on CPU and NET. A node that replays does this for `onblock` and for deferred
+/// transactions, which may fail in a valid block. Its CPU is known beforehand, so no clock has a say. It throws
+/// `Error`.
+class Meter {
+public:
+    /// Fails if `cpu` is more than the block, the chain or the transaction itself allows.
+    Meter(const State& state, const Transaction& transaction, std::uint64_t cpu, BlockSlot slot);
+
+    /// What it may use while it runs. That has some leeway, since it may yet buy its payers more.
+    [[nodiscard]] NetUsage allowance(std::span<Account* const> payers) const;
+
+    /// The bill, if the payers can afford it with the stake that they have by now.
+    [[nodiscard]] Cost settle(std::span<Account* const> payers, const NetUsage& net) const;
+
+private:
+    const State& state_;
+    std::uint64_t cpu_;
+    BlockSlot slot_;
+    std::uint64_t net_limit_;
+};
+
+}  // namespace oribi::replay

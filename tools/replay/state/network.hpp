@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace oribi::replay {
+
+/// Whose node software a chain runs, where that changes the rules. A genesis state does not say.
+enum class Network : std::uint8_t { antelope, wax };
+
+}  // namespace oribi::replay
