@@ -22,6 +22,7 @@ wasi.start(new WebAssembly.Instance(code, wasi.getImportObject()));
 @dataclass(frozen=True)
 class Programs:
     oribi: Path
+    earlier: Path | None
     spring: Path | None
     adapter: bool
     wasmer: Path | None
@@ -65,6 +66,8 @@ class Chain:
             one_core = ["taskset", "--cpu-list", max(os.sched_getaffinity(0))]
             commands |= {f"{name}, one core": one_core + command for name, command in commands.items()}
             commands["arch_prctl"] = ["env", "ORIBI_DISABLE_FSGSBASE=1", *commands["oribi"]]
+        if programs.earlier:
+            commands["earlier"] = [programs.earlier, *commands["oribi"][1:]]
         if programs.adapter:
             commands["adapter"] = self.in_spring("oribi")
 
