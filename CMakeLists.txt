@@ -7,6 +7,7 @@ set(ORIBI_SANITIZE "" CACHE STRING "address (with UBSan and the fuzzers) or thre
 
 include(cmake/settings.cmake)
 include(cmake/packaging.cmake)
+include(cmake/arrows.cmake)
 
 add_subdirectory(support)
 add_subdirectory(compiler)
@@ -14,6 +15,7 @@ add_subdirectory(memory)
 add_subdirectory(executor)
 add_subdirectory(tools)
 oribi_install_package()
+oribi_write_arrows()
 
 if(ORIBI_TESTS)
     enable_testing()

@@ -29,7 +29,7 @@ endif()
 
 if(ORIBI_SANITIZE STREQUAL "address")
     add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
-    add_compile_definitions(ORIBI_ADDRESS_SANITIZER _GLIBCXX_ASSERTIONS)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=address,undefined)
 elseif(ORIBI_SANITIZE STREQUAL "thread")
     add_compile_options(-fsanitize=thread)

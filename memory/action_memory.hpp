@@ -19,6 +19,8 @@ struct DataImage {
 /// `layout::card_reach` bytes, and every byte beyond the current size is zero.
 class ActionMemory final : public LinearMemory {
 public:
+    explicit ActionMemory(std::uint32_t max_sliced_pages) : slices_{max_sliced_pages} {}
+
     /// Where the cards are from now on: `layout::card_table_bytes` bytes.
     void use_cards(std::uint8_t* cards) noexcept;
 

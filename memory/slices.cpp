@@ -63,7 +63,9 @@ struct Slices::Slice {
     std::uint32_t pages = 0;
 };
 
-Slices::Slices() : file_{std::make_unique<File>()} { shared_.show(file_->descriptor, std::uint64_t{1} << 32, false); }
+Slices::Slices(std::uint32_t max_sliced_pages) : file_{std::make_unique<File>()}, by_pages_(max_sliced_pages + 1) {
+    shared_.show(file_->descriptor, std::uint64_t{1} << 32, false);
+}
 
 Slices::~Slices() = default;
 
@@ -78,7 +80,7 @@ void Slices::evict_if_stale() {
 std::byte* Slices::map(std::uint32_t pages) {
     const std::uint64_t bytes = pages * page_size;
     file_->extend(bytes);
-    if (pages <= max_sliced_pages) {
+    if (pages < by_pages_.size()) {
         if (slices_.size() == max_slices || slices_in_process >= budget()) evict_if_stale();
         if (auto slice = std::make_unique<Slice>(); slice->share.granted && slices_.size() < max_slices) {
             try {

@@ -2,7 +2,6 @@
 
 #include "memory/mapping.hpp"
 
-#include <array>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -13,20 +12,19 @@ namespace oribi::memory {
 /// memory's size is changing its base. Sizes without a slice share one window that `mprotect` resizes.
 class Slices {
 public:
-    /// Larger memories always use the shared window.
-    static constexpr std::uint32_t max_sliced_pages = 528;
     static constexpr std::size_t max_slices = 64;
     /// For the whole process: 80 of its 128 TiB of address space, and about 41,000 of Linux's usual 65,530 mappings.
     static constexpr std::size_t process_budget = 20'480;
 
-    Slices();
+    /// Memories of more than `max_sliced_pages` always use the shared window.
+    explicit Slices(std::uint32_t max_sliced_pages);
     Slices(const Slices&) = delete;
     Slices& operator=(const Slices&) = delete;
     ~Slices();
 
     /// The base of a window that shows exactly `pages` pages. It may invalidate the bases returned before.
     [[nodiscard]] std::byte* window(std::uint32_t pages) {
-        if (pages <= max_sliced_pages && by_pages_[pages].base != nullptr) [[likely]] {
+        if (pages < by_pages_.size() && by_pages_[pages].base != nullptr) [[likely]] {
             by_pages_[pages].last_used = clock_;
             return by_pages_[pages].base;
         }
@@ -53,7 +51,7 @@ private:
     std::unique_ptr<File> file_;
     Window shared_;
     std::vector<std::unique_ptr<Slice>> slices_;
-    std::array<Entry, max_sliced_pages + 1> by_pages_{};
+    std::vector<Entry> by_pages_;
     std::uint64_t clock_ = 0;
 };
 

@@ -1,1 +1,5 @@
-oribi_library(oribi_support draft_file.cpp output_file.cpp)
+add_library(oribi_support_api INTERFACE)
+target_include_directories(oribi_support_api INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+
+oribi_library(oribi_support cpu.cpp draft_file.cpp output_file.cpp sha256.cpp)
+target_link_libraries(oribi_support PUBLIC oribi_support_api)

@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <system_error>
 
-namespace oribi::service {
+namespace oribi {
 
 /// A thread started under this takes none of the signals that the embedder expects on its own threads.
 class BlockedSignals {
@@ -24,4 +24,4 @@ private:
     sigset_t before_;
 };
 
-}  // namespace oribi::service
+}  // namespace oribi

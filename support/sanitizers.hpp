@@ -1,11 +1,16 @@
 #pragma once
 
-// What sanitizers must be told about a stack that they did not make. In other builds it is all nothing.
+// Whether a sanitizer is in this build, and what it must be told about a stack that it did not make.
 
 #include <cstddef>
 #include <span>
 
-#ifdef ORIBI_ADDRESS_SANITIZER
+// The compiler is asked, since a node may bring its own flags.
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#define ORIBI_ADDRESS_SANITIZER
 #include <sanitizer/common_interface_defs.h>
 #endif
 
@@ -16,7 +21,13 @@
 #define ORIBI_NEVER_RETURNS
 #endif
 
-namespace oribi::memory {
+namespace oribi {
+
+#if defined(ORIBI_ADDRESS_SANITIZER) || defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
+inline constexpr bool has_shadow_memory = true;
+#else
+inline constexpr bool has_shadow_memory = false;
+#endif
 
 /// While it lives, ASan takes `stack` for the thread's own, and so can clean it when a host function throws.
 class AnnouncedStack {
@@ -39,4 +50,4 @@ private:
 #endif
 };
 
-}  // namespace oribi::memory
+}  // namespace oribi

@@ -1,6 +1,7 @@
-#include "compiler/service/sha256.hpp"
+#include "support/sha256.hpp"
 
-#include <cpuid.h>
+#include "support/cpu.hpp"
+
 #include <immintrin.h>
 
 #include <algorithm>
@@ -159,10 +160,7 @@ inline std::size_t pad(std::byte* tail, std::size_t held, std::uint64_t length) 
 }  // namespace
 
 ShaUnit best_sha_unit() noexcept {
-    static const ShaUnit unit = [] {
-        unsigned a = 0, b = 0, c = 0, d = 0;
-        return __get_cpuid_count(7, 0, &a, &b, &c, &d) != 0 && (b & bit_SHA) != 0 ? ShaUnit::cpu : ShaUnit::portable;
-    }();
+    static const ShaUnit unit = Cpu::get().sha ? ShaUnit::cpu : ShaUnit::portable;
     return unit;
 }
 

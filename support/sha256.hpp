@@ -3,7 +3,7 @@
 // A replay hashes about ten short messages for each action, so a library's set-up would cost more than the hashing.
 // The code cache shares it, which keeps the core free of a crypto library that could clash with a node's.
 
-#include <oribi/types.hpp>
+#include <oribi/api.hpp>
 
 #include <array>
 #include <cstring>

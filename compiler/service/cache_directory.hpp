@@ -1,10 +1,11 @@
 #pragma once
 
-#include "compiler/service/sha256.hpp"
 #include "support/descriptor.hpp"
+#include "support/sha256.hpp"
 
 #include <filesystem>
 #include <optional>
+#include <vector>
 
 namespace oribi::service {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/service/compile_service.hpp"
-#include "compiler/service/sha256.hpp"
+#include "support/sha256.hpp"
 
 #include <atomic>
 #include <mutex>

@@ -10,7 +10,7 @@
 namespace oribi::service {
 namespace {
 
-// Nothing is inlined across pieces, so they are no smaller than it takes to keep many cores busy.
+// Only small functions are inlined across pieces, so they are no smaller than it takes to keep many cores busy.
 constexpr std::uint64_t min_piece_weight = 28 * 1024;
 constexpr std::uint64_t max_piece_weight = 512 * 1024;
 constexpr std::uint64_t ample_piece_count = 32;

@@ -1,7 +1,7 @@
 #include "compiler/service/pool.hpp"
 
-#include "compiler/service/blocked_signals.hpp"
 #include "compiler/service/worker.hpp"
+#include "support/blocked_signals.hpp"
 
 #include <sched.h>
 

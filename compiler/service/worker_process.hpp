@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/descriptor.hpp"
+#include "support/sanitizers.hpp"
 
 #include <sys/types.h>
 
@@ -13,16 +14,8 @@ namespace oribi::service {
 /// The program to run: `configured` unless it is empty, then `ORIBI_COMPILE`, then the one beside this program.
 [[nodiscard]] std::filesystem::path find_compiler(std::filesystem::path configured);
 
-// A sanitizer's shadow memory counts as heap, and is larger than any limit.
-#ifndef __has_feature
-#define __has_feature(name) 0
-#endif
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || __has_feature(address_sanitizer) || \
-    __has_feature(thread_sanitizer)
-inline constexpr bool can_limit_memory = false;
-#else
-inline constexpr bool can_limit_memory = true;
-#endif
+/// A sanitizer's shadow memory counts as heap, and is larger than any limit.
+inline constexpr bool can_limit_memory = !has_shadow_memory;
 
 struct Death {
     std::string cause;

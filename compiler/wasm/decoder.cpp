@@ -192,14 +192,14 @@ private:
     void table(Reader& in) {
         table_type(in);
         table_elements_ += module_.tables.back().size.initial;
-        Dialect::limit(in, "table elements", table_elements_, dialect_.table_elements);
+        Dialect::limit(in, "table elements", table_elements_, dialect_.table_elements, Limit::table_elements);
     }
 
     void memory(Reader& in) {
         if (module_.memory) Dialect::refuse(in, Feature::multi_memory);
         const Size pages = size(in);
         if (pages.maximum.value_or(pages.initial) > max_pages) in.invalid("a memory has at most 65536 pages (4 GiB)");
-        Dialect::limit(in, "initial pages", pages.initial, dialect_.pages);
+        Dialect::limit(in, "initial pages", pages.initial, dialect_.pages, Limit::initial_pages);
         module_.memory = pages;
     }
 
@@ -213,7 +213,8 @@ private:
     void global(Reader& in) {
         Global global = global_type(in);
         if (global.is_mutable) mutable_global_bytes_ += billed_bytes(global.type);
-        Dialect::limit(in, "bytes of mutable globals", mutable_global_bytes_, dialect_.mutable_global_bytes);
+        Dialect::limit(in, "bytes of mutable globals", mutable_global_bytes_, dialect_.mutable_global_bytes,
+                       Limit::mutable_global_bytes);
         global.initial = initializer(in, global.type);
         module_.globals.push_back(global);
     }
@@ -347,7 +348,8 @@ private:
         }
         segment.bytes = in.bytes(in.u32());
         Dialect::limit(in, "bytes in a data segment", segment.bytes.size(), dialect_.list_elements);
-        Dialect::limit(in, "end of a data segment", segment.offset.u32() + segment.bytes.size(), dialect_.data_end);
+        Dialect::limit(in, "end of a data segment", segment.offset.u32() + segment.bytes.size(), dialect_.data_end,
+                       Limit::data_end);
         module_.data.push_back(segment);
     }
 

@@ -86,8 +86,10 @@ void Dialect::refuse(const Reader& in, Feature feature) {
     in.refuse(cause);
 }
 
-void Dialect::refuse(const Reader& in, std::string_view what, std::uint64_t count, std::uint64_t bound) {
-    in.refuse(std::string{what} + ": " + std::to_string(count) + " is above the limit of " + std::to_string(bound));
+void Dialect::refuse(const Reader& in, std::string_view what, std::uint64_t count, std::uint64_t bound, Limit which) {
+    throw ModuleError{
+        which, in.offset(),
+        std::string{what} + ": " + std::to_string(count) + " is above the limit of " + std::to_string(bound)};
 }
 
 ValueType Dialect::value_type(Reader& in) const {

@@ -7,6 +7,8 @@
 
 namespace oribi::wasm {
 
+using Limit = ModuleError::Limit;
+
 /// A rule set spelled out, so that the decoder asks about a rule and never about an era.
 struct Dialect {
     static constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
@@ -21,9 +23,10 @@ struct Dialect {
     [[noreturn]] static void refuse(const Reader& in, Feature feature);
 
     /// Refuses `count` of `what` if that is above `bound`.
-    static void limit(const Reader& in, std::string_view what, std::uint64_t count, std::uint64_t bound) {
+    static void limit(const Reader& in, std::string_view what, std::uint64_t count, std::uint64_t bound,
+                      Limit which = Limit::encoding) {
         if (count > bound) [[unlikely]]
-            refuse(in, what, count, bound);
+            refuse(in, what, count, bound, which);
     }
 
     [[nodiscard]] ValueType value_type(Reader& in) const;
@@ -58,7 +61,8 @@ struct Dialect {
     std::uint64_t producer_nesting = unlimited;
 
 private:
-    [[noreturn]] static void refuse(const Reader& in, std::string_view what, std::uint64_t count, std::uint64_t bound);
+    [[noreturn]] static void refuse(const Reader& in, std::string_view what, std::uint64_t count, std::uint64_t bound,
+                                    Limit which);
 };
 
 }  // namespace oribi::wasm

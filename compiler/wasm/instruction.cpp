@@ -94,7 +94,7 @@ void InstructionReader::memarg() {
     if (!module_.memory) in_.invalid("unknown memory");
     if (alignment > static_cast<unsigned>(std::countr_zero(bytes_of(current_.info->stored))))
         in_.invalid("alignment is larger than natural");
-    Dialect::limit(in_, "static offset", current_.offset, dialect_.static_offset);
+    Dialect::limit(in_, "static offset", current_.offset, dialect_.static_offset, Limit::static_offset);
 }
 
 void InstructionReader::literal() {
@@ -121,13 +121,15 @@ const Instruction& InstructionReader::next() {
     case Immediate::block_type: block_type(); break;
     case Immediate::label:
     case Immediate::local: out.index = in_.u32(); break;
-    case Immediate::labels:
-        labels_.resize(in_.count());
-        Dialect::limit(in_, "br_table labels", labels_.size(), dialect_.list_elements);
+    case Immediate::labels: {
+        const std::uint32_t count = in_.count();
+        Dialect::limit(in_, "br_table labels", count, dialect_.list_elements);
+        labels_.resize(count);
         for (std::uint32_t& label : labels_) label = in_.u32();
         out.labels = labels_;
         out.index = in_.u32();
         break;
+    }
     case Immediate::function: out.index = in_.index(module_.functions.size(), "function"); break;
     case Immediate::type_and_table:
         out.index = module_.canonical_types[in_.index(module_.types.size(), "type")];

@@ -30,6 +30,11 @@ ModuleError::ModuleError(Stage stage, std::size_t offset, std::string_view cause
       stage_{stage},
       offset_{offset} {}
 
+ModuleError::ModuleError(Limit limit, std::size_t offset, std::string_view cause)
+    : ModuleError{Stage::refused, offset, cause} {
+    limit_ = limit;
+}
+
 ModuleError::ModuleError(Stage stage, std::string_view cause)
     : std::runtime_error{describe(stage) + ": " + std::string{cause}}, stage_{stage} {}
 

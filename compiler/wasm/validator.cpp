@@ -24,7 +24,7 @@ public:
         start_tally();
         blocks_.push_back({Op::block, {}, module_.type_of(function).results});
         while (!code.done()) {
-            Dialect::limit(*in_, "nested blocks", blocks_.size(), dialect_.control_depth);
+            Dialect::limit(*in_, "nested blocks", blocks_.size(), dialect_.control_depth, Limit::nesting);
             const Instruction& instruction = code.next();
             if (blocks_.empty())
                 step_after_end(instruction);
@@ -57,17 +57,18 @@ private:
             tally_ += (end - previous) * billed_bytes(type);
             previous = end;
         }
-        Dialect::limit(*in_, "bytes of locals", tally_, dialect_.local_bytes);
+        Dialect::limit(*in_, "bytes of locals", tally_, dialect_.local_bytes, Limit::local_bytes);
     }
 
     void push(ValueType type) {
         operands_.push_back(type);
         if (operands_.size() > body_->max_operands)
-            Dialect::limit(*in_, "operands on the stack", body_->max_operands = operands_.size(), dialect_.operands);
+            Dialect::limit(*in_, "operands on the stack", body_->max_operands = operands_.size(), dialect_.operands,
+                           Limit::operands);
         body_->has_vectors |= type == ValueType::v128;
         if (paused_ != 0) return;
         tally_ += billed_bytes(type);
-        Dialect::limit(*in_, "bytes of locals and operands", tally_, dialect_.local_bytes);
+        Dialect::limit(*in_, "bytes of locals and operands", tally_, dialect_.local_bytes, Limit::operands);
     }
 
     ValueType pop(ValueType expected = unknown) {
@@ -123,7 +124,9 @@ private:
     }
 
     // A legacy producer's count runs on from one function to the next. `else` raises it, and so does an `end` at zero.
-    void count_nesting() { Dialect::limit(*in_, "nested blocks", ++nesting_, dialect_.producer_nesting); }
+    void count_nesting() {
+        Dialect::limit(*in_, "nested blocks", ++nesting_, dialect_.producer_nesting, Limit::nesting);
+    }
 
     void end() {
         const Block block = close();

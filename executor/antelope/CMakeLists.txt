@@ -39,7 +39,7 @@ oribi_library(oribi_antelope
     functions/transaction.cpp
     functions/wax.cpp)
 target_include_directories(oribi_antelope PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(oribi_antelope PUBLIC oribi_core oribi_sha256 PRIVATE Boost::headers OpenSSL::Crypto ${GMP_LIBRARY} ${SECP256K1_LIBRARY})
+target_link_libraries(oribi_antelope PUBLIC oribi_core oribi_support PRIVATE Boost::headers OpenSSL::Crypto ${GMP_LIBRARY} ${SECP256K1_LIBRARY})
 target_include_directories(oribi_antelope SYSTEM PRIVATE ${RAPIDJSON_HEADERS})
 
 oribi_shared_library(antelope DESCRIPTION "Antelope host functions for Oribi" LAYERS oribi_antelope HEADERS include)

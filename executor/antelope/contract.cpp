@@ -29,11 +29,10 @@ void check_import(const Extern& import, FeatureSet features, AllowedImports allo
 
 /// Before CONFIGURABLE_WASM_LIMITS2, nodes apply some limits after parsing a module, and report those differently.
 bool is_found_after_parsing(const ModuleError& error) {
-    constexpr std::array<std::string_view, 7> limits{
-        "static offset:",   "initial pages:", "end of a data segment:", "table elements:", "bytes of mutable globals:",
-        "bytes of locals:", "nested blocks:"};
-    const std::string_view message = error.what();
-    return std::ranges::any_of(limits, [&](std::string_view limit) { return message.find(limit) != message.npos; });
+    using enum ModuleError::Limit;
+    constexpr std::array limits{static_offset,        initial_pages, data_end, table_elements,
+                                mutable_global_bytes, local_bytes,   nesting};
+    return std::ranges::find(limits, error.limit()) != limits.end();
 }
 
 void check_apply(const FunctionType* type, ErrorCode code) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/service/sha256.hpp"
 #include "executor/antelope/serial.hpp"
+#include "support/sha256.hpp"
 
 #include <oribi/antelope/digest.hpp>
 

@@ -1,6 +1,6 @@
 #include <oribi/antelope/digest.hpp>
 #include <oribi/antelope/name.hpp>
-#include "compiler/service/sha256.hpp"
+#include "support/sha256.hpp"
 
 namespace oribi::antelope {
 

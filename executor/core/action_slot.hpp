@@ -16,7 +16,7 @@ public:
 private:
     void adopt(const std::shared_ptr<LoadedModule>& module);
 
-    memory::ActionMemory memory_;
+    memory::ActionMemory memory_{Limits{}.max_pages};
     memory::Mapping block_;  ///< The cards, the `layout::Instance` and the globals.
     Instance instance_;      ///< It holds on to the last module, whose data image is still in the memory.
 };

@@ -5,7 +5,6 @@
 namespace oribi::core {
 
 struct Table : layout::Table {
-    /// More is refused when instantiating, and makes `table.grow` fail.
     void resize(std::uint32_t count, std::uint64_t value) {
         storage.resize(count, value);
         elements = storage.data();

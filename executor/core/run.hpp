@@ -69,6 +69,14 @@ private:
 
     enum class Ending : std::uint8_t { none, trap, exit, exception, no_memory };
 
+    /// For what only this thread's signal handlers look at.
+    template <class T>
+    static void publish(std::atomic<T>& place, T value) noexcept {
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        place.store(value, std::memory_order_relaxed);
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
+
     void on_trap(TrapKind kind, std::optional<std::uint64_t> address) noexcept override { set_trap(kind, address); }
     void on_exception() noexcept override { set_exception(); }
     void on_unwind(std::uint32_t function) noexcept override { add_to_trace(function); }

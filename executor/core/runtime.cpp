@@ -2,7 +2,7 @@
 
 #include "executor/core/run.hpp"
 #include "executor/core/stack_switch.hpp"
-#include "memory/sanitizers.hpp"
+#include "support/sanitizers.hpp"
 
 namespace oribi::core {
 namespace {

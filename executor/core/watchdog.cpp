@@ -1,8 +1,8 @@
 #include "executor/core/watchdog.hpp"
 
-#include "compiler/service/blocked_signals.hpp"
 #include "executor/core/signals.hpp"
 #include "memory/mapping.hpp"
+#include "support/blocked_signals.hpp"
 
 #include <sys/prctl.h>
 
@@ -40,7 +40,7 @@ void Watchdog::add(Alarm& alarm) {
     const std::lock_guard lock{mutex_};
     try {
         if (!thread_.joinable()) {
-            const service::BlockedSignals blocked;
+            const BlockedSignals blocked;
             thread_ = std::thread{[this] { watch(); }};
         }
     } catch (const std::system_error& error) {

@@ -4,7 +4,7 @@ add_compile_options(-O1)
 
 add_library(oribi_fuzz_targets OBJECT abi.cpp block_log.cpp main.cpp module.cpp service.cpp snapshot.cpp)
 target_link_libraries(oribi_fuzz_targets
-    PUBLIC oribi_contract oribi_differential oribi_service oribi_test_support ZLIB::ZLIB ${ZSTD_LIBRARY})
+    PUBLIC oribi_abi oribi_differential oribi_service oribi_test_support ZLIB::ZLIB ${ZSTD_LIBRARY})
 if(NOT ORIBI_SANITIZE STREQUAL "address")
     return()
 endif()

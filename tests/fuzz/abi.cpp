@@ -1,6 +1,6 @@
 // An input is an ABI, a type and a value, each ended by a zero byte. The value is tried as JSON and as bytes.
 
-#include "tools/contract/abi.hpp"
+#include "tools/abi/abi.hpp"
 
 #include "tests/fuzz/target.hpp"
 
@@ -9,7 +9,7 @@
 namespace oribi::fuzz {
 namespace {
 
-using namespace contract;
+using namespace abi;
 
 constexpr std::string_view definitions = R"({"version":"eosio::abi/1.2","types":[{"new_type_name":"n","type":"name"}],
 "variants":[{"name":"v","types":["int8","s"]}],"actions":[{"name":"a","type":"s"}],"tables":[{"name":"t","type":"b"}],

@@ -1,12 +1,12 @@
-#include "tools/replay/blocks/block_log.hpp"
+#include "tools/chain/blocks/block_log.hpp"
 
 #include "tests/fuzz/target.hpp"
-#include "tools/replay/consensus/header_state.hpp"
+#include "tools/chain/consensus/header_state.hpp"
 
 namespace oribi::fuzz {
 namespace {
 
-using namespace replay;
+using namespace chain;
 
 /// Short logs from all over the history chain, whole and pruned.
 std::vector<Input> seeds() {

@@ -1,17 +1,17 @@
-#include "tools/replay/snapshot/snapshot.hpp"
+#include "tools/chain/snapshot/snapshot.hpp"
 
 #include "tests/fuzz/target.hpp"
 #include "tests/support/gzip.hpp"
 #include "tests/support/temp_dir.hpp"
-#include "tools/replay/snapshot/head_reader.hpp"
-#include "tools/replay/snapshot/layout.hpp"
+#include "tools/chain/snapshot/head_reader.hpp"
+#include "tools/chain/snapshot/layout.hpp"
 
 #include <zstd.h>
 
 namespace oribi::fuzz {
 namespace {
 
-using namespace replay;
+using namespace chain;
 
 /// Real snapshots without their long sections, in each version and compressed, and their header states alone.
 std::vector<Input> seeds() {

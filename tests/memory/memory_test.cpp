@@ -9,6 +9,8 @@
 namespace oribi::memory {
 namespace {
 
+constexpr std::uint32_t max_sliced_pages = 528;
+
 TEST(gs, a_base_that_is_set_is_read_back) {
     const Gs& gs = Gs::get();
     const void* const before = gs.base();
@@ -18,7 +20,7 @@ TEST(gs, a_base_that_is_set_is_read_back) {
 }
 
 TEST(slices, every_size_shows_the_same_pages) {
-    Slices slices;
+    Slices slices{max_sliced_pages};
     slices.window(1)[5] = std::byte{42};
     for (std::uint32_t pages = 1; pages <= 600; ++pages) {
         std::byte* const base = slices.window(pages);
@@ -28,10 +30,10 @@ TEST(slices, every_size_shows_the_same_pages) {
 }
 
 TEST(slices, recent_sizes_keep_their_slices_and_stale_ones_give_way) {
-    Slices slices;
+    Slices slices{max_sliced_pages};
     std::byte* const first = slices.window(1);
     for (std::uint32_t pages = 2; pages <= Slices::max_slices; ++pages) (void)slices.window(pages);
-    std::byte* const shared = slices.window(Slices::max_sliced_pages + 1);
+    std::byte* const shared = slices.window(max_sliced_pages + 1);
     EXPECT_EQ(slices.window(100), shared);
     for (int action = 0; action < 2000; ++action) {
         slices.tick();
@@ -45,7 +47,7 @@ TEST(action_memory, is_as_new_after_any_mix_of_writes_resizes_and_images) {
     const Mapping cards{layout::card_table_bytes, Mapping::Access::read_write, "cards"};
     const std::array<DataImage, 3> images{
         {{}, {100, std::vector(5000, std::byte{1})}, {3000, std::vector(64000, std::byte{2})}}};
-    ActionMemory memory;
+    ActionMemory memory{max_sliced_pages};
     memory.use_cards(reinterpret_cast<std::uint8_t*>(cards.data()));
     std::mt19937 random{1};
     for (int action = 0; action < 1000; ++action) {
@@ -69,7 +71,7 @@ TEST(action_memory, is_as_new_after_any_mix_of_writes_resizes_and_images) {
 TEST(action_memory, the_self_check_sees_a_write_without_a_mark) {
     const Mapping cards{layout::card_table_bytes, Mapping::Access::read_write, "cards"};
     const DataImage image;
-    ActionMemory memory;
+    ActionMemory memory{max_sliced_pages};
     memory.use_cards(reinterpret_cast<std::uint8_t*>(cards.data()));
     memory.begin(image, 2);
     memory.view().base[70000] = std::byte{1};
@@ -81,7 +83,7 @@ TEST(action_memory, the_self_check_sees_a_write_without_a_mark) {
 TEST(action_memory, an_action_leaves_the_next_one_nothing_to_undo) {
     const Mapping cards{layout::card_table_bytes, Mapping::Access::read_write, "cards"};
     const DataImage none, large{0, std::vector(300 << 10, std::byte{1})};
-    ActionMemory memory;
+    ActionMemory memory{max_sliced_pages};
     memory.use_cards(reinterpret_cast<std::uint8_t*>(cards.data()));
     const auto is_zero = [](auto value) { return value == decltype(value){}; };
     memory.begin(large, 10);

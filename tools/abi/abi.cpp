@@ -1,10 +1,10 @@
-#include "tools/contract/abi.hpp"
+#include "tools/abi/abi.hpp"
 
-#include "tools/contract/builtin_types.hpp"
+#include "tools/abi/builtin_types.hpp"
 
 #include <charconv>
 
-namespace oribi::contract {
+namespace oribi::abi {
 namespace {
 
 using namespace antelope;
@@ -258,4 +258,4 @@ Json Abi::decode(std::string_view type, Bytes bytes) const try {
     reject(std::string{type}, error.what());
 }
 
-}  // namespace oribi::contract
+}  // namespace oribi::abi

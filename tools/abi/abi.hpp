@@ -1,12 +1,12 @@
 #pragma once
 
-#include "tools/contract/json.hpp"
+#include "tools/abi/json.hpp"
 
 #include <oribi/antelope/name.hpp>
 
 #include <map>
 
-namespace oribi::contract {
+namespace oribi::abi {
 
 /// A contract's types, and the conversion between JSON and their binary form. It throws `std::invalid_argument`.
 struct Abi {
@@ -43,4 +43,4 @@ struct Abi {
     ByName<std::string> tables;
 };
 
-}  // namespace oribi::contract
+}  // namespace oribi::abi

@@ -1,16 +1,16 @@
-#include "tools/contract/builtin_types.hpp"
+#include "tools/abi/builtin_types.hpp"
 
-#include "tools/contract/key_text.hpp"
-#include "tools/replay/types.hpp"
+#include "tools/abi/key_text.hpp"
+#include "tools/chain/types.hpp"
 
 #include <charconv>
 #include <chrono>
 #include <cmath>
 
-namespace oribi::contract {
+namespace oribi::abi {
 namespace {
 
-using namespace replay;
+using namespace chain;
 using Text = std::string_view;
 
 /// Packs the value if there is one.
@@ -302,4 +302,4 @@ const BuiltinType* find_builtin(std::string_view name) {
     return found == std::end(types) ? nullptr : found;
 }
 
-}  // namespace oribi::contract
+}  // namespace oribi::abi

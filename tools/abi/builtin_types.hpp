@@ -1,9 +1,9 @@
 #pragma once
 
 #include "executor/antelope/serial.hpp"
-#include "tools/contract/json.hpp"
+#include "tools/abi/json.hpp"
 
-namespace oribi::contract {
+namespace oribi::abi {
 
 /// A type that every ABI has.
 struct BuiltinType {
@@ -18,4 +18,4 @@ struct BuiltinType {
 /// Null if there is none.
 [[nodiscard]] const BuiltinType* find_builtin(std::string_view name);
 
-}  // namespace oribi::contract
+}  // namespace oribi::abi

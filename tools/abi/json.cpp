@@ -1,10 +1,10 @@
-#include "tools/contract/json.hpp"
+#include "tools/abi/json.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include <set>
 
-namespace oribi::contract {
+namespace oribi::abi {
 namespace {
 
 constexpr std::size_t max_nesting = 100;
@@ -109,4 +109,4 @@ std::string dump(const Json& value) {
     return text + (object ? '}' : ']');
 }
 
-}  // namespace oribi::contract
+}  // namespace oribi::abi

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace oribi::contract {
+namespace oribi::abi {
 
 /// A JSON value that keeps the order of keys, and numbers as they were written, since they may have 128 bits.
 struct Json {
@@ -37,4 +37,4 @@ inline constexpr std::size_t max_parts = 4'000'000;
 /// On one line and in printable ASCII. A byte that is not UTF-8 becomes U+FFFD.
 [[nodiscard]] std::string dump(const Json& value);
 
-}  // namespace oribi::contract
+}  // namespace oribi::abi

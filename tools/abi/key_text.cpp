@@ -1,4 +1,4 @@
-#include "tools/contract/key_text.hpp"
+#include "tools/abi/key_text.hpp"
 
 #include "executor/antelope/fail.hpp"
 
@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <array>
 
-namespace oribi::contract {
+namespace oribi::abi {
 namespace {
 
 using Digits = std::vector<unsigned char>;
@@ -77,4 +77,4 @@ std::vector<std::byte> parse_key_text(std::string_view prefix, std::string_view 
     return prefix == "PUB" && text.starts_with("EOS") ? parse_content(0, "", text.substr(3)) : std::vector<std::byte>{};
 }
 
-}  // namespace oribi::contract
+}  // namespace oribi::abi

@@ -4,7 +4,7 @@
 
 #include <oribi/types.hpp>
 
-namespace oribi::contract {
+namespace oribi::abi {
 
 /// `prefix` is `PUB` or `SIG`, and `packed` starts with a valid kind. Throws `antelope::Error` past 4 KiB.
 [[nodiscard]] std::string key_text(std::string_view prefix, Bytes packed);
@@ -12,4 +12,4 @@ namespace oribi::contract {
 /// Also takes the old `EOS` form of a key. The result is empty if the text is damaged.
 [[nodiscard]] std::vector<std::byte> parse_key_text(std::string_view prefix, std::string_view text);
 
-}  // namespace oribi::contract
+}  // namespace oribi::abi

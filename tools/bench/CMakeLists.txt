@@ -3,10 +3,10 @@ target_link_libraries(oribi-bench-embedding PRIVATE oribi_core oribi_wat)
 add_dependencies(oribi-bench-embedding oribi-compile)
 
 oribi_library(oribi_chain_maker chain_maker.cpp)
-target_link_libraries(oribi_chain_maker PUBLIC oribi_replay)
+target_link_libraries(oribi_chain_maker PUBLIC oribi_chain)
 
 add_executable(oribi-bench-chain big_chain.cpp)
-target_link_libraries(oribi-bench-chain PRIVATE oribi_chain_maker oribi_wat)
+target_link_libraries(oribi-bench-chain PRIVATE oribi_chain_maker oribi_cli oribi_wat)
 add_dependencies(oribi-bench-chain oribi-compile)
 
 find_package(benchmark REQUIRED)

@@ -9,7 +9,7 @@
 namespace {
 
 using namespace oribi;
-using namespace oribi::replay;
+using namespace oribi::chain;
 
 constexpr const char* usage = R"(usage: oribi-bench-chain LOG ROWS SHAPE
 Each transaction looks for and then stores ten rows of 16 bytes, with scattered keys. SHAPE is one of:

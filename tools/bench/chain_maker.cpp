@@ -1,8 +1,8 @@
 #include "tools/bench/chain_maker.hpp"
 
-#include "tools/replay/execution/native_actions.hpp"
+#include "tools/chain/execution/native_actions.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 ChainMaker::ChainMaker(const Engine& engine, const std::filesystem::path& log, const Genesis& genesis)
     : log_{log}, chain_{ChainState::at(genesis)}, contracts_{engine}, blocks_{chain_->state, chain_->head, contracts_} {
@@ -53,4 +53,4 @@ void ChainMaker::write(const Header& header) {
     log_.flush();
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "support/output_file.hpp"
-#include "tools/replay/block_runner.hpp"
-#include "tools/replay/chain_state.hpp"
+#include "tools/chain/block_runner.hpp"
+#include "tools/chain/chain_state.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// Produces an unsigned chain of any length, for measurements and tests. All of its actions are `eosio`'s.
 class ChainMaker {
@@ -31,4 +31,4 @@ private:
     std::vector<TransactionReceipt> transactions_;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,21 +1,12 @@
 find_package(Boost 1.81 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
-oribi_library(oribi_replay
-    block_feed.cpp
+oribi_library(oribi_chain
     block_runner.cpp
-    checkpoints.cpp
     input_file.cpp
-    pipeline.cpp
-    replay.cpp
-    scout.cpp
     start.cpp
-    traces.cpp
-    trials.cpp
     verifier.cpp
     blocks/block.cpp
     blocks/block_log.cpp
@@ -39,6 +30,6 @@ oribi_library(oribi_replay
     state/state.cpp
     state/system_abi.cpp
     state/tables.cpp)
-target_link_libraries(oribi_replay
+target_link_libraries(oribi_chain
     PUBLIC oribi_antelope oribi_support Boost::headers
-    PRIVATE fmt::fmt nlohmann_json::nlohmann_json ${DEFLATE_LIBRARY} ${ZSTD_LIBRARY} ZLIB::ZLIB Threads::Threads)
+    PRIVATE ${DEFLATE_LIBRARY} ${ZSTD_LIBRARY} ZLIB::ZLIB)

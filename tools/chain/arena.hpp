@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tools/replay/types.hpp"
+#include "tools/chain/types.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// Unaligned bytes that stay where they are until `clear`, which keeps the memory for the next use.
 class Arena {
@@ -48,4 +48,4 @@ private:
     std::span<std::byte> free_;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

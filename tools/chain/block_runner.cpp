@@ -1,8 +1,8 @@
-#include "tools/replay/block_runner.hpp"
+#include "tools/chain/block_runner.hpp"
 
-#include "tools/replay/execution/deferred.hpp"
+#include "tools/chain/execution/deferred.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 BlockRunner::BlockRunner(State& state, HeaderState& head, Contracts& contracts)
     : state_{state}, transactions_{state, contracts}, head_{head} {
@@ -161,4 +161,4 @@ void BlockRunner::apply(const TransactionReceipt& receipt, ReceiptLog& log) try 
                                                                   " failed with ", error.name(), ": ", error.what())};
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "tools/replay/consensus/header_state.hpp"
-#include "tools/replay/execution/transaction_runner.hpp"
+#include "tools/chain/consensus/header_state.hpp"
+#include "tools/chain/execution/transaction_runner.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// What is left to check of a block once it has been applied.
 struct AppliedBlock {
@@ -49,4 +49,4 @@ private:
     std::optional<Schedule> announced_;  ///< The schedule that the open block makes pending.
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "tools/replay/consensus/finality_tree.hpp"
-#include "tools/replay/consensus/header_state.hpp"
-#include "tools/replay/state/state.hpp"
+#include "tools/chain/consensus/finality_tree.hpp"
+#include "tools/chain/consensus/header_state.hpp"
+#include "tools/chain/state/state.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// A chain between two blocks: all that a snapshot holds.
 struct ChainState {
@@ -24,4 +24,4 @@ struct ChainState {
     }
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

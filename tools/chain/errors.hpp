@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// A file cannot be read or is not what it should be. The message names it.
 class InputError : public std::runtime_error {
@@ -20,10 +20,10 @@ public:
 
     [[nodiscard]] std::uint32_t block() const noexcept { return block_; }
 
-    std::string receipts;  ///< Those that may be at fault, as lines of JSON.
+    std::string receipts;  ///< Those that may be at fault, as an observer described them.
 
 private:
     std::uint32_t block_;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,10 +1,10 @@
-#include "tools/replay/input_file.hpp"
+#include "tools/chain/input_file.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 // Without O_NONBLOCK, opening a pipe would wait for a writer.
 InputFile::InputFile(std::filesystem::path path)
@@ -36,4 +36,4 @@ std::string InputFile::text() const {
 
 void InputFile::reject(std::string_view cause) const { throw InputError{concat(path_.string(), ": ", cause)}; }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

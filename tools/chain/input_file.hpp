@@ -1,11 +1,11 @@
 #pragma once
 
 #include "support/descriptor.hpp"
-#include "tools/replay/types.hpp"
+#include "tools/chain/types.hpp"
 
 #include <filesystem>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// A regular file, open for reading only. Any thread may read it. It throws `InputError`.
 class InputFile {
@@ -29,4 +29,4 @@ private:
     std::uint64_t size_ = 0;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,6 +1,6 @@
-#include "tools/replay/start.hpp"
+#include "tools/chain/start.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 std::unique_ptr<ChainState> start_from_genesis(const BlockLog& log, Network network) {
     const std::optional<Genesis>& genesis = log.oldest().genesis();
@@ -36,4 +36,4 @@ void check_continuity(const ChainState& chain, const std::filesystem::path& snap
         reject("there is a gap between the log, which ends at block ", log.last(), ", and its block ", block);
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "tools/replay/blocks/block_log.hpp"
-#include "tools/replay/chain_state.hpp"
+#include "tools/chain/blocks/block_log.hpp"
+#include "tools/chain/chain_state.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// The chain at block 1 of a log. Throws `InputError` if the log starts later, and `Divergence`.
 [[nodiscard]] std::unique_ptr<ChainState> start_from_genesis(const BlockLog& log, Network network);
@@ -11,4 +11,4 @@ namespace oribi::replay {
 /// Throws `InputError` unless the log carries on from the chain that `snapshot` held.
 void check_continuity(const ChainState& chain, const std::filesystem::path& snapshot, const BlockLog& log);
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,13 +1,13 @@
 #pragma once
 
-// The vocabulary of the replayer, most of which is the Antelope host's.
+// The vocabulary of a chain, most of which is the Antelope host's.
 
 #include "executor/antelope/producer_format.hpp"
-#include "tools/replay/errors.hpp"
+#include "tools/chain/errors.hpp"
 
 #include <oribi/antelope/chain.hpp>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 using namespace antelope;
 
@@ -50,4 +50,4 @@ inline void expect_hash(std::uint32_t block, std::string_view what, const Digest
                                        " in the replay")};
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,11 +1,11 @@
-#include "tools/replay/verifier.hpp"
+#include "tools/chain/verifier.hpp"
 
-#include "tools/replay/traces.hpp"
+namespace oribi::chain {
 
-namespace oribi::replay {
-
-Verifier::Verifier(ChainState& chain)
-    : confirmed{chain.head.legacy ? chain.block() : chain.head.savanna->claimed()}, finality_{chain.finality} {}
+Verifier::Verifier(ChainState& chain, Observer& observer)
+    : confirmed{chain.head.legacy ? chain.block() : chain.head.savanna->claimed()},
+      observer_{observer},
+      finality_{chain.finality} {}
 
 void Verifier::verify(std::span<const Block> blocks, std::span<const AppliedBlock> applied, const ReceiptLog& log) {
     AppliedBlock before;
@@ -17,10 +17,8 @@ void Verifier::verify(std::span<const Block> blocks, std::span<const AppliedBloc
         if (log.detailed) {
             const auto transactions =
                 std::span{log.transactions}.first(block.transactions_end).subspan(before.transactions_end);
-            json_.clear();
-            append_traces(json_, {header.number(), block.features, transactions, before.receipts_end, log,
-                                  hasher_.action_digests()});
-            traces->append(json_);
+            observer_.on_traces(
+                {header.number(), block.features, transactions, before.receipts_end, log, hasher_.action_digests()});
         }
         if (header.proper()) {
             check_savanna(header, *block.finality);
@@ -38,7 +36,7 @@ void Verifier::check_legacy(const Header& header, std::span<const ActionReceipt>
     confirmed = header.number();
 } catch (Divergence& divergence) {
     for (std::size_t i = 0; i < receipts.size(); ++i)
-        append_receipt_line(divergence.receipts, header.number(), receipts[i], hasher_.action_digests()[i]);
+        observer_.on_suspect(divergence, header.number(), receipts[i], hasher_.action_digests()[i]);
     throw;
 }
 
@@ -52,7 +50,7 @@ void Verifier::check_savanna(const Header& header, const FinalityRecord& record)
 } catch (Divergence& divergence) {
     for (std::uint32_t block = confirmed + 1; block <= record.claimed; ++block)
         if (const Unconfirmed& kept = unconfirmed_[block % unconfirmed_.size()]; kept.block == block)
-            kept.describe(divergence.receipts);
+            kept.report(observer_, divergence);
     throw;
 }
 
@@ -66,14 +64,14 @@ void Verifier::Unconfirmed::keep(std::uint32_t number, std::span<const ActionRec
         for (const AuthSequence& entry : receipt.auth_sequence) auth_sequences.push_back(entry);
 }
 
-void Verifier::Unconfirmed::describe(std::string& json) const {
+void Verifier::Unconfirmed::report(Observer& observer, Divergence& divergence) const {
     std::span<const AuthSequence> rest = auth_sequences;
     for (std::size_t i = 0; i < receipts.size(); ++i) {
         ActionReceipt receipt = receipts[i];
         receipt.auth_sequence = rest.first(receipt.auth_sequence.size());
         rest = rest.subspan(receipt.auth_sequence.size());
-        append_receipt_line(json, block, receipt, digests[i]);
+        observer.on_suspect(divergence, block, receipt, digests[i]);
     }
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

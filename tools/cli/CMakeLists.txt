@@ -24,7 +24,7 @@ add_executable(oribi
     table_command.cpp
     validate_command.cpp
     wast_command.cpp)
-target_link_libraries(oribi PRIVATE oribi_antelope oribi_cli oribi_contract oribi_core oribi_wasi oribi_replay oribi_wat)
+target_link_libraries(oribi PRIVATE oribi_antelope oribi_cli oribi_core oribi_node oribi_wasi oribi_replay oribi_wat)
 target_compile_definitions(oribi PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
 add_dependencies(oribi oribi-compile)
 

@@ -26,8 +26,8 @@ void add_engine_option(Command& command, EngineOptions& options) {
     command.choice("--engine", options.strategy, engines, "What runs the code (default: aot)");
 }
 
-void add_chain_option(Command& command, replay::Network& network) {
-    static constexpr Choice<replay::Network> networks[] = {{"wax", replay::Network::wax}};
+void add_chain_option(Command& command, chain::Network& network) {
+    static constexpr Choice<chain::Network> networks[] = {{"wax", chain::Network::wax}};
     command.choice("--chain", network, networks, "The chain has this network's own host functions from genesis");
 }
 

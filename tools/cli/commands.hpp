@@ -1,7 +1,7 @@
 #pragma once
 
+#include "tools/chain/state/network.hpp"
 #include "tools/cli/command_line.hpp"
-#include "tools/replay/state/network.hpp"
 
 #include <oribi/engine.hpp>
 
@@ -23,7 +23,7 @@ void add_manual_command(CommandLine& command_line);
 [[nodiscard]] EngineOptions default_engine_options();
 
 void add_engine_option(Command& command, EngineOptions& options);
-void add_chain_option(Command& command, replay::Network& network);
+void add_chain_option(Command& command, chain::Network& network);
 
 /// `FILE` and `--rules`.
 struct ModuleFile {

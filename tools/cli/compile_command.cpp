@@ -28,14 +28,16 @@ void list(Bytes wasm, const CompileOptions& options) {
 void compile_ahead(Bytes wasm, const CompileOptions& options) {
     const EngineOptions settings = default_engine_options();
     const bool wants_cache = !settings.cache_dir.empty();
-    if (!wants_cache && !options.output)
-        throw std::runtime_error{"there is no code cache to keep the native code in: set ORIBI_CACHE_DIR"};
-    if (!wants_cache) log(LogLevel::warning, "there is no code cache, so the native code is not kept");
+    if (!wants_cache && options.output)
+        log(LogLevel::warning, "there is no code cache, so the native code is not kept");
     const Rules rules = options.module.rules;
     const CompileStatus status =
         wait_with_progress(Engine{settings}.load(wasm, imports_under(rules), {.rules = rules}));
     if (status.state == CompileState::failed)
         throw std::runtime_error{options.module.path.string() + ": " + status.reason};
+    if (!wants_cache && !options.output)
+        throw std::runtime_error{
+            "it compiles, but there is no code cache to keep the native code in: set ORIBI_CACHE_DIR"};
     if (wants_cache && !status.cached)
         throw std::runtime_error{options.module.path.string() + ": its native code could not be kept in " +
                                  settings.cache_dir.string()};

@@ -3,7 +3,7 @@
 // What `push` and `table` both read. Bad input throws `std::invalid_argument`.
 
 #include "tools/cli/files.hpp"
-#include "tools/contract/local_chain.hpp"
+#include "tools/node/local_chain.hpp"
 
 namespace oribi::cli {
 
@@ -26,10 +26,10 @@ auto about(const std::string& source, const auto& work) {
     return *name;
 }
 
-[[nodiscard]] inline contract::LocalChain load_chain(const std::filesystem::path& file,
-                                                     replay::Network network = replay::Network::antelope) {
+[[nodiscard]] inline node::LocalChain load_chain(const std::filesystem::path& file,
+                                                 chain::Network network = chain::Network::antelope) {
     // It has no limit, since whatever `push` wrote must open.
-    return about(file, [&] { return contract::LocalChain{Bytes{read_file(file, ~std::uint64_t{0})}, network}; });
+    return about(file, [&] { return node::LocalChain{Bytes{read_file(file, ~std::uint64_t{0})}, network}; });
 }
 
 }  // namespace oribi::cli

@@ -1,8 +1,8 @@
 #include "tools/cli/manifest.hpp"
 
+#include "tools/abi/json.hpp"
 #include "tools/cli/command_line.hpp"
 #include "tools/cli/files.hpp"
-#include "tools/contract/json.hpp"
 
 #include <set>
 
@@ -10,12 +10,12 @@ namespace oribi::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using contract::Json;
+using abi::Json;
 
 constexpr int result_version = 1;
 
 Json read_json(const fs::path& file) try {
-    return contract::parse_json(read_text(file));
+    return abi::parse_json(read_text(file));
 } catch (const std::invalid_argument& error) {
     throw std::runtime_error{file.string() + ": " + error.what()};
 }

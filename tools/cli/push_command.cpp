@@ -12,9 +12,9 @@ namespace oribi::cli {
 namespace {
 
 namespace fs = std::filesystem;
+using abi::Json;
 using antelope::Name;
-using contract::Json;
-using contract::LocalChain;
+using node::LocalChain;
 
 struct PushOptions {
     fs::path file;
@@ -24,7 +24,7 @@ struct PushOptions {
     std::optional<std::string> account;
     std::vector<std::string> permissions;
     std::optional<fs::path> state;
-    replay::Network network = replay::Network::antelope;
+    chain::Network network = chain::Network::antelope;
     bool json = false;
     bool profile = false;
     EngineOptions engine = default_engine_options();
@@ -50,9 +50,9 @@ std::vector<antelope::PermissionLevel> authorization_of(const PushOptions& optio
 
 Json data_of(const std::string& argument) {
     if (std::error_code absent; fs::exists(argument, absent) && !fs::is_directory(argument, absent))
-        return about(argument, [&] { return contract::parse_json(read_text(argument)); });
+        return about(argument, [&] { return abi::parse_json(read_text(argument)); });
     if (argument.find_first_of("[{") == std::string::npos) return Json::string(argument);
-    return about("DATA", [&] { return contract::parse_json(argument); });
+    return about("DATA", [&] { return abi::parse_json(argument); });
 }
 
 struct CloseFolder {
@@ -114,11 +114,11 @@ int push(const PushOptions& options) {
     about(options.file, [&] { chain.set_code(account, wasm); });
     if (const fs::path abi = options.abi.value_or(fs::path{options.file}.replace_extension(".abi"));
         options.abi || exists(abi))
-        about(abi, [&] { chain.set_abi(account, read_text(abi, contract::max_abi_bytes)); });
+        about(abi, [&] { chain.set_abi(account, read_text(abi, node::max_abi_bytes)); });
 
     const Engine engine{options.engine};
     const ProfileReport profile{engine, options.profile};
-    const contract::PushResult result = chain.push(engine, account, action, data, authorization);
+    const node::PushResult result = chain.push(engine, account, action, data, authorization);
     if (options.state && !result.error) write_file(state_file, chain.save());
     options.json ? print(dump(result.report) + '\n') : print_report(result.report);
     if (!result.error) return exit_success;

@@ -85,7 +85,7 @@ int run(const Options& options) try {
             fmt::format("no header confirms the actions of blocks {} to {} yet", result.confirmed + 1, result.head));
     print(options.json ? as_json(result) : as_text(result));
     return exit_success;
-} catch (const replay::Divergence& divergence) {
+} catch (const chain::Divergence& divergence) {
     log(LogLevel::error, fmt::format("{}: {}", options.replay.blocks.string(), divergence.what()));
     report_receipts(divergence);
     return exit_failed;

@@ -68,7 +68,7 @@ std::string as_text(const replay::ReplayResult& result) {
 }
 
 // They hold only names, numbers and hex.
-void report_receipts(const replay::Divergence& divergence) {
+void report_receipts(const chain::Divergence& divergence) {
     if (!divergence.receipts.empty()) std::fprintf(stderr, "receipts in the replay:\n%s", divergence.receipts.c_str());
 }
 

@@ -2,8 +2,8 @@
 
 // What a replay shows while it runs and when it ends.
 
+#include "tools/chain/errors.hpp"
 #include "tools/cli/progress.hpp"
-#include "tools/replay/errors.hpp"
 #include "tools/replay/replay.hpp"
 
 namespace oribi::cli {
@@ -15,6 +15,6 @@ namespace oribi::cli {
 [[nodiscard]] std::string as_text(const replay::ReplayResult& result);
 
 /// Lists on standard error the receipts that a divergence holds.
-void report_receipts(const replay::Divergence& divergence);
+void report_receipts(const chain::Divergence& divergence);
 
 }  // namespace oribi::cli

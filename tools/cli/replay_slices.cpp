@@ -1,10 +1,10 @@
 #include "tools/cli/replay_slices.hpp"
 
+#include "tools/abi/json.hpp"
 #include "tools/cli/command_line.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/manifest.hpp"
 #include "tools/cli/replay_console.hpp"
-#include "tools/contract/json.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
@@ -13,8 +13,8 @@
 namespace oribi::cli {
 namespace {
 
+using abi::Json;
 using antelope::to_hex;
-using contract::Json;
 
 struct Task {
     std::size_t number = 0;
@@ -96,7 +96,7 @@ private:
         if (!options.checkpoints.empty()) options.checkpoints /= task.slice.range();
         const replay::ReplayResult result = replay::replay(engine_, options);
         return result.stopped ? std::nullopt : std::optional{SliceResult{result.integrity_hash}};
-    } catch (const replay::Divergence& divergence) {
+    } catch (const chain::Divergence& divergence) {
         report_receipts(divergence);
         return SliceResult{.error = divergence.what(), .diverged = true};
     } catch (const std::exception& error) {

@@ -5,7 +5,7 @@
 namespace oribi::cli {
 namespace {
 
-using contract::Json;
+using abi::Json;
 
 struct TableOptions {
     std::string account;
@@ -16,7 +16,7 @@ struct TableOptions {
 
 int table(const TableOptions& options) {
     Json rows = load_chain(options.state / state_file_name)
-                    .rows(name_of(options.account), contract::parse_scope(options.scope), name_of(options.table));
+                    .rows(name_of(options.account), node::parse_scope(options.scope), name_of(options.table));
     print(dump(Json::object().add("rows", std::move(rows))) + '\n');
     return exit_success;
 }

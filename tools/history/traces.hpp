@@ -1,31 +1,26 @@
 #pragma once
 
-#include "tools/replay/execution/receipts.hpp"
+#include "support/output_file.hpp"
+#include "tools/chain/observer.hpp"
 
 #include <filesystem>
 
-namespace oribi::replay {
+namespace oribi::history {
 
-/// Appends a receipt as a JSON object.
-void append_receipt(std::string& json, const ActionReceipt& receipt, const Digest& action_digest);
+/// Writes a line of JSON for each transaction, and describes the receipts of a divergence in the same form.
+class JsonTraces : public chain::Observer {
+public:
+    void on_traces(const chain::BlockTraces& traces) override;
+    void on_suspect(chain::Divergence& divergence, std::uint32_t block, const chain::ActionReceipt& receipt,
+                    const chain::Digest& action_digest) override;
 
-/// Appends a line of JSON with a receipt, its block and its action's name.
-void append_receipt_line(std::string& json, std::uint32_t block, const ActionReceipt& receipt, const Digest& digest);
+    std::optional<OutputFile> file;  ///< It is open whenever a log is detailed.
+
+private:
+    std::string json_;
+};
 
 /// How many bytes at the start of a file of traces are the whole lines of blocks up to `last`.
 [[nodiscard]] std::uint64_t traces_size_up_to(const std::filesystem::path& file, std::uint32_t last);
 
-/// The receipts of one block, with everything that its traces show.
-struct BlockTraces {
-    std::uint32_t block;
-    FeatureSet features;
-    std::span<const TransactionTrace> transactions;
-    std::size_t first_receipt;  ///< In `log`.
-    const ReceiptLog& log;
-    std::span<const Digest> action_digests;
-};
-
-/// Appends one line of JSON for each transaction.
-void append_traces(std::string& json, const BlockTraces& traces);
-
-}  // namespace oribi::replay
+}  // namespace oribi::history

@@ -1,15 +1,16 @@
-#include "tools/contract/local_chain.hpp"
+#include "tools/node/local_chain.hpp"
 
-#include "tools/contract/abi.hpp"
-#include "tools/contract/builtin_types.hpp"
-#include "tools/contract/state_file.hpp"
-#include "tools/replay/execution/transaction_runner.hpp"
-#include "tools/replay/state/genesis.hpp"
+#include "tools/abi/abi.hpp"
+#include "tools/abi/builtin_types.hpp"
+#include "tools/chain/execution/transaction_runner.hpp"
+#include "tools/chain/state/genesis.hpp"
+#include "tools/node/state_file.hpp"
 
-namespace oribi::contract {
+namespace oribi::node {
 namespace {
 
-using namespace replay;
+using namespace abi;
+using namespace chain;
 using AbiSection = Abi::ByName<std::string> Abi::*;
 using Rows = std::map<std::pair<TableName, std::uint64_t>, std::pair<Name, Blob>>;
 
@@ -280,4 +281,4 @@ Name parse_scope(std::string_view text) {
     throw std::invalid_argument{concat("the scope ", text, " is no number, name or symbol")};
 }
 
-}  // namespace oribi::contract
+}  // namespace oribi::node

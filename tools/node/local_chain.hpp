@@ -1,19 +1,19 @@
 #pragma once
 
-#include "tools/contract/json.hpp"
-#include "tools/replay/state/network.hpp"
+#include "tools/abi/json.hpp"
+#include "tools/chain/state/network.hpp"
 
 #include <oribi/antelope/error.hpp>
 #include <oribi/antelope/transaction.hpp>
 #include <oribi/engine.hpp>
 
-namespace oribi::contract {
+namespace oribi::node {
 
 /// Of an ABI as JSON.
 inline constexpr std::uint64_t max_abi_bytes = 20 << 20;
 
 struct PushResult {
-    Json report;  ///< As docs/contracts.md describes it.
+    abi::Json report;  ///< As docs/contracts.md describes it.
     std::optional<antelope::Error> error;
 };
 
@@ -22,7 +22,7 @@ struct PushResult {
 class LocalChain {
 public:
     /// Continues from what `save` gave, or starts anew as a chain of that network.
-    explicit LocalChain(std::optional<Bytes> saved = {}, replay::Network network = replay::Network::antelope);
+    explicit LocalChain(std::optional<Bytes> saved = {}, chain::Network network = chain::Network::antelope);
     ~LocalChain();
 
     void set_code(antelope::Name account, Bytes wasm);
@@ -30,11 +30,11 @@ public:
 
     /// Runs an action in a block of its own. `data` is a string of hex, or else a value for the account's ABI. If the
     /// action fails it changes nothing.
-    [[nodiscard]] PushResult push(const Engine& engine, antelope::Name account, antelope::Name action, const Json& data,
-                                  std::span<const antelope::PermissionLevel> authorization);
+    [[nodiscard]] PushResult push(const Engine& engine, antelope::Name account, antelope::Name action,
+                                  const abi::Json& data, std::span<const antelope::PermissionLevel> authorization);
 
     /// The primary rows in order, as an array. One that the ABI does not describe is hex.
-    [[nodiscard]] Json rows(antelope::Name account, antelope::Name scope, antelope::Name table);
+    [[nodiscard]] abi::Json rows(antelope::Name account, antelope::Name scope, antelope::Name table);
 
     [[nodiscard]] std::vector<std::byte> save() const;
 
@@ -46,4 +46,4 @@ private:
 /// A scope as a number, a name, a symbol code or a symbol, tried in that order. Throws `std::invalid_argument`.
 [[nodiscard]] antelope::Name parse_scope(std::string_view text);
 
-}  // namespace oribi::contract
+}  // namespace oribi::node

@@ -1,12 +1,12 @@
 // A state file is a magic string, a version, the records below and the SHA-256 of all that. The records are the format:
 // changing one, or a struct in one, takes a new version. Version 1 lacks the network.
 
-#include "tools/contract/state_file.hpp"
+#include "tools/node/state_file.hpp"
 
-namespace oribi::contract {
+namespace oribi::node {
 namespace {
 
-using namespace replay;
+using namespace chain;
 
 constexpr std::string_view magic = "oribi state\n";
 constexpr std::uint32_t version = 2;
@@ -131,4 +131,4 @@ ChainExtras load_state(Bytes file, State& state) try {
     throw std::invalid_argument{concat("cannot load the state: ", error.what())};
 }
 
-}  // namespace oribi::contract
+}  // namespace oribi::node

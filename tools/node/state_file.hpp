@@ -1,19 +1,19 @@
 #pragma once
 
-#include "tools/replay/state/state.hpp"
+#include "tools/chain/state/state.hpp"
 
-namespace oribi::contract {
+namespace oribi::node {
 
 /// What a local chain holds besides its `State`.
 struct ChainExtras {
     std::uint32_t block = 1;
-    replay::BlockSlot slot = 0;
+    chain::BlockSlot slot = 0;
     std::map<antelope::Name, std::string> abis;  ///< As JSON.
 };
 
-[[nodiscard]] antelope::Blob save_state(const replay::State& state, const ChainExtras& extras);
+[[nodiscard]] antelope::Blob save_state(const chain::State& state, const ChainExtras& extras);
 
 /// Fills a new state. Throws `std::invalid_argument`.
-[[nodiscard]] ChainExtras load_state(Bytes file, replay::State& state);
+[[nodiscard]] ChainExtras load_state(Bytes file, chain::State& state);
 
-}  // namespace oribi::contract
+}  // namespace oribi::node

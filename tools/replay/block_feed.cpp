@@ -5,16 +5,15 @@ namespace oribi::replay {
 BlockFeed::BlockFeed(const Engine& engine, ChainState& chain, const BlockLog* log, const ReplayOptions& options)
     : options_{options},
       chain_{chain},
-      verifier_{chain},
-      contracts_{engine},
+      verifier_{chain, *this},
+      contracts_{engine, Contracts::usual_capacity, this},
       blocks_{chain.state, chain.head, contracts_} {
     if (log == nullptr) return;
     reader_.emplace(*log, chain.block() + 1);
     scout_.emplace(*log, chain.state, contracts_);
-    contracts_.while_waiting = [this] {
-        return executing_ != nullptr && scout_->advance(executing_->start, stretch_.horizon);
-    };
 }
+
+bool BlockFeed::on_idle() { return executing_ != nullptr && scout_->advance(executing_->start, stretch_.horizon); }
 
 void BlockFeed::apply(std::uint32_t last, const Stretch& stretch, const std::function<bool()>& pause) {
     stretch_ = stretch;

@@ -1,11 +1,14 @@
 #pragma once
 
+#include "tools/chain/verifier.hpp"
+#include "tools/history/traces.hpp"
 #include "tools/replay/pipeline.hpp"
 #include "tools/replay/replay.hpp"
 #include "tools/replay/scout.hpp"
-#include "tools/replay/verifier.hpp"
 
 namespace oribi::replay {
+
+using namespace chain;
 
 /// How a run of blocks is treated.
 struct Stretch {
@@ -15,7 +18,7 @@ struct Stretch {
 };
 
 /// Moves the blocks of a log through decoding, execution and verification.
-class BlockFeed {
+class BlockFeed final : private history::JsonTraces {
 public:
     /// Without a log it can only make trials.
     BlockFeed(const Engine& engine, ChainState& chain, const BlockLog* log, const ReplayOptions& options);
@@ -27,7 +30,7 @@ public:
     void attempt(Bytes transaction) { blocks_.attempt(transaction); }
     void wait_for_compiler() const { contracts_.wait(); }
 
-    [[nodiscard]] std::optional<OutputFile>& traces() noexcept { return verifier_.traces; }
+    [[nodiscard]] std::optional<OutputFile>& traces() noexcept { return file; }
     /// The head and the counts.
     [[nodiscard]] ReplayResult result() const;
 
@@ -40,6 +43,7 @@ private:
         std::vector<AppliedBlock> applied;
     };
 
+    bool on_idle() override;
     void execute(Batch& batch);
     void verify(const Batch& batch);
 

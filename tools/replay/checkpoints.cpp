@@ -1,6 +1,6 @@
 #include "tools/replay/checkpoints.hpp"
 
-#include "tools/replay/snapshot/snapshot.hpp"
+#include "tools/chain/snapshot/snapshot.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,11 +1,13 @@
 #pragma once
 
 #include "support/descriptor.hpp"
-#include "tools/replay/chain_state.hpp"
+#include "tools/chain/chain_state.hpp"
 
 #include <oribi/engine.hpp>
 
 namespace oribi::replay {
+
+using namespace chain;
 
 /// A folder with the two latest snapshots of a replay. A name holds the block and the integrity hash, which shows
 /// damage. One process uses a folder at a time. It throws `InputError` and `std::system_error`.

@@ -1,10 +1,10 @@
 #include "tools/replay/replay.hpp"
 
+#include "tools/chain/snapshot/snapshot.hpp"
+#include "tools/chain/start.hpp"
+#include "tools/history/traces.hpp"
 #include "tools/replay/block_feed.hpp"
 #include "tools/replay/checkpoints.hpp"
-#include "tools/replay/snapshot/snapshot.hpp"
-#include "tools/replay/start.hpp"
-#include "tools/replay/traces.hpp"
 #include "tools/replay/trials.hpp"
 
 namespace oribi::replay {
@@ -25,7 +25,8 @@ public:
         load_chain();
         feed_.emplace(engine, *chain_, log_ ? &*log_ : nullptr, options_);
         if (!options_.traces.empty())
-            feed_->traces().emplace(options_.traces, resumed_ ? traces_size_up_to(options_.traces, head()) : 0);
+            feed_->traces().emplace(options_.traces,
+                                    resumed_ ? history::traces_size_up_to(options_.traces, head()) : 0);
         if (!options_.trial_results.empty()) trial_results_.emplace(options_.trial_results);
     }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/replay/state/network.hpp"
+#include "tools/chain/state/network.hpp"
 
 #include <oribi/antelope/digest.hpp>
 #include <oribi/antelope/name.hpp>
@@ -26,7 +26,7 @@ struct ReplayOptions {
     std::filesystem::path traces;             ///< Where to write them, if anywhere.
     std::filesystem::path trials;             ///< Transactions to try on top of their blocks.
     std::filesystem::path trial_results;
-    Network network = Network::antelope;
+    chain::Network network = chain::Network::antelope;
     LogSink log;
     std::optional<bool> threaded;  ///< By default, whenever there is a second core.
 

@@ -1,6 +1,6 @@
 #include "tools/replay/scout.hpp"
 
-#include "tools/replay/execution/native_actions.hpp"
+#include "tools/chain/execution/native_actions.hpp"
 
 namespace oribi::replay {
 namespace {

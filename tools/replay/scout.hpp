@@ -1,9 +1,11 @@
 #pragma once
 
-#include "tools/replay/blocks/block_log.hpp"
-#include "tools/replay/execution/contracts.hpp"
+#include "tools/chain/blocks/block_log.hpp"
+#include "tools/chain/execution/contracts.hpp"
 
 namespace oribi::replay {
+
+using namespace chain;
 
 /// Reads far ahead of the replay and starts compiling the code that it finds set or called. It runs only while the
 /// replay would be waiting for the compiler anyway, so it costs nothing and keeps the other cores busy.

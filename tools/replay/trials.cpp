@@ -1,6 +1,6 @@
 #include "tools/replay/trials.hpp"
 
-#include "tools/replay/input_file.hpp"
+#include "tools/chain/input_file.hpp"
 
 #include <nlohmann/json.hpp>
 

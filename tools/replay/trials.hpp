@@ -1,10 +1,12 @@
 #pragma once
 
-#include "tools/replay/types.hpp"
+#include "tools/chain/types.hpp"
 
 #include <filesystem>
 
 namespace oribi::replay {
+
+using namespace chain;
 
 /// A transaction to try on top of a block.
 struct Trial {

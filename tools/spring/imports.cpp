@@ -1,9 +1,8 @@
 #include "tools/spring/imports.hpp"
 
 #include "tools/spring/function_names.hpp"
+#include "tools/spring/host_table.hpp"
 #include "tools/spring/parameters.hpp"
-
-#include <oribi/antelope/contract.hpp>
 
 #include <eosio/chain/apply_context.hpp>
 #include <eosio/chain/webassembly/preconditions.hpp>
@@ -25,12 +24,6 @@ struct Call {
         if (access != Access::anywhere) host::context_aware_check::condition(*this);
         if (access == Access::privileged) host::privileged_check::condition(*this);
     }
-};
-
-/// Which of Spring's checks a function gets, besides those that follow from its parameters.
-struct Checks {
-    Access access;
-    bool float_key;
 };
 
 template <class T>
@@ -57,7 +50,8 @@ struct Forwarder {
         if (checks.float_key) check_keys(call, arguments...);
         using Output = eosio::chain::legacy_span<char>;
         if constexpr ((std::same_as<Params, Output> || ...)) {
-            SizedOutput output{caller, std::get<Output&>(std::tie(arguments...))};
+            const Output& buffer = std::get<Output&>(std::tie(arguments...));
+            SizedOutput output{caller, {buffer.data(), buffer.size()}};
             return output.wrote((call.functions.*method)(std::move(arguments)...));
         } else if constexpr (std::is_void_v<R>) {
             (call.functions.*method)(std::move(arguments)...);
@@ -76,15 +70,6 @@ template <auto method, class R, class... Params>
 Forwarder<method, R, Params...> forwarder_of(R (host::interface::*)(Params...));
 template <auto method, class R, class... Params>
 Forwarder<method, R, Params...> forwarder_of(R (host::interface::*)(Params...) const);
-
-Checks checks_of(std::string_view name) {
-    for (const auto table : {antelope::host_functions(), antelope::wax_host_functions()}) {
-        // The key of `find_primary` is only an output.
-        if (const auto info = std::ranges::find(table, name, &antelope::HostFunctionInfo::name); info != table.end())
-            return {info->access, name.starts_with("db_idx") && !name.ends_with("find_primary")};
-    }
-    throw std::logic_error{"Oribi knows no host function " + std::string{name}};
-}
 
 template <auto method>
 HostFunction bind(std::string_view name) {
@@ -106,18 +91,7 @@ Imports spring_imports() {
 #define ORIBI_BIND(name) bound.emplace(#name, bind<&host::interface::name>(#name));
     ORIBI_SPRING_FUNCTIONS(ORIBI_BIND)
 #undef ORIBI_BIND
-    // Spring's throws an exception, which costs more than a whole action.
-    bound.at("eosio_exit") = host_function([](Caller& caller, std::int32_t code) { caller.exit(code); });
-
-    Imports imports;
-    for (const antelope::HostFunctionInfo& info : antelope::host_functions()) {
-        const HostFunction& ours = *antelope::imports().find("env", info.name);
-        HostFunction& theirs = bound[info.name];
-        if (theirs.call == nullptr || theirs.type != ours.type)
-            throw std::logic_error{"this Spring has no " + std::string{info.name} + " of type " + to_string(ours.type)};
-        theirs.builtin = ours.builtin;
-        imports.define("env", info.name, std::move(theirs));
-    }
+    Imports imports = imports_from(std::move(bound));
     bind_wax(imports);
     return imports;
 }

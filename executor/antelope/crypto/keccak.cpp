@@ -1,6 +1,6 @@
 #include "executor/antelope/crypto/keccak.hpp"
 
-#include <cpuid.h>
+#include "support/cpu.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -72,11 +72,7 @@ void absorb(State& state, const std::byte* block) noexcept {
         std::memcpy(&lane, block + i * sizeof lane, sizeof lane);
         state[i] ^= lane;
     }
-    static const bool has_bmi = [] {
-        unsigned a = 0, b = 0, c = 0, d = 0;
-        return __get_cpuid_count(7, 0, &a, &b, &c, &d) != 0 && (b & bit_BMI) != 0 && (b & bit_BMI2) != 0;
-    }();
-    if (has_bmi)
+    if (const Cpu& cpu = Cpu::get(); cpu.bmi && cpu.bmi2)
         permute_with_bmi(state);
     else
         permute(state);

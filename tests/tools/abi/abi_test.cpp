@@ -1,10 +1,10 @@
-#include "tools/contract/abi.hpp"
+#include "tools/abi/abi.hpp"
 
 #include <oribi/antelope/digest.hpp>
 
 #include <gmock/gmock.h>
 
-namespace oribi::contract {
+namespace oribi::abi {
 namespace {
 
 using testing::HasSubstr;
@@ -122,4 +122,4 @@ TEST(abi, a_length_cannot_multiply_values_that_take_no_bytes) {
 }
 
 }  // namespace
-}  // namespace oribi::contract
+}  // namespace oribi::abi

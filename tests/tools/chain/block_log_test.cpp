@@ -1,11 +1,11 @@
 // The history chain, rewritten into the forms in which operators hold a log.
 
-#include "tools/replay/blocks/block_log.hpp"
+#include "tools/chain/blocks/block_log.hpp"
 
-#include "tests/tools/replay/recorded.hpp"
+#include "tests/tools/chain/recorded.hpp"
 #include "tools/bench/chain_maker.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 using namespace test;
@@ -139,4 +139,4 @@ TEST_F(block_log, a_snapshot_of_another_chain_is_named_whether_or_not_the_chain_
 }
 
 }  // namespace
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,7 +1,7 @@
 #include "tests/support/wat.hpp"
-#include "tests/tools/replay/local_chain.hpp"
+#include "tests/tools/chain/local_chain.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 constexpr std::string_view invalid = "action_validate_exception";
@@ -204,4 +204,4 @@ TEST(merkle, a_frontier_has_the_root_of_the_whole_tree) {
 }
 
 }  // namespace
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "tools/replay/execution/native_actions.hpp"
-#include "tools/replay/execution/transaction_runner.hpp"
-#include "tools/replay/state/genesis.hpp"
+#include "tools/chain/execution/native_actions.hpp"
+#include "tools/chain/execution/transaction_runner.hpp"
+#include "tools/chain/state/genesis.hpp"
 
 #include <gtest/gtest.h>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// A chain without blocks, with the accounts `alice` and `bob`, that runs transactions as a producer does.
 class LocalChain : public testing::Test {
@@ -63,4 +63,4 @@ private:
     std::uint32_t nonce_ = 0;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,14 +1,14 @@
-#include "tools/replay/snapshot/snapshot.hpp"
+#include "tools/chain/snapshot/snapshot.hpp"
 
 #include "tests/support/gzip.hpp"
-#include "tests/tools/replay/recorded.hpp"
-#include "tools/replay/snapshot/layout.hpp"
+#include "tests/tools/chain/recorded.hpp"
+#include "tools/chain/snapshot/layout.hpp"
 
 #include <zstd.h>
 
 #include <random>
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 using namespace test;
@@ -177,4 +177,4 @@ TEST_F(snapshot, the_options_and_log_lines_of_nodeos_work) {
 }
 
 }  // namespace
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,13 +1,13 @@
-#include "tools/replay/state/state.hpp"
+#include "tools/chain/state/state.hpp"
 
 #include "tests/executor/antelope/mock_database.hpp"
-#include "tools/replay/state/genesis.hpp"
+#include "tools/chain/state/genesis.hpp"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 using test::MockDatabase;
@@ -144,4 +144,4 @@ TEST(genesis, the_system_abi_is_the_one_that_chains_hold) {
 }
 
 }  // namespace
-}  // namespace oribi::replay
+}  // namespace oribi::chain

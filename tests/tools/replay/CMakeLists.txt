@@ -1,18 +1,8 @@
 find_package(ZLIB REQUIRED)
-
 find_package(nlohmann_json REQUIRED)
 
 oribi_test(replay_test
-    SOURCES
-        block_log_test.cpp
-        execution_test.cpp
-        history_test.cpp
-        pipeline_test.cpp
-        released_formats_test.cpp
-        replay_test.cpp
-        resume_test.cpp
-        snapshot_test.cpp
-        state_test.cpp
-    LIBRARIES oribi_chain_maker nlohmann_json::nlohmann_json oribi_test_guest ZLIB::ZLIB ${ZSTD_LIBRARY})
+    SOURCES history_test.cpp pipeline_test.cpp released_formats_test.cpp replay_test.cpp resume_test.cpp
+    LIBRARIES oribi_replay nlohmann_json::nlohmann_json oribi_test_guest ZLIB::ZLIB ${ZSTD_LIBRARY})
 add_dependencies(replay_test oribi)
 threaded_test(replay_test "*pipeline*:*replay_engines*:checkpoint.*:manifest.*")

@@ -1,8 +1,8 @@
 // The history chain starts with no protocol feature, activates each in turn and ends under Savanna.
 
 #include "tests/support/gzip.hpp"
-#include "tests/tools/replay/recorded.hpp"
-#include "tools/replay/blocks/log_file.hpp"
+#include "tests/tools/chain/recorded.hpp"
+#include "tools/chain/blocks/log_file.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -58,7 +58,7 @@ TEST(savanna, a_divergence_lists_the_receipts_of_the_blocks_that_the_header_conf
     constexpr std::size_t action_root = 14 + 64;
     TempDir folder;
     std::string log = read_text(std::string{history} + "/blocks.log");
-    log[replay::LogFile{std::string{history} + "/blocks.log"}.locate(900) + action_root] ^= 1;
+    log[chain::LogFile{std::string{history} + "/blocks.log"}.locate(900) + action_root] ^= 1;
     const ProgramResult result = interpret({folder.write("blocks.log", log)});
     EXPECT_EQ(result.status, 1);
     EXPECT_THAT(result.err, HasSubstr("block 900: the finality root, which covers the actions up to block 899"));

@@ -1,7 +1,7 @@
 // Files that the first release wrote. They must open in every later one.
 
 #include "tests/support/gzip.hpp"
-#include "tests/tools/replay/recorded.hpp"
+#include "tests/tools/chain/recorded.hpp"
 
 namespace oribi::test {
 namespace {

@@ -4,7 +4,7 @@
 #include "tests/support/gzip.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/temp_dir.hpp"
-#include "tools/replay/types.hpp"
+#include "tools/chain/types.hpp"
 
 #include <gmock/gmock.h>
 
@@ -13,6 +13,7 @@
 namespace oribi::replay {
 namespace {
 
+using namespace chain;
 using test::ProgramResult;
 using test::read_text;
 using test::run_oribi;

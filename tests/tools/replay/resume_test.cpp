@@ -1,7 +1,7 @@
 // Checkpoints and manifests.
 
 #include "tests/support/gzip.hpp"
-#include "tests/tools/replay/recorded.hpp"
+#include "tests/tools/chain/recorded.hpp"
 #include "tools/replay/checkpoints.hpp"
 #include "tools/replay/replay.hpp"
 

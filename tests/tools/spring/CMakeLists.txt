@@ -1,1 +1,1 @@
-oribi_test(spring_test SOURCES contract_cache_test.cpp LIBRARIES oribi_test_guest)
+oribi_test(spring_test SOURCES runtime_test.cpp LIBRARIES oribi_spring_runtime)

@@ -1,8 +1,8 @@
-#include "tools/replay/blocks/block.hpp"
+#include "tools/chain/blocks/block.hpp"
 
 #include <libdeflate.h>
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 constexpr ErrorCode malformed = ErrorCode::assert_exception;
@@ -139,4 +139,4 @@ std::size_t BlockDecoder::expand(Block& block, BlockBatch& batch) {
     return work_->inflated;
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "tools/replay/arena.hpp"
-#include "tools/replay/blocks/merkle.hpp"
-#include "tools/replay/state/usage.hpp"
+#include "tools/chain/arena.hpp"
+#include "tools/chain/blocks/merkle.hpp"
+#include "tools/chain/state/usage.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// A producer schedule as it was before producers had authorities.
 struct OldSchedule {
@@ -135,4 +135,4 @@ private:
     std::unique_ptr<Work> work_;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

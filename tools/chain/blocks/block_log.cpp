@@ -1,8 +1,8 @@
-#include "tools/replay/blocks/block_log.hpp"
+#include "tools/chain/blocks/block_log.hpp"
 
 #include <charconv>
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 namespace fs = std::filesystem;
@@ -137,4 +137,4 @@ void BlockReader::reject(std::string_view cause) const {
     position.file->reject(concat("block ", position.block, " at offset ", position.offset, ": ", cause));
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

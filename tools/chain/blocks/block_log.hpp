@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tools/replay/blocks/log_file.hpp"
+#include "tools/chain/blocks/log_file.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// A place between two blocks.
 struct LogPosition {
@@ -68,4 +68,4 @@ private:
     std::size_t weight_ = 0;  ///< Of the batch, in bytes.
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,11 +1,11 @@
 // An entry is a block and then the offset at which the block starts. That offset lets a search recognise the end of an
 // entry from anywhere in the file, so neither a missing index nor a torn tail needs a pass over all of it.
 
-#include "tools/replay/blocks/log_file.hpp"
+#include "tools/chain/blocks/log_file.hpp"
 
 #include "executor/antelope/sha256.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 using Offset = std::uint64_t;
@@ -143,4 +143,4 @@ std::uint64_t LogFile::locate(std::uint32_t block) const {
     reject(concat("block ", block, " cannot be found: it was ", pruned_ ? "pruned or " : "", "damaged"));
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "tools/replay/blocks/block.hpp"
-#include "tools/replay/input_file.hpp"
-#include "tools/replay/state/genesis.hpp"
+#include "tools/chain/blocks/block.hpp"
+#include "tools/chain/input_file.hpp"
+#include "tools/chain/state/genesis.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// One file of a block log, of version 1 to 3. Any thread may read it. It throws `InputError`.
 class LogFile : public InputFile {
@@ -54,4 +54,4 @@ private:
     std::uint64_t end_ = 0;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "executor/antelope/sha256.hpp"
-#include "tools/replay/types.hpp"
+#include "tools/chain/types.hpp"
 
 #include <bit>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 enum class Tree : std::uint8_t {
     legacy,   ///< Children are marked as left and right, and an odd one is paired with itself.
@@ -65,4 +65,4 @@ struct MerkleFrontier {
     }
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "tools/replay/blocks/merkle.hpp"
-#include "tools/replay/consensus/savanna_state.hpp"
+#include "tools/chain/blocks/merkle.hpp"
+#include "tools/chain/consensus/savanna_state.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// Under Savanna each block's actions are a leaf of this tree, and only a later header states a root that covers
 /// them. It is laid out as in a snapshot.
@@ -24,4 +24,4 @@ struct FinalityTree {
     }
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "tools/replay/consensus/legacy_state.hpp"
-#include "tools/replay/consensus/savanna_state.hpp"
+#include "tools/chain/consensus/legacy_state.hpp"
+#include "tools/chain/consensus/savanna_state.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// The state of whichever consensus the chain is under, and of both during the transition.
 struct HeaderState {
@@ -22,4 +22,4 @@ struct HeaderState {
     }
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

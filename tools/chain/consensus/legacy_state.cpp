@@ -1,6 +1,6 @@
-#include "tools/replay/consensus/legacy_state.hpp"
+#include "tools/chain/consensus/legacy_state.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 constexpr std::size_t most_blocks_owed = 1024;
@@ -84,4 +84,4 @@ void LegacyState::close(const Block& block, const std::optional<Schedule>& annou
                           .value_or(std::vector<Signature>{});
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "tools/replay/blocks/block.hpp"
-#include "tools/replay/blocks/merkle.hpp"
-#include "tools/replay/state/genesis.hpp"
+#include "tools/chain/blocks/block.hpp"
+#include "tools/chain/blocks/merkle.hpp"
+#include "tools/chain/state/genesis.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// What the headers so far say before Savanna: which blocks are irreversible, and so who produces. It is laid out as
 /// in a snapshot. Its methods throw `Error` for a header that does not fit.
@@ -44,4 +44,4 @@ private:
     void activate_pending();
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

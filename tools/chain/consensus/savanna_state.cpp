@@ -1,8 +1,8 @@
-#include "tools/replay/consensus/savanna_state.hpp"
+#include "tools/chain/consensus/savanna_state.hpp"
 
-#include "tools/replay/blocks/merkle.hpp"
+#include "tools/chain/blocks/merkle.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 /// How a header tells a list from the one before it.
@@ -179,4 +179,4 @@ Digest SavannaState::finality_digest() const {
                    header.proper() ? header.action_root : Digest{}, level2);
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

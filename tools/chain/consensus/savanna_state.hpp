@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tools/replay/blocks/block.hpp"
+#include "tools/chain/blocks/block.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// Major and minor. Finality digests and the leaves of the finality tree start with it.
 inline constexpr std::pair<std::uint32_t, std::uint32_t> finality_version{1, 0};
@@ -85,4 +85,4 @@ struct SavannaState {
     }
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

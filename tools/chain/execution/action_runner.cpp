@@ -1,8 +1,8 @@
-#include "tools/replay/execution/action_runner.hpp"
+#include "tools/chain/execution/action_runner.hpp"
 
-#include "tools/replay/execution/native_actions.hpp"
+#include "tools/chain/execution/native_actions.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 void PendingBlock::stamp(Transaction& transaction, FeatureSet features) const {
     const bool blank = features.has(Feature::no_duplicate_deferred_id);
@@ -140,4 +140,4 @@ std::span<const AuthSequence> ActionRunner::advance_auth_sequences() {
     return {first, last};
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "tools/replay/execution/contracts.hpp"
-#include "tools/replay/execution/meter.hpp"
-#include "tools/replay/execution/receipts.hpp"
+#include "tools/chain/execution/contracts.hpp"
+#include "tools/chain/execution/meter.hpp"
+#include "tools/chain/execution/receipts.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 enum class Era : std::uint8_t { legacy, transition, savanna };
 
@@ -125,4 +125,4 @@ private:
     std::vector<RamDelta> ram_deltas_;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

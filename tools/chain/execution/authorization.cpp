@@ -1,8 +1,8 @@
-#include "tools/replay/execution/authorization.hpp"
+#include "tools/chain/execution/authorization.hpp"
 
-#include "tools/replay/execution/native_actions.hpp"
+#include "tools/chain/execution/native_actions.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 constexpr ErrorCode irrelevant = ErrorCode::irrelevant_auth_exception;
@@ -196,4 +196,4 @@ void check_references(const State& state, const Transaction& transaction) {
     require(authorized, ErrorCode::tx_no_auths, "the transaction has no authorizer");
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

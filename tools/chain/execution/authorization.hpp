@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tools/replay/state/state.hpp"
+#include "tools/chain/state/state.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// Judges the permissions that actions declare. Its checks throw `Error`.
 class Authorization {
@@ -37,4 +37,4 @@ private:
 /// Checks that a transaction's accounts and permissions exist, and that it has an authorizer.
 void check_references(const State& state, const Transaction& transaction);
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

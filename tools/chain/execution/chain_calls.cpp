@@ -1,9 +1,9 @@
 // The side of `ActionRunner` that host functions call.
 
-#include "tools/replay/execution/action_runner.hpp"
-#include "tools/replay/execution/authorization.hpp"
+#include "tools/chain/execution/action_runner.hpp"
+#include "tools/chain/execution/authorization.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 std::optional<Bytes> ActionRunner::context_free_data(std::uint32_t index) const {
     Reader in{transaction_->context_free_data};
@@ -132,4 +132,4 @@ void ActionRunner::propose_finalizers(std::uint64_t /*threshold*/, std::vector<F
     finalizers_proposed_ = true;
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

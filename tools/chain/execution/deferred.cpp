@@ -1,8 +1,8 @@
-#include "tools/replay/execution/deferred.hpp"
+#include "tools/chain/execution/deferred.hpp"
 
-#include "tools/replay/execution/authorization.hpp"
+#include "tools/chain/execution/authorization.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 std::int64_t billed_bytes(const Deferred& stored) { return 272 + std::ssize(stored.packed); }
@@ -112,4 +112,4 @@ void drop_deferred_transactions(ActionRunner& runner) {
     for (const auto& stored = runner.state().deferred(); !stored.empty();) retire(runner, *stored.begin()->second);
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -2,9 +2,9 @@
 
 // Transactions that wait in the state: those that a contract sent, and input transactions with a delay.
 
-#include "tools/replay/execution/action_runner.hpp"
+#include "tools/chain/execution/action_runner.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// Stores a delayed input transaction, at the cost of its first authorizer.
 void store_delayed(ActionRunner& runner, const InputTransaction& transaction, Name payer);
@@ -23,4 +23,4 @@ void refund_replaced_transactions(State& state);
 /// What DISABLE_DEFERRED_TRXS_STAGE_2 does on activation.
 void drop_deferred_transactions(ActionRunner& runner);
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,6 +1,6 @@
-#include "tools/replay/execution/meter.hpp"
+#include "tools/chain/execution/meter.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 constexpr std::uint64_t whole_words(std::uint64_t bytes) { return bytes / net_word * net_word; }
@@ -91,4 +91,4 @@ Cost Meter::settle(std::span<Account* const> payers, const NetUsage& net) const 
     return cost;
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tools/replay/state/state.hpp"
+#include "tools/chain/state/state.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// The NET that a transaction uses as it runs.
 struct NetUsage {
@@ -37,4 +37,4 @@ private:
     std::uint64_t net_limit_;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

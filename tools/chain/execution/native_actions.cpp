@@ -1,9 +1,9 @@
-#include "tools/replay/execution/native_actions.hpp"
+#include "tools/chain/execution/native_actions.hpp"
 
-#include "tools/replay/execution/deferred.hpp"
-#include "tools/replay/state/genesis.hpp"
+#include "tools/chain/execution/deferred.hpp"
+#include "tools/chain/state/genesis.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 constexpr ErrorCode invalid = ErrorCode::action_validate_exception;
@@ -196,4 +196,4 @@ void run_native_action(ActionRunner& runner, const Action& action) {
     }
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

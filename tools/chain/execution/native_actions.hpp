@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tools/replay/state/state.hpp"
+#include "tools/chain/state/state.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 class ActionRunner;
 
@@ -49,4 +49,4 @@ struct CancelDelay {
 /// Does what the chain itself does when `eosio` receives one of its own actions, which for most is nothing.
 void run_native_action(ActionRunner& runner, const Action& action);
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

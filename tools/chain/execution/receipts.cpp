@@ -1,6 +1,6 @@
-#include "tools/replay/execution/receipts.hpp"
+#include "tools/chain/execution/receipts.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 /// A notification usually has the digest of the delivery before it.
@@ -58,4 +58,4 @@ Digest ReceiptHasher::root(Tree tree) {
     return merkle_root(tree, scratch_, sha_);
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

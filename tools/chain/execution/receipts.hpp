@@ -1,11 +1,11 @@
 #pragma once
 
-#include "tools/replay/blocks/block.hpp"
-#include "tools/replay/blocks/merkle.hpp"
+#include "tools/chain/blocks/block.hpp"
+#include "tools/chain/blocks/merkle.hpp"
 
 #include <chrono>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 struct [[gnu::packed]] AuthSequence {
     Name actor;
@@ -104,4 +104,4 @@ private:
     std::vector<Digest> scratch_;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,9 +1,9 @@
-#include "tools/replay/execution/transaction_runner.hpp"
+#include "tools/chain/execution/transaction_runner.hpp"
 
-#include "tools/replay/execution/authorization.hpp"
-#include "tools/replay/execution/deferred.hpp"
+#include "tools/chain/execution/authorization.hpp"
+#include "tools/chain/execution/deferred.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 Status TransactionRunner::apply(const InputTransaction& input, Cost cost, Checks checks, ReceiptLog& log) {
     const Transaction& transaction = input.view;
@@ -133,4 +133,4 @@ void TransactionRunner::visit_authorizers(const Transaction& transaction, bool u
     }
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tools/replay/execution/action_runner.hpp"
+#include "tools/chain/execution/action_runner.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// Applies whole transactions to a state, with their billing. It needs no blocks, only a `PendingBlock`.
 class TransactionRunner {
@@ -55,4 +55,4 @@ private:
     std::vector<Account*> payers_;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

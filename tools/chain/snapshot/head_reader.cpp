@@ -1,8 +1,8 @@
-#include "tools/replay/snapshot/head_reader.hpp"
+#include "tools/chain/snapshot/head_reader.hpp"
 
-#include "tools/replay/snapshot/layout.hpp"
+#include "tools/chain/snapshot/layout.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 /// Producers had one key each, and a block one signature.
@@ -60,4 +60,4 @@ void read_head(InputStream& in, std::uint32_t version, ChainState& chain) {
     if (savanna) check(*savanna, chain.finality);
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "tools/replay/chain_state.hpp"
-#include "tools/replay/snapshot/input_stream.hpp"
+#include "tools/chain/chain_state.hpp"
+#include "tools/chain/snapshot/input_stream.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// Reads the header state of a snapshot, and checks all that applying a block takes for granted. Throws `Error`.
 void read_head(InputStream& in, std::uint32_t version, ChainState& chain);
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

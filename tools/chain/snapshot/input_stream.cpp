@@ -1,4 +1,4 @@
-#include "tools/replay/snapshot/input_stream.hpp"
+#include "tools/chain/snapshot/input_stream.hpp"
 
 #include "support/output_file.hpp"
 
@@ -6,7 +6,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 class InputStream::Codec {
 public:
@@ -136,4 +136,4 @@ void InputStream::skip(std::uint64_t size) {
     while (size != 0) size -= take_some(size).size();
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "tools/replay/types.hpp"
+#include "tools/chain/types.hpp"
 
 #include <filesystem>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// A source for `unpack` that reads a file or a pipe once, and inflates it if it starts as gzip or zstd do. Bad content
 /// throws `Error`, and a failing file `InputError`.
@@ -46,4 +46,4 @@ private:
     std::uint64_t produced_ = 0;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -2,9 +2,9 @@
 
 // The layout of a snapshot, for the reader and the writer alike.
 
-#include "tools/replay/chain_state.hpp"
+#include "tools/chain/chain_state.hpp"
 
-namespace oribi::replay::layout {
+namespace oribi::chain::layout {
 
 inline constexpr std::uint32_t magic = 0x3051'0550;
 inline constexpr std::uint32_t container_version = 1;
@@ -112,7 +112,7 @@ struct PermissionRow {
     return std::tie(d.id, d.sender, d.sender_id, d.payer, d.due, d.expires, d.published);
 }
 
-}  // namespace oribi::replay::layout
+}  // namespace oribi::chain::layout
 
 namespace oribi::antelope {
 
@@ -128,8 +128,8 @@ struct Format<std::tuple<T&...>> {
 
 /// The peaks go from the smallest up, and the root follows unless it is the only peak.
 template <>
-struct Format<replay::MerkleFrontier<replay::Tree::legacy>> {
-    using Frontier = replay::MerkleFrontier<replay::Tree::legacy>;
+struct Format<chain::MerkleFrontier<chain::Tree::legacy>> {
+    using Frontier = chain::MerkleFrontier<chain::Tree::legacy>;
 
     static void write(auto& sink, const Frontier& tree) {
         std::vector<Digest> nodes{tree.peaks.rbegin(), tree.peaks.rend()};

@@ -1,11 +1,11 @@
 #include "executor/antelope/secondary_key.hpp"
-#include "tools/replay/snapshot/head_reader.hpp"
-#include "tools/replay/snapshot/layout.hpp"
-#include "tools/replay/snapshot/snapshot.hpp"
+#include "tools/chain/snapshot/head_reader.hpp"
+#include "tools/chain/snapshot/layout.hpp"
+#include "tools/chain/snapshot/snapshot.hpp"
 
 #include <bitset>
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 using layout::Section;
@@ -273,4 +273,4 @@ std::unique_ptr<ChainState> load_snapshot(const std::filesystem::path& file) {
     return chain;
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

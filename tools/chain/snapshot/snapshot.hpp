@@ -1,9 +1,9 @@
 #pragma once
 
 #include "support/draft_file.hpp"
-#include "tools/replay/chain_state.hpp"
+#include "tools/chain/chain_state.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// Reads a Spring snapshot of version 2 to 6 or 8, plain, gzip or zstd, from a file or a pipe. Throws `InputError`.
 [[nodiscard]] std::unique_ptr<ChainState> load_snapshot(const std::filesystem::path& file);
@@ -14,4 +14,4 @@ Digest write_snapshot(const ChainState& chain, DraftFile& file);
 /// Spring's hash over all of the state.
 [[nodiscard]] Digest integrity_hash(const ChainState& chain);
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

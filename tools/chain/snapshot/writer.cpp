@@ -1,7 +1,7 @@
-#include "tools/replay/snapshot/layout.hpp"
-#include "tools/replay/snapshot/snapshot.hpp"
+#include "tools/chain/snapshot/layout.hpp"
+#include "tools/chain/snapshot/snapshot.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 using layout::Section;
@@ -167,4 +167,4 @@ Digest write_snapshot(const ChainState& chain, DraftFile& file) {
 
 Digest integrity_hash(const ChainState& chain) { return write_sections(chain, nullptr); }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tools/replay/types.hpp"
+#include "tools/chain/types.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 struct AccountWeight {
     PermissionLevel level{};
@@ -39,4 +39,4 @@ struct Authority {
     return static_cast<std::int64_t>(bytes);
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,9 +1,9 @@
-#include "tools/replay/state/genesis.hpp"
+#include "tools/chain/state/genesis.hpp"
 
 #include "executor/antelope/sha256.hpp"
-#include "tools/replay/state/state.hpp"
+#include "tools/chain/state/state.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 void initialize(State& state, const Genesis& genesis, Network network) {
     constexpr std::string_view wax_chain_id = "1064487b3cd1a897ce03ae5b6a865651747e2e152090f99c1d19d44e01aea5a4";
@@ -35,4 +35,4 @@ void initialize(State& state, const Genesis& genesis, Network network) {
     system.abi = system_abi();
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "tools/replay/state/network.hpp"
-#include "tools/replay/types.hpp"
+#include "tools/chain/state/network.hpp"
+#include "tools/chain/types.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 class State;
 
@@ -31,4 +31,4 @@ void initialize(State& state, const Genesis& genesis, Network network = Network:
 /// The ABI that `eosio` is born with.
 [[nodiscard]] Blob system_abi();
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

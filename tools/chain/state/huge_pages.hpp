@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <new>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 inline constexpr std::size_t huge_page_size = 2 * 1024 * 1024;
 
@@ -38,4 +38,4 @@ struct HugePages {
     friend bool operator==(HugePages, HugePages) noexcept { return true; }
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "tools/replay/types.hpp"
+#include "tools/chain/types.hpp"
 
 #include <functional>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// Remembers how to undo changes while a session is open. With none open, which is how a replay applies the
 /// transactions that must succeed, it records nothing. Its buffers are reused, so plain values cost no allocation.
@@ -88,4 +88,4 @@ private:
     std::vector<std::function<void()>> steps_;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

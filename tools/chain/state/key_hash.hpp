@@ -1,11 +1,11 @@
 #pragma once
 
-#include "tools/replay/types.hpp"
+#include "tools/chain/types.hpp"
 
 #include <bit>
 #include <random>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// Hashes the keys of the state's maps. Strangers choose those keys, so the seed differs from run to run.
 class KeyHash {
@@ -50,4 +50,4 @@ private:
     Seed seed_ = process_seed();
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/replay/state/huge_pages.hpp"
+#include "tools/chain/state/huge_pages.hpp"
 
 #include <array>
 #include <cstddef>
@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// Memory for rows and tables, aligned to 8 bytes. Unlike `malloc` it adds no header and rounds up only that far.
 /// Whatever is still allocated goes with the pool.
@@ -67,4 +67,4 @@ private:
     std::unordered_map<void*, Memory> large_;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,8 +1,8 @@
-#include "tools/replay/state/state.hpp"
+#include "tools/chain/state/state.hpp"
 
 #include <oribi/antelope/contract.hpp>
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 auto* find_object(const auto& map, const auto& key) {
@@ -181,4 +181,4 @@ Session::~Session() {
     if (!state_.journal.recording()) state_.tables.settle();
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

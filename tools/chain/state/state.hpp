@@ -1,17 +1,17 @@
 #pragma once
 
-#include "tools/replay/state/authority.hpp"
-#include "tools/replay/state/key_hash.hpp"
-#include "tools/replay/state/network.hpp"
-#include "tools/replay/state/tables.hpp"
-#include "tools/replay/state/usage.hpp"
+#include "tools/chain/state/authority.hpp"
+#include "tools/chain/state/key_hash.hpp"
+#include "tools/chain/state/network.hpp"
+#include "tools/chain/state/tables.hpp"
+#include "tools/chain/state/usage.hpp"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include <deque>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// Rises with each object that is created. Snapshots list objects in this order.
 using Ordinal = std::uint64_t;
@@ -266,4 +266,4 @@ private:
     bool kept_ = false;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,8 +1,8 @@
 // The ABI of the native actions. Its bytes are part of every chain's first state, so nothing here can change.
 
-#include "tools/replay/state/genesis.hpp"
+#include "tools/chain/state/genesis.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 /// Pairs of a name and a type.
@@ -79,4 +79,4 @@ Blob system_abi() {
     return std::move(abi.bytes);
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,8 +1,8 @@
-#include "tools/replay/state/tables.hpp"
+#include "tools/chain/state/tables.hpp"
 
 #include "executor/antelope/secondary_key.hpp"
-#include "tools/replay/state/key_hash.hpp"
-#include "tools/replay/state/pool.hpp"
+#include "tools/chain/state/key_hash.hpp"
+#include "tools/chain/state/pool.hpp"
 
 #include <boost/intrusive/set.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -10,7 +10,7 @@
 
 #include <deque>
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
 namespace intrusive = boost::intrusive;
@@ -391,4 +391,4 @@ void Tables::settle() noexcept {
     store_->close_gaps();
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tools/replay/state/journal.hpp"
+#include "tools/chain/state/journal.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 struct TableInfo {
     TableName name;
@@ -51,4 +51,4 @@ private:
     std::unique_ptr<Store> store_;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

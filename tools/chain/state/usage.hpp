@@ -3,9 +3,9 @@
 // CPU and NET accounting. No contract can read it, but it can fail `onblock` and deferred transactions, and is part of
 // a snapshot. The structs are laid out as there.
 
-#include "tools/replay/types.hpp"
+#include "tools/chain/types.hpp"
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// A moving average.
 struct Accumulator {
@@ -86,4 +86,4 @@ struct Cost {
     std::uint64_t net = 0;  ///< Bytes.
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -49,14 +49,31 @@ public:
         unlinkable,  ///< An import is missing or has another type, or a required export is missing.
     };
 
+    /// What a refused module has too much of.
+    enum class Limit : std::uint8_t {
+        none,      ///< The cause is no limit.
+        encoding,  ///< A length or a count in the binary format, other than those below.
+        static_offset,
+        initial_pages,
+        data_end,
+        table_elements,
+        mutable_global_bytes,
+        local_bytes,
+        operands,
+        nesting,
+    };
+
+    ModuleError(Limit limit, std::size_t offset, std::string_view cause);
     ModuleError(Stage stage, std::size_t offset, std::string_view cause);
     ModuleError(Stage stage, std::string_view cause);
 
     [[nodiscard]] Stage stage() const noexcept { return stage_; }
+    [[nodiscard]] Limit limit() const noexcept { return limit_; }
     [[nodiscard]] std::size_t offset() const noexcept { return offset_; }
 
 private:
     Stage stage_;
+    Limit limit_ = Limit::none;
     std::size_t offset_ = 0;
 };
 

@@ -1,0 +1,32 @@
+# Writes arrows.txt for tools/check_includes: a line for each folder that has a target, and then one for each other folder
+# whose targets it links.
+
+function(oribi_collect_arrows folder)
+    get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+    file(RELATIVE_PATH from ${PROJECT_SOURCE_DIR} ${folder})
+    foreach(target ${targets})
+        list(APPEND arrows "${from}")
+        get_property(linked TARGET ${target} PROPERTY LINK_LIBRARIES)
+        get_property(passed_on TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
+        foreach(library ${linked} ${passed_on})
+            if(library MATCHES "^oribi" AND TARGET ${library})
+                get_target_property(to ${library} SOURCE_DIR)
+                file(RELATIVE_PATH to ${PROJECT_SOURCE_DIR} ${to})
+                list(APPEND arrows "${from} ${to}")
+            endif()
+        endforeach()
+    endforeach()
+    get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
+    foreach(child ${children})
+        oribi_collect_arrows(${child})
+    endforeach()
+    set(arrows "${arrows}" PARENT_SCOPE)
+endfunction()
+
+# Call it once the product's targets exist, and before those of the tests, which may include anything.
+function(oribi_write_arrows)
+    oribi_collect_arrows(${PROJECT_SOURCE_DIR})
+    list(REMOVE_DUPLICATES arrows)
+    list(JOIN arrows "\n" text)
+    file(WRITE ${PROJECT_BINARY_DIR}/arrows.txt "${text}\n")
+endfunction()

@@ -1,0 +1,44 @@
+#include "support/cpu.hpp"
+
+#include <cpuid.h>
+
+namespace oribi {
+namespace {
+
+// Not `__builtin_cpu_supports`, which brings in an initialiser that runs before `main`.
+struct CpuidLeaf {
+    unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+
+    explicit CpuidLeaf(unsigned leaf) { __get_cpuid_count(leaf, 0, &eax, &ebx, &ecx, &edx); }
+};
+
+bool system_saves_avx_registers(const CpuidLeaf& basic) {
+    constexpr unsigned xmm_and_ymm = 0b110;
+    unsigned low = 0, high = 0;
+    if ((basic.ecx & bit_OSXSAVE) != 0) __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    return (low & xmm_and_ymm) == xmm_and_ymm;
+}
+
+Cpu detect() {
+    const CpuidLeaf basic{1};
+    const CpuidLeaf structured{7};
+    const bool avx = (basic.ecx & bit_AVX) != 0 && system_saves_avx_registers(basic);
+    return {.sse4_2 = (basic.ecx & bit_SSE4_2) != 0,
+            .popcnt = (basic.ecx & bit_POPCNT) != 0,
+            .avx = avx,
+            .avx2 = avx && (structured.ebx & bit_AVX2) != 0,
+            .bmi = (structured.ebx & bit_BMI) != 0,
+            .bmi2 = (structured.ebx & bit_BMI2) != 0,
+            .lzcnt = (CpuidLeaf{0x8000'0001}.ecx & bit_LZCNT) != 0,
+            .movbe = (basic.ecx & bit_MOVBE) != 0,
+            .sha = (structured.ebx & bit_SHA) != 0};
+}
+
+}  // namespace
+
+const Cpu& Cpu::get() noexcept {
+    static const Cpu cpu = detect();
+    return cpu;
+}
+
+}  // namespace oribi

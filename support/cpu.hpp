@@ -1,0 +1,12 @@
+#pragma once
+
+namespace oribi {
+
+/// The instruction sets that this processor has and that its system allows.
+struct Cpu {
+    bool sse4_2, popcnt, avx, avx2, bmi, bmi2, lzcnt, movbe, sha;
+
+    [[nodiscard]] static const Cpu& get() noexcept;
+};
+
+}  // namespace oribi

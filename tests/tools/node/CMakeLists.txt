@@ -1,0 +1,4 @@
+find_package(OpenSSL REQUIRED)
+
+oribi_test(node_test SOURCES push_test.cpp wax_test.cpp LIBRARIES oribi_antelope OpenSSL::Crypto)
+add_dependencies(node_test oribi)
