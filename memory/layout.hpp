@@ -75,6 +75,8 @@ struct alignas(Slot) Instance {
     const FunctionRef* functions;
     Table* const* tables;
     std::uint32_t depth;  ///< Frames left, stored before a call that may enter another instance.
+    std::int32_t fuel;    ///< Baseline code counts its work down in this, and so finds out what is hot.
+    Slot* results;        ///< Where a function leaves its results, if it has several.
     void* owner;          ///< The runtime's own record of this instance.
 
     [[nodiscard]] Slot* globals() noexcept { return reinterpret_cast<Slot*>(this + 1); }

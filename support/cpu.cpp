@@ -1,6 +1,10 @@
 #include "support/cpu.hpp"
 
 #include <cpuid.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <thread>
 
 namespace oribi {
 namespace {
@@ -39,6 +43,12 @@ Cpu detect() {
 const Cpu& Cpu::get() noexcept {
     static const Cpu cpu = detect();
     return cpu;
+}
+
+unsigned available_cores() noexcept {
+    cpu_set_t cores;
+    if (::sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+    return std::max(1U, std::thread::hardware_concurrency());
 }
 
 }  // namespace oribi

@@ -9,4 +9,7 @@ struct Cpu {
     [[nodiscard]] static const Cpu& get() noexcept;
 };
 
+/// How many this process may use.
+[[nodiscard]] unsigned available_cores() noexcept;
+
 }  // namespace oribi

@@ -99,20 +99,8 @@ void Emitter::rarely(llvm::Value* condition, llvm::function_ref<void()> then) {
 }
 
 void Emitter::return_(Operands results) {
-    if (results.empty()) {
-        CreateRetVoid();
-    } else if (results.size() == 1) {
-        CreateRet(results[0]);
-    } else {
-        llvm::Value* all = llvm::PoisonValue::get(function.getReturnType());
-        for (unsigned i = 0; i < results.size(); ++i) {
-            llvm::Value* result = results[i];
-            if (llvm::Type* const member = all->getType()->getStructElementType(i); member->isFPOrFPVectorTy())
-                result = CreateInsertElement(member, result, std::uint64_t{0});
-            all = CreateInsertValue(all, result, i);
-        }
-        CreateRet(all);
-    }
+    if (results.size() > 1) store_slots(pointer_at(instance(), offsetof(layout::Instance, results)), results);
+    results.size() == 1 ? CreateRet(results[0]) : CreateRetVoid();
     ClearInsertionPoint();
 }
 
@@ -121,22 +109,15 @@ llvm::Value* Emitter::take_frame() {
     return CreateSub(depth, getInt32(1));
 }
 
-Values Emitter::call(llvm::FunctionCallee callee, Operands arguments) {
+Values Emitter::call(llvm::FunctionCallee callee, Operands arguments, wasm::Types results) {
     Values all{instance(), depth};
     all.append(arguments.begin(), arguments.end());
     llvm::CallInst* const call = CreateCall(callee, all);
     if (const llvm::Function* known = call->getCalledFunction()) call->setCallingConv(known->getCallingConv());
     call->addParamAttr(0, llvm::Attribute::SwiftSelf);
     call->setDoesNotThrow();
-    if (call->getType()->isVoidTy()) return {};
-    if (!call->getType()->isStructTy()) return {call};
-    Values results;
-    for (unsigned i = 0; i < call->getType()->getStructNumElements(); ++i) {
-        llvm::Value* const member = CreateExtractValue(call, i);
-        results.push_back(member->getType()->isFPOrFPVectorTy() ? CreateExtractElement(member, std::uint64_t{0})
-                                                                : member);
-    }
-    return results;
+    if (results.size() > 1) return from_slots(pointer_at(instance(), offsetof(layout::Instance, results)), results);
+    return call->getType()->isVoidTy() ? Values{} : Values{call};
 }
 
 void Emitter::check_stop() {

@@ -36,8 +36,8 @@ public:
     // Calls.
     /// Traps if no frame is left, and otherwise returns how many are left after this one.
     llvm::Value* take_frame();
-    /// Calls guest code or a helper with `depth`.
-    Values call(llvm::FunctionCallee callee, Operands arguments);
+    /// Calls guest code or a helper with `depth`. Several results stay in the instance unless their types are given.
+    Values call(llvm::FunctionCallee callee, Operands arguments, wasm::Types results = {});
     /// Unwinds if a host function, the runtime or a deadline has asked for it.
     void check_stop();
     /// Puts values into the slots that host calls and the runtime take, with room for `results` of them.

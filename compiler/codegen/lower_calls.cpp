@@ -81,7 +81,8 @@ void define_table_call(Emitter& out, std::uint32_t type, std::uint32_t table) {
 }  // namespace
 
 Values lower_call(Emitter& out, std::uint32_t function, Operands arguments) {
-    if (builtin_of(out.unit, function) == Builtin::none) return out.call(out.unit.function(function), arguments);
+    if (builtin_of(out.unit, function) == Builtin::none)
+        return out.call(out.unit.function(function), arguments, out.unit.module.type_of(function).results);
     out.take_frame();
     return lower_builtin(out, function, arguments);
 }
@@ -94,7 +95,7 @@ Values lower_call_indirect(Emitter& out, const wasm::Instruction& instruction, O
             return body.unit.antelope() ? define_dispatch(body, type) : define_table_call(body, type, table);
         });
     if (out.unit.calls.indirect_calls_may_resize) helper->addFnAttr(may_resize_attribute);
-    return out.call(helper, operands);
+    return out.call(helper, operands, out.unit.module.types[type].results);
 }
 
 Values call_host(Emitter& out, std::uint32_t import, Operands arguments) {
@@ -126,7 +127,8 @@ void define_entry(Emitter& out, std::uint32_t type) {
     Value* const code = out.CreateIntToPtr(out.parameters()[0], out.getPtrTy());
     Value* const slots = out.CreateIntToPtr(out.parameters()[1], out.getPtrTy());
     out.check_stop();
-    out.store_slots(slots, out.call({out.unit.type(signature), code}, out.from_slots(slots, signature.params)));
+    out.store_slots(
+        slots, out.call({out.unit.type(signature), code}, out.from_slots(slots, signature.params), signature.results));
     out.return_({});
 }
 

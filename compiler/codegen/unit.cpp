@@ -71,16 +71,11 @@ llvm::Type* Unit::type(ValueType type) const {
 
 llvm::FunctionType* Unit::type(const FunctionType& type) const {
     llvm::LLVMContext& context = ir.getContext();
-    llvm::SmallVector<llvm::Type*> params{llvm::PointerType::getUnqual(context), this->type(ValueType::i32)}, results;
+    llvm::SmallVector<llvm::Type*> params{llvm::PointerType::getUnqual(context), this->type(ValueType::i32)};
     for (const ValueType param : type.params) params.push_back(this->type(param));
-    for (const ValueType result : type.results) results.push_back(this->type(result));
-    if (results.empty()) return llvm::FunctionType::get(llvm::Type::getVoidTy(context), params, false);
-    if (results.size() == 1) return llvm::FunctionType::get(results[0], params, false);
-    // LLVM returns a third float on the x87 stack, which quiets a NaN. As a vector's first lane it never goes there.
-    for (llvm::Type*& result : results)
-        if (result->isFloatingPointTy())
-            result = this->type(result->isFloatTy() ? wasm::Shape::f32x4 : wasm::Shape::f64x2);
-    return llvm::FunctionType::get(llvm::StructType::get(context, results), params, false);
+    // Several results go through `Instance::results`. Which registers LLVM would use for them is not specified.
+    return llvm::FunctionType::get(
+        type.results.size() == 1 ? this->type(type.results[0]) : llvm::Type::getVoidTy(context), params, false);
 }
 
 bool Unit::in_range(std::uint32_t function) const noexcept {

@@ -104,14 +104,15 @@ void CacheDirectory::write(const sha::Digest& key, Bytes content) const {
     draft.commit_unsynced();
 }
 
+void CacheDirectory::remove(const std::string& name) const {
+    if (::unlinkat(directory_.get(), name.c_str(), 0) != 0 && errno != ENOENT) check_call(-1);
+}
+
 void CacheDirectory::trim(std::uint64_t space) const {
     remove_abandoned_drafts(directory_, starts_as_entry);
     Descriptor again{check_call(open(".", O_RDONLY | O_DIRECTORY).release())};
     const std::unique_ptr<DIR, int (*)(DIR*)> listing{::fdopendir(again.get()), ::closedir};
     check_call(listing ? again.release() : -1);
-    const auto remove = [&](const std::string& name) {
-        if (::unlinkat(directory_.get(), name.c_str(), 0) != 0 && errno != ENOENT) check_call(-1);
-    };
 
     struct Entry {
         std::pair<time_t, long> used;

@@ -23,6 +23,8 @@ public:
     /// Counts as a use. Throws `FormatError` for a file that cannot be trusted.
     [[nodiscard]] std::optional<std::vector<std::byte>> read(const sha::Digest& key, std::uint64_t max_size) const;
     void write(const sha::Digest& key, Bytes content) const;
+    /// It may be gone already.
+    void remove(const std::string& name) const;
 
     /// Removes what dead writers left, and the least recently used entries until the rest fit in `space`.
     void trim(std::uint64_t space) const;

@@ -29,7 +29,7 @@ std::vector<std::byte> encode(const Header& header, const Compiled& compiled) {
 }
 
 /// Throws `FormatError`. Nothing if the entry is sound, but other limits would give another result.
-std::optional<Compiled> decode(const Header& expected, Bytes entry) {
+std::optional<Compiled> decode(const Header& expected, Bytes entry, bool linked) {
     const Bytes content = entry.first(entry.size() - std::min(entry.size(), sizeof(sha::Digest)));
     if (!std::ranges::equal(sha::digest_of(content), entry.subspan(content.size())))
         throw FormatError{"its checksum is wrong"};
@@ -44,11 +44,18 @@ std::optional<Compiled> decode(const Header& expected, Bytes entry) {
     in(compiled.optimised, compiled.reason, *image);
     in.expect_end();
     check(*image);
-    if (!image->calls.empty()) throw FormatError{"it is not linked"};
+    if (linked && !image->calls.empty()) throw FormatError{"it is not linked"};
 
     const bool too_large = expected.limits.code_bytes != 0 && image->code.size() > expected.limits.code_bytes;
     if (too_large || (!compiled.reason.empty() && header.limits != expected.limits)) return std::nullopt;
     return compiled;
+}
+
+CacheKey key_for(const CacheKey& module, std::optional<std::uint64_t> piece) {
+    if (!piece) return module;
+    Encoder out;
+    out(module, *piece);
+    return sha::digest_of(out.bytes);
 }
 
 /// The linker's hash of a program, which is in a note near its start. Empty if there is none.
@@ -92,15 +99,17 @@ void CodeCache::complain(const std::exception& error) {
 
 CacheKey CodeCache::key_of(const Request& request) {
     Encoder out;
-    out(Header{}.version, release(), compiler_build(), request.options, sha::digest_of(*request.wasm));
+    out(Header{}.version, release(), compiler_build(), request.options, request.piece_bytes,
+        sha::digest_of(*request.wasm));
     return sha::digest_of(out.bytes);
 }
 
-std::optional<Compiled> CodeCache::load(const CacheKey& key) {
+std::optional<Compiled> CodeCache::load(const CacheKey& module, std::optional<std::size_t> piece) {
     if (compiler_build().empty()) return std::nullopt;
+    const CacheKey key = key_for(module, piece);
     try {
         const auto entry = CacheDirectory{options_.cache_dir}.read(key, options_.cache_bytes);
-        if (entry) return decode({.key = key, .limits = options_.limits}, *entry);
+        if (entry) return decode({.key = key, .limits = options_.limits}, *entry, !piece);
     } catch (const FormatError& error) {
         warn_("the cached " + (options_.cache_dir / CacheDirectory::name_of(key)).string() +
               " is compiled again: " + error.what());
@@ -110,8 +119,9 @@ std::optional<Compiled> CodeCache::load(const CacheKey& key) {
     return std::nullopt;
 }
 
-bool CodeCache::store(const CacheKey& key, const Compiled& compiled) try {
+bool CodeCache::store(const CacheKey& module, const Compiled& compiled, std::optional<std::size_t> piece) try {
     if (compiler_build().empty()) return false;
+    const CacheKey key = key_for(module, piece);
     const std::vector<std::byte> entry = encode({.key = key, .limits = options_.limits}, compiled);
     const std::uint64_t size = CacheDirectory::space_for(entry.size());
     if (size > options_.cache_bytes) return false;
@@ -130,6 +140,14 @@ bool CodeCache::store(const CacheKey& key, const Compiled& compiled) try {
 } catch (const std::exception& error) {
     complain(error);
     return false;
+}
+
+void CodeCache::drop_pieces(const CacheKey& module, std::size_t count) try {
+    const CacheDirectory directory{options_.cache_dir};
+    for (std::size_t piece = 0; piece < count; ++piece)
+        directory.remove(CacheDirectory::name_of(key_for(module, piece)));
+} catch (const std::exception& error) {
+    complain(error);
 }
 
 }  // namespace oribi::service

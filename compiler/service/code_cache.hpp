@@ -9,8 +9,6 @@
 
 namespace oribi::service {
 
-using CacheKey = sha::Digest;
-
 /// Compiled modules in a directory that processes share. Whatever goes wrong is a miss and a warning, never an error.
 /// Any thread may make keys and load, and one at a time may store.
 class CodeCache {
@@ -22,9 +20,11 @@ public:
     /// Equal for requests that give the same code. It works without a directory too.
     [[nodiscard]] CacheKey key_of(const Request& request);
 
-    [[nodiscard]] std::optional<Compiled> load(const CacheKey& key);
+    /// With a `piece`, these are about that part of the module alone, unlinked.
+    [[nodiscard]] std::optional<Compiled> load(const CacheKey& module, std::optional<std::size_t> piece = std::nullopt);
     /// False if it could not be kept.
-    bool store(const CacheKey& key, const Compiled& compiled);
+    bool store(const CacheKey& module, const Compiled& compiled, std::optional<std::size_t> piece = std::nullopt);
+    void drop_pieces(const CacheKey& module, std::size_t count);
 
 private:
     /// What tells this build of the compiler from others. Empty if there is to be no cache.

@@ -24,7 +24,18 @@ public:
 
     void hurry() override {
         constexpr std::int64_t above_all = std::int64_t{std::numeric_limits<int>::max()} + 1;
-        if (interest_->open() && interest_->priority.exchange(above_all) != above_all) tell_pool();
+        interest_->background = false;
+        want_all(above_all);
+    }
+
+    void want_all(std::int64_t priority) override {
+        const bool was_partial = !interest_->whole.exchange(true), rises = priority > interest_->priority;
+        if (rises) interest_->priority = priority;
+        if (interest_->open() && (was_partial || rises)) tell_pool();
+    }
+
+    void want(std::size_t piece, std::uint64_t heat) override {
+        if (const auto pool = pool_.lock(); pool && interest_->open()) pool->want(key_, piece, heat);
     }
 
 private:
@@ -45,20 +56,25 @@ CompileService::~CompileService() { pool_->stop(); }
 
 std::unique_ptr<Ticket> CompileService::submit(Request request, std::function<void(const Compiled&)> done) {
     const std::shared_ptr<Pool> pool = pool_;  // The callback may destroy the service before this returns.
-    const CacheKey key = pool->cache().key_of(request);
-    const auto interest = std::make_shared<Interest>(request.priority, std::move(done));
+    const CacheKey key = request.missed ? *request.missed : pool->cache().key_of(request);
+    const auto interest = std::make_shared<Interest>(request, std::move(done));
     auto ticket = std::make_unique<PoolTicket>(pool, key, interest);
-    if (const auto cached = pool->cache().load(key)) {
+    if (const auto cached = request.missed ? std::nullopt : pool->cache().load(key)) {
         interest->deliver(*cached);
         return ticket;
     }
-    if (const auto on_miss = std::exchange(request.on_miss, nullptr)) on_miss();
     try {
         pool->submit(std::make_shared<Job>(key, std::move(request), interest));
     } catch (const std::system_error& error) {
         interest->deliver({.reason = std::string{"cannot start the compile service: "} + error.what()});
     }
     return ticket;
+}
+
+CacheKey CompileService::key_of(const Request& request) { return pool_->cache().key_of(request); }
+
+std::optional<Compiled> CompileService::cached(const CacheKey& key, std::optional<std::size_t> piece) {
+    return pool_->cache().load(key, piece);
 }
 
 // A listing is rare and its caller blocks anyway, so it gets a process of its own, outside the pool and its limits.

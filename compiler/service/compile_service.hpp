@@ -2,12 +2,16 @@
 
 #include "compiler/service/code_options.hpp"
 #include "compiler/service/image.hpp"
+#include "support/sha256.hpp"
 
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 
 namespace oribi::service {
+
+using CacheKey = sha::Digest;
 
 struct ServiceOptions {
     std::filesystem::path compiler;  ///< Empty to search for it.
@@ -23,8 +27,13 @@ struct Request {
     CodeOptions options;
     std::vector<std::uint32_t> body_sizes;  ///< Of each defined function, to split a large module by.
     int priority = 0;
-    /// Runs inside `submit` if the code is not cached. What it throws leaves `submit`, and nothing is queued.
-    std::function<void()> on_miss;
+    std::uint32_t piece_bytes = usual_piece_bytes;
+    /// Set if the caller has already looked in the cache under this key.
+    std::optional<CacheKey> missed;
+    bool background = false;  ///< Leave a core to the host, until somebody waits.
+    bool on_demand = false;   ///< Compile only what the ticket asks for.
+    /// Gets each optimised piece as it is finished, with its calls of other pieces unresolved. It runs as `done` does.
+    std::function<void(std::size_t piece, const Image&)> on_piece;
 };
 
 struct Compiled {
@@ -42,8 +51,12 @@ public:
     virtual ~Ticket() = default;
     /// From 0 to 1.
     [[nodiscard]] virtual double progress() const noexcept = 0;
-    /// Somebody is waiting, so it goes before every priority.
+    /// Somebody is waiting, so all of it goes before every priority.
     virtual void hurry() = 0;
+    /// Asks for the whole module, with at least this priority.
+    virtual void want_all(std::int64_t priority) = 0;
+    /// Asks for one piece. The hottest goes first.
+    virtual void want(std::size_t piece, std::uint64_t heat) = 0;
 };
 
 class Pool;
@@ -59,6 +72,10 @@ public:
 
     /// Calls `done` once, on the service's thread or, as for cached code, before returning.
     [[nodiscard]] std::unique_ptr<Ticket> submit(Request request, std::function<void(const Compiled&)> done);
+
+    // The cache alone. None of these starts anything.
+    [[nodiscard]] CacheKey key_of(const Request& request);
+    [[nodiscard]] std::optional<Compiled> cached(const CacheKey& key, std::optional<std::size_t> piece = std::nullopt);
 
     /// Blocks. Throws `std::runtime_error` with the reason on failure.
     [[nodiscard]] std::string listing(Request request, TextKind kind);

@@ -16,6 +16,11 @@ void Interest::deliver(const Compiled& compiled) {
     done(compiled);
 }
 
+void Interest::deliver(std::size_t piece, const Image& image) {
+    const std::scoped_lock lock{mutex_};
+    if (open_ && on_piece_) on_piece_(piece, image);
+}
+
 bool Interest::withdraw() noexcept {
     decltype(done_) done;
     const std::scoped_lock lock{mutex_};
@@ -27,7 +32,7 @@ Job::Job(const CacheKey& key, Request request, std::shared_ptr<Interest> interes
     : key_{key},
       request_{std::move(request)},
       interests_{std::move(interest)},
-      pieces_{split(request_.body_sizes)},
+      pieces_{split(request_.body_sizes, request_.piece_bytes)},
       images_(pieces_.size()) {
     for (std::size_t piece = 0; piece < pieces_.size(); ++piece) {
         unstarted_.push_back(piece);
@@ -38,6 +43,8 @@ Job::Job(const CacheKey& key, Request request, std::shared_ptr<Interest> interes
 
 void Job::absorb(const Job& duplicate) {
     interests_.insert(interests_.end(), duplicate.interests_.begin(), duplicate.interests_.end());
+    for (const auto& interest : duplicate.interests_)
+        for (const std::size_t piece : announced_) interest->deliver(piece, images_[piece]);
 }
 
 std::optional<std::int64_t> Job::priority() {
@@ -47,11 +54,27 @@ std::optional<std::int64_t> Job::priority() {
     return highest;
 }
 
+bool Job::is_background() const {
+    return std::ranges::all_of(interests_, [](const auto& interest) { return interest->background.load(); });
+}
+
+void Job::want(std::size_t piece, std::uint64_t heat) {
+    if (std::ranges::find(unstarted_, piece) != unstarted_.end()) wanted_[piece] = heat;
+}
+
 std::optional<std::size_t> Job::start_piece() {
-    if (unstarted_.empty()) return std::nullopt;
-    const std::size_t piece = unstarted_.back();
-    unstarted_.pop_back();
+    const bool whole = std::ranges::any_of(interests_, [](const auto& interest) { return interest->whole.load(); });
+    if (unstarted_.empty() || (wanted_.empty() && !whole)) return std::nullopt;
+    const auto hottest = std::ranges::max_element(wanted_, {}, [](const auto& entry) { return entry.second; });
+    const std::size_t piece = wanted_.empty() ? unstarted_.back() : hottest->first;
+    wanted_.erase(piece);
+    std::erase(unstarted_, piece);
     return piece;
+}
+
+void Job::announce(std::size_t piece, const Image& image) {
+    announced_.push_back(piece);
+    for (const auto& interest : interests_) interest->deliver(piece, image);
 }
 
 Task Job::task(std::size_t piece, bool optimise, bool with_source) const {

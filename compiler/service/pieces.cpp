@@ -10,11 +10,6 @@
 namespace oribi::service {
 namespace {
 
-// Only small functions are inlined across pieces, so they are no smaller than it takes to keep many cores busy.
-constexpr std::uint64_t min_piece_weight = 28 * 1024;
-constexpr std::uint64_t max_piece_weight = 512 * 1024;
-constexpr std::uint64_t ample_piece_count = 32;
-
 // Calls have 32-bit displacements.
 constexpr std::size_t max_code_size = std::numeric_limits<std::int32_t>::max();
 
@@ -68,10 +63,9 @@ void resolve_calls(Image& image) {
 
 }  // namespace
 
-std::vector<Piece> split(std::span<const std::uint32_t> body_sizes) {
+std::vector<Piece> split(std::span<const std::uint32_t> body_sizes, std::uint64_t target) {
     std::uint64_t left = 0;
     for (const std::uint32_t size : body_sizes) left += weight_of(size);
-    const std::uint64_t target = std::clamp(left / ample_piece_count, min_piece_weight, max_piece_weight);
 
     std::vector<Piece> pieces;
     std::uint32_t next = 0;

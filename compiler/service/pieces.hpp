@@ -11,9 +11,10 @@ struct Piece {
     std::uint64_t weight = 0;  ///< About how many bytes of function bodies it takes as long to compile as.
 };
 
-/// Cuts a module into at least one piece, in order and of about equal weight. Only the sizes decide, so an image never
-/// depends on how many workers made it.
-[[nodiscard]] std::vector<Piece> split(std::span<const std::uint32_t> body_sizes);
+/// Cuts a module into at least one piece, in order and each of about the weight `target`. Only the sizes decide, so an
+/// image never depends on how many workers made it.
+[[nodiscard]] std::vector<Piece> split(std::span<const std::uint32_t> body_sizes,
+                                       std::uint64_t target = usual_piece_bytes);
 
 /// Throws `FormatError` unless every table of the image is in order and stays inside its code.
 void check(const Image& image);

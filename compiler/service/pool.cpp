@@ -2,8 +2,7 @@
 
 #include "compiler/service/worker.hpp"
 #include "support/blocked_signals.hpp"
-
-#include <sched.h>
+#include "support/cpu.hpp"
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/post.hpp>
@@ -22,19 +21,18 @@ constexpr std::chrono::seconds max_idle_time{10};
 /// How often a piece starts again because something else ended its worker.
 constexpr unsigned max_restarts = 3;
 
-unsigned available_cores() {
-    cpu_set_t cores;
-    if (::sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-    return std::max(1U, std::thread::hardware_concurrency());
-}
-
 /// Hands the pieces of waiting jobs to workers. Only the pool's thread uses it, and callbacks reach it only by posting,
 /// so nothing here is entered twice.
 class Scheduler {
 public:
     Scheduler(asio::io_context& io, const ServiceOptions& options, CodeCache& cache,
               std::function<void(const std::string&)> warn)
-        : io_{io}, options_{options}, cache_{cache}, warn_{std::move(warn)}, seats_(options.workers) {}
+        : io_{io},
+          options_{options},
+          cache_{cache},
+          warn_{std::move(warn)},
+          seats_(options.workers != 0 ? options.workers : available_cores()),
+          kept_free_{options.workers == 0 && seats_.size() > 1 ? 1 : 0} {}
 
     void add(const std::shared_ptr<Job>& job) {
         if (closed_) return deliver(*job, {.reason = closed_reason});
@@ -52,12 +50,17 @@ public:
         auto& [job, place] = found->second;
         if (const auto priority = job->priority(); !priority) {
             end(job, {});
-        } else if (auto waiting = queue_.extract(place)) {
+        } else {
+            queue_.erase(place);
             place.first = -*priority;
-            waiting.key() = place;
-            queue_.insert(std::move(waiting));
+            queue_.emplace(place, job);
         }
         dispatch();
+    }
+
+    void want(const CacheKey& key, std::size_t piece, std::uint64_t heat) {
+        if (const auto found = jobs_.find(key); found != jobs_.end()) found->second.job->want(piece, heat);
+        reconsider(key);
     }
 
     /// Ends every worker and fails every job.
@@ -102,12 +105,18 @@ private:
             Seat* const seat = idle_seat();
             if (seat == nullptr) return;
             const std::shared_ptr<Job> job = queue_.begin()->second;
-            if (const auto piece = job->start_piece())
-                start(*seat, {job, *piece, job->optimises()});
-            else
+            if (job->is_background() && std::ranges::count(seats_, nullptr, job_of) <= kept_free_) return;
+            const std::optional<std::size_t> piece = job->start_piece();
+            if (!piece)
                 queue_.erase(queue_.begin());
+            else if (const auto kept = job->piece_count() > 1 ? cache_.load(job->key(), piece) : std::nullopt)
+                accept({job, *piece, job->optimises()}, *kept);
+            else
+                start(*seat, {job, *piece, job->optimises()});
         }
     }
+
+    static const Job* job_of(const Seat& seat) { return seat.attempt.job.get(); }
 
     /// One that has a process, if any has.
     Seat* idle_seat() {
@@ -147,13 +156,23 @@ private:
 
         const Attempt done = std::exchange(seat.attempt, {});
         seat.worker->after(max_idle_time, [&seat] { vacate(seat); });
-        try {
-            auto compiled = done.job->finish_piece(done.piece, std::move(*image));
-            if (compiled && done.job->worth_keeping()) compiled->cached = cache_.store(done.job->key(), *compiled);
-            if (compiled) end(done.job, *compiled);
-        } catch (const FormatError& error) {
-            end(done.job, {.reason = reason_of(error)});
+        accept(done, {.image = std::make_shared<Image>(std::move(*image)), .optimised = done.optimise});
+    }
+
+    /// The cache keeps each piece until it has the whole module, so that a short or killed run helps the next.
+    void accept(const Attempt& done, const Compiled& piece) try {
+        Job& job = *done.job;
+        if (done.optimise) job.announce(done.piece, *piece.image);
+        auto compiled = job.finish_piece(done.piece, *piece.image);
+        if (!compiled) {
+            if (!piece.from_cache && done.optimise == job.optimises()) cache_.store(job.key(), piece, done.piece);
+            return;
         }
+        if (job.worth_keeping()) compiled->cached = cache_.store(job.key(), *compiled);
+        if (compiled->cached && job.piece_count() > 1) cache_.drop_pieces(job.key(), job.piece_count());
+        end(done.job, *compiled);
+    } catch (const FormatError& error) {
+        end(done.job, {.reason = reason_of(error)});
     }
 
     /// Gives a piece that failed to a new process: as it was if it may be blameless, and otherwise unoptimised.
@@ -202,6 +221,7 @@ private:
     CodeCache& cache_;
     std::function<void(const std::string&)> warn_;
     std::vector<Seat> seats_;
+    std::ptrdiff_t kept_free_;  // From background jobs, where there is a seat for each core.
     std::map<CacheKey, Open> jobs_;
     std::map<Place, std::shared_ptr<Job>> queue_;  // Those that may have a piece to start.
     std::uint64_t arrivals_ = 0;
@@ -210,7 +230,6 @@ private:
 
 ServiceOptions with_defaults(ServiceOptions options) {
     options.compiler = find_compiler(std::move(options.compiler));
-    if (options.workers == 0) options.workers = available_cores();
     // The host may change its working directory.
     if (std::error_code error; !options.cache_dir.empty()) options.cache_dir = absolute(options.cache_dir, error);
     return options;
@@ -267,6 +286,10 @@ void Pool::submit(std::shared_ptr<Job> job) {
 
 void Pool::reconsider(const CacheKey& key) {
     asio::post(state_->io, [this, key] { state_->scheduler.reconsider(key); });
+}
+
+void Pool::want(const CacheKey& key, std::size_t piece, std::uint64_t heat) {
+    asio::post(state_->io, [=, this] { state_->scheduler.want(key, piece, heat); });
 }
 
 void Pool::stop() {

@@ -86,8 +86,9 @@ struct Body {
 
     std::vector<LocalGroup> locals;
     Bytes code;
-    std::size_t max_operands = 0;  ///< The greatest height of its operand stack.
-    bool has_vectors = false;      ///< A v128 is on that stack at some point.
+    std::size_t max_operands = 0;     ///< The greatest height of its operand stack.
+    std::uint64_t values_passed = 0;  ///< By its calls, blocks and branches.
+    bool has_vectors = false;         ///< A v128 is on that stack at some point.
 
     [[nodiscard]] std::uint32_t local_count() const noexcept { return locals.empty() ? 0 : locals.back().end; }
 };

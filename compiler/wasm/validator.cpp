@@ -90,10 +90,12 @@ private:
     }
 
     void push(Types types) {
+        body_->values_passed += types.size();
         for (const ValueType type : types) push(type);
     }
 
     void pop(Types types) {
+        body_->values_passed += types.size();
         for (auto type = types.rbegin(); type != types.rend(); ++type) pop(*type);
     }
 
@@ -152,6 +154,7 @@ private:
     void branch_table(const Instruction& instruction) {
         pop(ValueType::i32);
         const Types fallback = label(instruction.index);
+        body_->values_passed += fallback.size() * instruction.labels.size();
         for (const std::uint32_t depth : instruction.labels) {
             const Types types = label(depth);
             if (std::ranges::equal(types, fallback)) continue;

@@ -15,7 +15,7 @@ void ActionSlot::adopt(const std::shared_ptr<LoadedModule>& module) {
     instance_.set_memory(wasm.memory ? &memory_ : nullptr, wasm.memory ? wasm.memory->maximum : std::nullopt);
 }
 
-Instance& ActionSlot::fresh_instance(const std::shared_ptr<LoadedModule>& module, const NativeCode* code) {
+Instance& ActionSlot::fresh_instance(const std::shared_ptr<LoadedModule>& module, const Code* code) {
     if (instance_.module != module) adopt(module);
     instance_.code = code;
     const InitialState& initial = module->initial_state();

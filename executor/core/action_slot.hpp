@@ -9,7 +9,7 @@ namespace oribi::core {
 class ActionSlot {
 public:
     /// The module's `InitialState` has no failure.
-    [[nodiscard]] Instance& fresh_instance(const std::shared_ptr<LoadedModule>& module, const NativeCode* code);
+    [[nodiscard]] Instance& fresh_instance(const std::shared_ptr<LoadedModule>& module, const Code* code);
 
     [[nodiscard]] memory::ActionMemory& memory() noexcept { return memory_; }
 

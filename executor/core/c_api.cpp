@@ -24,7 +24,7 @@ constexpr bool same_value(int in_c, Enum in_cpp) {
 // The enumerations are converted by value, and both sides list them in one order.
 static_assert(same_value(ORIBI_I32, ValueType::i32) && same_value(ORIBI_V128, ValueType::v128));
 static_assert(same_value(ORIBI_TRAP_HOST, TrapKind::host));
-static_assert(same_value(ORIBI_INTERPRETER, Strategy::interpreter));
+static_assert(same_value(ORIBI_BASELINE, Strategy::baseline));
 static_assert(same_value(ORIBI_LOG_ERROR, LogLevel::error));
 static_assert(same_value(ORIBI_BUILTIN_LSHRTI3, Builtin::lshrti3));
 static_assert(same_value(ORIBI_RULES_ANTELOPE_DEPLOYED, Rules::antelope_deployed));
@@ -131,7 +131,7 @@ oribi_status oribi_config_new(oribi_config** config) {
 void oribi_config_delete(oribi_config* config) { delete config; }
 
 oribi_status oribi_config_set_strategy(oribi_config* config, oribi_strategy strategy) {
-    return guarded([&] { config->strategy = checked(strategy, Strategy::interpreter); });
+    return guarded([&] { config->strategy = checked(strategy, Strategy::baseline); });
 }
 
 oribi_status oribi_config_set_compiler(oribi_config* config, const char* program, unsigned workers) {

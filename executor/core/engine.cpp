@@ -16,18 +16,25 @@ core::EngineState::EngineState(EngineOptions options)
 
 Engine::Engine(EngineOptions options) : state_{std::make_shared<core::EngineState>(std::move(options))} {}
 
+Strategy Engine::strategy() const noexcept { return state_->options().strategy; }
+
 Module Engine::load(Bytes wasm, const Imports& imports, const ModuleOptions& options) const {
     auto module = std::make_shared<core::LoadedModule>(state_, wasm, imports, options);
     // Under 2.0 another instance may yet supply what is missing.
-    if (profile_of(options.rules) == Profile::antelope) module->require_all_imports();
+    try {
+        if (options.standalone || profile_of(options.rules) == Profile::antelope) module->require_all_imports();
+    } catch (const ModuleError&) {
+        module->validate();  // A fault of the module itself comes first.
+        throw;
+    }
     module->compile();
     return Access::make<Module>(std::move(module));
 }
 
 std::string Engine::listing(Bytes wasm, Listing kind, const Imports& imports, const ModuleOptions& options) const {
-    ModuleOptions uncached = options;
-    uncached.strategy = Strategy::interpreter;
-    return state_->service().listing(core::LoadedModule{state_, wasm, imports, uncached}.request(),
+    core::LoadedModule module{state_, wasm, imports, options};
+    module.validate();
+    return state_->service().listing(module.request(),
                                      kind == Listing::ir ? service::TextKind::ir : service::TextKind::assembly);
 }
 
@@ -43,14 +50,21 @@ std::optional<Function> Module::function(std::string_view name) const {
 
 ModuleInfo Module::info() const { return core::describe(module_->wasm()); }
 
-CompileStatus Module::status() const { return module_->status(); }
+Tier Module::tier() const noexcept { return module_->tiers().tier(); }
+
+CompileStatus Module::status() const { return module_->tiers().status(); }
 
 CompileStatus Module::wait() const {
-    module_->wait();
+    module_->tiers().wait_until(core::never);
     return status();
 }
 
-void Module::cancel() const { module_->cancel(); }
+CompileStatus Module::wait_for(std::chrono::milliseconds time) const {
+    module_->tiers().wait_until(core::Clock::now() + std::min<std::chrono::milliseconds>(time, std::chrono::years{1}));
+    return status();
+}
+
+void Module::cancel() const { module_->tiers().cancel(); }
 
 const FunctionType& Function::type() const noexcept { return module_->wasm().type_of(index_); }
 

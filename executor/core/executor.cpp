@@ -36,7 +36,7 @@ ExecutorState::ExecutorState(std::shared_ptr<EngineState> engine)
     install_signal_handlers();
 }
 
-void ExecutorState::run_action(Run& run, const std::shared_ptr<LoadedModule>& module, const NativeCode* code,
+void ExecutorState::run_action(Run& run, const std::shared_ptr<LoadedModule>& module, const Code* code,
                                std::uint32_t function, Slot* slots) {
     const wasm::Module& wasm = module->wasm();
     if (wasm.memory && wasm.memory->initial > run.max_pages()) return run.set_trap(TrapKind::memory_limit);
@@ -61,7 +61,7 @@ Outcome ExecutorState::run(const std::shared_ptr<LoadedModule>& module, std::uin
     if (module->wasm().profile == Profile::antelope) {
         const bool huge = options.max_pages > layout::max_native_action_pages;
         if (huge) module->validate();
-        const NativeCode* const code = huge ? nullptr : module->code();
+        const Code* const code = huge ? nullptr : module->tiers().code();
         return with_run(Profile::antelope, options, [&](Run& run) {
             run_action(run, module, code, function, arguments.slots());
             return run.finish(type.results, arguments.slots(), code == nullptr);

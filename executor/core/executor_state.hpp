@@ -54,8 +54,8 @@ private:
     };
 
     [[nodiscard]] Level& level() const noexcept { return *levels_[nesting_ - 1]; }
-    void run_action(Run& run, const std::shared_ptr<LoadedModule>& module, const NativeCode* code,
-                    std::uint32_t function, Slot* slots);
+    void run_action(Run& run, const std::shared_ptr<LoadedModule>& module, const Code* code, std::uint32_t function,
+                    Slot* slots);
 
     std::shared_ptr<EngineState> engine_;
     Alarm alarm_;

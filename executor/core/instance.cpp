@@ -6,6 +6,7 @@ namespace oribi::core {
 
 void Instance::attach(void* storage) noexcept {
     shared = new (storage) layout::Instance{runtime_functions()};
+    shared->fuel = Heat::fuel_per_tick;
     shared->owner = this;
     set_memory(nullptr, std::nullopt);
 }

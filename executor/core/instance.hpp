@@ -38,7 +38,7 @@ struct Instance {
     [[nodiscard]] Slot evaluate(const wasm::Initializer& initializer) const noexcept;
 
     std::shared_ptr<LoadedModule> module;
-    const NativeCode* code = nullptr;  ///< Null if it is interpreted.
+    const Code* code = nullptr;  ///< Null if it is interpreted.
     layout::Instance* shared = nullptr;
     memory::LinearMemory* memory = nullptr;
     std::optional<std::uint32_t> max_pages;  ///< As the memory's owner declared it.

@@ -42,11 +42,10 @@ LoadedModule::LoadedModule(std::shared_ptr<EngineState> engine, Bytes binary, co
     : engine_{std::move(engine)},
       binary_{std::make_shared<const std::vector<std::byte>>(binary.begin(), binary.end())},
       wasm_{wasm::decode_sections(*binary_, options.rules, options.limits)},
-      strategy_{options.strategy.value_or(engine_->options().strategy)},
-      options_{options} {
+      options_{options},
+      tiers_{*engine_, wasm_, options.strategy.value_or(engine_->options().strategy)} {
     // Validation is most of a start. A worker has done it for any cached code, but only under the widest rules.
-    const bool may_be_cached = strategy_ != Strategy::interpreter && !engine_->options().cache_dir.empty();
-    if (!may_be_cached || options.rules != wasm::widest_rules(wasm_.profile)) validate();
+    if (options.rules != wasm::widest_rules(wasm_.profile)) validate();
     bind(imports);
     if (const auto book = engine_->profile()) {
         profile_ = book->add(wasm_);
@@ -81,7 +80,7 @@ void LoadedModule::bind(const Imports& imports) {
 
 void LoadedModule::require_all_imports() const {
     for (const wasm::Import& import : wasm_.imports)
-        if (import.kind == ExternKind::function && imports_[import.index].call == nullptr)
+        if (import.kind != ExternKind::function || imports_[import.index].call == nullptr)
             throw ModuleError{ModuleError::Stage::unlinkable, "unknown import " + full_name(import)};
 }
 
@@ -92,61 +91,12 @@ service::Request LoadedModule::request() const {
     for (const wasm::Body& body : wasm_.bodies)
         request.body_sizes.push_back(static_cast<std::uint32_t>(body.code.size()));
     request.priority = options_.priority;
+    request.piece_bytes = std::max(options_.piece_bytes, 1U);
     return request;
 }
 
 void LoadedModule::compile() {
-    if (strategy_ == Strategy::interpreter) return;
-    status_.state = CompileState::compiling;
-    service::Request wanted = request();
-    wanted.on_miss = [this] { validate(); };
-    ticket_ =
-        engine_->service().submit(std::move(wanted), [this](const service::Compiled& compiled) { finish(compiled); });
-    if (ready_ == nullptr) validate();  // Even cached code can fail to map.
-}
-
-void LoadedModule::finish(const service::Compiled& compiled) {
-    CompileStatus status{CompileState::failed, 1, compiled.from_cache, compiled.reason, compiled.cached};
-    try {
-        if (compiled.image) {
-            code_ = std::make_unique<NativeCode>(*compiled.image, wasm_.functions.size(), wasm_.types.size());
-            ready_.store(code_.get(), std::memory_order_release);
-            status.state = compiled.optimised ? CompileState::optimised : CompileState::unoptimised;
-            if (!write_perf_map(wasm_, *compiled.image, code_->base()))
-                engine_->log(LogLevel::warning, "cannot write the map for perf");
-        }
-    } catch (const std::exception& error) {
-        status.reason = error.what();
-    }
-    if (status.state == CompileState::failed)
-        engine_->log(LogLevel::warning, "a module stays on the interpreter: " + status.reason);
-    const std::lock_guard lock{mutex_};
-    status_ = std::move(status);
-    settled_.notify_all();
-}
-
-CompileStatus LoadedModule::status() const {
-    const std::lock_guard lock{mutex_};
-    CompileStatus status = status_;
-    if (status.state == CompileState::compiling && ticket_) status.progress = ticket_->progress();
-    return status;
-}
-
-void LoadedModule::wait() const {
-    std::unique_lock lock{mutex_};
-    if (status_.state == CompileState::compiling && ticket_) ticket_->hurry();
-    settled_.wait(lock, [&] { return status_.state != CompileState::compiling; });
-}
-
-void LoadedModule::cancel() {
-    std::unique_lock lock{mutex_};
-    std::unique_ptr<service::Ticket> ticket = std::move(ticket_);
-    // Dropping the ticket waits for `finish`, which takes the lock.
-    lock.unlock();
-    ticket.reset();
-    lock.lock();
-    if (status_.state == CompileState::compiling) status_ = {.reason = "the compilation was cancelled"};
-    settled_.notify_all();
+    tiers_.start(request(), [this] { validate(); });
 }
 
 ModuleInfo describe(const wasm::Module& module) {

@@ -1,19 +1,15 @@
 #pragma once
 
 #include <oribi/engine.hpp>
-#include "compiler/service/compile_service.hpp"
 #include "compiler/wasm/module.hpp"
-#include "executor/core/native_code.hpp"
 #include "executor/core/profile.hpp"
+#include "executor/core/tiers.hpp"
 #include "executor/interpreter/interpreter.hpp"
 #include "memory/action_memory.hpp"
 
-#include <condition_variable>
 #include <mutex>
 
 namespace oribi::core {
-
-class EngineState;
 
 /// What every action of an Antelope module starts from.
 struct InitialState {
@@ -32,9 +28,9 @@ public:
                  const ModuleOptions& options);
     ~LoadedModule();
 
-    /// Throws `ModuleError` if a function import has no host function.
+    /// Throws `ModuleError` if an import is not one of the host functions.
     void require_all_imports() const;
-    /// Starts compiling, unless the strategy is to interpret.
+    /// Finds or starts its first code.
     void compile();
     [[nodiscard]] service::Request request() const;
 
@@ -49,42 +45,23 @@ public:
     [[nodiscard]] ModuleProfile* profile() const noexcept { return profile_.get(); }
     [[nodiscard]] const InitialState& initial_state() const noexcept { return *initial_state_; }
 
-    /// The code to run now, after waiting for it if that is the strategy. Null means the interpreter.
-    [[nodiscard]] const NativeCode* code() const {
-        const NativeCode* const code = ready_.load(std::memory_order_acquire);
-        if (code != nullptr || strategy_ != Strategy::aot) [[likely]]
-            return code;
-        wait();
-        return ready_.load(std::memory_order_acquire);
-    }
-
-    [[nodiscard]] CompileStatus status() const;
-    void wait() const;
-    void cancel();
+    [[nodiscard]] Tiers& tiers() noexcept { return tiers_; }
 
 private:
     void bind(const Imports& imports);
-    void finish(const service::Compiled& compiled);
 
     std::shared_ptr<EngineState> engine_;
     std::shared_ptr<const std::vector<std::byte>> binary_;
     wasm::Module wasm_;
     std::optional<interpreter::Program> program_;  ///< Once the bodies are validated.
     std::mutex validation_;
-    Strategy strategy_;
     ModuleOptions options_;
     std::vector<layout::Import> imports_;
     std::vector<std::shared_ptr<void>> import_states_;
     std::vector<Builtin> builtins_;
     std::shared_ptr<ModuleProfile> profile_;
     std::optional<InitialState> initial_state_;  ///< Under the Antelope profile.
-
-    mutable std::mutex mutex_;
-    mutable std::condition_variable settled_;
-    CompileStatus status_;
-    std::unique_ptr<NativeCode> code_;
-    std::atomic<const NativeCode*> ready_{nullptr};
-    std::unique_ptr<service::Ticket> ticket_;  ///< Last, so that it goes first: it waits for `finish`.
+    Tiers tiers_;
 };
 
 [[nodiscard]] ModuleInfo describe(const wasm::Module& module);

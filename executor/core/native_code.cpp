@@ -1,25 +1,53 @@
 #include "executor/core/native_code.hpp"
 
+#include <algorithm>
+
 namespace oribi::core {
+namespace {
 
 using service::Image;
 
-NativeCode::NativeCode(const Image& image, std::size_t functions, std::size_t types)
+template <class Row>
+std::span<const Row> up_to(const std::vector<Row>& rows, std::uint32_t offset) noexcept {
+    return {rows.begin(), std::ranges::upper_bound(rows, offset, {}, &Row::offset)};
+}
+
+}  // namespace
+
+MappedImage::MappedImage(const Image& image)
     : mapping_{memory::whole_host_pages(image.code.size() + 1), memory::Mapping::Access::read_write, "native code"},
-      functions_(functions),
-      entries_(types),
       symbols_{image.symbols},
       frames_{image.frames},
       inlined_{image.inlined} {
     std::ranges::copy(image.code, mapping_.data());
     mapping_.protect(0, mapping_.size(), memory::Mapping::Access::read_execute);
-    for (const Image::Symbol& symbol : symbols_) {
-        std::byte* const address = mapping_.data() + symbol.offset;
+}
+
+std::size_t MappedImage::largest_frame() const noexcept {
+    return frames_.empty() ? 0 : std::ranges::max(frames_, {}, &Image::FrameSize::size).size;
+}
+
+std::optional<CodeFrame> MappedImage::frame_at(std::uintptr_t pc) const noexcept {
+    const std::uintptr_t distance = pc - reinterpret_cast<std::uintptr_t>(base());
+    if (distance >= mapping_.size()) return std::nullopt;
+    const auto offset = static_cast<std::uint32_t>(distance);
+    const auto symbols = up_to(symbols_, offset);
+    const auto frames = up_to(frames_, offset);
+    if (symbols.empty() || frames.empty() || symbols.back().kind == Image::SymbolKind::entry) return CodeFrame{};
+    const auto inlined = up_to(inlined_, offset);
+    const auto first = std::ranges::lower_bound(inlined, symbols.back().offset, {}, &Image::Inlined::offset);
+    return CodeFrame{frames.back().size, symbols.back().index, {first, inlined.end()}, offset};
+}
+
+NativeCode::NativeCode(const Image& image, std::size_t functions, std::size_t types)
+    : Code{functions, types}, image_{image} {
+    for (const Image::Symbol& symbol : image.symbols) {
+        const std::byte* const address = image_.base() + symbol.offset;
         if (symbol.kind == Image::SymbolKind::function) functions_.at(symbol.index) = address;
         if (symbol.kind == Image::SymbolKind::entry)
-            entries_.at(symbol.index) = reinterpret_cast<layout::Entry>(address);
+            entries_.at(symbol.index) = reinterpret_cast<layout::Entry>(const_cast<std::byte*>(address));
     }
-    for (const Image::FrameSize& frame : frames_) largest_frame_ = std::max<std::size_t>(largest_frame_, frame.size);
+    largest_frame_ = image_.largest_frame();
 }
 
 }  // namespace oribi::core

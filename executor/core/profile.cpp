@@ -89,10 +89,10 @@ std::vector<ProfileEntry> ProfileBook::entries() const {
     return sums;
 }
 
-bool write_perf_map(const wasm::Module& module, const service::Image& image, const void* base) {
+bool write_perf_map(const wasm::Module& module, std::span<const service::Image::Symbol> symbols, const void* base) {
     if (::secure_getenv("ORIBI_PERF_MAP") == nullptr) return true;
     std::string lines;
-    for (const service::Image::Symbol& symbol : image.symbols) {
+    for (const service::Image::Symbol& symbol : symbols) {
         const bool is_function =
             symbol.kind != service::Image::SymbolKind::entry && symbol.index != service::Image::no_function;
         std::string name = is_function ? name_of(module, symbol.index) : "(glue)";

@@ -51,8 +51,9 @@ private:
     std::vector<std::shared_ptr<ModuleProfile>> modules_;
 };
 
-/// If `ORIBI_PERF_MAP` is set, tells `perf` the names of the functions of an image that is mapped at `base`.
+/// If `ORIBI_PERF_MAP` is set, tells `perf` the names of functions whose offsets count from `base`.
 /// False if that failed.
-[[nodiscard]] bool write_perf_map(const wasm::Module& module, const service::Image& image, const void* base);
+[[nodiscard]] bool write_perf_map(const wasm::Module& module, std::span<const service::Image::Symbol> symbols,
+                                  const void* base);
 
 }  // namespace oribi::core

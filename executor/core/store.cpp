@@ -87,9 +87,12 @@ Instance& StoreState::link(const std::shared_ptr<LoadedModule>& module) {
     instance.attach(record->block.data());
     instance.shared->imports = record->imports.data();
     instance.shared->tables = record->tables.data();
+    for (const FunctionType& type : wasm.types)
+        record->results.resize(std::max(record->results.size(), type.results.size()));
+    instance.shared->results = record->results.data();
 
     for (const wasm::Import& import : wasm.imports) resolve(*record, import);
-    instance.code = module->code();
+    instance.code = module->tiers().code();
     allocate(*record);
     bytes_per_call_ = std::max(bytes_per_call_, instance.bytes_per_call() + crossing_bytes);
     return records_.emplace_back(std::move(record))->instance;

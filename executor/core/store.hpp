@@ -33,6 +33,7 @@ private:
     struct Record {
         Instance instance;
         std::vector<Slot> block;  ///< The `layout::Instance` and the globals.
+        std::vector<Slot> results;
         std::vector<layout::Import> imports;
         std::vector<layout::FunctionRef> functions;
         std::vector<layout::Table*> tables;

@@ -9,6 +9,7 @@ add_dependencies(oribi_differential oribi-compile)
 add_executable(differential main.cpp)
 target_link_libraries(differential PRIVATE oribi_differential oribi_cli)
 add_test(NAME differential COMMAND differential --count 1000)
+add_test(NAME differential_baseline COMMAND differential --seed 1000 --count 3000 --llvm 0)
 add_test(NAME differential_large COMMAND differential --count 30 --effort 400)
 
 oribi_test(generator_test SOURCES generator_test.cpp LIBRARIES oribi_differential)

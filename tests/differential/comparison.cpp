@@ -1,12 +1,35 @@
 #include "tests/differential/comparison.hpp"
 
 #include <oribi/antelope/contract.hpp>
+#include "executor/core/engine_state.hpp"
+#include "executor/core/loaded_module.hpp"
 
 #include <algorithm>
+#include <random>
 #include <sstream>
 
 namespace oribi::differential {
 namespace {
+
+/// What the host functions of one run see.
+struct Watch {
+    Behaviour& behaviour;
+    const std::function<void()>& meanwhile;
+};
+
+/// Optimises a random piece of a module, now and then.
+class TierChanger {
+public:
+    TierChanger(const Module& module, std::size_t seed) : module_{*core::Access::module(module)}, random_(seed) {}
+
+    void operator()() {
+        if (random_() % 4 == 0) module_.tiers().optimise(random_() % module_.wasm().functions.size());
+    }
+
+private:
+    core::LoadedModule& module_;
+    std::mt19937 random_;
+};
 
 std::uint64_t digest(Bytes memory) {
     static constexpr std::array<std::byte, 1024> zeros{};
@@ -22,14 +45,15 @@ std::uint64_t digest(Bytes memory) {
 std::uint64_t observe(Caller& caller, std::uint64_t value, bool last) {
     // A call in a loop would otherwise spend the whole run reading memory.
     constexpr std::size_t early = 16;
-    std::vector<std::uint64_t>& calls = caller.context<Behaviour>()->host_calls;
+    caller.context<Watch>()->meanwhile();
+    std::vector<std::uint64_t>& calls = caller.context<Watch>()->behaviour.host_calls;
     calls.push_back(value);
     calls.push_back(last || calls.size() < early ? digest(caller.memory()) : caller.memory().size());
     return value * 3 + calls.size();
 }
 
 void scribble(Caller& caller, std::uint32_t address, std::uint32_t value, std::uint32_t length) {
-    std::vector<std::uint64_t>& calls = caller.context<Behaviour>()->host_calls;
+    std::vector<std::uint64_t>& calls = caller.context<Watch>()->behaviour.host_calls;
     calls.insert(calls.end(), {address, value, length});
     for (std::byte& byte : caller.write(address, length)) byte ^= static_cast<std::byte>(value++);
 }
@@ -51,13 +75,17 @@ std::string describe(Outcome outcome, Rules rules) {
     return "result " + std::to_string(outcome.results.at(0).as<std::uint64_t>());
 }
 
-std::vector<Behaviour> run_trials(Executor& executor, const Module& module, const Case& test, bool interpreted) {
+std::vector<Behaviour> run_trials(
+    Executor& executor, const Module& module, const Case& test, bool interpreted,
+    const std::function<void()>& meanwhile = [] {}) {
     const Function main = module.function("main").value();
     std::vector<Behaviour> behaviours;
     for (const Trial& trial : test.trials) {
         Behaviour& behaviour = behaviours.emplace_back();
         RunOptions options = trial.limits;
-        options.context = &behaviour;
+        Watch watch{behaviour, meanwhile};
+        meanwhile();
+        options.context = &watch;
         options.deadline = std::chrono::steady_clock::now() + std::chrono::minutes{2};
         try {
             Outcome outcome = executor.run(main, trial.arguments, options);
@@ -72,9 +100,10 @@ std::vector<Behaviour> run_trials(Executor& executor, const Module& module, cons
     return behaviours;
 }
 
-std::string describe(const Trial& trial, const Behaviour& native, const Behaviour& interpreted) {
+std::string describe(std::string_view tier, const Trial& trial, const Behaviour& native, const Behaviour& interpreted) {
     std::ostringstream out;
-    out << "main(" << std::span{trial.arguments} << " ) with at most " << trial.limits.max_pages.value() << " pages";
+    out << "on " << tier << " code, main(" << std::span{trial.arguments} << " ) with at most "
+        << trial.limits.max_pages.value() << " pages";
     if (trial.limits.max_call_depth) out << " and " << *trial.limits.max_call_depth << " frames";
     const std::size_t agreed =
         std::ranges::mismatch(native.host_calls, interpreted.host_calls).in1 - native.host_calls.begin();
@@ -100,24 +129,38 @@ const Imports& host_imports() {
     return imports;
 }
 
-Comparison::Comparison(const std::filesystem::path& compiler)
-    : plain_{engine_options(compiler, false)}, self_checking_{engine_options(compiler, true)} {}
+Comparison::Comparison(const std::filesystem::path& compiler, bool optimises)
+    : optimises_{optimises}, plain_{engine_options(compiler, false)}, self_checking_{engine_options(compiler, true)} {}
 
 Verdict Comparison::compare(const Case& test, Bytes reference) try {
-    auto& [engine, executor] = test.self_check ? self_checking_ : plain_;
-    const Module compiled = engine.load(test.wasm, host_imports(), test.options);
+    Setup& setup = test.self_check ? self_checking_ : plain_;
+    const auto load = [&](Strategy strategy, std::uint32_t piece_bytes = usual_piece_bytes) {
+        ModuleOptions options = test.options;
+        options.strategy = strategy;
+        options.piece_bytes = piece_bytes;
+        return setup.engine.load(test.wasm, host_imports(), options);
+    };
+    const std::optional<Module> compiled = optimises_ ? std::optional{load(Strategy::aot)} : std::nullopt;
     const Module interpreted =
-        engine.load(reference, host_imports(), {.rules = test.options.rules, .strategy = Strategy::interpreter});
-    const std::vector<Behaviour> expected = run_trials(executor, interpreted, test, true);
-    // A second attempt would hide a crash of the optimiser.
-    if (const CompileStatus status = compiled.wait(); !status.reason.empty()) return {status.reason};
-    const std::vector<Behaviour> found = run_trials(executor, compiled, test, false);
+        setup.engine.load(reference, host_imports(), {.rules = test.options.rules, .strategy = Strategy::interpreter});
+    const std::vector<Behaviour> expected = run_trials(setup.executor, interpreted, test, true);
 
-    Verdict verdict;
-    for (std::size_t trial = 0; trial < found.size(); ++trial) {
-        if (found[trial] != expected[trial]) return {describe(test.trials[trial], found[trial], expected[trial])};
-        verdict.failed_trials += found[trial].failed ? 1 : 0;
-    }
+    Verdict verdict{.failed_trials = static_cast<unsigned>(std::ranges::count_if(expected, &Behaviour::failed))};
+    const auto check = [&](std::string_view tier, const std::vector<Behaviour>& found) {
+        const std::size_t trial = std::ranges::mismatch(found, expected).in1 - found.begin();
+        if (trial != found.size() && verdict.difference.empty())
+            verdict.difference = describe(tier, test.trials[trial], found[trial], expected[trial]);
+    };
+    check("baseline", run_trials(setup.executor, load(Strategy::baseline), test, false));
+    if (!compiled) return verdict;
+    // A second attempt would hide a crash of the optimiser.
+    if (const CompileStatus status = compiled->wait(); !status.reason.empty()) return {status.reason};
+    check("LLVM's", run_trials(setup.executor, *compiled, test, false));
+
+    // A contract changes tier only as a whole, which the runs above cover: they share an executor.
+    if (test.options.rules != Rules::wasm2 || !test.options.optimise) return verdict;
+    const Module tiered = load(Strategy::tiered, 1);
+    check("changing", run_trials(setup.executor, tiered, test, false, TierChanger{tiered, test.wasm.size()}));
     return verdict;
 } catch (const std::exception& error) {
     return {error.what()};

@@ -22,10 +22,11 @@ struct Verdict {
     unsigned failed_trials = 0;
 };
 
-/// Runs cases on both engines. One thread uses it.
+/// Runs cases on every engine, and as they change tier. One thread uses it.
 class Comparison {
 public:
-    explicit Comparison(const std::filesystem::path& compiler);
+    /// Unless it `optimises`, it leaves out LLVM.
+    explicit Comparison(const std::filesystem::path& compiler, bool optimises = true);
 
     [[nodiscard]] Verdict compare(const Case& test) { return compare(test, test.wasm); }
     /// The interpreter gets `reference` in place of the case's module.
@@ -36,9 +37,10 @@ private:
         explicit Setup(EngineOptions options) : engine{std::move(options)} {}
 
         Engine engine;
-        Executor executor{engine};  // For both engines and all cases, so that whatever a reset misses shows.
+        Executor executor{engine};  // For all engines and all cases, so that whatever a reset misses shows.
     };
 
+    bool optimises_;
     Setup plain_;
     Setup self_checking_;
 };

@@ -1,4 +1,4 @@
-// Compares the two engines on generated modules.
+// Compares the engines on generated modules.
 
 #include "tests/differential/comparison.hpp"
 #include "tests/differential/options.hpp"
@@ -16,14 +16,17 @@ namespace {
 
 constexpr std::string_view usage =
     R"(usage: differential [--seed FIRST] [--count N] [--jobs N] [--effort N] [--unoptimised PERCENT] [--save DIR]
+                    [--llvm PERCENT]
 Each seed makes one module, of about --effort instructions if that is given. A module on which the engines differ is
 written to DIR/SEED.wasm, and the exit status is then 1. Each progress line has the options that resume from there.
+With --llvm, only that share of the modules goes through LLVM, which takes most of the time.
 )";
 
 struct Options {
     std::uint64_t seed = 0;
     std::uint64_t count = 1000;
     unsigned jobs = 1;
+    unsigned llvm = 100;
     Mix mix;
     std::filesystem::path save = ".";
 };
@@ -35,6 +38,7 @@ Options parse(std::span<char*> words) {
                           {"--jobs", cli::into(options.jobs)},
                           {"--effort", cli::into(options.mix.effort)},
                           {"--unoptimised", cli::into(options.mix.unoptimised)},
+                          {"--llvm", cli::into(options.llvm)},
                           {"--save", cli::into(options.save)}});
     if (options.jobs == 0) throw std::invalid_argument{"at least one job"};
     return options;
@@ -56,10 +60,10 @@ public:
 
 private:
     void work() {
-        Comparison comparison{{}};
+        Comparison with_llvm{{}}, without_llvm{{}, false};
         while (const auto seed = take()) {
             const Case test = generate(*seed, options_.mix);
-            record(*seed, test, comparison.compare(test));
+            record(*seed, test, (*seed % 100 < options_.llvm ? with_llvm : without_llvm).compare(test));
         }
     }
 

@@ -1,6 +1,8 @@
-// The first byte picks the rules. A module that they admit also runs, briefly, on the interpreter.
+// The first byte picks the rules. A module that they admit also runs, briefly: for one target on the interpreter, and
+// for the other on baseline code too, which must end in the same way.
 
 #include <oribi/oribi.hpp>
+#include "compiler/baseline/compiler.hpp"
 #include "tests/differential/generator.hpp"
 #include "tests/fuzz/target.hpp"
 
@@ -34,21 +36,48 @@ Imports imports_for(const ModuleInfo& info) {
     return imports;
 }
 
-void run(Bytes input) try {
-    static const Engine engine{{.strategy = Strategy::interpreter, .self_check = true}};
+/// Nothing if there is nothing to call, or the call takes too long.
+std::optional<Outcome> call(Bytes wasm, Rules rules, Strategy strategy) {
+    static const Engine engine{{.self_check = true}};
     static Executor executor{engine};
-    if (input.empty()) return;
-    const Rules rules = rule_sets[std::to_integer<std::size_t>(input[0]) % rule_sets.size()];
-    const ModuleInfo info = validate(input.subspan(1), rules);
-    const Module module = engine.load(input.subspan(1), imports_for(info), {.rules = rules});
-    if (info.exports.empty() || info.exports.back().kind != ExternKind::function) return;
+    const ModuleInfo info = validate(wasm, rules);
+    const Module module = engine.load(wasm, imports_for(info), {.rules = rules, .strategy = strategy});
+    if (info.exports.empty() || info.exports.back().kind != ExternKind::function) return std::nullopt;
 
     std::vector<Value> arguments;
     for (const ValueType type : info.exports.back().type.params)
         arguments.emplace_back(type, Slot{type == ValueType::i32 ? 1000U : 0U, 0});
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds{2};
-    (void)executor.run(*module.function(info.exports.back().name), arguments,
-                       {.max_pages = 8, .max_call_depth = 251, .deadline = deadline});
+    const auto deadline =
+        std::chrono::steady_clock::now() + std::chrono::milliseconds{strategy == Strategy::baseline ? 20 : 2};
+    Outcome outcome = executor.run(*module.function(info.exports.back().name), arguments,
+                                   {.max_pages = 8, .max_call_depth = 251, .deadline = deadline});
+    if (outcome.trap && outcome.trap->kind == TrapKind::deadline) return std::nullopt;
+    // A reference is an address.
+    std::erase_if(outcome.results, [](const Value& value) { return value.type() == ValueType::funcref; });
+    return outcome;
+}
+
+/// Every function, called or not, compiles within the bounds that stacks are sized by.
+void compile_all(Bytes wasm, Rules rules) {
+    const wasm::Module module = wasm::decode(wasm, rules);
+    if (!baseline::accepts(module)) return;
+    const std::vector<baseline::Target> targets(module.functions.size() + module.types.size());
+    const std::size_t largest = baseline::largest_frame(module);
+    for (std::uint32_t target = 0; target < targets.size(); ++target)
+        check(baseline::compile({module, targets.data()}, target).frame_bytes + sizeof(void*) <= largest);
+}
+
+template <bool with_baseline>
+void run(Bytes input) try {
+    if (input.empty()) return;
+    const Rules rules = rule_sets[std::to_integer<std::size_t>(input[0]) % rule_sets.size()];
+    const std::optional<Outcome> expected = call(input.subspan(1), rules, Strategy::interpreter);
+    if (!with_baseline) return;
+    compile_all(input.subspan(1), rules);
+    const std::optional<Outcome> found = call(input.subspan(1), rules, Strategy::baseline);
+    if (!expected || !found) return;
+    check(found->results == expected->results && found->trap.has_value() == expected->trap.has_value());
+    check(!found->trap || found->trap->kind == expected->trap->kind);
 } catch (const ModuleError&) {
     return;
 } catch (const ResourceError&) {
@@ -57,6 +86,7 @@ void run(Bytes input) try {
 
 }  // namespace
 
-constinit const Target module_target{"module", seeds, run};
+constinit const Target module_target{"module", seeds, run<false>};
+constinit const Target baseline_target{"baseline", seeds, run<true>};
 
 }  // namespace oribi::fuzz

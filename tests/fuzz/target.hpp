@@ -18,6 +18,7 @@ struct Target {
 };
 
 extern const Target abi_target;
+extern const Target baseline_target;
 extern const Target block_log_target;
 extern const Target cache_entry_target;
 extern const Target module_target;

@@ -8,7 +8,9 @@ void PrintTo(const Value& value, std::ostream* out) {
     *out << value.bits().low << std::dec;
 }
 
-void PrintTo(Strategy strategy, std::ostream* out) { *out << (strategy == Strategy::aot ? "aot" : "interpreter"); }
+void PrintTo(Strategy strategy, std::ostream* out) {
+    *out << std::array{"tiered", "aot", "interpreter", "baseline"}.at(static_cast<std::size_t>(strategy));
+}
 
 }  // namespace oribi
 

@@ -59,7 +59,9 @@ protected:
 
 }  // namespace oribi::test
 
-#define ORIBI_ENGINE_SUITE(name)                                                                                \
-    struct name : ::oribi::test::EngineTest {};                                                                 \
-    INSTANTIATE_TEST_SUITE_P(on, name, testing::Values(::oribi::Strategy::aot, ::oribi::Strategy::interpreter), \
-                             testing::PrintToStringParamName())
+#define ORIBI_ENGINE_SUITE(name)                                                                              \
+    struct name : ::oribi::test::EngineTest {};                                                               \
+    INSTANTIATE_TEST_SUITE_P(                                                                                 \
+        on, name,                                                                                             \
+        testing::Values(::oribi::Strategy::aot, ::oribi::Strategy::baseline, ::oribi::Strategy::interpreter), \
+        testing::PrintToStringParamName())

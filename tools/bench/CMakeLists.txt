@@ -9,6 +9,12 @@ add_executable(oribi-bench-chain big_chain.cpp)
 target_link_libraries(oribi-bench-chain PRIVATE oribi_chain_maker oribi_cli oribi_wat)
 add_dependencies(oribi-bench-chain oribi-compile)
 
+add_executable(oribi-bench-contracts many_contracts.cpp)
+target_link_libraries(oribi-bench-contracts PRIVATE oribi_chain_maker oribi_cli oribi_wat)
+
+add_executable(oribi-bench-baseline baseline.cpp)
+target_link_libraries(oribi-bench-baseline PRIVATE oribi_baseline oribi_cli)
+
 find_package(benchmark REQUIRED)
 add_executable(oribi-bench-parts parts.cpp)
 target_link_libraries(oribi-bench-parts PRIVATE oribi_core oribi_wat benchmark::benchmark)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import time
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -75,23 +74,6 @@ class Chain:
             return 1e6 * self.replay(command, programs.warm) / per
 
         return {name: partial(run, command) for name, command in commands.items()}
-
-    def cold_starts(self) -> dict[str, Contestant]:
-        """Seconds until the timed blocks, with no cache. Nearly all of that is compiling."""
-        cold = {"ORIBI_CACHE_DIR": ""}
-
-        def alone() -> float:
-            start = time.perf_counter()
-            command = [self.programs.oribi, "replay", self.folder, "--json", "--to", self.after]
-            result = json.loads(output_of(command, cold))
-            expect(f"the count of interpreted actions in {self.folder}", result["interpreted_actions"], 0)
-            return time.perf_counter() - start
-
-        runtimes = {"oc": "oc", "adapter": "oribi"} if self.programs.adapter else {"oc": "oc"}
-        return {"oribi": alone} | {
-            name: partial(self.replay, self.in_spring(runtime), cold, "seconds_before")
-            for name, runtime in runtimes.items()
-        }
 
 
 class Kernels:

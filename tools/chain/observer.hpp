@@ -2,6 +2,8 @@
 
 #include "tools/chain/execution/receipts.hpp"
 
+#include <oribi/module.hpp>
+
 namespace oribi::chain {
 
 /// What a block did, with everything that its traces show. The views end with the call that is given them.
@@ -29,8 +31,8 @@ public:
     virtual void on_suspect(Divergence& /*divergence*/, std::uint32_t /*block*/, const ActionReceipt& /*receipt*/,
                             const Digest& /*action_digest*/) {}
 
-    /// From `Contracts`, while one that is needed compiles. True asks to be called again.
-    virtual bool on_idle() { return false; }
+    /// From `Contracts`, before it waits for optimised code. This may do other work meanwhile, or cancel it.
+    virtual void on_waiting(const Module& /*module*/) {}
 };
 
 }  // namespace oribi::chain

@@ -17,13 +17,14 @@ std::filesystem::path cache_directory() {
 
 }  // namespace
 
-EngineOptions default_engine_options() {
-    return {.strategy = Strategy::aot, .log = log, .cache_dir = cache_directory()};
-}
+EngineOptions default_engine_options() { return {.log = log, .cache_dir = cache_directory()}; }
 
 void add_engine_option(Command& command, EngineOptions& options) {
-    static constexpr Choice<Strategy> engines[] = {{"aot", Strategy::aot}, {"interpreter", Strategy::interpreter}};
-    command.choice("--engine", options.strategy, engines, "What runs the code (default: aot)");
+    static constexpr Choice<Strategy> engines[] = {{"tiered", Strategy::tiered},
+                                                   {"aot", Strategy::aot},
+                                                   {"baseline", Strategy::baseline},
+                                                   {"interpreter", Strategy::interpreter}};
+    command.choice("--engine", options.strategy, engines, "What runs the code (default: tiered)");
 }
 
 void add_chain_option(Command& command, chain::Network& network) {

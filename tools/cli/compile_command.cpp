@@ -31,8 +31,8 @@ void compile_ahead(Bytes wasm, const CompileOptions& options) {
     if (!wants_cache && options.output)
         log(LogLevel::warning, "there is no code cache, so the native code is not kept");
     const Rules rules = options.module.rules;
-    const CompileStatus status =
-        wait_with_progress(Engine{settings}.load(wasm, imports_under(rules), {.rules = rules}));
+    const CompileStatus status = wait_with_progress(
+        Engine{settings}.load(wasm, imports_under(rules), {.rules = rules, .strategy = Strategy::aot}));
     if (status.state == CompileState::failed)
         throw std::runtime_error{options.module.path.string() + ": " + status.reason};
     if (!wants_cache && !options.output)

@@ -70,7 +70,10 @@ int run(const Options& options) try {
     replay::ReplayOptions replay = options.replay;
     check_usage(replay, options.manifest);
     if (!replay.checkpoints.empty()) stop_on_signals();
-    const Engine engine{options.engine};
+    EngineOptions settings = options.engine;
+    // What is timed is warm code.
+    if (replay.time_after && settings.strategy == Strategy::tiered) settings.strategy = Strategy::aot;
+    const Engine engine{settings};
     const ProfileReport profile{engine, options.profile};
     if (!options.manifest.file.empty()) {
         const int status = run_manifest(engine, options.manifest, replay, options.json);

@@ -111,10 +111,10 @@ int run_module(Bytes wasm, const RunCommandOptions& options) {
 
     const Engine engine{options.engine};
     const ProfileReport profile{engine, options.profile};
-    const Module module = engine.load(wasm, wasi::imports(), {.rules = options.module.rules});
+    const Module module = engine.load(wasm, wasi::imports(), {.rules = options.module.rules, .standalone = true});
     const Function function = function_to_call(module, options);
     const auto arguments = options.invoke ? parse_arguments(options, function.type()) : std::vector<Value>{};
-    wait_with_progress(module);
+    if (engine.strategy() == Strategy::aot) wait_with_progress(module);
 
     RunOptions run_options{.context = &process};
     if (options.timeout) run_options.deadline = std::chrono::steady_clock::now() + *options.timeout;

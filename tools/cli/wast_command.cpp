@@ -83,7 +83,9 @@ private:
         if (!command.failure) instances_.erase("");
         const Module module = engine_.load(command.module);
         // Falling back to the interpreter would hide a fault of the compiler.
-        if (const CompileStatus status = module.wait(); !status.reason.empty()) throw std::runtime_error{status.reason};
+        if (const CompileStatus status = engine_.strategy() == Strategy::aot ? module.wait() : CompileStatus{};
+            !status.reason.empty())
+            throw std::runtime_error{status.reason};
         const auto [outcome, made] = store_.instantiate(executor_, module);
         check(command, outcome);
         if (!made) return;

@@ -223,7 +223,7 @@ PushResult LocalChain::push(const Engine& engine, Name account, Name action, con
         std::max(parts_->extras.slot + 1, slot_of(std::max(wall_time(), first_slot_time)));
 
     Contracts contracts{engine};
-    if (const auto& code = state.account(account).code) contracts.get(*code, account).module().wait();
+    if (const auto& code = state.account(account).code) (void)contracts.get(*code, account);  // Not to be timed.
     TransactionRunner runner{state, contracts};
     runner.actions().block = {.number = block, .slot = slot, .era = Era::savanna, .producers = {0, {{system_account}}}};
 

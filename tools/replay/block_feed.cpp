@@ -1,5 +1,7 @@
 #include "tools/replay/block_feed.hpp"
 
+#include "support/cpu.hpp"
+
 namespace oribi::replay {
 
 BlockFeed::BlockFeed(const Engine& engine, ChainState& chain, const BlockLog* log, const ReplayOptions& options)
@@ -13,7 +15,13 @@ BlockFeed::BlockFeed(const Engine& engine, ChainState& chain, const BlockLog* lo
     scout_.emplace(*log, chain.state, contracts_);
 }
 
-bool BlockFeed::on_idle() { return executing_ != nullptr && scout_->advance(executing_->start, stretch_.horizon); }
+void BlockFeed::on_waiting(const Module& module) {
+    using namespace std::chrono_literals;
+    for (bool busy = true; module.wait_for(busy ? 0ms : 20ms).state == CompileState::compiling;) {
+        if (options_.stop != nullptr && *options_.stop) return module.cancel();
+        busy = executing_ != nullptr && scout_->advance(executing_->start, stretch_.horizon);
+    }
+}
 
 void BlockFeed::apply(std::uint32_t last, const Stretch& stretch, const std::function<bool()>& pause) {
     stretch_ = stretch;
@@ -27,7 +35,7 @@ void BlockFeed::apply(std::uint32_t last, const Stretch& stretch, const std::fun
     run_pipeline({.decode = decode,
                   .execute = [&](std::size_t place) { execute(ring_[place]); },
                   .verify = [&](std::size_t place) { verify(ring_[place]); }},
-                 options_.threaded.value_or(has_second_core()));
+                 options_.threaded.value_or(available_cores() > 1));
     executing_ = nullptr;
 }
 

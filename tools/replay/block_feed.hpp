@@ -43,7 +43,7 @@ private:
         std::vector<AppliedBlock> applied;
     };
 
-    bool on_idle() override;
+    void on_waiting(const Module& module) override;
     void execute(Batch& batch);
     void verify(const Batch& batch);
 

@@ -1,7 +1,5 @@
 #include "tools/replay/pipeline.hpp"
 
-#include <sched.h>
-
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -101,12 +99,6 @@ void run_pipeline(const Stages& stages, bool threaded) {
     Pipeline pipeline{stages};
     threaded ? pipeline.run_threaded() : pipeline.run_in_turn();
     pipeline.rethrow();
-}
-
-bool has_second_core() {
-    cpu_set_t cores;
-    // It only fails on a machine with more cores than the set holds.
-    return ::sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) > 1;
 }
 
 }  // namespace oribi::replay

@@ -19,7 +19,4 @@ struct Stages {
 /// execution failed is still verified, since an earlier block of it may be the cause.
 void run_pipeline(const Stages& stages, bool threaded);
 
-/// Whether this process may use more than one core.
-[[nodiscard]] bool has_second_core();
-
 }  // namespace oribi::replay

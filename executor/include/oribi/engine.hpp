@@ -12,9 +12,10 @@ class EngineState;
 }
 
 enum class Strategy : std::uint8_t {
-    tiered,       ///< Interpret until native code is ready.
-    aot,          ///< The first run waits for native code.
+    tiered,       ///< Start on baseline code, and optimise what is hot.
+    aot,          ///< The first run waits for optimised code.
     interpreter,  ///< Never compile.
+    baseline,     ///< Never optimise.
 };
 
 enum class LogLevel : std::uint8_t { debug, info, warning, error };
@@ -44,6 +45,8 @@ struct ModuleOptions {
     int priority = 0;                  ///< Higher compiles sooner.
     bool optimise = true;              ///< False compiles several times faster, to slower code.
     bool baseline_cpu = false;         ///< Native code uses nothing beyond x86-64-v2, whatever this CPU has.
+    bool standalone = false;           ///< Refuse an import that is no host function, as Antelope's rules always do.
+    std::uint32_t piece_bytes = usual_piece_bytes;
 };
 
 enum class Listing : std::uint8_t { ir, assembly };
@@ -53,7 +56,9 @@ class ORIBI_API Engine {
 public:
     explicit Engine(EngineOptions options = {});
 
-    /// Validates a module, binds it to `imports` and starts compiling it. It copies what it needs and does not wait.
+    [[nodiscard]] Strategy strategy() const noexcept;
+
+    /// Validates a module and binds it to `imports`. It copies what it needs, and does not wait for LLVM.
     /// Throws `ModuleError`.
     [[nodiscard]] Module load(Bytes wasm, const Imports& imports = {}, const ModuleOptions& options = {}) const;
 

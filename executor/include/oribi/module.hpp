@@ -44,12 +44,15 @@ private:
     std::uint32_t index_;
 };
 
+enum class Tier : std::uint8_t { interpreter, baseline, optimised };
+
+/// How far LLVM is with a module.
 enum class CompileState : std::uint8_t {
-    interpreted,  ///< Native code was not asked for, or its compilation was cancelled.
+    interpreted,  ///< Its code was not asked for, or the compilation was cancelled.
     compiling,
     optimised,
     unoptimised,  ///< Native code from a second attempt, after the first passed a limit.
-    failed,       ///< It stays on the interpreter.
+    failed,       ///< The module stays in its tier.
 };
 
 struct CompileStatus {
@@ -65,10 +68,14 @@ class ORIBI_API Module {
 public:
     [[nodiscard]] std::optional<Function> function(std::string_view name) const;
     [[nodiscard]] ModuleInfo info() const;
+    /// What a run would start in now.
+    [[nodiscard]] Tier tier() const noexcept;
+    /// Under `Strategy::tiered` this also asks for optimised code, hot or not, so that whoever polls sees it arrive.
     [[nodiscard]] CompileStatus status() const;
     /// Blocks until the module is no longer compiling, and moves it to the front of the queue meanwhile.
     CompileStatus wait() const;
-    /// Gives up on native code that is not ready, as dropping the module does. It then stays on the interpreter.
+    CompileStatus wait_for(std::chrono::milliseconds time) const;
+    /// Gives up on optimised code that is not ready, as dropping the module does. It then stays in its tier.
     void cancel() const;
 
 private:

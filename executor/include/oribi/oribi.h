@@ -71,7 +71,7 @@ typedef enum oribi_trap_kind {
 typedef struct oribi_config oribi_config;
 typedef struct oribi_engine oribi_engine;
 
-typedef enum oribi_strategy { ORIBI_TIERED, ORIBI_AOT, ORIBI_INTERPRETER } oribi_strategy;
+typedef enum oribi_strategy { ORIBI_TIERED, ORIBI_AOT, ORIBI_INTERPRETER, ORIBI_BASELINE } oribi_strategy;
 typedef enum oribi_log_level { ORIBI_LOG_DEBUG, ORIBI_LOG_INFO, ORIBI_LOG_WARNING, ORIBI_LOG_ERROR } oribi_log_level;
 
 /* Called from any thread. The message need not end in a zero byte. */

@@ -34,7 +34,10 @@ TEST(split, pieces_are_balanced) {
     EXPECT_THAT(ends({10, 10, 900'000, 10, 10}), ElementsAre(2, 3, 5));
 }
 
-TEST(split, a_huge_module_gets_larger_pieces) { EXPECT_EQ(split(Sizes(34'000, 900)).size(), 60); }
+TEST(split, pieces_keep_the_size_that_is_asked_for) {
+    EXPECT_EQ(split(Sizes(34'000, 900), 512 * 1024).size(), 60);
+    EXPECT_EQ(split(Sizes(100, 900), 1).size(), 100);
+}
 
 TEST(split, every_function_is_in_one_piece) {
     std::mt19937 random{1};

@@ -113,8 +113,8 @@ std::vector<std::uint32_t> pointers() {
 
 class SequenceCheck {
 public:
-    SequenceCheck(Subject& oracle, Subject& native, Findings& findings)
-        : oracle_{oracle}, native_{native}, findings_{findings} {}
+    SequenceCheck(std::string_view tier, Subject& oracle, Subject& native, Findings& findings)
+        : tier_{tier}, oracle_{oracle}, native_{native}, findings_{findings} {}
 
     /// The first difference, if there is one.
     std::optional<std::string> run(const Sequence& sequence, Profile profile) {
@@ -143,11 +143,12 @@ private:
         // A busy machine may not have run it at all.
         if (!hangs && found.ending == endless) found = native_.run(input, 2s);
         if (hangs ? found.ending == endless : found == expected) return std::nullopt;
-        return fmt::format("with p={:#x} c={:d} endless={:d}, native code {} and the interpreter {}{}", input.pointer,
-                           input.condition, input.endless, found.ending, expected.ending,
+        return fmt::format("with p={:#x} c={:d} endless={:d}, {} code {} and the interpreter {}{}", input.pointer,
+                           input.condition, input.endless, tier_, found.ending, expected.ending,
                            found.ending == expected.ending ? ", but the host sees other things" : "");
     }
 
+    std::string_view tier_;
     Subject& oracle_;
     Subject& native_;
     Findings& findings_;
@@ -165,21 +166,29 @@ Trials::Trials() : engine_{{.strategy = Strategy::aot, .compile_workers = 1}}, i
 
 Findings Trials::compare(std::span<const Sequence> sequences, const ModuleOptions& options) {
     const Profile profile = profile_of(options.rules);
-    const Module compiled = engine_.load(make_module(sequences, profile, false), imports_, options);
+    const auto wasm = make_module(sequences, profile, false);
+    const Module compiled = engine_.load(wasm, imports_, options);
     Subject oracle{executor_,
                    engine_.load(make_module(sequences, profile, true), imports_,
                                 {.rules = options.rules, .strategy = Strategy::interpreter}),
                    profile};
     // A second attempt would hide a crash of the optimiser.
     if (const CompileStatus status = compiled.wait(); !status.reason.empty()) return {0, {status.reason}};
-    Subject native{executor_, compiled, profile};
+    std::vector<std::pair<std::string_view, Subject>> subjects{{"LLVM's", {executor_, compiled, profile}}};
+    // The baseline compiler has no options, so once for each profile is enough.
+    if (options.optimise) {
+        const Module baseline = engine_.load(wasm, imports_, {.rules = options.rules, .strategy = Strategy::baseline});
+        subjects.emplace_back("baseline", Subject{executor_, baseline, profile});
+    }
 
     Findings findings;
     for (std::size_t i = 0; i < sequences.size(); ++i) {
         oracle.choose(i);
-        native.choose(i);
-        if (const auto difference = SequenceCheck{oracle, native, findings}.run(sequences[i], profile))
-            findings.differences.push_back(describe(sequences[i]) + ": " + *difference);
+        for (auto& [tier, native] : subjects) {
+            native.choose(i);
+            if (const auto difference = SequenceCheck{tier, oracle, native, findings}.run(sequences[i], profile))
+                findings.differences.push_back(describe(sequences[i]) + ": " + *difference);
+        }
     }
     return findings;
 }

@@ -1,4 +1,6 @@
 // Which engine runs a module, with the real compiler.
+#include "executor/core/engine_state.hpp"
+#include "executor/core/loaded_module.hpp"
 #include "tests/support/guest.hpp"
 #include "tests/support/temp_dir.hpp"
 
@@ -52,16 +54,127 @@ protected:
     TempDir folder;
 };
 
-TEST_F(tiers, the_first_action_is_interpreted_and_later_ones_are_native) {
+TEST_F(tiers, the_first_action_runs_on_baseline_code_and_later_ones_on_optimised) {
     const Engine engine{{.compiler = gated_compiler()}};
     Executor executor{engine};
     const Module module = engine.load(adder(1), {}, {.rules = Rules::antelope});
-    EXPECT_TRUE(interpreted(executor, module, 1));
+    EXPECT_FALSE(interpreted(executor, module, 1));
+    EXPECT_EQ(module.tier(), Tier::baseline);
     EXPECT_EQ(module.status().state, CompileState::compiling);
     open_gate();
     EXPECT_EQ(module.wait().state, CompileState::optimised);
     EXPECT_FALSE(interpreted(executor, module, 1));
+    EXPECT_EQ(module.tier(), Tier::optimised);
     EXPECT_THAT(read_text("/proc/" + std::to_string(worker()) + "/status"), HasSubstr("Seccomp:\t2"));
+}
+
+/// `main` calls `inner` through `middle` until the host says stop, and then `inner` traps.
+std::vector<std::byte> program() {
+    return wat(R"wat(
+        (import "host" "go_on" (func $go_on (param i64) (result i32)))
+        (table funcref (elem $inner))
+        (func $inner (param i32 f64 i64) (result i64 f64)
+          (if (i32.eqz (local.get 0)) (then unreachable))
+          (loop (br_if 0 (local.tee 0 (i32.sub (local.get 0) (i32.const 1)))))
+          (i64.add (local.get 2) (i64.const 1)) (f64.add (local.get 1) (f64.const 2)))
+        (func $middle (param i32 i64) (result i64)
+          (call_indirect (param i32 f64 i64) (result i64 f64) (local.get 0) (f64.const 1) (local.get 1) (i32.const 0))
+          (i64.add (i64.trunc_f64_s)))
+        (func (export "main") (local $sum i64)
+          (loop (local.set $sum (call $middle (call $go_on (local.get $sum)) (local.get $sum))) (br 0)))
+    )wat");
+}
+
+/// Runs it while `go_on` holds, checks each sum, and returns the backtrace.
+std::vector<std::uint32_t> run_program(const Engine& engine, const std::function<bool(const Module&)>& go_on) {
+    std::optional<Module> module;
+    std::uint64_t expected = 0;
+    Imports imports;
+    imports.define("host", "go_on", [&](std::uint64_t sum) {
+        EXPECT_EQ(sum, std::exchange(expected, expected + 4));
+        return go_on(*module) ? 100'000 : 0;
+    });
+    module = engine.load(program(), imports, {.piece_bytes = 1});
+    const Outcome outcome = Executor{engine}.run(module->function("main").value(), {});
+    std::vector<std::uint32_t> functions;
+    for (const auto& frame : outcome.trap.value().backtrace) functions.push_back(frame.function);
+    return functions;
+}
+
+TEST_F(tiers, what_runs_briefly_never_meets_llvm) {
+    const Engine engine{{.compiler = gated_compiler()}};
+    Executor executor{engine};
+    const Module module = engine.load(adder(1, 100), {}, {.rules = Rules::antelope});
+    for (int action = 0; action < 1000; ++action) ASSERT_FALSE(interpreted(executor, module, 1));
+    // Had the first been asked for, it would have started a worker before the second.
+    const Module other = engine.load(adder(2), {}, {.strategy = Strategy::aot});
+    open_gate();
+    other.wait();
+    EXPECT_EQ(module.tier(), Tier::baseline);
+}
+
+TEST_F(tiers, a_hot_contract_is_optimised_unasked) {
+    const Engine engine{{.compiler = compiler}};
+    Executor executor{engine};
+    const Module module = engine.load(wat(R"((func (export "f") (param i32)
+        (loop (br_if 0 (local.tee 0 (i32.sub (local.get 0) (i32.const 1)))))))"),
+                                      {}, {.rules = Rules::antelope});
+    while (module.tier() != Tier::optimised) ASSERT_TRUE(executor.run(module.function("f").value(), {1'000'000}).ok());
+}
+
+TEST_F(tiers, a_running_program_mixes_tiers_in_every_way) {
+    const Engine engine{{.compiler = compiler}};
+    for (unsigned optimised = 0; optimised < 8; ++optimised) {
+        unsigned turn = 0;
+        const auto go_on = [&](const Module& module) {
+            if (++turn <= 3 && (optimised >> (turn - 1) & 1) != 0) core::Access::module(module)->tiers().optimise(turn);
+            return turn < 6;
+        };
+        EXPECT_THAT(run_program(engine, go_on), testing::ElementsAre(1, 2, 3)) << optimised;
+    }
+}
+
+TEST_F(tiers, the_cache_keeps_pieces_until_it_has_the_linked_image) {
+    const EngineOptions options{.compiler = compiler, .cache_dir = folder / "cache"};
+    const auto entries = [&] { return std::distance(std::filesystem::directory_iterator{folder / "cache"}, {}); };
+    for (std::uint32_t function = 1; function <= 3; ++function) {
+        (void)run_program(Engine{options}, [&](const Module& module) {
+            EXPECT_EQ(module.tier(), Tier::baseline);
+            core::Access::module(module)->tiers().optimise(function);
+            return false;
+        });
+        EXPECT_EQ(entries(), function);
+    }
+    // Each piece is found when it is first called, and then they are linked.
+    (void)run_program(Engine{options}, [&](const Module& module) { return module.tier() != Tier::optimised; });
+    EXPECT_EQ(entries(), 1);
+    (void)run_program(Engine{options}, [&](const Module& module) {
+        EXPECT_TRUE(module.status().from_cache);
+        return false;
+    });
+}
+
+TEST_F(tiers, an_import_that_is_missing_is_refused_before_anything_compiles) {
+    const Engine engine{{.strategy = Strategy::aot, .compiler = gated_compiler()}};
+    for (const char* import : {"(func)", "(memory 1)", "(global i32)", "(table 1 funcref)"})
+        EXPECT_THROW(std::ignore =
+                         engine.load(wat("(import \"a\" \"b\" " + std::string{import} + ")"), {}, {.standalone = true}),
+                     ModuleError);
+    EXPECT_FALSE(exists(folder / "pid"));
+}
+
+TEST_F(tiers, threads_compile_the_same_functions_at_once) {
+    const Engine engine{{.strategy = Strategy::baseline}};
+    for (int id = 0; id < 20; ++id) {
+        const Module module = engine.load(adder(id, 200), {}, {.rules = Rules::antelope});
+        std::array<std::jthread, 3> threads;
+        for (std::jthread& thread : threads) {
+            thread = std::jthread{[&] {
+                Executor executor{engine};
+                EXPECT_FALSE(interpreted(executor, module, id));
+            }};
+        }
+    }
 }
 
 TEST_F(tiers, cached_code_serves_the_first_action) {
@@ -118,7 +231,8 @@ TEST_F(tiers, a_module_past_a_limit_stays_on_the_interpreter) {
 }
 
 TEST_F(tiers, five_hundred_modules_complete_unattended_though_a_worker_is_killed) {
-    const Engine engine{{.compiler = gated_compiler(), .compile_workers = 1, .cache_dir = folder / "cache"}};
+    const Engine engine{
+        {.strategy = Strategy::aot, .compiler = gated_compiler(), .compile_workers = 1, .cache_dir = folder / "cache"}};
     std::vector<Module> modules;
     modules.reserve(500);
     for (int id = 0; id < 500; ++id) modules.push_back(engine.load(adder(id), {}, {.rules = Rules::antelope}));

@@ -26,16 +26,23 @@ void Contracts::prepare(const Digest& hash, Bytes wasm) {
 const Contract& Contracts::first_use(const Code& code, Name account) {
     const Module module = load(code.hash, code.wasm, needed_now).contract.module();
     label_for_profile(module, to_string(account));
-    while (observer_ != nullptr && module.status().state == CompileState::compiling && observer_->on_idle()) {
-    }
+    await(module);
     // Waiting may have loaded others, and so dropped this entry.
     Entry& entry = load(code.hash, code.wasm, needed_now);
     entry.used = true;
     return entry.contract;
 }
 
+void Contracts::await(const Module& module) const {
+    if (engine_.strategy() != Strategy::aot) return;
+    if (observer_ != nullptr) observer_->on_waiting(module);
+    module.wait();
+}
+
 void Contracts::wait() const {
-    for (const auto& entry : entries_.entries()) entry.value.contract.module().wait();
+    std::vector<Module> modules;
+    for (const auto& entry : entries_.entries()) modules.push_back(entry.value.contract.module());
+    for (const Module& module : modules) await(module);
 }
 
 }  // namespace oribi::chain

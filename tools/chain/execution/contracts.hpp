@@ -28,7 +28,7 @@ public:
     /// Starts compiling code that will be needed. Code that cannot run is left to fail when it does.
     void prepare(const Digest& hash, Bytes wasm);
 
-    /// Waits until nothing is compiling.
+    /// Under `Strategy::aot`, waits until nothing is compiling.
     void wait() const;
 
     [[nodiscard]] bool holds(const Digest& hash) const { return entries_.contains(hash); }
@@ -40,6 +40,7 @@ private:
         bool used = false;
     };
 
+    void await(const Module& module) const;
     Entry& load(const Digest& hash, Bytes wasm, int priority);
     const Contract& first_use(const Code& code, Name account);
 

@@ -1,0 +1,138 @@
+#include "compiler/baseline/assembler.hpp"
+
+namespace oribi::baseline {
+
+using In = Value::In;
+
+void Assembler::enter(std::size_t frame_bytes) {
+    resetSize();
+    unwinds_ = {};
+    frame_bytes_ = static_cast<std::uint32_t>((frame_bytes + 7) / 16 * 16 + 8);
+    sub(rsp, frame_bytes_);
+}
+
+void Assembler::leave() {
+    add(rsp, frame_bytes_);
+    return_offset_ = position();
+    ret();
+}
+
+void Assembler::leave_through(const Xbyak::Reg64& target) {
+    add(rsp, frame_bytes_);
+    return_offset_ = position();
+    jmp(target);
+}
+
+Routine Assembler::finish() {
+    for (std::size_t reason = 0; reason < unwinds_.size(); ++reason) {
+        if (!unwinds_[reason].is_awaited()) continue;
+        bind(unwinds_[reason]);
+        mov(rdi, instance);
+        mov(esi, reason);
+        call(ptr[instance + offsetof(layout::Instance, runtime.unwind)]);
+    }
+    return {std::as_bytes(std::span{top_, size_}), frame_bytes_, return_offset_};
+}
+
+void Assembler::bind(Label& label) {
+    label.position = position();
+    while (label.is_awaited()) {
+        std::uint8_t* const field = top_ + label.last_use;
+        const std::int32_t distance = label.position - label.last_use - 4;
+        std::memcpy(&label.last_use, field, sizeof label.last_use);
+        std::memcpy(field, &distance, sizeof distance);
+    }
+}
+
+void Assembler::distance_to(Label& label) {
+    dd(label.position >= 0 ? label.position - position() - 4 : std::exchange(label.last_use, position()));
+}
+
+void Assembler::jump(Label& label) {
+    if (is_near(label)) {
+        db(0xeb);
+        return db(label.position - position() - 1);
+    }
+    db(0xe9);
+    distance_to(label);
+}
+
+void Assembler::jump_if(Condition condition, Label& label) {
+    if (is_near(label)) {
+        db(0x70 | static_cast<int>(condition));
+        return db(label.position - position() - 1);
+    }
+    db(0x0f);
+    db(0x80 | static_cast<int>(condition));
+    distance_to(label);
+}
+
+void Assembler::check_stop() {
+    mov(rcx, ptr[instance + offsetof(layout::Instance, stop)]);
+    cmp(byte[rcx], 0);
+    jump_if(Condition::not_equal, unwinds_[0]);
+}
+
+void Assembler::set_if(Condition condition, const Xbyak::Reg8& to) {
+    using G = CodeGenerator;
+    static constexpr std::array forms{&G::seto,  &G::setno, &G::setb,  &G::setae, &G::sete, &G::setne,
+                                      &G::setbe, &G::seta,  &G::sets,  &G::setns, &G::setp, &G::setnp,
+                                      &G::setl,  &G::setge, &G::setle, &G::setg};
+    (this->*forms[static_cast<std::size_t>(condition)])(to);
+}
+
+void Assembler::move_if(Condition condition, const Xbyak::Reg& to, const Xbyak::Operand& from) {
+    using G = CodeGenerator;
+    static constexpr std::array forms{&G::cmovo,  &G::cmovno, &G::cmovb,  &G::cmovae, &G::cmove, &G::cmovne,
+                                      &G::cmovbe, &G::cmova,  &G::cmovs,  &G::cmovns, &G::cmovp, &G::cmovnp,
+                                      &G::cmovl,  &G::cmovge, &G::cmovle, &G::cmovg};
+    (this->*forms[static_cast<std::size_t>(condition)])(to, from);
+}
+
+void Assembler::store(const Value& to, const Value& from) {
+    const bool is_vector = from.type == ValueType::v128;
+    if (from.in == In::gpr) return mov(to.address(0), from.gpr());
+    if (from.is_immediate()) return mov(to.address(from.width()), from.bits);
+    if (from.in != In::xmm) {
+        const Value scratch = is_vector ? Value::of(from.type, xmm0) : Value::of(from.type, rcx);
+        move(scratch, from);
+        return store(to, scratch);
+    }
+    if (is_vector) return movups(to.address(0), from.xmm());
+    from.width() == 32 ? movss(to.address(0), from.xmm()) : movsd(to.address(0), from.xmm());
+}
+
+void Assembler::move(const Value& to, const Value& from) {
+    if (to.is_at(from)) return;
+    if (to.in == In::memory) return store(to, from);
+    const bool narrow = from.width() == 32;
+    if (to.in == In::gpr) {
+        const Xbyak::Reg32e reg{to.code, from.width()};
+        switch (from.in) {
+        case In::constant: return mov(reg, narrow ? from.immediate() : static_cast<std::uint64_t>(from.bits));
+        case In::gpr: return mov(reg, from.gpr());
+        case In::xmm: return narrow ? movd(reg.cvt32(), from.xmm()) : movq(reg.cvt64(), from.xmm());
+        case In::memory: return mov(reg, from.address(0));
+        }
+    }
+    switch (from.in) {
+    case In::constant: move(Value::of(from.type, rcx), from); return movq(to.xmm(), rcx);
+    case In::gpr: return movq(to.xmm(), from.gpr64());
+    case In::xmm: return movaps(to.xmm(), from.xmm());
+    case In::memory:
+        if (from.type == ValueType::v128) return movups(to.xmm(), from.address(0));
+        return narrow ? movss(to.xmm(), from.address(0)) : movsd(to.xmm(), from.address(0));
+    }
+}
+
+void Assembler::fill(const Xbyak::Xmm& to, std::uint64_t low, std::uint64_t high) {
+    if ((low | high) == 0) return pxor(to, to);
+    if (~(low & high) == 0) return pcmpeqd(to, to);
+    mov(rax, low);
+    movq(to, rax);
+    if (low == high) return punpcklqdq(to, to);
+    mov(rax, high);
+    pinsrq(to, rax, 1);
+}
+
+}  // namespace oribi::baseline

@@ -1,0 +1,159 @@
+#pragma once
+
+#include "compiler/baseline/compiler.hpp"
+
+#define XBYAK_NO_OP_NAMES
+#include <xbyak/xbyak.h>
+
+#include <utility>
+
+namespace oribi::baseline {
+
+using namespace Xbyak::util;
+
+/// Each has its number in the encoding.
+// clang-format off
+enum class Condition : std::uint8_t {
+    overflow, no_overflow, below, above_or_equal, equal, not_equal, below_or_equal, above,
+    negative, not_negative, unordered, ordered, less, greater_or_equal, less_or_equal, greater,
+};
+// clang-format on
+
+[[nodiscard]] constexpr Condition operator!(Condition condition) {
+    return static_cast<Condition>(static_cast<int>(condition) ^ 1);
+}
+
+/// Xbyak's labels live in hash tables. The jumps that wait for one of these are chained through their own bytes.
+struct Label {
+    std::int32_t position = -1;
+    std::int32_t last_use = -1;
+
+    [[nodiscard]] bool is_awaited() const noexcept { return last_use >= 0; }
+};
+
+/// A value, and where it is. An `i32` in a register has zeros above it, and a reference is an `i64`.
+struct Value {
+    enum class In : std::uint8_t { constant, gpr, xmm, memory };
+    static constexpr std::uint32_t no_local = ~std::uint32_t{0};
+
+    ValueType type{};
+    In in = In::constant;
+    std::uint8_t code = 0;           ///< Of its register, or of the base of its address.
+    std::uint32_t local = no_local;  ///< The local whose home the place is.
+    std::int64_t bits = 0;           ///< The constant, sign-extended, or the displacement.
+
+    [[nodiscard]] static Value constant(ValueType type, std::int64_t bits) {
+        return {type, In::constant, 0, no_local, bits};
+    }
+    [[nodiscard]] static Value literal(ValueType type, std::uint64_t bits) {
+        return constant(type,
+                        Value{type}.width() == 32 ? static_cast<std::int32_t>(bits) : static_cast<std::int64_t>(bits));
+    }
+    [[nodiscard]] static Value of(ValueType type, const Xbyak::Reg& reg) {
+        return {type, reg.isXMM() ? In::xmm : In::gpr, static_cast<std::uint8_t>(reg.getIdx())};
+    }
+    [[nodiscard]] static Value at(ValueType type, const Xbyak::Reg64& base, std::int64_t displacement) {
+        return {type, In::memory, static_cast<std::uint8_t>(base.getIdx()), no_local, displacement};
+    }
+
+    [[nodiscard]] bool is_integer() const noexcept { return type == ValueType::i32 || type == ValueType::i64; }
+    [[nodiscard]] int width() const noexcept { return type == ValueType::i32 || type == ValueType::f32 ? 32 : 64; }
+    [[nodiscard]] bool is_immediate() const noexcept {
+        return in == In::constant && bits == static_cast<std::int32_t>(bits);
+    }
+    [[nodiscard]] bool is_register() const noexcept { return in == In::gpr || in == In::xmm; }
+    [[nodiscard]] bool is_at(const Value& other) const noexcept {
+        return in == other.in && code == other.code && bits == other.bits;
+    }
+
+    [[nodiscard]] std::uint32_t immediate() const noexcept { return static_cast<std::uint32_t>(bits); }
+    [[nodiscard]] Xbyak::Reg32e gpr() const { return Xbyak::Reg32e{code, width()}; }
+    [[nodiscard]] Xbyak::Reg64 gpr64() const { return Xbyak::Reg64{code}; }
+    [[nodiscard]] Xbyak::Xmm xmm() const { return Xbyak::Xmm{code}; }
+    [[nodiscard]] Xbyak::Address address(std::uint32_t size) const {
+        return {size, false, Xbyak::RegExp{gpr64()} + bits};
+    }
+
+    /// Calls `use` with it as a register or an address. It is no constant.
+    void as_operand(auto use) const {
+        if (in == In::memory) return use(address(width()));
+        in == In::gpr ? use(gpr()) : use(xmm());
+    }
+};
+
+[[nodiscard]] constexpr ValueType held_as(ValueType type) { return wasm::is_reference(type) ? ValueType::i64 : type; }
+
+/// Guest code keeps its instance here.
+inline constexpr Xbyak::Reg64 instance{Xbyak::Operand::R13};
+
+/// Plain memory: the code is copied before it runs.
+struct HeapAllocator : Xbyak::Allocator {
+    std::uint8_t* alloc(std::size_t size) override { return new std::uint8_t[size]; }
+    void free(std::uint8_t* bytes) override { delete[] bytes; }
+    [[nodiscard]] bool useProtect() const override { return false; }
+};
+
+/// Writes one routine at a time. `rax`, `rcx`, `rdx` and `xmm0` to `xmm2` are scratch: no value stays in them from one
+/// WebAssembly instruction to the next.
+class Assembler : private HeapAllocator, public Xbyak::CodeGenerator {
+public:
+    Assembler() : CodeGenerator{Xbyak::DEFAULT_MAX_CODE_SIZE, Xbyak::AutoGrow, this} {}
+
+    /// Starts a routine whose frame has at least this size, and leaves the stack aligned for calls.
+    void enter(std::size_t frame_bytes);
+    /// The routine's one return. What follows it is out of line.
+    void leave();
+    /// In place of that, a jump.
+    void leave_through(const Xbyak::Reg64& target);
+    /// Adds the code of the traps.
+    [[nodiscard]] Routine finish();
+
+    /// Where the arguments that came on the stack start.
+    [[nodiscard]] std::int64_t incoming() const noexcept { return frame_bytes_ + sizeof(void*); }
+
+    void bind(Label& label);
+    void jump(Label& label);
+    void jump_if(Condition condition, Label& label);
+    /// Four bytes: how far the label is from their end.
+    void distance_to(Label& label);
+    void point_at(const Xbyak::Reg64& to, Label& label) {
+        lea(to, ptr[rip + 0]);
+        size_ -= 4;
+        distance_to(label);
+    }
+
+    [[nodiscard]] Label& trap(TrapKind kind) { return unwinds_[static_cast<std::size_t>(kind)]; }
+    /// Leaves guest code if the run has been stopped. It changes `rcx`.
+    void check_stop();
+
+    void set_if(Condition condition, const Xbyak::Reg8& to);
+    void move_if(Condition condition, const Xbyak::Reg& to, const Xbyak::Operand& from);
+
+    /// Leaves the flags alone. It may pass the value through `rcx` or `xmm0`.
+    void move(const Value& to, const Value& from);
+    /// Both change `rax`.
+    void fill(const Xbyak::Xmm& to, std::uint64_t low, std::uint64_t high);
+    void fill(const Xbyak::Xmm& to, std::uint64_t both) { fill(to, both, both); }
+
+    /// An address in linear memory. This writes the GS prefix, so the instruction must come next.
+    [[nodiscard]] Xbyak::Address guest(const Xbyak::RegExp& address, std::uint32_t bits = 0) {
+        putSeg(gs);
+        return {bits, false, address};
+    }
+
+    void point(const Xbyak::Reg64& to, auto* pointer) { mov(to, reinterpret_cast<std::uintptr_t>(pointer)); }
+
+private:
+    [[nodiscard]] std::int32_t position() const noexcept { return static_cast<std::int32_t>(size_); }
+    [[nodiscard]] bool is_near(const Label& label) const noexcept {
+        return label.position >= 0 && position() - label.position <= 126;
+    }
+    void store(const Value& to, const Value& from);
+
+    /// By the argument of `Runtime::unwind`.
+    std::array<Label, static_cast<std::size_t>(TrapKind::host) + 1> unwinds_;
+    std::uint32_t frame_bytes_ = 0;
+    std::uint32_t return_offset_ = 0;
+};
+
+}  // namespace oribi::baseline

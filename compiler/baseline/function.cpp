@@ -1,0 +1,174 @@
+#include "compiler/baseline/function.hpp"
+
+#include "compiler/baseline/convention.hpp"
+
+#include <algorithm>
+
+namespace oribi::baseline {
+namespace {
+
+using wasm::Op;
+
+/// With fewer uses, saving and restoring a register costs as much as it gains.
+constexpr std::uint64_t least_weight_for_register = 4;
+
+/// Most of a long body is skipped each time.
+constexpr std::uint32_t most_fuel_at_once = 100;
+/// A function that is shorter than this and calls nothing counts as part of its callers.
+constexpr std::size_t least_steps_for_fuel = 24;
+
+/// Gives the most used integer locals a register for the whole function, and returns how many.
+std::size_t assign_registers(std::span<Survey::Local> locals) {
+    std::size_t count = 0;
+    for (const Xbyak::Reg64& reg : preserved_registers) {
+        const auto claim = [](const Survey::Local& local) {
+            return local.home.is_integer() && !local.home.is_register() ? local.weight : 0;
+        };
+        const auto best = std::ranges::max_element(locals, {}, claim);
+        if (best == locals.end() || claim(*best) < least_weight_for_register) break;
+        best->home = Value::of(best->home.type, reg);
+        ++count;
+    }
+    return count;
+}
+
+}  // namespace
+
+Routine FunctionCompiler::compile(const Links& links, std::uint32_t function) {
+    links_ = &links;
+    function_ = function;
+    survey_.read(links.module, function);
+    scopes_.assign(1, {0, {}, links.module.type_of(function).results});
+    detours_.clear();
+    flags_.reset();
+    mark_ = {};
+    alive_ = true;
+
+    enter();
+    // The last step is the function's `end`.
+    for (step_ = survey_.steps.data(); step_ != &survey_.steps.back(); ++step_) {
+        const Op next = step_[1].info->op;
+        const Value* const home =
+            next == Op::local_set || next == Op::local_tee ? &survey_.locals[step_[1].index].home : nullptr;
+        stack_.next_instruction(home != nullptr && home->is_register() ? home : nullptr);
+        step();
+    }
+    leave();
+    return out_.finish();
+}
+
+// From the stack pointer up: outgoing arguments, the depth, locals, operands, saved registers.
+void FunctionCompiler::enter() {
+    const wasm::Body& body = links_->module.body_of(function_);
+    const wasm::Types params = links_->module.type_of(function_).params;
+    const std::int64_t slot_bytes = body.has_vectors ? 16 : 8;
+    saved_registers_ = assign_registers(survey_.locals);
+    auto top = static_cast<std::int64_t>(survey_.outgoing_bytes);
+    depth_ = Value::at(ValueType::i32, rsp, std::exchange(top, top + 8));
+    std::size_t used_params = 0;
+    for (std::uint32_t id = 0; Survey::Local& local : survey_.locals) {
+        if (!local.home.is_register())
+            local.home = Value::at(local.home.type, rsp, std::exchange(top, top + slot_bytes));
+        local.home.local = id++;
+        if (local.index < params.size()) used_params = std::max<std::size_t>(used_params, local.index + 1);
+    }
+    stack_.start(top, slot_bytes);
+    saved_at_ = top + static_cast<std::int64_t>(body.max_operands) * slot_bytes;
+
+    out_.enter(saved_at_ + 8 * saved_registers_);
+    out_.sub(edi, 1);
+    out_.jump_if(Condition::below, out_.trap(TrapKind::call_depth));
+    if (survey_.calls) out_.mov(depth_.address(0), edi);
+    for (std::size_t i = 0; i < saved_registers_; ++i) out_.mov(ptr[rsp + saved_at_ + 8 * i], preserved_registers[i]);
+
+    arguments_.clear();
+    ArgumentPlaces places{out_.incoming()};
+    for (const ValueType type : params.first(used_params)) arguments_.push_back(places.next(type));
+    // Those in registers come first, since the others pass through registers.
+    for (const bool in_register : {true, false})
+        for (const Survey::Local& local : survey_.locals)
+            if (local.index < used_params && arguments_[local.index].is_register() == in_register)
+                out_.move(local.home, arguments_[local.index]);
+    for (const Survey::Local& local : survey_.locals) {
+        if (local.index < params.size() || !local.read_unset) continue;
+        if (local.home.type == ValueType::v128) out_.pxor(xmm0, xmm0);
+        out_.move(local.home, local.home.type == ValueType::v128 ? Value::of(ValueType::v128, xmm0)
+                                                                 : Value::constant(local.home.type, 0));
+    }
+    if (survey_.calls || survey_.steps.size() >= least_steps_for_fuel) burn_fuel(survey_.blocks[1].steps);
+}
+
+void FunctionCompiler::leave() {
+    if (alive_) carry(scopes_.front());
+    out_.bind(scopes_.front().label);
+    for (std::size_t i = 0; i < saved_registers_; ++i) out_.mov(preserved_registers[i], ptr[rsp + saved_at_ + 8 * i]);
+    out_.leave();
+
+    for (Detour& detour : detours_) {
+        out_.bind(detour.start);
+        if (detour.foreign_type) {
+            out_.mov(r10, rax);
+            out_.point(rax, links_->targets + links_->module.functions.size() + *detour.foreign_type);
+        } else {
+            out_.mov(rdi, instance);
+            out_.mov(esi, function_);
+            out_.point(rax, links_->refuel);
+            out_.call(rax);
+        }
+        out_.jump(detour.back);
+    }
+}
+
+// No operand is in a register here, so the detour need save nothing.
+void FunctionCompiler::burn_fuel(std::uint32_t steps) {
+    if (links_->refuel == nullptr) return;
+    Detour& detour = detours_.emplace_back();
+    out_.sub(dword[instance + offsetof(layout::Instance, fuel)], std::min(steps, most_fuel_at_once));
+    out_.jump_if(Condition::negative, detour.start);
+    out_.bind(detour.back);
+}
+
+void FunctionCompiler::set_local(bool keep) {
+    const Value& home = survey_.locals[step_->index].home;
+    const Value value = stack_.pop();
+    if (value.local != home.local) stack_.detach(home.local);
+    out_.move(home, value);
+    if (mark_.local == home.local) mark_ = {};
+    if (keep) stack_.push(home.is_register() ? home : value);
+}
+
+void FunctionCompiler::step() {
+    switch (const Op op = row().op) {
+    case Op::unreachable: alive_ = false; return out_.jump(out_.trap(TrapKind::unreachable));
+    case Op::nop: return;
+    case Op::block:
+    case Op::loop:
+    case Op::if_: return open();
+    case Op::else_: return else_();
+    case Op::end: return end();
+    case Op::br: alive_ = false; return branch(scope(step_->index));
+    case Op::br_if: return branch_if();
+    case Op::br_table: alive_ = false; return branch_table();
+    case Op::return_: alive_ = false; return branch(scopes_.front());
+    case Op::call: return call();
+    case Op::call_indirect: return call_indirect();
+    case Op::drop: stack_.pop(); return;
+    case Op::select: return select();
+    case Op::local_get: return stack_.push(survey_.locals[step_->index].home);
+    case Op::local_set: return set_local(false);
+    case Op::local_tee: return set_local(true);
+    case Op::ref_null: return stack_.push(Value::constant(ValueType::i64, 0));
+    case Op::ref_is_null:
+    case Op::eqz: return conclude(!condition());
+    case Op::store:
+    case Op::store_lane: return store();
+    default:
+        if (wasm::is_access(op)) return load();
+        if (op < Op::constant) return state();
+        if (wasm::is_vector(row().result) || wasm::is_vector(row().params[0])) return vector();
+        if (op != Op::constant) return wasm::is_float(row().params[0]) ? floating() : integer();
+        stack_.push(Value::literal(wasm::type_of(row().result), step_->bits));
+    }
+}
+
+}  // namespace oribi::baseline

@@ -1,0 +1,123 @@
+#pragma once
+
+#include "compiler/baseline/operands.hpp"
+#include "compiler/baseline/survey.hpp"
+
+namespace oribi::baseline {
+
+/// Compiles function bodies, one after another, and keeps its buffers between them. Each group of methods is defined in
+/// the file that its comment names.
+class FunctionCompiler {
+public:
+    explicit FunctionCompiler(Assembler& out) noexcept : out_{out}, stack_{out} {}
+
+    [[nodiscard]] Routine compile(const Links& links, std::uint32_t function);
+
+private:
+    /// A block that is open.
+    struct Scope {
+        std::size_t height;
+        wasm::Types params;
+        wasm::Types results;
+        bool is_loop = false;
+        Label label;
+        Label otherwise;  ///< Of an `if`.
+        Label pad;        ///< Where the current `br_table` moves the values for this block.
+
+        [[nodiscard]] wasm::Types carried() const noexcept { return is_loop ? params : results; }
+    };
+
+    /// Code after the function's return, for what is rare.
+    struct Detour {
+        Label start;
+        Label back;
+        std::optional<std::uint32_t> foreign_type;  ///< Of an indirect call. Without it, the fuel has run out.
+    };
+
+    /// The card that the last store marked.
+    struct Mark {
+        std::uint32_t local = Value::no_local;
+        std::uint32_t offset = 0;
+    };
+
+    // function.cpp: the frame, locals, and the choice of what follows.
+    void enter();
+    void leave();
+    void burn_fuel(std::uint32_t steps);
+    void step();
+    void set_local(bool keep);
+    [[nodiscard]] const wasm::OpInfo& row() const noexcept { return *step_->info; }
+    [[nodiscard]] bool antelope() const noexcept { return links_->module.profile == Profile::antelope; }
+
+    // control.cpp
+    /// Pops an integer, and returns what holds if it is not zero.
+    [[nodiscard]] Condition condition();
+    /// Pushes a truth, or leaves it in the flags if the next instruction only tests it.
+    void conclude(Condition holds);
+    void open();
+    void else_();
+    void end();
+    [[nodiscard]] Scope& scope(std::uint32_t depth) { return scopes_[scopes_.size() - 1 - depth]; }
+    void carry(const Scope& target);
+    void branch(Scope& target);
+    void branch_if();
+    void branch_table();
+    void select();
+
+    // calls.cpp
+    void pass_arguments(const FunctionType& type);
+    void finish_call(const FunctionType& type);
+    void call();
+    void call_indirect();
+    void execute_in_runtime(std::size_t operands);
+
+    // state.cpp: memory, globals and tables.
+    [[nodiscard]] Xbyak::RegExp address(const Value& base);
+    void load();
+    void store();
+    void mark_card(const Value& base, const Xbyak::RegExp& written);
+    [[nodiscard]] Value global();
+    /// Leaves the table's record in `rdx`.
+    void find_table(std::uint32_t table);
+    [[nodiscard]] Value table_element(std::uint32_t table, const Value& index, TrapKind kind);
+    void state();
+
+    // integers.cpp
+    void integer();
+    void compare();
+    void arithmetic();
+    void shift();
+    void divide();
+    void count_bits();
+    void resize();
+
+    // floats.cpp: scalars, and what vectors do in the same way.
+    void floating();
+    void compare_floats();
+    void min_or_max(const Xbyak::Xmm& a, const Xbyak::Xmm& b);
+    void to_integer();
+    void to_float();
+
+    // vectors.cpp
+    void vector();
+    void load_vector(const Xbyak::RegExp& from, const Value& into);
+    void store_lane(const Xbyak::RegExp& to, const Value& from);
+
+    Assembler& out_;
+    Operands stack_;
+    Survey survey_;
+    const Links* links_ = nullptr;
+    std::uint32_t function_ = 0;
+    const Step* step_ = nullptr;
+    std::vector<Scope> scopes_;
+    std::vector<Detour> detours_;
+    std::vector<Value> arguments_;  ///< Where the function finds its own.
+    std::size_t saved_registers_ = 0;
+    std::int64_t saved_at_ = 0;
+    Value depth_;  ///< How many frames are left for callees.
+    std::optional<Condition> flags_;
+    Mark mark_;
+    bool alive_ = true;
+};
+
+}  // namespace oribi::baseline

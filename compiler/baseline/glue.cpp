@@ -1,0 +1,99 @@
+#include "compiler/baseline/glue.hpp"
+
+#include "compiler/baseline/convention.hpp"
+
+namespace oribi::baseline::glue {
+namespace {
+
+Value slot(const Xbyak::Reg64& slots, std::size_t position, ValueType type) {
+    return Value::at(held_as(type), slots, position * sizeof(Slot));
+}
+
+/// Calls `visit` with the position and the place of each argument that is in a register, or of each that is not.
+void for_each_argument(const FunctionType& type, std::int64_t start, bool in_register, auto visit) {
+    ArgumentPlaces places{start};
+    for (std::size_t i = 0; i < type.params.size(); ++i)
+        if (const Value place = places.next(type.params[i]); place.is_register() == in_register) visit(i, place);
+}
+
+/// A function that hands its arguments to the runtime, as slots at the stack pointer.
+Routine call_out(Assembler& out, const FunctionType& type, auto call) {
+    out.enter(std::max({type.params.size(), type.results.size(), std::size_t{1}}) * sizeof(Slot));
+    for (const bool in_register : {true, false}) {
+        for_each_argument(type, out.incoming(), in_register,
+                          [&](std::size_t i, const Value& place) { out.move(slot(rsp, i, place.type), place); });
+    }
+    call();
+    out.check_stop();
+    for_each_result(out, type.results,
+                    [&](std::size_t i, const Value& place) { out.move(place, slot(rsp, i, place.type)); });
+    out.leave();
+    return out.finish();
+}
+
+void publish_depth(Assembler& out) { out.mov(ptr[instance + offsetof(layout::Instance, depth)], edi); }
+
+}  // namespace
+
+// `oribi_enter` has saved the registers that this changes.
+Routine entry(Assembler& out, const FunctionType& type) {
+    out.enter(ArgumentPlaces::stack_bytes(type.params));
+    out.mov(instance, rdi);
+    out.mov(edi, esi);
+    out.mov(r10, rdx);
+    out.mov(rbx, rcx);
+    out.check_stop();
+    for (const bool in_register : {false, true})
+        for_each_argument(type, 0, in_register,
+                          [&](std::size_t i, const Value& place) { out.move(place, slot(rbx, i, place.type)); });
+    out.call(r10);
+    for_each_result(out, type.results,
+                    [&](std::size_t i, const Value& place) { out.move(slot(rbx, i, place.type), place); });
+    out.leave();
+    return out.finish();
+}
+
+Routine import(Assembler& out, const wasm::Module& module, std::uint32_t function) {
+    return call_out(out, module.type_of(function), [&] {
+        out.sub(edi, 1);
+        out.jump_if(Condition::below, out.trap(TrapKind::call_depth));
+        if (module.profile != Profile::antelope) publish_depth(out);
+        const std::size_t row = function * sizeof(layout::Import);
+        out.mov(rax, ptr[instance + offsetof(layout::Instance, imports)]);
+        out.mov(rdi, ptr[rax + row + offsetof(layout::Import, state)]);
+        out.mov(rsi, ptr[instance + offsetof(layout::Instance, caller)]);
+        out.mov(rdx, rsp);
+        out.call(ptr[rax + row + offsetof(layout::Import, call)]);
+    });
+}
+
+Routine foreign_call(Assembler& out, const wasm::Module& module, std::uint32_t type) {
+    return call_out(out, module.types[type], [&] {
+        publish_depth(out);
+        out.mov(rdi, instance);
+        out.mov(rsi, r10);
+        out.mov(edx, type);
+        out.mov(rcx, rsp);
+        out.call(ptr[instance + offsetof(layout::Instance, runtime.call_reference)]);
+    });
+}
+
+Routine resolver(Assembler& out, const Links& links) {
+    std::vector<Value> passed{Value::of(ValueType::i64, rdi), Value::of(ValueType::i64, r10)};
+    for (const Xbyak::Reg64& reg : ArgumentPlaces::integer_registers) passed.push_back(Value::of(ValueType::i64, reg));
+    for (int i = 0; i < ArgumentPlaces::vector_registers; ++i)
+        passed.push_back(Value::of(ValueType::v128, Xbyak::Xmm{i}));
+
+    out.enter(passed.size() * sizeof(Slot));
+    for (std::size_t i = 0; i < passed.size(); ++i) out.move(slot(rsp, i, passed[i].type), passed[i]);
+    out.mov(rdi, instance);
+    out.mov(rsi, rax);
+    out.point(rax, links.resolve);
+    out.call(rax);
+    out.check_stop();
+    for (std::size_t i = 0; i < passed.size(); ++i) out.move(passed[i], slot(rsp, i, passed[i].type));
+    out.leave_through(rax);
+    return out.finish();
+}
+
+}  // namespace oribi::baseline::glue

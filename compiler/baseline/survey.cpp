@@ -1,0 +1,106 @@
+#include "compiler/baseline/survey.hpp"
+
+#include "compiler/baseline/convention.hpp"
+
+namespace oribi::baseline {
+
+using wasm::Op;
+
+void Survey::read(const wasm::Module& module, std::uint32_t function) {
+    module_ = &module;
+    function_ = function;
+    steps.clear();
+    locals.clear();
+    labels.clear();
+    open_.clear();
+    loops_.clear();
+    far_locals_.clear();
+    blocks.assign(1, {.open = false});
+    outgoing_bytes = 0;
+    calls = false;
+    const wasm::Body& body = module.body_of(function);
+    near_locals_.assign(std::min(module.type_of(function).params.size() + body.local_count(), body.code.size()), 0);
+
+    open({}, module.type_of(function).results, true);
+    wasm::DeadCode dead_code;
+    bool alive = true;
+    for (wasm::InstructionReader code{module, function}; !open_.empty();) {
+        const wasm::Instruction& instruction = code.next();
+        const Op op = instruction.info->op;
+        if (!alive && !dead_code.ends_at(op)) continue;
+        alive = op != Op::unreachable && op != Op::br && op != Op::br_table && op != Op::return_;
+        ++blocks[loops_.back()].steps;
+        note(instruction, steps.emplace_back(Step{instruction.info, instruction.index, instruction.second, 0}));
+    }
+}
+
+void Survey::open(wasm::Types params, wasm::Types results, bool is_loop) {
+    open_.push_back(blocks.size());
+    if (is_loop) loops_.push_back(blocks.size());
+    blocks.push_back({params, results, is_loop});
+}
+
+void Survey::close() {
+    Block& block = blocks[open_.back()];
+    block.open = false;
+    if (block.is_loop) loops_.pop_back();
+    open_.pop_back();
+}
+
+void Survey::note_call(const FunctionType& type) {
+    calls = true;
+    if (type.params.size() > ArgumentPlaces::integer_registers.size())
+        outgoing_bytes = std::max(outgoing_bytes, ArgumentPlaces::stack_bytes(type.params));
+}
+
+Survey::Local& Survey::use(std::uint32_t index, Step& step) {
+    std::uint32_t& place = index < near_locals_.size() ? near_locals_[index] : far_locals_[index];
+    if (place == 0) {
+        locals.push_back({index, {held_as(module_->local_type(function_, index))}});
+        place = locals.size();
+    }
+    Local& local = locals[step.index = place - 1];
+    local.weight += std::uint64_t{1} << 2 * std::min<std::size_t>(loops_.size() - 1, 8);
+    return local;
+}
+
+void Survey::note(const wasm::Instruction& instruction, Step& step) {
+    switch (const Op op = instruction.info->op) {
+    case Op::block:
+    case Op::loop:
+    case Op::if_: step.index = blocks.size(); return open(instruction.params, instruction.results, op == Op::loop);
+    case Op::else_: close(); return open({}, {}, false);
+    case Op::end: return close();
+    case Op::br_table:
+        step.second = instruction.labels.size();
+        step.bits = labels.size();
+        labels.insert(labels.end(), instruction.labels.begin(), instruction.labels.end());
+        return;
+    case Op::call: return note_call(module_->type_of(instruction.index));
+    case Op::call_indirect: return note_call(module_->types[instruction.index]);
+    case Op::local_get: {
+        // A jump past a set lands after the end of a block around it. So while the innermost one is open, it has run.
+        Local& local = use(instruction.index, step);
+        local.read_unset |= !blocks[local.set_in].open;
+        return;
+    }
+    case Op::local_set:
+    case Op::local_tee:
+        if (Local& local = use(instruction.index, step); !blocks[local.set_in].open) local.set_in = open_.back();
+        return;
+    case Op::constant:
+    case Op::shuffle:
+        step = {step.info, static_cast<std::uint32_t>(instruction.bits[1]),
+                static_cast<std::uint32_t>(instruction.bits[1] >> 32), instruction.bits[0]};
+        return;
+    default:
+        if (op > Op::table_set && op <= Op::data_drop) {
+            outgoing_bytes = std::max(outgoing_bytes, 3 * sizeof(Slot));  // For `Runtime::execute`.
+        } else if (op > Op::data_drop) {
+            step.index = instruction.offset;
+            step.second = instruction.lane;
+        }
+    }
+}
+
+}  // namespace oribi::baseline

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "compiler/baseline/assembler.hpp"
+#include "compiler/wasm/instruction.hpp"
+
+#include <map>
+
+namespace oribi::baseline {
+
+/// An instruction that can be reached. The fields are those of `wasm::Instruction`, except as noted.
+struct Step {
+    const wasm::OpInfo* info;
+    /// A place in `Survey::locals` or `Survey::blocks`, or a static offset.
+    std::uint32_t index;
+    /// A lane, or how many labels a `br_table` has.
+    std::uint32_t second;
+    /// The low bits of a literal, whose high ones are the two fields above; or a place in `Survey::labels`.
+    std::uint64_t bits;
+
+    [[nodiscard]] std::uint64_t high_bits() const noexcept { return index | std::uint64_t{second} << 32; }
+};
+
+/// Decodes a function once, and notes what its frame will need. One object serves many functions.
+class Survey {
+public:
+    /// One that the code uses. Others, which may be billions, cost nothing.
+    struct Local {
+        std::uint32_t index;
+        Value home;
+        std::uint64_t weight = 0;  ///< Its uses, of which those in loops count for more.
+        bool read_unset = false;   ///< Some path may read its initial value.
+        std::uint32_t set_in = 0;  ///< A block that sets it. What follows the set in that block reads no initial value.
+    };
+
+    struct Block {
+        wasm::Types params;
+        wasm::Types results;
+        bool is_loop = false;
+        bool open = true;
+        std::uint32_t steps = 0;  ///< For a loop, or the function's own block: those that are in no inner loop.
+    };
+
+    void read(const wasm::Module& module, std::uint32_t function);
+
+    std::vector<Step> steps;
+    std::vector<Local> locals;
+    std::vector<Block> blocks;  ///< The first is never open, and the second is the function's.
+    std::vector<std::uint32_t> labels;
+    std::size_t outgoing_bytes = 0;  ///< The most that a call needs at the stack pointer.
+    bool calls = false;
+
+private:
+    void note(const wasm::Instruction& instruction, Step& step);
+    void open(wasm::Types params, wasm::Types results, bool is_loop);
+    void close();
+    void note_call(const FunctionType& type);
+    Local& use(std::uint32_t index, Step& step);
+
+    const wasm::Module* module_ = nullptr;
+    std::uint32_t function_ = 0;
+    std::vector<std::uint32_t> open_;
+    std::vector<std::uint32_t> loops_;
+    // By a local's index, 1 + its place in `locals`. The vector is never longer than the code.
+    std::vector<std::uint32_t> near_locals_;
+    std::map<std::uint32_t, std::uint32_t> far_locals_;
+};
+
+}  // namespace oribi::baseline

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "compiler/service/image.hpp"
+#include "memory/layout.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+namespace oribi::core {
+
+/// What the code at one address has on the stack.
+struct CodeFrame {
+    std::uint32_t size = 0;  ///< With the return address. 0 where guest code ends.
+    std::uint32_t function = service::Image::no_function;
+    /// Those of these that cover `offset` were inlined into the function, the later ones more deeply.
+    std::span<const service::Image::Inlined> inlined;
+    std::uint32_t offset = 0;
+};
+
+/// The native code of a module, from whichever compiler.
+class Code {
+public:
+    Code(const Code&) = delete;
+    Code& operator=(const Code&) = delete;
+    virtual ~Code() = default;
+
+    /// It may be null for a function that does not escape.
+    [[nodiscard]] const void* function(std::uint32_t index) const noexcept { return functions_[index]; }
+    [[nodiscard]] layout::Entry entry(std::uint32_t type) const noexcept { return entries_[type]; }
+
+    /// The most stack that one WebAssembly call takes: a function's frame, and that of a helper which leads to it.
+    [[nodiscard]] std::size_t bytes_per_call() const noexcept { return 2 * largest_frame_; }
+
+    // These three are async-signal-safe.
+
+    /// Nothing for an address that is not this code's.
+    [[nodiscard]] virtual std::optional<CodeFrame> frame_at(std::uintptr_t pc) const noexcept = 0;
+    [[nodiscard]] bool contains(std::uintptr_t pc) const noexcept { return frame_at(pc).has_value(); }
+
+    /// Calls `visit` with the index of each function that is live, innermost first, while it returns true.
+    template <class Visit>
+    void walk(std::uintptr_t pc, const std::byte* sp, std::span<const std::byte> stack, Visit visit) const noexcept {
+        for (std::optional<CodeFrame> frame; (frame = frame_at(pc)) && frame->size != 0;) {
+            for (auto row = frame->inlined.rbegin(); row != frame->inlined.rend(); ++row)
+                if (frame->offset - row->offset < row->size && !visit(row->function)) return;
+            if (frame->function != service::Image::no_function && !visit(frame->function)) return;
+
+            sp += frame->size;
+            if (sp - sizeof pc < stack.data() || sp > stack.data() + stack.size()) return;
+            std::memcpy(&pc, sp - sizeof pc, sizeof pc);
+            --pc;  // Into the call instruction.
+        }
+    }
+
+protected:
+    Code(std::size_t functions, std::size_t types) : functions_(functions), entries_(types) {}
+
+    std::vector<const void*> functions_;
+    std::vector<layout::Entry> entries_;
+    std::size_t largest_frame_ = 0;
+};
+
+}  // namespace oribi::core

@@ -1,0 +1,171 @@
+#include "executor/core/tiers.hpp"
+
+#include "executor/core/engine_state.hpp"
+#include "executor/core/run.hpp"
+#include "support/cpu.hpp"
+
+namespace oribi::core {
+
+void Tiers::ask(auto use) {
+    const std::lock_guard asking{ticket_mutex_};
+    if (const std::lock_guard lock{mutex_}; cancelled_ || status_.state != CompileState::compiling) return;
+    if (!ticket_)
+        ticket_ = engine_.service().submit(request_, [this](const service::Compiled& compiled) { finish(compiled); });
+    use(*ticket_);
+}
+
+void Tiers::start(service::Request request, const std::function<void()>& validate) {
+    request_ = std::move(request);
+    if (strategy_ == Strategy::aot || strategy_ == Strategy::tiered) {
+        status_.state = CompileState::compiling;
+        request_.missed = engine_.service().key_of(request_);
+        if (const auto cached = engine_.service().cached(*request_.missed)) finish(*cached);
+    }
+    if (ready_ != nullptr) return;
+    validate();
+    const bool has_baseline = (strategy_ == Strategy::tiered || strategy_ == Strategy::baseline) && start_baseline();
+    // The interpreter counts no heat, and is too slow to wait for it.
+    request_.background = request_.on_demand = has_baseline;
+    if (!has_baseline) ask([](const service::Ticket& /*ticket*/) {});
+}
+
+bool Tiers::start_baseline() try {
+    if (!baseline::accepts(module_)) throw std::runtime_error{"its code would be out of proportion to its size"};
+    const bool counts_heat = status_.state == CompileState::compiling;
+    if (counts_heat) {
+        pieces_ = service::split(request_.body_sizes, request_.piece_bytes);
+        by_piece_ = module_.profile != Profile::antelope;
+        heat_.emplace(pieces_, by_piece_, available_cores() > 1);
+        looked_for_ = std::vector<std::atomic<bool>>(pieces_.size());
+        arrived_.resize(pieces_.size());
+    }
+    if (by_piece_) request_.on_piece = [this](std::size_t piece, const service::Image& image) { adopt(piece, image); };
+    baseline_ = std::make_unique<BaselineCode>(
+        baseline::Links{.module = module_, .resolve = resolve, .refuel = counts_heat ? refuel : nullptr},
+        by_piece_ ? pieces_.size() : 0);
+    ready_ = baseline_.get();
+    return true;
+} catch (const std::runtime_error& error) {
+    request_.on_piece = nullptr;
+    by_piece_ = false;
+    engine_.log(LogLevel::warning, std::string{"a module starts on the interpreter: "} + error.what());
+    return false;
+}
+
+std::size_t Tiers::piece_of(std::uint32_t function) const noexcept {
+    const auto end_of = [](const service::Piece& piece) { return piece.range.end; };
+    return std::ranges::upper_bound(pieces_, function - module_.imported_functions, {}, end_of) - pieces_.begin();
+}
+
+const void* Tiers::resolve(layout::Instance* shared, const baseline::Target* target) noexcept try {
+    Tiers& self = Instance::of(*shared).module->tiers();
+    const std::uint32_t index = self.baseline_->index_of(target);
+    if (self.by_piece_) self.look_for_cached_piece(index);
+    return self.baseline_->resolve(index);
+} catch (...) {
+    Run::of(*shared->caller).set_exception();
+    return nullptr;
+}
+
+void Tiers::look_for_cached_piece(std::uint32_t function) {
+    const std::size_t piece = piece_of(function);
+    if (piece == pieces_.size() || looked_for_[piece].exchange(true) || !request_.options.optimise) return;
+    const std::optional<service::Compiled> cached = engine_.service().cached(*request_.missed, piece);
+    if (!cached) return;
+    adopt(piece, *cached->image);
+    // All that is left to do is to link them for the next load.
+    if (baseline_->adopted() == pieces_.size())
+        ask([&](service::Ticket& ticket) { ticket.want_all(request_.priority); });
+}
+
+void Tiers::refuel(layout::Instance* shared, std::uint32_t function) noexcept try {
+    shared->fuel = Heat::fuel_per_tick;
+    Tiers& self = Instance::of(*shared).module->tiers();
+    const std::size_t piece = self.piece_of(function);
+    const Heat::Verdict hot = self.heat_->add_tick(piece);
+    if (!hot.piece && !hot.module) return;
+    self.ask([&](service::Ticket& ticket) {
+        if (hot.piece) ticket.want(piece, *hot.piece);
+        if (hot.module) ticket.want_all(std::int64_t{self.request_.priority} + *hot.module);
+    });
+} catch (...) {  // NOLINT(bugprone-empty-catch): the result must not depend on the tier. It asks again when hotter.
+}
+
+void Tiers::adopt(std::size_t piece, const service::Image& image) {
+    try {
+        baseline_->adopt(piece, image);
+    } catch (const std::exception& error) {
+        engine_.log(LogLevel::warning, std::string{"a piece stays on baseline code: "} + error.what());
+    }
+    const std::lock_guard lock{mutex_};
+    arrived_[piece] = true;
+    changed_.notify_all();
+}
+
+void Tiers::finish(const service::Compiled& compiled) {
+    CompileStatus status{CompileState::failed, 1, compiled.from_cache, compiled.reason, compiled.cached};
+    try {
+        if (compiled.image) {
+            optimised_ = std::make_unique<NativeCode>(*compiled.image, module_.functions.size(), module_.types.size());
+            ready_.store(optimised_.get(), std::memory_order_release);
+            status.state = compiled.optimised ? CompileState::optimised : CompileState::unoptimised;
+            if (!write_perf_map(module_, compiled.image->symbols, optimised_->base()))
+                engine_.log(LogLevel::warning, "cannot write the map for perf");
+        }
+    } catch (const std::exception& error) {
+        status.reason = error.what();
+    }
+    if (status.state == CompileState::failed) {
+        const std::string where = strategy_ == Strategy::aot ? "the interpreter" : "its first tier";
+        engine_.log(LogLevel::warning, "a module stays on " + where + ": " + status.reason);
+    }
+    const std::lock_guard lock{mutex_};
+    status_ = std::move(status);
+    changed_.notify_all();
+}
+
+Tier Tiers::tier() const noexcept {
+    const Code* const code = ready_;
+    return code == nullptr ? Tier::interpreter : code == baseline_.get() ? Tier::baseline : Tier::optimised;
+}
+
+CompileStatus Tiers::status() {
+    double progress = 0;
+    ask([&](service::Ticket& ticket) {
+        ticket.want_all(request_.priority);
+        progress = ticket.progress();
+    });
+    const std::lock_guard lock{mutex_};
+    CompileStatus status = status_;
+    if (status.state == CompileState::compiling) status.progress = progress;
+    return status;
+}
+
+void Tiers::wait_until(Clock::time_point deadline) {
+    ask([](service::Ticket& ticket) { ticket.hurry(); });
+    std::unique_lock lock{mutex_};
+    changed_.wait_until(lock, deadline, [&] { return status_.state != CompileState::compiling; });
+}
+
+void Tiers::optimise(std::uint32_t function) {
+    if (!by_piece_) return wait_until(never);
+    const std::size_t piece = piece_of(function);
+    if (piece == pieces_.size()) return;
+    ask([&](service::Ticket& ticket) { ticket.want(piece, 0); });
+    std::unique_lock lock{mutex_};
+    changed_.wait(lock, [&] { return arrived_[piece] || status_.state != CompileState::compiling; });
+}
+
+void Tiers::cancel() {
+    std::unique_lock asking{ticket_mutex_};
+    cancelled_ = true;
+    std::unique_ptr<service::Ticket> ticket = std::move(ticket_);
+    // Dropping the ticket waits for the callbacks, whose log sink may ask for the status.
+    asking.unlock();
+    ticket.reset();
+    const std::lock_guard lock{mutex_};
+    if (status_.state == CompileState::compiling) status_ = {.reason = "the compilation was cancelled"};
+    changed_.notify_all();
+}
+
+}  // namespace oribi::core

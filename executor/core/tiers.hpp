@@ -1,0 +1,77 @@
+#pragma once
+
+#include <oribi/engine.hpp>
+#include "compiler/service/compile_service.hpp"
+#include "executor/core/baseline_code.hpp"
+#include "executor/core/heat.hpp"
+#include "executor/core/watchdog.hpp"
+
+#include <condition_variable>
+
+namespace oribi::core {
+
+class EngineState;
+
+/// Which code a module runs on, and how it comes by better. Any thread may use it.
+class Tiers {
+public:
+    Tiers(EngineState& engine, const wasm::Module& module, Strategy strategy) noexcept
+        : engine_{engine}, module_{module}, strategy_{strategy} {}
+
+    /// Called once. `validate` checks the function bodies, which cached code can do without.
+    void start(service::Request request, const std::function<void()>& validate);
+
+    /// The code to run now, after waiting for it if that is the strategy. Null means the interpreter.
+    [[nodiscard]] const Code* code() {
+        const Code* const code = ready_.load(std::memory_order_acquire);
+        if (code != nullptr || strategy_ != Strategy::aot) [[likely]]
+            return code;
+        wait_until(never);
+        return ready_.load(std::memory_order_acquire);
+    }
+
+    [[nodiscard]] Tier tier() const noexcept;
+    /// Asks for the whole module, if nothing has yet.
+    [[nodiscard]] CompileStatus status();
+    void wait_until(Clock::time_point deadline);
+    void cancel();
+
+    /// Treats the piece that holds a function as hot, and waits until it has arrived or nothing more will.
+    void optimise(std::uint32_t function);
+
+private:
+    // What baseline code calls.
+    static const void* resolve(layout::Instance* shared, const baseline::Target* target) noexcept;
+    static void refuel(layout::Instance* shared, std::uint32_t function) noexcept;
+
+    bool start_baseline();
+    [[nodiscard]] std::size_t piece_of(std::uint32_t function) const noexcept;
+    void look_for_cached_piece(std::uint32_t function);
+    /// Calls `use` with the ticket, which the first call makes, unless the compilation is over.
+    void ask(auto use);
+    void adopt(std::size_t piece, const service::Image& image);
+    void finish(const service::Compiled& compiled);
+
+    EngineState& engine_;
+    const wasm::Module& module_;
+    Strategy strategy_;
+    service::Request request_;
+    std::vector<service::Piece> pieces_;
+    bool by_piece_ = false;
+    std::optional<Heat> heat_;
+    std::vector<std::atomic<bool>> looked_for_;  ///< In the cache, by piece.
+    std::unique_ptr<BaselineCode> baseline_;
+    std::unique_ptr<NativeCode> optimised_;
+    std::atomic<const Code*> ready_{nullptr};
+
+    std::mutex mutex_;  ///< For the status. The service's callbacks take it.
+    std::condition_variable changed_;
+    CompileStatus status_;
+    std::vector<bool> arrived_;
+
+    std::mutex ticket_mutex_;  ///< Taken before the other.
+    bool cancelled_ = false;
+    std::unique_ptr<service::Ticket> ticket_;  ///< Last, so that it goes first: it waits for the callbacks.
+};
+
+}  // namespace oribi::core

@@ -1,0 +1,1 @@
+oribi_test(baseline_test SOURCES baseline_test.cpp LIBRARIES oribi_baseline oribi_test_guest)
