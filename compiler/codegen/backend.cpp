@@ -49,6 +49,8 @@ void initialise_llvm() {
         "-tail-dup-succ-size=300",
         // This would replace accesses by others, after they were checked.
         "-lower-interleaved-accesses=false",
+        // The processor orders instructions itself.
+        "-enable-misched=false",
         // These take time, and find nothing in what is lowered from wasm.
         "-experimental-debug-variable-locations=false",
         "-disable-mergeicmps",
@@ -125,6 +127,8 @@ void Backend::optimise(llvm::Module& module, std::span<llvm::Function* const> re
     verify(module);
     if (options_.optimise) run_passes(module, machine(), antelope, removable);
     if (antelope) llvm::for_each(definitions(module), [](llvm::Function* function) { mark_cards(*function); });
+    if (options_.optimise)
+        llvm::for_each(definitions(module), [](llvm::Function* function) { reload_busy_values(*function); });
 
     if (llvm::GlobalVariable* memory = module.getNamedGlobal(memory_symbol)) {
         memory->replaceAllUsesWith(llvm::Constant::getNullValue(memory->getType()));

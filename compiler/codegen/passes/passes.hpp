@@ -1,7 +1,8 @@
 #pragma once
 
-// Our own passes. Those on dispatch and loops serve both profiles, and the rest only Antelope's. Each file starts with
-// what its pass needs and keeps, and tests/compiler/codegen/passes shows the IR before and after. They share two rules:
+// Our own passes. Those on dispatch, loops and reloads serve both profiles, and the rest only Antelope's. Each file
+// starts with what its pass needs and keeps, and tests/compiler/codegen/passes shows the IR before and after. They
+// share two rules:
 //
 // - A trap is owed to something that LLVM must keep: a volatile access, or a call with `trap_attribute`. A plain access
 //   proves nothing, since LLVM may yet delete, narrow or move it.
@@ -67,5 +68,8 @@ void merge_probes(llvm::Function& function, bool final);
 void mark_cards(llvm::Function& function);
 /// Emits marks for the bytes from `begin` up to `end`, at least one and all in bounds, and goes on in a new block.
 void mark_range(llvm::IRBuilder<>& out, llvm::Value* begin, llvm::Value* end);
+
+/// Moves the values that more than so many blocks use to the stack, which keeps the back end's time about linear.
+void reload_busy_values(llvm::Function& function, unsigned most_blocks = 600);
 
 }  // namespace oribi::codegen

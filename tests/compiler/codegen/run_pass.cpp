@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
         {"mark-cards", mark_cards},
         {"merge-probes", [](llvm::Function& function) { merge_probes(function, false); }},
         {"merge-probes-final", [](llvm::Function& function) { merge_probes(function, true); }},
+        {"reload-busy-values", [](llvm::Function& function) { reload_busy_values(function, 2); }},
         {"share-bases", share_bases},
         {"store-whole-words", store_whole_words},
         {"thread-dispatch", thread_dispatch},

@@ -242,7 +242,7 @@ TEST_F(cli, compile_loses_no_file_when_it_fails) {
 
 TEST_F(cli, the_environment_places_the_cache) {
     const auto run_with = [&](const std::string& setting) {
-        return run_oribi({"run", module, "--invoke", "nothing"}, {setting});
+        return run_oribi({"run", module, "--invoke", "nothing", "--engine", "aot"}, {setting});
     };
     for (const auto& [variable, below] :
          {std::pair{"ORIBI_CACHE_DIR", ""}, std::pair{"XDG_CACHE_HOME", "oribi"}, std::pair{"HOME", ".cache/oribi"}}) {
