@@ -49,8 +49,6 @@ void initialise_llvm() {
         "-tail-dup-succ-size=300",
         // This would replace accesses by others, after they were checked.
         "-lower-interleaved-accesses=false",
-        // The processor orders instructions itself.
-        "-enable-misched=false",
         // These take time, and find nothing in what is lowered from wasm.
         "-experimental-debug-variable-locations=false",
         "-disable-mergeicmps",

@@ -88,10 +88,6 @@ const void* BaselineCode::place(const baseline::Routine& routine, std::uint32_t 
     records_[record_count_] = {reinterpret_cast<std::uintptr_t>(start), routine.frame_bytes, routine.return_offset,
                                function, is_entry};
     chunks_[count - 1]->end.store(++record_count_, std::memory_order_release);
-    const Image::Symbol symbol{Image::SymbolKind::function, function, 0,
-                               static_cast<std::uint32_t>(routine.bytes.size())};
-    // A map that cannot be written is reported once, with the optimised code.
-    (void)write_perf_map(links_.module, {&symbol, 1}, start);
     return start;
 }
 
@@ -113,6 +109,7 @@ bool BaselineCode::adopt(std::size_t piece, const Image& image) {
     ++piece_count_;
     for (const Image::Symbol& symbol : image.symbols)
         if (symbol.kind == Image::SymbolKind::function) targets_.at(symbol.index) = base + symbol.offset;
+    // A map that cannot be written is reported only for a whole module.
     (void)write_perf_map(links_.module, image.symbols, base);
     return true;
 }

@@ -85,6 +85,7 @@ Instance& StoreState::link(const std::shared_ptr<LoadedModule>& module) {
     record->imports.assign(module->imports().begin(), module->imports().end());
     record->tables.resize(wasm.tables.size());
     instance.attach(record->block.data());
+    instance.shared->fuel = module->tiers().first_fuel();
     instance.shared->imports = record->imports.data();
     instance.shared->tables = record->tables.data();
     for (const FunctionType& type : wasm.types)

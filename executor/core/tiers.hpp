@@ -30,6 +30,12 @@ public:
         return ready_.load(std::memory_order_acquire);
     }
 
+    /// For a new instance. It varies evenly, so that many short lives get their share of ticks too.
+    [[nodiscard]] std::int32_t first_fuel() noexcept {
+        constexpr std::uint32_t golden = 0x9e37'79b9;
+        return static_cast<std::int32_t>(instances_.fetch_add(golden, std::memory_order_relaxed) % Heat::fuel_per_tick);
+    }
+
     [[nodiscard]] Tier tier() const noexcept;
     /// Asks for the whole module, if nothing has yet.
     [[nodiscard]] CompileStatus status();
@@ -59,6 +65,7 @@ private:
     std::vector<service::Piece> pieces_;
     bool by_piece_ = false;
     std::optional<Heat> heat_;
+    std::atomic<std::uint32_t> instances_ = Heat::fuel_per_tick - 1;
     std::vector<std::atomic<bool>> looked_for_;  ///< In the cache, by piece.
     std::unique_ptr<BaselineCode> baseline_;
     std::unique_ptr<NativeCode> optimised_;

@@ -1,10 +1,8 @@
 // Writes a block log that builds a large state, to measure how replay, loading and hashing scale.
 
 #include "tools/bench/chain_maker.hpp"
-#include "tools/cli/command_line.hpp"
+#include "tools/bench/maker_main.hpp"
 #include "tools/wat/assemble.hpp"
-
-#include <cstdio>
 
 namespace {
 
@@ -54,9 +52,7 @@ std::string contract(std::string_view shape) {
                   "(i32.const ", rows_per_action, ")))))");
 }
 
-}  // namespace
-
-int main(int argc, char** argv) try {
+void make(int argc, char** argv) {
     if (argc != 4) throw std::invalid_argument{"three arguments"};
     std::uint64_t rows = 0;
     cli::assign(rows, argv[2]);
@@ -69,11 +65,10 @@ int main(int argc, char** argv) try {
         maker.push(Name{}, to_bytes(action * rows_per_action));
     }
     maker.finish_block();
-    return cli::exit_success;
-} catch (const std::invalid_argument& expected) {
-    std::fprintf(stderr, "expected %s\n%s", expected.what(), usage);
-    return cli::exit_bad_input;
-} catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return cli::exit_failed;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    return bench::maker_main(usage, [&] { make(argc, argv); });
 }

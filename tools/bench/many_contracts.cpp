@@ -1,10 +1,9 @@
 // Writes a block log that keeps setting new code, as a long history does, to measure a replay that is always cold.
 
 #include "tools/bench/chain_maker.hpp"
-#include "tools/cli/command_line.hpp"
+#include "tools/bench/maker_main.hpp"
 #include "tools/wat/assemble.hpp"
 
-#include <cstdio>
 #include <random>
 
 namespace {
@@ -50,9 +49,7 @@ std::string contract() {
                   R"((func (export "apply") (param i64 i64 i64))", dispatch, ")");
 }
 
-}  // namespace
-
-int main(int argc, char** argv) try {
+void make(int argc, char** argv) {
     if (argc != 3) throw std::invalid_argument{"two arguments"};
     std::uint64_t count = 0;
     cli::assign(count, argv[2]);
@@ -69,11 +66,10 @@ int main(int argc, char** argv) try {
             maker.push(Name{(number + call) % actions << 4}, to_bytes(number));
         maker.finish_block();
     }
-    return cli::exit_success;
-} catch (const std::invalid_argument& expected) {
-    std::fprintf(stderr, "expected %s\n%s", expected.what(), usage);
-    return cli::exit_bad_input;
-} catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return cli::exit_failed;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    return bench::maker_main(usage, [&] { make(argc, argv); });
 }

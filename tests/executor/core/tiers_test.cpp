@@ -113,13 +113,15 @@ TEST_F(tiers, what_runs_briefly_never_meets_llvm) {
     EXPECT_EQ(module.tier(), Tier::baseline);
 }
 
-TEST_F(tiers, a_hot_contract_is_optimised_unasked) {
+TEST_F(tiers, many_short_runs_make_a_module_hot) {
     const Engine engine{{.compiler = compiler}};
     Executor executor{engine};
-    const Module module = engine.load(wat(R"((func (export "f") (param i32)
-        (loop (br_if 0 (local.tee 0 (i32.sub (local.get 0) (i32.const 1)))))))"),
-                                      {}, {.rules = Rules::antelope});
-    while (module.tier() != Tier::optimised) ASSERT_TRUE(executor.run(module.function("f").value(), {1'000'000}).ok());
+    const auto wasm = wat(R"((func (export "f") (param i32)
+        (loop (br_if 0 (local.tee 0 (i32.sub (local.get 0) (i32.const 1)))))))");
+    for (const Rules rules : {Rules::antelope, Rules::wasm2}) {
+        const Module module = engine.load(wasm, {}, {.rules = rules});
+        while (module.tier() != Tier::optimised) ASSERT_TRUE(executor.run(module.function("f").value(), {10'000}).ok());
+    }
 }
 
 TEST_F(tiers, a_running_program_mixes_tiers_in_every_way) {

@@ -48,6 +48,24 @@ TEST_F(checkpoint, a_replay_that_is_stopped_again_and_again_ends_with_the_same_h
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator{folder / "kept"}, {}), 3) << "two and the lock";
 }
 
+TEST_F(checkpoint, neither_a_signal_nor_the_end_waits_for_a_compiler_that_never_answers) {
+    const auto run_with = [&](const std::string& first, std::vector<std::string> arguments) {
+        const std::string script = folder.write("compiler", "#!/bin/sh\n" + first + "\nexec sleep 10000\n");
+        std::filesystem::permissions(script, std::filesystem::perms::owner_all);
+        return run_oribi(std::move(arguments), {"ORIBI_COMPILE=" + script});
+    };
+    for (const auto& [name, status] : {std::pair{"INT", 130}, std::pair{"TERM", 143}}) {
+        const ProgramResult result = run_with(concat("kill -", name, " $PPID"),
+                                              {"replay", history, "--engine", "aot", "--checkpoint", folder / name});
+        EXPECT_EQ(result.status, status) << result;
+    }
+    const std::string hot = folder.write("hot.wat", R"((func (export "_start") (local i32)
+        (loop (br_if 0 (i32.lt_u (local.tee 0 (i32.add (local.get 0) (i32.const 1))) (i32.const 100000000))))))");
+    const ProgramResult result = run_with("", {"run", hot});
+    EXPECT_EQ(result.status, 0) << result;
+    EXPECT_EQ(result.err, "");
+}
+
 TEST_F(checkpoint, a_damaged_or_too_late_one_is_passed_over) {
     std::string damaged = read_gzip(history_snapshot(810));
     damaged[1'000'000] ^= 1;
