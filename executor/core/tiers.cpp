@@ -70,12 +70,7 @@ const void* Tiers::resolve(layout::Instance* shared, const baseline::Target* tar
 void Tiers::look_for_cached_piece(std::uint32_t function) {
     const std::size_t piece = piece_of(function);
     if (piece == pieces_.size() || looked_for_[piece].exchange(true) || !request_.options.optimise) return;
-    const std::optional<service::Compiled> cached = engine_.service().cached(*request_.missed, piece);
-    if (!cached) return;
-    adopt(piece, *cached->image);
-    // All that is left to do is to link them for the next load.
-    if (baseline_->adopted() == pieces_.size())
-        ask([&](service::Ticket& ticket) { ticket.want_all(request_.priority); });
+    if (const auto cached = engine_.service().cached(*request_.missed, piece)) adopt(piece, *cached->image);
 }
 
 void Tiers::refuel(layout::Instance* shared, std::uint32_t function) noexcept try {
@@ -97,6 +92,9 @@ void Tiers::adopt(std::size_t piece, const service::Image& image) {
     } catch (const std::exception& error) {
         engine_.log(LogLevel::warning, std::string{"a piece stays on baseline code: "} + error.what());
     }
+    // Once it has every piece, all that is left is to link them for the next load.
+    if (baseline_->adopted() == pieces_.size())
+        ask([&](service::Ticket& ticket) { ticket.want_all(request_.priority); });
     const std::lock_guard lock{mutex_};
     arrived_[piece] = true;
     changed_.notify_all();

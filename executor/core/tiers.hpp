@@ -17,6 +17,9 @@ class Tiers {
 public:
     Tiers(EngineState& engine, const wasm::Module& module, Strategy strategy) noexcept
         : engine_{engine}, module_{module}, strategy_{strategy} {}
+    Tiers(const Tiers&) = delete;
+    Tiers& operator=(const Tiers&) = delete;
+    ~Tiers() { cancel(); }
 
     /// Called once. `validate` checks the function bodies, which cached code can do without.
     void start(service::Request request, const std::function<void()>& validate);
@@ -78,7 +81,7 @@ private:
 
     std::mutex ticket_mutex_;  ///< Taken before the other.
     bool cancelled_ = false;
-    std::unique_ptr<service::Ticket> ticket_;  ///< Last, so that it goes first: it waits for the callbacks.
+    std::unique_ptr<service::Ticket> ticket_;
 };
 
 }  // namespace oribi::core

@@ -22,6 +22,9 @@ void ChainMaker::push(Name action, const Blob& data) {
     });
     TransactionReceipt& receipt = transactions_.emplace_back();
     receipt.cpu = chain_->state.parameters.config.min_transaction_cpu_usage;
+    // What a node bills besides the bytes: 16 for their envelope, and 1 for an empty list of signatures.
+    receipt.net_words = {static_cast<std::uint32_t>(
+        (chain_->state.parameters.config.base_per_transaction_net_usage + 16 + 1 + packed.size() + 7) / 8)};
     receipt.packed = {.transaction = packed};
     receipt.input.decode(packed, arena);
     receipt.input.id = sha256(packed);

@@ -139,7 +139,7 @@ TEST_F(tiers, a_running_program_mixes_tiers_in_every_way) {
 TEST_F(tiers, the_cache_keeps_pieces_until_it_has_the_linked_image) {
     const EngineOptions options{.compiler = compiler, .cache_dir = folder / "cache"};
     const auto entries = [&] { return std::distance(std::filesystem::directory_iterator{folder / "cache"}, {}); };
-    for (std::uint32_t function = 1; function <= 3; ++function) {
+    for (std::uint32_t function = 1; function <= 2; ++function) {
         (void)run_program(Engine{options}, [&](const Module& module) {
             EXPECT_EQ(module.tier(), Tier::baseline);
             core::Access::module(module)->tiers().optimise(function);
@@ -147,8 +147,14 @@ TEST_F(tiers, the_cache_keeps_pieces_until_it_has_the_linked_image) {
         });
         EXPECT_EQ(entries(), function);
     }
-    // Each piece is found when it is first called, and then they are linked.
-    (void)run_program(Engine{options}, [&](const Module& module) { return module.tier() != Tier::optimised; });
+    // Those two are found when they are first called. With the third they are linked, long before the rest is hot.
+    unsigned turn = 0;
+    (void)run_program(Engine{options}, [&](const Module& module) {
+        if (++turn == 1) return true;
+        core::Access::module(module)->tiers().optimise(3);
+        while (module.tier() != Tier::optimised) std::this_thread::yield();
+        return false;
+    });
     EXPECT_EQ(entries(), 1);
     (void)run_program(Engine{options}, [&](const Module& module) {
         EXPECT_TRUE(module.status().from_cache);

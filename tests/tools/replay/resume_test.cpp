@@ -54,8 +54,9 @@ TEST_F(checkpoint, neither_a_signal_nor_the_end_waits_for_a_compiler_that_never_
         std::filesystem::permissions(script, std::filesystem::perms::owner_all);
         return run_oribi(std::move(arguments), {"ORIBI_COMPILE=" + script});
     };
+    // Only the first worker signals, since a second signal ends the process at once.
     for (const auto& [name, status] : {std::pair{"INT", 130}, std::pair{"TERM", 143}}) {
-        const ProgramResult result = run_with(concat("kill -", name, " $PPID"),
+        const ProgramResult result = run_with(concat("mkdir \"$0.", name, "\" 2>&- && kill -", name, " $PPID"),
                                               {"replay", history, "--engine", "aot", "--checkpoint", folder / name});
         EXPECT_EQ(result.status, status) << result;
     }
