@@ -23,6 +23,14 @@ constexpr auto rows_by_opcode = [] {
 static_assert(std::ranges::adjacent_find(op_table, std::ranges::greater_equal{}, &OpInfo::opcode) == std::end(op_table),
               "opcodes ascend, so none repeats");
 
+/// Those of one byte that every rule set has.
+constexpr auto common_rows = [] {
+    std::array<const OpInfo*, 0x100> rows{};
+    for (const OpInfo& row : op_table)
+        if (row.feature() == Feature::mvp) rows[row.opcode] = &row;
+    return rows;
+}();
+
 std::optional<Feature> later_proposal(std::uint8_t first, std::uint32_t second) {
     if ((first >= 0x06 && first <= 0x0a) || first == 0x18 || first == 0x19 || first == 0x1f) return Feature::exceptions;
     if (first == 0x12 || first == 0x13) return Feature::tail_calls;
@@ -41,8 +49,7 @@ Types only(ValueType type) {
     return {std::ranges::find(all, type), 1};
 }
 
-const OpInfo& InstructionReader::opcode() {
-    const std::uint8_t first = in_.byte();
+const OpInfo& InstructionReader::rare_opcode(std::uint8_t first) {
     const bool prefixed = first == misc_prefix || first == simd_prefix;
     const std::uint32_t second = prefixed ? in_.u32() : 0;
     const auto code = static_cast<std::uint16_t>(prefixed ? first << 8 | second : first);
@@ -115,7 +122,8 @@ void InstructionReader::lane(unsigned lanes) {
 
 const Instruction& InstructionReader::next() {
     Instruction& out = current_;
-    out.info = &opcode();
+    const std::uint8_t first = in_.byte();
+    out.info = common_rows[first] != nullptr ? common_rows[first] : &rare_opcode(first);
     switch (out.info->immediate) {
     case Immediate::none: out.results = {}; break;
     case Immediate::block_type: block_type(); break;

@@ -38,7 +38,7 @@ public:
     const Instruction& next();
 
 private:
-    const OpInfo& opcode();
+    const OpInfo& rare_opcode(std::uint8_t first);
     void block_type();
     void memarg();
     void literal();

@@ -39,7 +39,10 @@ public:
     Bytes rest() { return bytes(remaining()); }
 
     std::uint32_t u32() { return peek() < 0x80 ? byte() : static_cast<std::uint32_t>(leb(32, false)); }
-    std::int64_t signed_leb(unsigned bits) { return static_cast<std::int64_t>(leb(bits, true)); }
+    std::int64_t signed_leb(unsigned bits) {
+        if (peek() < 0x80) return (byte() ^ 0x40) - 0x40;
+        return static_cast<std::int64_t>(leb(bits, true));
+    }
 
     /// The length of a vector. Every element takes a byte or more, so it is safe to allocate for.
     std::uint32_t count() {

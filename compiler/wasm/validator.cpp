@@ -1,6 +1,7 @@
 #include "compiler/wasm/validator.hpp"
 
 #include "compiler/wasm/instruction.hpp"
+#include "compiler/wasm/op_table.hpp"
 
 #include <algorithm>
 
@@ -9,6 +10,20 @@ namespace {
 
 /// What dead code pops from an empty stack. It matches every type.
 constexpr ValueType unknown{};
+
+/// The types of a row's shapes. `unknown` stands for none.
+struct RowTypes {
+    std::array<ValueType, 3> params;
+    ValueType result;
+};
+
+constexpr auto row_types = [] {
+    const auto type = [](Shape shape) { return shape == Shape::none ? unknown : type_of(shape); };
+    std::array<RowTypes, std::size(op_table)> all{};
+    for (std::size_t i = 0; const OpInfo& row : op_table)
+        all[i++] = {{type(row.params[0]), type(row.params[1]), type(row.params[2])}, type(row.result)};
+    return all;
+}();
 
 /// The algorithm is that of the specification's appendix.
 class Validator {
@@ -21,6 +36,10 @@ public:
         in_ = &code.reader();
         function_ = function;
         operands_.clear();
+        const Types params = module_.type_of(function).params;
+        first_locals_.assign(params.begin(), params.begin() + std::min(params.size(), body.code.size()));
+        for (const auto [end, type] : body.locals)
+            first_locals_.resize(std::min(params.size() + end, body.code.size()), type);
         start_tally();
         blocks_.push_back({Op::block, {}, module_.type_of(function).results});
         while (!code.done()) {
@@ -60,7 +79,7 @@ private:
         Dialect::limit(*in_, "bytes of locals", tally_, dialect_.local_bytes, Limit::local_bytes);
     }
 
-    void push(ValueType type) {
+    [[gnu::always_inline]] void push(ValueType type) {
         operands_.push_back(type);
         if (operands_.size() > body_->max_operands)
             Dialect::limit(*in_, "operands on the stack", body_->max_operands = operands_.size(), dialect_.operands,
@@ -71,7 +90,7 @@ private:
         Dialect::limit(*in_, "bytes of locals and operands", tally_, dialect_.local_bytes, Limit::operands);
     }
 
-    ValueType pop(ValueType expected = unknown) {
+    [[gnu::always_inline]] ValueType pop(ValueType expected = unknown) {
         if (operands_.size() == blocks_.back().height) {
             if (!blocks_.back().dead) in_->invalid("type mismatch: an operand is missing");
             return unknown;
@@ -147,6 +166,7 @@ private:
     }
 
     [[nodiscard]] ValueType local(std::uint32_t index) const {
+        if (index < first_locals_.size()) return first_locals_[index];
         if (index >= module_.type_of(function_).params.size() + body_->local_count()) in_->invalid("unknown local");
         return module_.local_type(function_, index);
     }
@@ -184,8 +204,10 @@ private:
     }
 
     void by_row(const OpInfo& row) {
-        for (unsigned i = row.arity(); i-- > 0;) pop(type_of(row.params[i]));
-        if (row.result != Shape::none) push(type_of(row.result));
+        const auto& [params, result] = row_types[&row - op_table];
+        for (const ValueType type : {params[2], params[1], params[0]})
+            if (type != unknown) pop(type);
+        if (result != unknown) push(result);
     }
 
     /// The legacy `setcode` lets some instructions that need no enclosing block follow the end of a function.
@@ -255,6 +277,7 @@ private:
     std::uint32_t function_ = 0;
     Body* body_ = nullptr;
     std::vector<ValueType> operands_;
+    std::vector<ValueType> first_locals_;  ///< No more of them than the code has bytes, so that it stays linear.
     std::vector<Block> blocks_;
     std::uint64_t tally_ = 0;
     std::uint64_t paused_ = 0;

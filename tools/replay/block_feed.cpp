@@ -25,22 +25,26 @@ void BlockFeed::on_waiting(const Module& module) {
 
 void BlockFeed::apply(std::uint32_t last, const Stretch& stretch, const std::function<bool()>& pause) {
     stretch_ = stretch;
+    const bool threaded = options_.threaded.value_or(available_cores() > 1);
+    const Engine engine = contracts_.engine();
     const auto decode = [&, first = reader_->position.block](std::size_t place) {
         if (reader_->position.block != first && pause()) return false;
         Batch& batch = ring_[place];
         batch.start = reader_->position;
         reader_->read(batch.input, last);
+        if (threaded && engine.strategy() != Strategy::aot) batch.code = load_new_code(engine, batch.input);
         return !batch.input.blocks.empty();
     };
     run_pipeline({.decode = decode,
                   .execute = [&](std::size_t place) { execute(ring_[place]); },
                   .verify = [&](std::size_t place) { verify(ring_[place]); }},
-                 options_.threaded.value_or(available_cores() > 1));
+                 threaded);
     executing_ = nullptr;
 }
 
 void BlockFeed::execute(Batch& batch) {
     executing_ = &batch;
+    for (LoadedCode& code : std::exchange(batch.code, {})) contracts_.add(code.hash, std::move(code.contract));
     batch.applied.clear();
     batch.log.clear();
     batch.log.detailed = stretch_.reported && !options_.traces.empty();

@@ -39,6 +39,7 @@ private:
     struct Batch {
         LogPosition start;
         BlockBatch input;
+        std::vector<LoadedCode> code;
         ReceiptLog log;
         std::vector<AppliedBlock> applied;
     };

@@ -8,7 +8,30 @@ namespace {
 /// More could push the contracts in use out of memory.
 constexpr std::size_t most_ahead = 64;
 
+/// A shorter transaction is not worth looking into.
+constexpr std::size_t large_transaction = 4096;
+
+bool sets_code(const Action& action) { return action.account == system_account && action.name == "setcode"_n; }
+
 }  // namespace
+
+std::vector<LoadedCode> load_new_code(const Engine& engine, const BlockBatch& batch) {
+    std::vector<LoadedCode> loaded;
+    for (const Block& block : batch.blocks) {
+        for (const TransactionReceipt& receipt : batch.transactions_of(block)) {
+            if (receipt.input.packed.size() < large_transaction) continue;
+            try {
+                for (const Action& action : receipt.input.view.actions) {
+                    const Bytes code = sets_code(action) ? from_bytes<SetCode>(action.data).code : Bytes{};
+                    if (code.size() >= large_transaction) loaded.push_back({sha256(code), Contract{engine, code}});
+                }
+            } catch (const Error&) {
+                continue;  // The replay reports it on getting there, if it matters.
+            }
+        }
+    }
+    return loaded;
+}
 
 bool Scout::advance(const LogPosition& replayed, std::uint32_t last) {
     while (!found_in_.empty() && found_in_.front() < replayed.block) found_in_.pop_front();
@@ -34,7 +57,7 @@ void Scout::visit(const Block& block) {
             if (found_in_.size() >= most_ahead) return;
             const Account* called = state_.find_account(action.account);
             if (called != nullptr && called->code) prepare(called->code->hash, called->code->wasm);
-            if (action.account != system_account || action.name != "setcode"_n) continue;
+            if (!sets_code(action)) continue;
             const Bytes code = from_bytes<SetCode>(action.data).code;
             prepare(sha256(code), code);
         }

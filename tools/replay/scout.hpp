@@ -7,6 +7,15 @@ namespace oribi::replay {
 
 using namespace chain;
 
+struct LoadedCode {
+    Digest hash;
+    Contract contract;
+};
+
+/// Loads the large contracts that a batch sets, so that the executing thread need not. It looks at no state, and skips
+/// what is faulty.
+[[nodiscard]] std::vector<LoadedCode> load_new_code(const Engine& engine, const BlockBatch& batch);
+
 /// Reads far ahead of the replay and starts compiling the code that it finds set or called. It runs only while the
 /// replay would be waiting for the compiler anyway, so it costs nothing and keeps the other cores busy.
 class Scout {

@@ -25,8 +25,12 @@ public:
         return entry != nullptr && entry->used ? entry->contract : first_use(code, account);
     }
 
-    /// Starts compiling code that will be needed. Code that cannot run is left to fail when it does.
+    /// Under `Strategy::aot`, starts compiling code that will be needed. Code that cannot run is left to fail when it
+    /// does.
     void prepare(const Digest& hash, Bytes wasm);
+
+    /// Takes one that was loaded elsewhere, unless it has that code.
+    void add(const Digest& hash, Contract contract) { entries_.add(hash, {std::move(contract)}); }
 
     /// Under `Strategy::aot`, waits until nothing is compiling.
     void wait() const;
