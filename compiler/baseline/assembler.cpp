@@ -4,20 +4,20 @@ namespace oribi::baseline {
 
 using In = Value::In;
 
-void Assembler::enter(std::size_t frame_bytes) {
+void Assembler::open_frame(std::size_t frame_bytes) {
     resetSize();
     unwinds_ = {};
     frame_bytes_ = static_cast<std::uint32_t>((frame_bytes + 7) / 16 * 16 + 8);
     sub(rsp, frame_bytes_);
 }
 
-void Assembler::leave() {
+void Assembler::close_frame() {
     add(rsp, frame_bytes_);
     return_offset_ = position();
     ret();
 }
 
-void Assembler::leave_through(const Xbyak::Reg64& target) {
+void Assembler::close_frame_and_jump(const Xbyak::Reg64& target) {
     add(rsp, frame_bytes_);
     return_offset_ = position();
     jmp(target);

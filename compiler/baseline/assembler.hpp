@@ -100,11 +100,11 @@ public:
     Assembler() : CodeGenerator{Xbyak::DEFAULT_MAX_CODE_SIZE, Xbyak::AutoGrow, this} {}
 
     /// Starts a routine whose frame has at least this size, and leaves the stack aligned for calls.
-    void enter(std::size_t frame_bytes);
+    void open_frame(std::size_t frame_bytes);
     /// The routine's one return. What follows it is out of line.
-    void leave();
+    void close_frame();
     /// In place of that, a jump.
-    void leave_through(const Xbyak::Reg64& target);
+    void close_frame_and_jump(const Xbyak::Reg64& target);
     /// Adds the code of the traps.
     [[nodiscard]] Routine finish();
 

@@ -75,7 +75,7 @@ void FunctionCompiler::enter() {
     stack_.start(top, slot_bytes);
     saved_at_ = top + static_cast<std::int64_t>(body.max_operands) * slot_bytes;
 
-    out_.enter(saved_at_ + 8 * saved_registers_);
+    out_.open_frame(saved_at_ + 8 * saved_registers_);
     out_.sub(edi, 1);
     out_.jump_if(Condition::below, out_.trap(TrapKind::call_depth));
     if (survey_.calls) out_.mov(depth_.address(0), edi);
@@ -102,7 +102,7 @@ void FunctionCompiler::leave() {
     if (alive_) carry(scopes_.front());
     out_.bind(scopes_.front().label);
     for (std::size_t i = 0; i < saved_registers_; ++i) out_.mov(preserved_registers[i], ptr[rsp + saved_at_ + 8 * i]);
-    out_.leave();
+    out_.close_frame();
 
     for (Detour& detour : detours_) {
         out_.bind(detour.start);

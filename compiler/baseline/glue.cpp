@@ -18,7 +18,7 @@ void for_each_argument(const FunctionType& type, std::int64_t start, bool in_reg
 
 /// A function that hands its arguments to the runtime, as slots at the stack pointer.
 Routine call_out(Assembler& out, const FunctionType& type, auto call) {
-    out.enter(std::max({type.params.size(), type.results.size(), std::size_t{1}}) * sizeof(Slot));
+    out.open_frame(std::max({type.params.size(), type.results.size(), std::size_t{1}}) * sizeof(Slot));
     for (const bool in_register : {true, false}) {
         for_each_argument(type, out.incoming(), in_register,
                           [&](std::size_t i, const Value& place) { out.move(slot(rsp, i, place.type), place); });
@@ -27,7 +27,7 @@ Routine call_out(Assembler& out, const FunctionType& type, auto call) {
     out.check_stop();
     for_each_result(out, type.results,
                     [&](std::size_t i, const Value& place) { out.move(place, slot(rsp, i, place.type)); });
-    out.leave();
+    out.close_frame();
     return out.finish();
 }
 
@@ -37,7 +37,7 @@ void publish_depth(Assembler& out) { out.mov(ptr[instance + offsetof(layout::Ins
 
 // `oribi_enter` has saved the registers that this changes.
 Routine entry(Assembler& out, const FunctionType& type) {
-    out.enter(ArgumentPlaces::stack_bytes(type.params));
+    out.open_frame(ArgumentPlaces::stack_bytes(type.params));
     out.mov(instance, rdi);
     out.mov(edi, esi);
     out.mov(r10, rdx);
@@ -49,7 +49,7 @@ Routine entry(Assembler& out, const FunctionType& type) {
     out.call(r10);
     for_each_result(out, type.results,
                     [&](std::size_t i, const Value& place) { out.move(slot(rbx, i, place.type), place); });
-    out.leave();
+    out.close_frame();
     return out.finish();
 }
 
@@ -84,7 +84,7 @@ Routine resolver(Assembler& out, const Links& links) {
     for (int i = 0; i < ArgumentPlaces::vector_registers; ++i)
         passed.push_back(Value::of(ValueType::v128, Xbyak::Xmm{i}));
 
-    out.enter(passed.size() * sizeof(Slot));
+    out.open_frame(passed.size() * sizeof(Slot));
     for (std::size_t i = 0; i < passed.size(); ++i) out.move(slot(rsp, i, passed[i].type), passed[i]);
     out.mov(rdi, instance);
     out.mov(rsi, rax);
@@ -92,7 +92,7 @@ Routine resolver(Assembler& out, const Links& links) {
     out.call(rax);
     out.check_stop();
     for (std::size_t i = 0; i < passed.size(); ++i) out.move(passed[i], slot(rsp, i, passed[i].type));
-    out.leave_through(rax);
+    out.close_frame_and_jump(rax);
     return out.finish();
 }
 

@@ -80,8 +80,7 @@ const void* BaselineCode::place(const baseline::Routine& routine, std::uint32_t 
         // Most modules run only a part of their code, which takes some three times the room of its wasm.
         const std::size_t last =
             count == 0 ? links_.module.binary.size() + (8 << 10) : chunks_[count - 1]->pages.bytes().size();
-        chunks_.at(count).reset(
-            new Chunk{memory::CodePages{std::max(2 * last, routine.bytes.size())}, record_count_, record_count_});
+        chunks_.at(count) = std::make_unique<Chunk>(std::max(2 * last, routine.bytes.size()), record_count_);
         start = chunks_[count]->pages.append(routine.bytes);
         chunk_count_ = ++count;
     }

@@ -40,8 +40,10 @@ private:
         bool is_entry;
     };
 
-    /// Its records are those from `first` until the next chunk's.
+    /// Its records are those from `first` until `end`.
     struct Chunk {
+        Chunk(std::size_t size, std::size_t record) : pages{size}, first{record}, end{record} {}
+
         memory::CodePages pages;
         std::size_t first;
         std::atomic<std::size_t> end;

@@ -129,7 +129,8 @@ TEST_F(tiers, a_running_program_mixes_tiers_in_every_way) {
     for (unsigned optimised = 0; optimised < 8; ++optimised) {
         unsigned turn = 0;
         const auto go_on = [&](const Module& module) {
-            if (++turn <= 3 && (optimised >> (turn - 1) & 1) != 0) core::Access::module(module)->tiers().optimise(turn);
+            ++turn;
+            if (turn <= 3 && (optimised >> (turn - 1) & 1) != 0) core::Access::module(module)->tiers().optimise(turn);
             return turn < 6;
         };
         EXPECT_THAT(run_program(engine, go_on), testing::ElementsAre(1, 2, 3)) << optimised;
