@@ -19,10 +19,17 @@ Engine::Engine(EngineOptions options) : state_{std::make_shared<core::EngineStat
 Strategy Engine::strategy() const noexcept { return state_->options().strategy; }
 
 Module Engine::load(Bytes wasm, const Imports& imports, const ModuleOptions& options) const {
-    auto module = std::make_shared<core::LoadedModule>(state_, wasm, imports, options);
     // Under 2.0 another instance may yet supply what is missing.
+    if (profile_of(options.rules) == Profile::antelope) return load_standalone(wasm, imports, options);
+    auto module = std::make_shared<core::LoadedModule>(state_, wasm, imports, options);
+    module->compile();
+    return Access::make<Module>(std::move(module));
+}
+
+Module Engine::load_standalone(Bytes wasm, const Imports& imports, const ModuleOptions& options) const {
+    auto module = std::make_shared<core::LoadedModule>(state_, wasm, imports, options);
     try {
-        if (options.standalone || profile_of(options.rules) == Profile::antelope) module->require_all_imports();
+        module->require_all_imports();
     } catch (const ModuleError&) {
         module->validate();  // A fault of the module itself comes first.
         throw;
@@ -51,6 +58,8 @@ std::optional<Function> Module::function(std::string_view name) const {
 ModuleInfo Module::info() const { return core::describe(module_->wasm()); }
 
 Tier Module::tier() const noexcept { return module_->tiers().tier(); }
+
+bool Module::is_cached() const noexcept { return module_->tiers().is_cached(); }
 
 CompileStatus Module::status() const { return module_->tiers().status(); }
 

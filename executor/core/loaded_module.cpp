@@ -91,12 +91,13 @@ service::Request LoadedModule::request() const {
     for (const wasm::Body& body : wasm_.bodies)
         request.body_sizes.push_back(static_cast<std::uint32_t>(body.code.size()));
     request.priority = options_.priority;
-    request.piece_bytes = std::max(options_.piece_bytes, 1U);
     return request;
 }
 
-void LoadedModule::compile() {
-    tiers_.start(request(), [this] { validate(); });
+void LoadedModule::compile(std::uint32_t piece_bytes) {
+    service::Request wanted = request();
+    wanted.piece_bytes = piece_bytes;
+    tiers_.start(std::move(wanted), [this] { validate(); });
 }
 
 ModuleInfo describe(const wasm::Module& module) {

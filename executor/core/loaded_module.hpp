@@ -31,7 +31,7 @@ public:
     /// Throws `ModuleError` if an import is not one of the host functions.
     void require_all_imports() const;
     /// Finds or starts its first code.
-    void compile();
+    void compile(std::uint32_t piece_bytes = service::usual_piece_bytes);
     [[nodiscard]] service::Request request() const;
 
     [[nodiscard]] const wasm::Module& wasm() const noexcept { return wasm_; }

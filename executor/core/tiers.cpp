@@ -101,7 +101,8 @@ void Tiers::adopt(std::size_t piece, const service::Image& image) {
 }
 
 void Tiers::finish(const service::Compiled& compiled) {
-    CompileStatus status{CompileState::failed, 1, compiled.from_cache, compiled.reason, compiled.cached};
+    CompileStatus status{CompileState::failed, 1, compiled.from_cache, compiled.reason};
+    cached_ = compiled.cached;
     try {
         if (compiled.image) {
             optimised_ = std::make_unique<NativeCode>(*compiled.image, module_.functions.size(), module_.types.size());

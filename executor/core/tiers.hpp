@@ -40,6 +40,7 @@ public:
     }
 
     [[nodiscard]] Tier tier() const noexcept;
+    [[nodiscard]] bool is_cached() const noexcept { return cached_; }
     /// Asks for the whole module, if nothing has yet.
     [[nodiscard]] CompileStatus status();
     void wait_until(Clock::time_point deadline);
@@ -73,6 +74,7 @@ private:
     std::unique_ptr<BaselineCode> baseline_;
     std::unique_ptr<NativeCode> optimised_;
     std::atomic<const Code*> ready_{nullptr};
+    std::atomic<bool> cached_ = false;
 
     std::mutex mutex_;  ///< For the status. The service's callbacks take it.
     std::condition_variable changed_;

@@ -1,8 +1,7 @@
 #include "tests/differential/comparison.hpp"
 
 #include <oribi/antelope/contract.hpp>
-#include "executor/core/engine_state.hpp"
-#include "executor/core/loaded_module.hpp"
+#include "tests/support/pieces.hpp"
 
 #include <algorithm>
 #include <random>
@@ -15,20 +14,6 @@ namespace {
 struct Watch {
     Behaviour& behaviour;
     const std::function<void()>& meanwhile;
-};
-
-/// Optimises a random piece of a module, now and then.
-class TierChanger {
-public:
-    TierChanger(const Module& module, std::size_t seed) : module_{*core::Access::module(module)}, random_(seed) {}
-
-    void operator()() {
-        if (random_() % 4 == 0) module_.tiers().optimise(random_() % module_.wasm().functions.size());
-    }
-
-private:
-    core::LoadedModule& module_;
-    std::mt19937 random_;
 };
 
 std::uint64_t digest(Bytes memory) {
@@ -134,10 +119,9 @@ Comparison::Comparison(const std::filesystem::path& compiler, bool optimises)
 
 Verdict Comparison::compare(const Case& test, Bytes reference) try {
     Setup& setup = test.self_check ? self_checking_ : plain_;
-    const auto load = [&](Strategy strategy, std::uint32_t piece_bytes = usual_piece_bytes) {
+    const auto load = [&](Strategy strategy) {
         ModuleOptions options = test.options;
         options.strategy = strategy;
-        options.piece_bytes = piece_bytes;
         return setup.engine.load(test.wasm, host_imports(), options);
     };
     const std::optional<Module> compiled = optimises_ ? std::optional{load(Strategy::aot)} : std::nullopt;
@@ -159,8 +143,12 @@ Verdict Comparison::compare(const Case& test, Bytes reference) try {
 
     // A contract changes tier only as a whole, which the runs above cover: they share an executor.
     if (test.options.rules != Rules::wasm2 || !test.options.optimise) return verdict;
-    const Module tiered = load(Strategy::tiered, 1);
-    check("changing", run_trials(setup.executor, tiered, test, false, TierChanger{tiered, test.wasm.size()}));
+    const Module tiered = test::load_in_pieces(setup.engine, test.wasm, host_imports(), test.options);
+    std::mt19937 random(test.wasm.size());
+    const auto now_and_then = [&] {
+        if (random() % 4 == 0) test::optimise(tiered, random());
+    };
+    check("changing", run_trials(setup.executor, tiered, test, false, now_and_then));
     return verdict;
 } catch (const std::exception& error) {
     return {error.what()};

@@ -31,14 +31,15 @@ void compile_ahead(Bytes wasm, const CompileOptions& options) {
     if (!wants_cache && options.output)
         log(LogLevel::warning, "there is no code cache, so the native code is not kept");
     const Rules rules = options.module.rules;
-    const CompileStatus status = wait_with_progress(
-        Engine{settings}.load(wasm, imports_under(rules), {.rules = rules, .strategy = Strategy::aot}));
+    const Module module =
+        Engine{settings}.load(wasm, imports_under(rules), {.rules = rules, .strategy = Strategy::aot});
+    const CompileStatus status = wait_with_progress(module);
     if (status.state == CompileState::failed)
         throw std::runtime_error{options.module.path.string() + ": " + status.reason};
     if (!wants_cache && !options.output)
         throw std::runtime_error{
             "it compiles, but there is no code cache to keep the native code in: set ORIBI_CACHE_DIR"};
-    if (wants_cache && !status.cached)
+    if (wants_cache && !module.is_cached())
         throw std::runtime_error{options.module.path.string() + ": its native code could not be kept in " +
                                  settings.cache_dir.string()};
     if (options.output) write_compiled(*options.output, wasm);

@@ -111,7 +111,7 @@ int run_module(Bytes wasm, const RunCommandOptions& options) {
 
     const Engine engine{options.engine};
     const ProfileReport profile{engine, options.profile};
-    const Module module = engine.load(wasm, wasi::imports(), {.rules = options.module.rules, .standalone = true});
+    const Module module = engine.load_standalone(wasm, wasi::imports(), {.rules = options.module.rules});
     const Function function = function_to_call(module, options);
     const auto arguments = options.invoke ? parse_arguments(options, function.type()) : std::vector<Value>{};
     if (engine.strategy() == Strategy::aot) wait_with_progress(module);

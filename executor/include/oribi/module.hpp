@@ -59,8 +59,7 @@ struct CompileStatus {
     CompileState state = CompileState::interpreted;
     double progress = 0;  ///< From 0 to 1.
     bool from_cache = false;
-    std::string reason;   ///< Why an attempt failed.
-    bool cached = false;  ///< The code cache has the native code, from this compilation or an earlier one.
+    std::string reason;  ///< Why an attempt failed.
 };
 
 /// A validated module, bound to its host functions. Copies share it, and any thread may use it.
@@ -70,6 +69,8 @@ public:
     [[nodiscard]] ModuleInfo info() const;
     /// What a run would start in now.
     [[nodiscard]] Tier tier() const noexcept;
+    /// Whether the code cache has its optimised code, from this compilation or an earlier one.
+    [[nodiscard]] bool is_cached() const noexcept;
     /// Under `Strategy::tiered` this also asks for optimised code, hot or not, so that whoever polls sees it arrive.
     [[nodiscard]] CompileStatus status() const;
     /// Blocks until the module is no longer compiling, and moves it to the front of the queue meanwhile.

@@ -1,7 +1,6 @@
 // Which engine runs a module, with the real compiler.
-#include "executor/core/engine_state.hpp"
-#include "executor/core/loaded_module.hpp"
 #include "tests/support/guest.hpp"
+#include "tests/support/pieces.hpp"
 #include "tests/support/temp_dir.hpp"
 
 #include <gmock/gmock.h>
@@ -94,7 +93,7 @@ std::vector<std::uint32_t> run_program(const Engine& engine, const std::function
         EXPECT_EQ(sum, std::exchange(expected, expected + 4));
         return go_on(*module) ? 100'000 : 0;
     });
-    module = engine.load(program(), imports, {.piece_bytes = 1});
+    module = load_in_pieces(engine, program(), imports);
     const Outcome outcome = Executor{engine}.run(module->function("main").value(), {});
     std::vector<std::uint32_t> functions;
     for (const auto& frame : outcome.trap.value().backtrace) functions.push_back(frame.function);
@@ -130,7 +129,7 @@ TEST_F(tiers, a_running_program_mixes_tiers_in_every_way) {
         unsigned turn = 0;
         const auto go_on = [&](const Module& module) {
             ++turn;
-            if (turn <= 3 && (optimised >> (turn - 1) & 1) != 0) core::Access::module(module)->tiers().optimise(turn);
+            if (turn <= 3 && (optimised >> (turn - 1) & 1) != 0) optimise(module, turn);
             return turn < 6;
         };
         EXPECT_THAT(run_program(engine, go_on), testing::ElementsAre(1, 2, 3)) << optimised;
@@ -143,7 +142,7 @@ TEST_F(tiers, the_cache_keeps_pieces_until_it_has_the_linked_image) {
     for (std::uint32_t function = 1; function <= 2; ++function) {
         (void)run_program(Engine{options}, [&](const Module& module) {
             EXPECT_EQ(module.tier(), Tier::baseline);
-            core::Access::module(module)->tiers().optimise(function);
+            optimise(module, function);
             return false;
         });
         EXPECT_EQ(entries(), function);
@@ -152,7 +151,7 @@ TEST_F(tiers, the_cache_keeps_pieces_until_it_has_the_linked_image) {
     unsigned turn = 0;
     (void)run_program(Engine{options}, [&](const Module& module) {
         if (++turn == 1) return true;
-        core::Access::module(module)->tiers().optimise(3);
+        optimise(module, 3);
         while (module.tier() != Tier::optimised) std::this_thread::yield();
         return false;
     });
@@ -166,8 +165,7 @@ TEST_F(tiers, the_cache_keeps_pieces_until_it_has_the_linked_image) {
 TEST_F(tiers, an_import_that_is_missing_is_refused_before_anything_compiles) {
     const Engine engine{{.strategy = Strategy::aot, .compiler = gated_compiler()}};
     for (const char* import : {"(func)", "(memory 1)", "(global i32)", "(table 1 funcref)"})
-        EXPECT_THROW(std::ignore =
-                         engine.load(wat("(import \"a\" \"b\" " + std::string{import} + ")"), {}, {.standalone = true}),
+        EXPECT_THROW(std::ignore = engine.load_standalone(wat("(import \"a\" \"b\" " + std::string{import} + ")")),
                      ModuleError);
     EXPECT_FALSE(exists(folder / "pid"));
 }

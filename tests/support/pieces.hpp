@@ -1,0 +1,25 @@
+#pragma once
+
+// Changes of tier at chosen moments, which in real use only heat brings about.
+
+#include "executor/core/engine_state.hpp"
+#include "executor/core/loaded_module.hpp"
+
+namespace oribi::test {
+
+/// A tiered module in which each function is a piece.
+[[nodiscard]] inline Module load_in_pieces(const Engine& engine, Bytes wasm, const Imports& imports,
+                                           ModuleOptions options = {}) {
+    options.strategy = Strategy::tiered;
+    auto module = std::make_shared<core::LoadedModule>(core::Access::state(engine), wasm, imports, options);
+    module->compile(1);
+    return core::Access::make<Module>(std::move(module));
+}
+
+/// Waits until calls of the function go to LLVM's code. The index wraps around.
+inline void optimise(const Module& module, std::uint64_t function) {
+    core::LoadedModule& loaded = *core::Access::module(module);
+    loaded.tiers().optimise(function % loaded.wasm().functions.size());
+}
+
+}  // namespace oribi::test
