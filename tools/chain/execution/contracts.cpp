@@ -16,7 +16,6 @@ Contracts::Entry& Contracts::load(const Digest& hash, Bytes wasm, int priority) 
 }
 
 void Contracts::prepare(const Digest& hash, Bytes wasm) {
-    if (engine_.strategy() != Strategy::aot) return;
     try {
         load(hash, wasm, needed_later);
     } catch (const Error&) {

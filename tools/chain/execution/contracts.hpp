@@ -25,7 +25,7 @@ public:
         return entry != nullptr && entry->used ? entry->contract : first_use(code, account);
     }
 
-    /// Under `Strategy::aot`, starts compiling code that will be needed. Code that cannot run is left to fail when it
+    /// Loads code that will be needed. Code that cannot run is left to fail when it
     /// does.
     void prepare(const Digest& hash, Bytes wasm);
 
