@@ -1,5 +1,7 @@
 #include "support/output_file.hpp"
 
+#include <fcntl.h>
+
 namespace oribi {
 
 OutputFile::OutputFile(std::filesystem::path path, std::uint64_t kept)
@@ -11,6 +13,10 @@ OutputFile::OutputFile(std::filesystem::path path, Descriptor file)
     : path_{std::move(path)}, file_{::fdopen(file.get(), "wb")} {
     check(file_ != nullptr);
     file.release();
+}
+
+OutputFile OutputFile::standard_output() {
+    return {"standard output", Descriptor{::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)}};
 }
 
 void OutputFile::append(const void* data, std::size_t size) {

@@ -23,6 +23,8 @@ public:
     /// It starts empty, or with the first `kept` bytes that it had.
     explicit OutputFile(std::filesystem::path path, std::uint64_t kept = 0);
 
+    [[nodiscard]] static OutputFile standard_output();
+
     /// Makes it a sink for `pack`.
     void append(const void* data, std::size_t size);
     void append(std::string_view text) { append(text.data(), text.size()); }

@@ -247,8 +247,8 @@ struct ListFormat {
 template <class T>
 struct Format<std::vector<T>> : ListFormat<std::vector<T>, T> {};
 
-template <class K, class V>
-struct Format<std::map<K, V>> : ListFormat<std::map<K, V>, std::pair<K, V>> {};
+template <class K, class V, class Order>
+struct Format<std::map<K, V, Order>> : ListFormat<std::map<K, V, Order>, std::pair<K, V>> {};
 
 template <class A, class B>
 struct Format<std::pair<A, B>> {

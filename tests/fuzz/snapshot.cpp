@@ -46,17 +46,17 @@ std::vector<Input> seeds() {
 /// What passes the checks must be safe to go on from.
 void use_as_head(const std::filesystem::path& file) try {
     static ChainState chain;
-    InputStream in{file};
+    InputStream in{file, chain::layout::magic};
     chain.finality = {};
     read_head(in, layout::version, chain);
     const BlockSlot next = chain.head.header().slot + blocks_per_turn;
     if (auto& savanna = chain.head.savanna) {
-        const Digest digest = savanna->finality_digest();
+        const Digest digest = savanna->record().digest;
         Block block{.header = savanna->header};
         block.header.previous = savanna->id;
         savanna->open(next);
         savanna->close(block, digest);
-        chain.finality.append(block.header, {.digest = savanna->finality_digest(), .last_final = savanna->last_final()},
+        chain.finality.append(block.header, {.digest = savanna->record().digest, .last_final = savanna->last_final()},
                               {});
     }
     if (auto& legacy = chain.head.legacy) legacy->open(next, 3);

@@ -54,8 +54,10 @@ ProgramResult run_program(std::vector<std::string> command, std::vector<std::str
             read_text(home / "err")};
 }
 
+std::string oribi_path() { return ORIBI_BIN_DIR "/oribi"; }
+
 ProgramResult run_oribi(std::vector<std::string> arguments, std::vector<std::string> settings) {
-    arguments.insert(arguments.begin(), ORIBI_BIN_DIR "/oribi");
+    arguments.insert(arguments.begin(), oribi_path());
     return run_program(std::move(arguments), std::move(settings));
 }
 

@@ -18,6 +18,8 @@ std::ostream& operator<<(std::ostream& stream, const ProgramResult& result);
 /// to its environment.
 [[nodiscard]] ProgramResult run_program(std::vector<std::string> command, std::vector<std::string> settings = {});
 
+[[nodiscard]] std::string oribi_path();
+
 /// The same for the `oribi` of this build.
 [[nodiscard]] ProgramResult run_oribi(std::vector<std::string> arguments, std::vector<std::string> settings = {});
 

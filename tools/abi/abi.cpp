@@ -202,6 +202,10 @@ void for_each(const Json& list, const std::string& path, const auto& visit) {
     for (std::size_t i = 0; i < list.items.size(); ++i) visit(list.items[i], concat(path, "[", i, "]"));
 }
 
+void add_standard_types(Abi& abi) {
+    abi.structs.try_emplace("extended_asset", Abi::Struct{"", {{"quantity", "asset"}, {"contract", "name"}}});
+}
+
 }  // namespace
 
 Abi Abi::parse(std::string_view text) {
@@ -239,8 +243,44 @@ Abi Abi::parse(std::string_view text) {
         });
         return definition;
     });
-    abi.structs.try_emplace("extended_asset", Struct{"", {{"quantity", "asset"}, {"contract", "name"}}});
+    add_standard_types(abi);
     return abi;
+}
+
+Abi Abi::from_binary(Bytes bytes) try {
+    using Text = std::string;
+    struct Function {
+        Name name;
+        Text type;
+        Text contract;
+    };
+    struct Table {
+        Name name;
+        Text index_type;
+        std::vector<Text> key_names;
+        std::vector<Text> key_types;
+        Text type;
+    };
+
+    Reader in{bytes};
+    if (!unpacked<Text>(in).starts_with("eosio::abi/1.")) reject("version", "expected eosio::abi/1.x");
+    Abi abi;
+    unpack(in, abi.aliases, abi.structs);
+    for (Function& action : unpacked<std::vector<Function>>(in))
+        abi.actions[to_string(action.name)] = std::move(action.type);
+    for (Table& table : unpacked<std::vector<Table>>(in)) abi.tables[to_string(table.name)] = std::move(table.type);
+    // Ricardian clauses, error messages and extensions.
+    (void)unpacked<std::map<Text, Text>>(in);
+    (void)unpacked<std::map<std::uint64_t, Text>>(in);
+    (void)unpacked<std::vector<Extension>>(in);
+    if (!in.rest().empty()) unpack(in, abi.variants);
+    if (!in.rest().empty())
+        for (auto& [name, type] : unpacked<std::map<Name, Text>>(in))
+            abi.action_results[to_string(name)] = std::move(type);
+    add_standard_types(abi);
+    return abi;
+} catch (const Error& error) {
+    reject("the ABI", error.what());
 }
 
 Blob Abi::encode(std::string_view type, const Json& value, const std::string& root, std::vector<Name>& names) const {
@@ -251,11 +291,16 @@ Blob Abi::encode(std::string_view type, const Json& value, const std::string& ro
 
 Json Abi::decode(std::string_view type, Bytes bytes) const try {
     Decoder decoder{Types{*this}, Reader{bytes}};
-    Json value = decoder.decode(type, 0);
-    if (!decoder.in.rest().empty()) reject(std::string{type}, decoder.in.rest().size(), " bytes are left over");
-    return value;
+    return decoder.decode(type, 0);
 } catch (const Error& error) {
     reject(std::string{type}, error.what());
+}
+
+Json Abi::decode(Section section, Name name, Bytes bytes) const try {
+    const auto type = (this->*section).find(to_string(name));
+    return type == (this->*section).end() ? Json{} : decode(type->second, bytes);
+} catch (const std::invalid_argument&) {
+    return {};
 }
 
 }  // namespace oribi::abi

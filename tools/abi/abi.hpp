@@ -26,13 +26,21 @@ struct Abi {
     /// Reads an `.abi` file, or a node's answer to `get_abi`.
     [[nodiscard]] static Abi parse(std::string_view text);
 
+    /// Reads one as a chain stores it.
+    [[nodiscard]] static Abi from_binary(Bytes bytes);
+
     /// A struct is an object, or an array of its fields in order. A message starts its path with `root`. Each value of
     /// type `name` is added to `names`.
     [[nodiscard]] std::vector<std::byte> encode(std::string_view type, const Json& value, const std::string& root,
                                                 std::vector<antelope::Name>& names) const;
 
-    /// The bytes must be exactly one value.
+    /// As with a node, bytes after the value are ignored.
     [[nodiscard]] Json decode(std::string_view type, Bytes bytes) const;
+
+    using Section = ByName<std::string> Abi::*;
+
+    /// Decodes an action's data or result, or a table's row. It is null if the ABI lacks the name or does not fit.
+    [[nodiscard]] Json decode(Section section, antelope::Name name, Bytes bytes) const;
 
     ByName<std::string> aliases;
     ByName<Struct> structs;

@@ -4,6 +4,7 @@
 
 // The older interface has RIPEMD-160 whichever providers the system has enabled.
 #define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/evp.h>
 #include <openssl/ripemd.h>
 
 #include <algorithm>
@@ -67,6 +68,18 @@ std::string key_text(std::string_view prefix, Bytes packed) {
     for (const unsigned char digit : change_base(with_checksum({bytes + 1, bytes + packed.size()}, kind), 256, 58))
         text += alphabet[digit];
     return text;
+}
+
+std::string bls_key_text(Bytes key) {
+    const auto* bytes = reinterpret_cast<const unsigned char*>(key.data());
+    const Digits content = with_checksum({bytes, bytes + key.size()}, "");
+    Digits encoded(2 * content.size());
+    encoded.resize(EVP_EncodeBlock(encoded.data(), content.data(), static_cast<int>(content.size())));
+    // The alphabet for URLs, without padding.
+    std::ranges::replace(encoded, '+', '-');
+    std::ranges::replace(encoded, '/', '_');
+    std::erase(encoded, '=');
+    return "PUB_BLS_" + std::string{encoded.begin(), encoded.end()};
 }
 
 std::vector<std::byte> parse_key_text(std::string_view prefix, std::string_view text) {

@@ -9,6 +9,9 @@ namespace oribi::abi {
 /// `prefix` is `PUB` or `SIG`, and `packed` starts with a valid kind. Throws `antelope::Error` past 4 KiB.
 [[nodiscard]] std::string key_text(std::string_view prefix, Bytes packed);
 
+/// A finalizer's key, which is in base 64.
+[[nodiscard]] std::string bls_key_text(Bytes key);
+
 /// Also takes the old `EOS` form of a key. The result is empty if the text is damaged.
 [[nodiscard]] std::vector<std::byte> parse_key_text(std::string_view prefix, std::string_view text);
 

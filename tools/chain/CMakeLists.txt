@@ -2,10 +2,15 @@ find_package(Boost 1.81 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
+find_package(BZip2 REQUIRED)
+find_package(LibLZMA REQUIRED)
+# The shared one brings libxml2 and ICU for a format that is not used, and loading those would slow every start.
+find_library(ARCHIVE_LIBRARY NAMES libarchive.a archive REQUIRED)
 
 oribi_library(oribi_chain
     block_runner.cpp
     input_file.cpp
+    input_stream.cpp
     start.cpp
     verifier.cpp
     blocks/block.cpp
@@ -20,10 +25,10 @@ oribi_library(oribi_chain
     execution/deferred.cpp
     execution/meter.cpp
     execution/native_actions.cpp
+    execution/receipt_log.cpp
     execution/receipts.cpp
     execution/transaction_runner.cpp
     snapshot/head_reader.cpp
-    snapshot/input_stream.cpp
     snapshot/reader.cpp
     snapshot/writer.cpp
     state/genesis.cpp
@@ -32,4 +37,4 @@ oribi_library(oribi_chain
     state/tables.cpp)
 target_link_libraries(oribi_chain
     PUBLIC oribi_antelope oribi_support Boost::headers
-    PRIVATE ${DEFLATE_LIBRARY} ${ZSTD_LIBRARY} ZLIB::ZLIB)
+    PRIVATE ${ARCHIVE_LIBRARY} ${DEFLATE_LIBRARY} ${ZSTD_LIBRARY} BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB)

@@ -6,14 +6,14 @@ namespace oribi::chain {
 
 BlockRunner::BlockRunner(State& state, HeaderState& head, Contracts& contracts)
     : state_{state}, transactions_{state, contracts}, head_{head} {
-    if (head_.savanna) finality_digest_ = head_.savanna->finality_digest();
+    if (head_.savanna) finality_digest_ = head_.savanna->record().digest;
 }
 
 AppliedBlock BlockRunner::apply(const Block& block, std::span<const TransactionReceipt> transactions,
                                 ReceiptLog& log) try {
     execute(block.header, transactions, log);
-    const std::optional<FinalityRecord> finality = seal(block);
-    return {state_.features, log.receipts.size(), log.transactions.size(), finality};
+    std::optional<FinalityRecord> finality = seal(block);
+    return {state_.features, log.receipts.size(), log.transactions.size(), std::move(finality)};
 } catch (const Error& error) {
     throw Divergence{block.header.number(), concat("its header is invalid: ", error.what())};
 }
@@ -32,7 +32,7 @@ void BlockRunner::execute(const Header& header, std::span<const TransactionRecei
 }
 
 std::optional<FinalityRecord> BlockRunner::seal(const Block& block) {
-    const std::optional<FinalityRecord> finality = close(block);
+    std::optional<FinalityRecord> finality = close(block);
     state_.finish_block(block.header.number(), block.header.slot, block.id);
     return finality;
 }
@@ -76,14 +76,16 @@ void BlockRunner::open_legacy(LegacyState& legacy, const Header& next) {
     const bool was_pending = !legacy.pending.schedule.producers.empty();
     legacy.open(next.slot, next.confirmed);
     announced_.reset();
-    if (state_.proposal.block && *state_.proposal.block <= legacy.irreversible && !was_pending)
+    if (state_.proposal.block && *state_.proposal.block <= legacy.irreversible && !was_pending) {
+        state_.modifying(Singleton::properties);
         announced_ = std::exchange(state_.edit(state_.proposal), {}).schedule;
+    }
     const Schedule& pending = announced_ ? *announced_ : legacy.pending.schedule;
     transactions_.actions().block.latest_schedule = pending.producers.empty() ? legacy.active : pending;
 }
 
 std::optional<FinalityRecord> BlockRunner::close(const Block& block) {
-    const BlockSlot parent_slot = head_.header().slot;
+    const BlockSlot parent_slot = head_.savanna ? head_.header().slot : 0;
     if (std::optional<LegacyState>& legacy = head_.legacy) {
         // The start of Savanna calls off an announcement. A producer also drops a schedule that is pending already,
         // but a node that replays takes its header state from the headers alone, and keeps that one.
@@ -92,20 +94,21 @@ std::optional<FinalityRecord> BlockRunner::close(const Block& block) {
         list_features(legacy->features);
     }
 
-    FinalityRecord record;
+    std::optional<std::uint32_t> claimed;
     if (head_.savanna) {
         const std::optional<std::uint32_t> genesis = head_.savanna->genesis_block();
         head_.savanna->close(block, finality_digest_);
-        record.parent_slot = parent_slot;
-        if (head_.savanna->claimed() != genesis) record.claimed = head_.savanna->claimed();
+        if (head_.savanna->claimed() != genesis) claimed = head_.savanna->claimed();
     } else if (state_.finalizers_proposed) {
         head_.savanna = SavannaState::first(block, head_.legacy->active);
     } else {
         return std::nullopt;
     }
     list_features(head_.savanna->features);
-    record.digest = finality_digest_ = head_.savanna->finality_digest();
-    record.last_final = head_.savanna->last_final();
+    FinalityRecord record = head_.savanna->record();
+    record.parent_slot = parent_slot;
+    record.claimed = claimed;
+    finality_digest_ = record.digest;
     return record;
 }
 
@@ -129,12 +132,14 @@ void BlockRunner::activate(const Digest& feature, std::uint32_t block) {
 
 void BlockRunner::follow_producers(std::span<const Producer> producers) {
     const auto as_entry = [](const Producer& producer) { return AccountWeight{{producer.name, active_permission}, 1}; };
-    const auto follow = [&](Name permission, std::size_t more_than) {
-        Authority& authority = state_.permission({producers_account, permission}).authority;
+    const auto follow = [&](Name name, std::size_t more_than) {
+        Permission& permission = state_.permission({producers_account, name});
+        Authority& authority = permission.authority;
         const auto threshold = static_cast<std::uint32_t>(more_than + 1);
         if (authority.threshold == threshold && authority.keys.empty() && authority.waits.empty() &&
             std::ranges::equal(authority.accounts, producers, {}, {}, as_entry))
             return;
+        state_.modifying(permission);
         state_.edit(authority) = {.threshold = threshold};
         std::ranges::transform(producers, std::back_inserter(authority.accounts), as_entry);
     };

@@ -7,19 +7,22 @@ Verifier::Verifier(ChainState& chain, Observer& observer)
       observer_{observer},
       finality_{chain.finality} {}
 
-void Verifier::verify(std::span<const Block> blocks, std::span<const AppliedBlock> applied, const ReceiptLog& log) {
-    AppliedBlock before;
-    for (std::size_t i = 0; i < applied.size(); before = applied[i++]) {
+void Verifier::verify(const BlockBatch& batch, std::span<const AppliedBlock> applied, const ReceiptLog& log) {
+    std::size_t first_receipt = 0;
+    std::size_t first_trace = 0;
+    for (std::size_t i = 0; i < applied.size(); ++i) {
         const AppliedBlock& block = applied[i];
-        const Header& header = blocks[i].header;
-        const auto receipts = std::span{log.receipts}.first(block.receipts_end).subspan(before.receipts_end);
+        const Header& header = batch.blocks[i].header;
+        const auto receipts = std::span{log.receipts}.first(block.receipts_end).subspan(first_receipt);
         hasher_.digest(receipts, block.features);
-        if (log.detailed) {
-            const auto transactions =
-                std::span{log.transactions}.first(block.transactions_end).subspan(before.transactions_end);
-            observer_.on_traces(
-                {header.number(), block.features, transactions, before.receipts_end, log, hasher_.action_digests()});
-        }
+        const BlockTraces traces{
+            .block = batch.blocks[i],
+            .entries = batch.transactions_of(batch.blocks[i]),
+            .transactions = std::span{log.transactions}.first(block.transactions_end).subspan(first_trace),
+            .log = log,
+            .first_receipt = first_receipt,
+            .action_digests = hasher_.action_digests()};
+        if (log.traced()) observer_.on_traces(traces);
         if (header.proper()) {
             check_savanna(header, *block.finality);
             unconfirmed_[header.number() % unconfirmed_.size()].keep(header.number(), receipts,
@@ -27,7 +30,11 @@ void Verifier::verify(std::span<const Block> blocks, std::span<const AppliedBloc
         } else {
             check_legacy(header, receipts);
         }
-        if (block.finality) finality_.append(header, *block.finality, hasher_.root(Tree::savanna));
+        const Digest action_root = block.finality ? hasher_.root(Tree::savanna) : Digest{};
+        if (block.finality) finality_.append(header, *block.finality, action_root);
+        observer_.on_verified(traces, block.finality, action_root);
+        first_receipt = block.receipts_end;
+        first_trace = block.transactions_end;
     }
 }
 

@@ -13,7 +13,7 @@ public:
     Verifier(ChainState& chain, Observer& observer);
 
     /// Throws `Divergence`.
-    void verify(std::span<const Block> blocks, std::span<const AppliedBlock> applied, const ReceiptLog& log);
+    void verify(const BlockBatch& batch, std::span<const AppliedBlock> applied, const ReceiptLog& log);
 
     /// The last block whose actions some header has confirmed.
     std::uint32_t confirmed;

@@ -11,8 +11,8 @@ add_executable(oribi
     main.cpp
     commands.cpp
     compile_command.cpp
+    diff_command.cpp
     info_command.cpp
-    manifest.cpp
     manual_command.cpp
     profile.cpp
     progress.cpp
@@ -21,6 +21,7 @@ add_executable(oribi
     replay_console.cpp
     replay_slices.cpp
     run_command.cpp
+    slice_results.cpp
     table_command.cpp
     validate_command.cpp
     wast_command.cpp)

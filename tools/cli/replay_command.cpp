@@ -47,6 +47,21 @@ void check_usage(const replay::ReplayOptions& replay, const ManifestOptions& man
     refuse_if(replay.trials.empty() != replay.trial_results.empty(), "--try and --try-results go together");
     refuse_if(!replay.trials.empty() && !replay.checkpoints.empty(), "--try cannot resume from a --checkpoint");
     refuse_if(replay.checkpoint_interval && replay.checkpoints.empty(), "--checkpoint-every needs --checkpoint");
+    refuse_if(replay.traces.empty() && !replay.trace_filter.empty(),
+              "--traces-account and --traces-action need --traces");
+    refuse_if(replay.snapshot_every.has_value() == replay.snapshots.empty(),
+              "--snapshot-every and --snapshots-dir go together");
+    refuse_if(replay.snapshot_every == 0U, "--snapshot-every must be at least 1");
+    const history::HistoryOptions& history = replay.history;
+    refuse_if(history.folder.empty() && history != history::HistoryOptions{},
+              "the options of state history need --state-history-dir");
+    refuse_if(history.stride == 0U, "--state-history-stride must be at least 1");
+    refuse_if(history.compression > history::HistoryOptions::max_compression,
+              "--state-history-compression must be from 0 to 9");
+    refuse_if(
+        !history.folder.empty() && !replay.checkpoints.empty() &&
+            weakly_canonical(absolute(history.folder / "")) == weakly_canonical(absolute(replay.checkpoints / "")),
+        "--state-history-dir and --checkpoint each need a folder of their own");
     if (manifest.file.empty()) {
         refuse_if(replay.blocks.empty() && replay.snapshot.empty(),
                   "BLOCKS_DIR is required (see `oribi replay --help`)");
@@ -54,7 +69,8 @@ void check_usage(const replay::ReplayOptions& replay, const ManifestOptions& man
                   "--jobs, --slice, --results, --list and --gather need --manifest");
     } else {
         refuse_if(replay.to || replay.from || replay.time_after || !replay.snapshot.empty() ||
-                      !replay.write_snapshot.empty() || !replay.traces.empty() || !replay.trials.empty(),
+                      !replay.write_snapshot.empty() || !replay.traces.empty() || !replay.trials.empty() ||
+                      replay.snapshot_every,
                   "--manifest sets the ranges, and goes with no option that names a block, a snapshot or traces");
     }
 }
@@ -70,6 +86,8 @@ int run(const Options& options) try {
     replay::ReplayOptions replay = options.replay;
     check_usage(replay, options.manifest);
     if (!replay.checkpoints.empty()) stop_on_signals();
+    // A limit on the size of files is then an error that names the file, as a full disk is.
+    if (std::signal(SIGXFSZ, SIG_IGN) == SIG_ERR) throw std::system_error{errno, std::generic_category()};
     EngineOptions settings = options.engine;
     // What is timed is warm code.
     if (replay.time_after && settings.strategy == Strategy::tiered) settings.strategy = Strategy::aot;
@@ -86,12 +104,43 @@ int run(const Options& options) try {
     if (result.confirmed != result.head)
         log(LogLevel::info,
             fmt::format("no header confirms the actions of blocks {} to {} yet", result.confirmed + 1, result.head));
-    print(options.json ? as_json(result) : as_text(result));
+    const std::string summary = options.json ? as_json(result) : as_text(result);
+    if (replay.traces_to_standard_output())
+        std::fputs(summary.c_str(), stderr);
+    else
+        print(summary);
     return exit_success;
 } catch (const chain::Divergence& divergence) {
     log(LogLevel::error, fmt::format("{}: {}", options.replay.blocks.string(), divergence.what()));
     report_receipts(divergence);
     return exit_failed;
+}
+
+void add_trace_options(Command& command, replay::ReplayOptions& replay) {
+    const auto names = [](std::vector<antelope::Name>& list) {
+        return [&list](const std::string& text) {
+            const std::optional<antelope::Name> name = antelope::parse_name(text);
+            if (!name || text.empty()) throw std::invalid_argument{"a name"};
+            list.push_back(*name);
+        };
+    };
+    command.option("--traces", "FILE", into(replay.traces),
+                   "Write a line of JSON for each transaction; - is standard output");
+    command.option("--traces-account", "NAME", names(replay.trace_filter.accounts),
+                   "Keep only actions that this account takes part in; may be repeated", Command::Count::any);
+    command.option("--traces-action", "NAME", names(replay.trace_filter.actions),
+                   "Keep only actions of this name; may be repeated", Command::Count::any);
+}
+
+void add_history_options(Command& command, history::HistoryOptions& history) {
+    const auto chosen = [&](history::Log log) -> bool& { return history.chosen.at(static_cast<std::size_t>(log)); };
+    command.option("--state-history-dir", "DIR", into(history.folder), "Write nodeos's state-history logs there");
+    command.flag("--trace-history", chosen(history::Log::traces), "Write this log (default: all three)");
+    command.flag("--chain-state-history", chosen(history::Log::deltas), "Write this log");
+    command.flag("--finality-data-history", chosen(history::Log::finality), "Write this log");
+    command.option("--state-history-stride", "N", into(history.stride), "Split the logs at each multiple of block N");
+    command.option("--state-history-compression", "LEVEL", into(history.compression),
+                   "From 0 for none to 9 for the smallest (default: 1)");
 }
 
 void add_manifest_options(Command& command, ManifestOptions& manifest) {
@@ -113,7 +162,8 @@ void add_replay_command(CommandLine& command_line) {
     replay.stop = &stop_requested;
     command.argument("BLOCKS_DIR,--blocks-dir", into(replay.blocks),
                      "A block log, its folder, or a node's data directory", Command::Count::optional);
-    command.option("--snapshot", "FILE", into(replay.snapshot), "Start from a snapshot: plain, gzip or zstd");
+    command.option("--snapshot", "FILE", into(replay.snapshot),
+                   "Start from a snapshot, which may be compressed or in a tar archive");
     command.option("--to,--terminate-at-block", "N", into(replay.to), "Stop after block N");
     command.option("--from", "N", into(replay.from), "Report from block N on; earlier blocks are still applied");
     command.option("--time-after", "N", into(replay.time_after), "Count and time only the blocks after N");
@@ -122,7 +172,11 @@ void add_replay_command(CommandLine& command_line) {
     command.option("--write-snapshot", "FILE", into(replay.write_snapshot), "Write the last state as a snapshot");
     command.option("--checkpoint", "DIR", into(replay.checkpoints), "Keep snapshots there, and resume from the latest");
     command.option("--checkpoint-every", "T", into(replay.checkpoint_interval), "How often, such as 30s or 10m");
-    command.option("--traces", "FILE", into(replay.traces), "Write a line of JSON for each transaction");
+    command.option("--snapshot-every", "N", into(replay.snapshot_every),
+                   "Write a snapshot at each multiple of block N, and a manifest of their slices");
+    command.option("--snapshots-dir", "DIR", into(replay.snapshots), "The folder for those");
+    add_trace_options(command, replay);
+    add_history_options(command, replay.history);
     command.option("--try", "FILE", into(replay.trials), "Try transactions on top of their blocks, and undo them");
     command.option("--try-results", "FILE", into(replay.trial_results), "Write the outcome of each tried transaction");
     add_chain_option(command, replay.network);

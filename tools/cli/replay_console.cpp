@@ -1,9 +1,11 @@
 #include "tools/cli/replay_console.hpp"
 
 #include <spdlog/fmt/fmt.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <fstream>
 
 namespace oribi::cli {
 namespace {
@@ -28,6 +30,15 @@ std::string by_contract(const replay::ReplayResult& result) {
     return text;
 }
 
+/// What the process has in RAM.
+std::string memory_in_use() {
+    std::uint64_t mapped = 0;
+    std::uint64_t resident = 0;
+    std::ifstream{"/proc/self/statm"} >> mapped >> resident;
+    const auto mebibytes = static_cast<double>(resident * ::sysconf(_SC_PAGESIZE) >> 20);
+    return mebibytes < 10 * 1024 ? fmt::format("{:.0f} MiB", mebibytes) : fmt::format("{:.1f} GiB", mebibytes / 1024);
+}
+
 }  // namespace
 
 ProgressBar show_progress(const replay::Progress& progress, std::uint64_t blocks_in_all) {
@@ -35,7 +46,7 @@ ProgressBar show_progress(const replay::Progress& progress, std::uint64_t blocks
     const auto read = [&progress, blocks_in_all, start = Clock::now()]() mutable -> ProgressBar::Reading {
         if (progress.blocks_in_all == 0) {
             start = Clock::now();
-            return {0, "loading the state"};
+            return {0, "loading the state, " + memory_in_use()};
         }
         const auto all = static_cast<double>(blocks_in_all != 0 ? blocks_in_all : progress.blocks_in_all.load());
         const auto done = static_cast<double>(progress.blocks_done);
@@ -43,8 +54,9 @@ ProgressBar show_progress(const replay::Progress& progress, std::uint64_t blocks
         const double seconds = std::chrono::duration<double>{Clock::now() - start}.count();
         const auto left = static_cast<std::uint64_t>(std::max(all - done, 0.0) * seconds / done);
         return {done / all,
-                fmt::format("{:.0f} blocks/s, {:.0f} actions/s, {}:{:02}:{:02} left", done / seconds,
-                            static_cast<double>(progress.actions) / seconds, left / 3600, left / 60 % 60, left % 60)};
+                fmt::format("block {}, {:.0f} blocks/s, {:.0f} actions/s, {}, {}:{:02}:{:02} left",
+                            progress.block.load(), done / seconds, static_cast<double>(progress.actions) / seconds,
+                            memory_in_use(), left / 3600, left / 60 % 60, left % 60)};
     };
     return {"replay", read, true};
 }

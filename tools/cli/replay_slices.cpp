@@ -3,8 +3,10 @@
 #include "tools/abi/json.hpp"
 #include "tools/cli/command_line.hpp"
 #include "tools/cli/console.hpp"
-#include "tools/cli/manifest.hpp"
+#include "tools/cli/files.hpp"
 #include "tools/cli/replay_console.hpp"
+#include "tools/cli/slice_results.hpp"
+#include "tools/history/sliced_history.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
@@ -22,6 +24,7 @@ struct Task {
     SliceResult result{.error = "it was interrupted"};
 
     [[nodiscard]] std::string name() const { return fmt::format("slice {} (blocks {})", number, slice.range()); }
+    [[nodiscard]] history::BlockRange range() const { return {slice.start, slice.end}; }
     [[nodiscard]] bool passed() const {
         return result.hash && result.hash == slice.expected_hash.value_or(*result.hash);
     }
@@ -37,11 +40,14 @@ struct Task {
 
 class SliceRunner {
 public:
-    SliceRunner(const Engine& engine, const ManifestOptions& options, replay::ReplayOptions common)
+    SliceRunner(const Engine& engine, const ManifestOptions& options, replay::ReplayOptions common,
+                const std::optional<history::SlicedHistory>& history)
         : engine_{engine},
+          history_{history},
           common_{std::move(common)},
           results_{options.results.empty() ? common_.checkpoints : options.results} {
         if (common_.blocks.empty()) common_.blocks = absolute(options.file).parent_path();
+        if (history_) history_->check(chain::BlockLog{common_.blocks});
         if (!results_.empty()) create_directories(results_);
         common_.hash_on_stop = true;
         common_.keep_checkpoints = false;
@@ -73,14 +79,19 @@ private:
     bool resume(Task& task) const {
         if (common_.checkpoints.empty()) return false;
         const Task earlier{task.number, task.slice, read_result(results_, task.slice)};
-        if (earlier.passed()) task = earlier;
-        return earlier.passed();
+        if (!earlier.passed() || (history_ && !history_->published(task.range()))) return false;
+        task = earlier;
+        return true;
     }
 
     void run(Task& task) const try {
         const std::optional<SliceResult> result = replay_slice(task);
         if (!result) return;
         task.result = *result;
+        if (history_ && task.passed())
+            history_->publish(task.range());
+        else if (history_ && task.result.hash)
+            history_->discard(task.range());
         if (!results_.empty()) write_result(results_, task.slice, task.result);
         log(task.passed() ? LogLevel::info : LogLevel::error, task.name() + ": " + task.verdict());
     } catch (const std::exception& error) {
@@ -94,6 +105,7 @@ private:
         options.snapshot_block = task.slice.start;
         options.to = task.slice.end;
         if (!options.checkpoints.empty()) options.checkpoints /= task.slice.range();
+        if (history_) options.history = history_->options_for(task.range());
         const replay::ReplayResult result = replay::replay(engine_, options);
         return result.stopped ? std::nullopt : std::optional{SliceResult{result.integrity_hash}};
     } catch (const chain::Divergence& divergence) {
@@ -104,10 +116,19 @@ private:
     }
 
     const Engine& engine_;
+    const std::optional<history::SlicedHistory>& history_;
     replay::ReplayOptions common_;
     std::filesystem::path results_;
     replay::Progress progress_;
 };
+
+std::optional<history::SlicedHistory> history_of(const std::vector<Task>& tasks,
+                                                 const history::HistoryOptions& options) {
+    if (options.folder.empty()) return std::nullopt;
+    std::vector<history::BlockRange> ranges;
+    std::ranges::transform(tasks, std::back_inserter(ranges), &Task::range);
+    return {{options, std::move(ranges)}};
+}
 
 std::string verdict_as_json(const std::vector<Task>& tasks, std::size_t passed) {
     Json slices = Json::array();
@@ -144,7 +165,9 @@ int run_manifest(const Engine& engine, const ManifestOptions& options, const rep
     if (options.jobs == 0U) throw std::invalid_argument{"--jobs must be at least 1"};
     if (options.gather && options.results.empty()) throw std::invalid_argument{"--gather needs --results"};
     std::vector<Task> tasks;
-    for (Slice& slice : read_manifest(options.file)) tasks.push_back({tasks.size(), std::move(slice)});
+    for (Slice& slice : replay::parse_manifest(read_text(options.file), options.file))
+        tasks.push_back({tasks.size(), std::move(slice)});
+    const std::optional<history::SlicedHistory> history = history_of(tasks, common.history);
     if (options.slice) {
         if (*options.slice >= tasks.size())
             throw std::invalid_argument{fmt::format("--slice must be from 0 to {}", tasks.size() - 1)};
@@ -158,7 +181,9 @@ int run_manifest(const Engine& engine, const ManifestOptions& options, const rep
     if (options.gather)
         for (Task& task : tasks) task.result = read_result(options.results, task.slice);
     else
-        SliceRunner{engine, options, common}.run(tasks, options.jobs.value_or(1));
+        SliceRunner{engine, options, common, history}.run(tasks, options.jobs.value_or(1));
+    if (history && !*common.stop && !history->join())
+        log(LogLevel::info, "the state history will be joined when every slice has passed");
     return give_verdict(tasks, json);
 }
 

@@ -1,10 +1,13 @@
 #include "tools/history/traces.hpp"
 
+#include "tools/abi/builtin_types.hpp"
+#include "tools/chain/execution/native_actions.hpp"
+
 #include <fmt/format.h>
 
 #include <fstream>
 
-// Every string here is a name, hex or a status, so none needs escaping.
+// Apart from decoded data, every string here is a name, hex, a time or a status, and needs no escaping.
 
 namespace oribi::history {
 namespace {
@@ -33,49 +36,89 @@ void append_receipt(std::string& json, const ActionReceipt& receipt, const Diges
     append(json, R"(,"code_sequence":{},"abi_sequence":{}}})", receipt.code_sequence.value, receipt.abi_sequence.value);
 }
 
-void append_action(std::string& json, const ActionReceipt& receipt, const ActionDetail& detail, const Digest& digest) {
-    append(json, R"({{"receiver":"{}","account":"{}","name":"{}","receipt":)", to_string(receipt.receiver),
+void append_action(std::string& json, const ActionTrace& trace, const ActionReceipt& receipt, const Digest& digest,
+                   std::string_view data) {
+    append(json, R"({{"receiver":"{}","account":"{}","name":"{}","authorization":[)", to_string(receipt.receiver),
            to_string(receipt.action.account), to_string(receipt.action.name));
+    for (const PermissionLevel level : receipt.action.authorization)
+        append(json, R"({{"actor":"{}","permission":"{}"}},)", to_string(level.actor), to_string(level.permission));
+    close_list(json);
+    append(json, R"(,"data":{},"hex_data":"{}","receipt":)", data, to_hex(receipt.action.data));
     append_receipt(json, receipt, digest);
     append(json, R"(,"return_value":"{}","console":"{}","ram_deltas":[)", to_hex(receipt.return_value),
-           to_hex(std::as_bytes(std::span{detail.console})));
-    for (const RamDelta& delta : detail.ram_deltas)
-        append(json, R"({{"account":"{}","delta":{}}},)", to_string(delta.account), delta.bytes);
+           to_hex(trace.console));
+    for (const RamDelta& delta : trace.ram_deltas)
+        append(json, R"({{"account":"{}","delta":{}}},)", to_string(delta.account), std::int64_t{delta.bytes});
     close_list(json);
     json += "},";
 }
 
-void append_undone(std::string& json, const TransactionTrace& transaction, FeatureSet features) {
-    ReceiptHasher hasher;
-    hasher.digest(transaction.undone, features);
-    for (std::size_t i = 0; i < transaction.undone.size(); ++i)
-        append_action(json, transaction.undone[i], transaction.undone_details[i], hasher.action_digests()[i]);
+std::string time_text(BlockSlot slot) {
+    const Blob bytes = to_bytes(slot);
+    Reader in{bytes};
+    return abi::find_builtin("block_timestamp_type")->decode(in).text;
 }
 
-void append_traces(std::string& json, const BlockTraces& traces) {
-    std::size_t next = traces.first_receipt;
-    for (const TransactionTrace& transaction : traces.transactions) {
-        append(json, R"({}{},"id":"{}","status":"{}","actions":[)", line_start, traces.block, to_hex(transaction.id),
-               to_string(transaction.status));
-        for (; next < transaction.end; ++next) {
-            append_action(json, traces.log.receipts[next], traces.log.details[next],
-                          traces.action_digests[next - traces.first_receipt]);
-        }
-        if (!transaction.undone.empty()) append_undone(json, transaction, traces.features);
-        close_list(json);
-        json += "}\n";
-    }
+bool same_data(const Action& a, const Action& b) {
+    return a.account == b.account && a.name == b.name && std::ranges::equal(a.data, b.data);
+}
+
+bool sets_abi(const ActionReceipt& receipt) {
+    return receipt.receiver == system_account && receipt.action.account == system_account &&
+           receipt.action.name == "setabi"_n;
 }
 
 }  // namespace
 
-void JsonTraces::on_suspect(Divergence& divergence, std::uint32_t block, const ActionReceipt& receipt,
-                            const Digest& digest) {
-    std::string& json = divergence.receipts;
+void JsonTraces::start(const State& state) {
+    for (const Account& account : state.accounts()) abis_.set(account.name, account.abi);
+}
+
+void JsonTraces::write(const BlockTraces& traces) {
+    const Header& header = traces.block.header;
+    const std::string block = fmt::format(R"({}{},"block_id":"{}","block_time":"{}")", line_start, header.number(),
+                                          to_hex(traces.block.id), time_text(header.slot));
+    for (const TransactionTrace& transaction : traces.transactions) {
+        json_ = block;
+        append(json_, R"(,"id":"{}","status":"{}","cpu_usage_us":{},"net_usage_words":{},"actions":[)",
+               to_hex(transaction.id), to_string(transaction.status), transaction.billed.cpu,
+               transaction.billed.net / net_word);
+        if (!append_actions(traces, transaction)) continue;
+        close_list(json_);
+        file.append(json_ += "}\n");
+    }
+}
+
+bool JsonTraces::append_actions(const BlockTraces& traces, const TransactionTrace& transaction) {
+    bool any = filter_.empty();
+    std::string data;
+    const Action* decoded = nullptr;
+    for (const ActionTrace* trace : finished(traces.actions_of(transaction))) {
+        const auto [receipt, digest] = traces.receipt_of(transaction, *trace);
+        const Action& action = receipt.action;
+        if (filter_.keeps(receipt.receiver, action)) {
+            // A notification shares the data of its action.
+            if (decoded == nullptr || !same_data(*decoded, action))
+                data = dump(abis_.decode(action.account, &abi::Abi::actions, action.name, action.data));
+            decoded = &action;
+            append_action(json_, *trace, receipt, digest, data);
+            any = true;
+        }
+        if (!transaction.failure && sets_abi(receipt)) {
+            const auto change = from_bytes<SetAbi>(action.data);
+            abis_.set(change.account, change.abi);
+            decoded = nullptr;
+        }
+    }
+    return any;
+}
+
+std::string describe_receipt(std::uint32_t block, const ActionReceipt& receipt, const Digest& action_digest) {
+    std::string json;
     append(json, R"({}{},"account":"{}","name":"{}","receipt":)", line_start, block, to_string(receipt.action.account),
            to_string(receipt.action.name));
-    append_receipt(json, receipt, digest);
-    json += "}\n";
+    append_receipt(json, receipt, action_digest);
+    return json + "}\n";
 }
 
 std::uint64_t traces_size_up_to(const std::filesystem::path& file, std::uint32_t last) {
@@ -85,12 +128,6 @@ std::uint64_t traces_size_up_to(const std::filesystem::path& file, std::uint32_t
     for (std::string line; std::getline(in, line) && !in.eof() && line.starts_with(line_start); size += line.size() + 1)
         if (std::strtoull(&line[line_start.size()], nullptr, 10) > last) break;
     return size;
-}
-
-void JsonTraces::on_traces(const BlockTraces& traces) {
-    json_.clear();
-    append_traces(json_, traces);
-    file->append(json_);
 }
 
 }  // namespace oribi::history

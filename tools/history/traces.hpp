@@ -1,24 +1,37 @@
 #pragma once
 
 #include "support/output_file.hpp"
+#include "tools/abi/abi_cache.hpp"
 #include "tools/chain/observer.hpp"
-
-#include <filesystem>
+#include "tools/chain/state/state.hpp"
+#include "tools/history/trace_filter.hpp"
 
 namespace oribi::history {
 
-/// Writes a line of JSON for each transaction, and describes the receipts of a divergence in the same form.
-class JsonTraces : public chain::Observer {
+/// Writes a line of JSON for each transaction.
+class JsonTraces {
 public:
-    void on_traces(const chain::BlockTraces& traces) override;
-    void on_suspect(chain::Divergence& divergence, std::uint32_t block, const chain::ActionReceipt& receipt,
-                    const chain::Digest& action_digest) override;
+    JsonTraces(OutputFile output, TraceFilter filter) : file{std::move(output)}, filter_{std::move(filter)} {}
 
-    std::optional<OutputFile> file;  ///< It is open whenever a log is detailed.
+    /// Takes the ABIs from the state before the first block. From then on it follows `setabi` itself, so that it can
+    /// run behind the state on another thread.
+    void start(const chain::State& state);
+    void write(const chain::BlockTraces& traces);
+
+    OutputFile file;
 
 private:
+    /// False if the filter leaves nothing of it.
+    bool append_actions(const chain::BlockTraces& traces, const chain::TransactionTrace& transaction);
+
+    TraceFilter filter_;
+    abi::AbiCache abis_;
     std::string json_;
 };
+
+/// A line of JSON for a receipt of a divergence.
+[[nodiscard]] std::string describe_receipt(std::uint32_t block, const chain::ActionReceipt& receipt,
+                                           const chain::Digest& action_digest);
 
 /// How many bytes at the start of a file of traces are the whole lines of blocks up to `last`.
 [[nodiscard]] std::uint64_t traces_size_up_to(const std::filesystem::path& file, std::uint32_t last);

@@ -11,7 +11,6 @@ namespace {
 
 using namespace abi;
 using namespace chain;
-using AbiSection = Abi::ByName<std::string> Abi::*;
 using Rows = std::map<std::pair<TableName, std::uint64_t>, std::pair<Name, Blob>>;
 
 Time wall_time() {
@@ -82,14 +81,10 @@ struct LocalChain::Parts {
     }
 
     /// Falls back on hex.
-    Json decode(Name account, AbiSection section, Name name, Bytes bytes) const {
+    Json decode(Name account, Abi::Section section, Name name, Bytes bytes) const {
         const auto abi = abis.find(account);
-        if (abi == abis.end() || !(abi->second.*section).contains(to_string(name))) return Json::string(to_hex(bytes));
-        try {
-            return abi->second.decode((abi->second.*section).at(to_string(name)), bytes);
-        } catch (const std::invalid_argument&) {
-            return Json::string(to_hex(bytes));
-        }
+        Json value = abi != abis.end() ? abi->second.decode(section, name, bytes) : Json{};
+        return value.kind != Json::Kind::null ? std::move(value) : Json::string(to_hex(bytes));
     }
 
     [[nodiscard]] Rows all_rows() const {
@@ -136,11 +131,11 @@ struct LocalChain::Parts {
 
     [[nodiscard]] Json describe(const ReceiptLog& log) const {
         Json list = Json::array();
-        for (std::size_t i = 0; i < log.details.size(); ++i) {
-            const ActionReceipt& receipt = log.receipts[i];
-            const ActionDetail& detail = log.details[i];
-            Json& json = list.items.emplace_back(describe(receipt.receiver, receipt.action, detail.console));
-            json.add("depth", Json::number(detail.depth)).add("elapsed_us", microseconds_json(detail.elapsed));
+        for (const ActionTrace* trace : finished(log.actions)) {
+            const ActionReceipt& receipt = log.receipts[*trace->receipt];
+            const std::string console{reinterpret_cast<const char*>(trace->console.data()), trace->console.size()};
+            Json& json = list.items.emplace_back(describe(receipt.receiver, receipt.action, console));
+            json.add("depth", Json::number(trace->depth)).add("elapsed_us", microseconds_json(trace->elapsed));
             const Bytes returned = receipt.return_value;
             json.add("return_value",
                      returned.empty() ? Json{}
@@ -234,7 +229,7 @@ PushResult LocalChain::push(const Engine& engine, Name account, Name action, con
                                    .actions = {packed_action, 1}});
     const InputTransaction input{.id = sha256(packed), .packed = packed, .view = parse_transaction(packed)};
     const Rows before = parts_->all_rows();
-    ReceiptLog log{.detailed = true};
+    ReceiptLog log{.detail = Detail::timing};
     const auto start = std::chrono::steady_clock::now();
     PushResult result{Json::object(), parts_->run(runner, input, log)};
     result.report.add("elapsed_us", microseconds_json(std::chrono::steady_clock::now() - start));

@@ -1,18 +1,38 @@
 #include "tools/replay/block_feed.hpp"
 
-#include "support/cpu.hpp"
-
 namespace oribi::replay {
 
-BlockFeed::BlockFeed(const Engine& engine, ChainState& chain, const BlockLog* log, const ReplayOptions& options)
+BlockFeed::BlockFeed(const Engine& engine, ChainState& chain, const BlockLog* log, const ReplayOptions& options,
+                     Reports& reports)
     : options_{options},
       chain_{chain},
+      reports_{reports},
       verifier_{chain, *this},
       contracts_{engine, Contracts::usual_capacity, this},
       blocks_{chain.state, chain.head, contracts_} {
     if (log == nullptr) return;
     reader_.emplace(*log, chain.block() + 1);
     scout_.emplace(*log, chain.state, contracts_);
+}
+
+void BlockFeed::on_traces(const BlockTraces& traces) {
+    if (reports_.traces) reports_.traces->write(traces);
+}
+
+void BlockFeed::on_verified(const BlockTraces& traces, const std::optional<FinalityRecord>& finality,
+                            const Digest& action_root) {
+    if (!stretch_.reported || !reports_.history) return;
+    Bytes deltas;
+    if (const std::vector<std::size_t>& ends = verifying_->delta_ends; !ends.empty()) {
+        const std::size_t place = &traces.block - verifying_->input.blocks.data();
+        deltas = verifying_->deltas.bytes().first(ends[place]).subspan(place == 0 ? 0 : ends[place - 1]);
+    }
+    reports_.history->add(traces, deltas, finality, action_root);
+}
+
+void BlockFeed::on_suspect(Divergence& divergence, std::uint32_t block, const ActionReceipt& receipt,
+                           const Digest& action_digest) {
+    divergence.receipts += history::describe_receipt(block, receipt, action_digest);
 }
 
 void BlockFeed::on_waiting(const Module& module) {
@@ -24,8 +44,12 @@ void BlockFeed::on_waiting(const Module& module) {
 }
 
 void BlockFeed::apply(std::uint32_t last, const Stretch& stretch, const std::function<bool()>& pause) {
+    if (stretch.reported && !stretch_.reported) start_reporting();
     stretch_ = stretch;
-    const bool threaded = options_.threaded.value_or(available_cores() > 1);
+    // The whole state is read in place, so nothing may run past its block.
+    whole_state_next_ = deltas_ && reports_.history->lacks_whole_state();
+    if (whole_state_next_) last = chain_.block() + 1;
+    const bool threaded = options_.helpers() != 0;
     const Engine engine = contracts_.engine();
     const auto decode = [&, first = reader_->position.block](std::size_t place) {
         if (reader_->position.block != first && pause()) return false;
@@ -40,6 +64,17 @@ void BlockFeed::apply(std::uint32_t last, const Stretch& stretch, const std::fun
                   .verify = [&](std::size_t place) { verify(ring_[place]); }},
                  threaded);
     executing_ = nullptr;
+    if (whole_state_next_)
+        reports_.history->add_whole_state(chain_.head.id(), [&](const auto& emit) { deltas_->take_whole_state(emit); });
+}
+
+void BlockFeed::start_reporting() {
+    const auto writes = [&](history::Log log) { return reports_.history && reports_.history->writes(log); };
+    if (writes(history::Log::deltas)) deltas_.emplace(chain_.state);
+    if (writes(history::Log::traces)) detail_ = Detail::traces;
+    if (!reports_.traces) return;
+    detail_ = Detail::console;
+    reports_.traces->start(chain_.state);
 }
 
 void BlockFeed::execute(Batch& batch) {
@@ -47,15 +82,23 @@ void BlockFeed::execute(Batch& batch) {
     for (LoadedCode& code : std::exchange(batch.code, {})) contracts_.add(code.hash, std::move(code.contract));
     batch.applied.clear();
     batch.log.clear();
-    batch.log.detailed = stretch_.reported && !options_.traces.empty();
-    for (const Block& block : batch.input.blocks)
+    batch.log.detail = detail_;
+    batch.deltas.truncate(0);
+    batch.delta_ends.clear();
+    for (const Block& block : batch.input.blocks) {
         batch.applied.push_back(blocks_.apply(block, batch.input.transactions_of(block), batch.log));
+        if (!deltas_ || whole_state_next_) continue;
+        deltas_->take_changes(batch.deltas);
+        batch.delta_ends.push_back(batch.deltas.size());
+    }
 }
 
 void BlockFeed::verify(const Batch& batch) {
-    verifier_.verify(batch.input.blocks, batch.applied, batch.log);
+    verifying_ = &batch;
+    verifier_.verify(batch.input, batch.applied, batch.log);
     if (Progress* progress = options_.progress) {
         progress->blocks_done += batch.applied.size();
+        if (!batch.applied.empty()) progress->block = batch.input.blocks[batch.applied.size() - 1].header.number();
         progress->actions += batch.log.receipts.size();
     }
     if (stretch_.reported) interpreted_ += batch.log.interpreted;

@@ -3,10 +3,8 @@
 #include "tools/chain/snapshot/snapshot.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 
 #include <charconv>
-#include <thread>
 
 namespace oribi::replay {
 namespace {
@@ -29,24 +27,11 @@ std::optional<Checkpoints::Entry> parse(const fs::path& file) {
     return {{block, *hash, file}};
 }
 
-/// A process that was just killed may take a moment to let go. Some network file systems have no locks at all.
-bool lock(const Descriptor& file) {
-    for (int tries = 0; tries < 100; ++tries) {
-        if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
-        std::this_thread::sleep_for(std::chrono::milliseconds{20});
-    }
-    return false;
-}
-
 }  // namespace
 
-Checkpoints::Checkpoints(fs::path folder, LogSink log) : folder_{std::move(folder)}, log_{std::move(log)} {
-    std::error_code error;
-    create_directories(folder_, error);
-    if (error) throw std::system_error{error, folder_.string()};
-    lock_ = Descriptor{::open((folder_ / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)};
-    if (!lock_) throw std::system_error{errno, std::generic_category(), folder_.string()};
-    if (!lock(lock_)) throw InputError{folder_.string() + ": another replay keeps its checkpoints here"};
+Checkpoints::Checkpoints(fs::path folder, LogSink log)
+    : folder_{std::move(folder)}, log_{std::move(log)}, lock_{folder_, FolderLock::Wait::briefly} {
+    if (!lock_) throw InputError{folder_.string() + ": another replay keeps its checkpoints here"};
     remove_abandoned_drafts(Descriptor{::open(folder_.c_str(), O_PATH | O_CLOEXEC)},
                             [](std::string_view name) { return name.starts_with(prefix); });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/descriptor.hpp"
+#include "support/folder_lock.hpp"
 #include "tools/chain/chain_state.hpp"
 
 #include <oribi/engine.hpp>
@@ -36,7 +36,7 @@ private:
 
     std::filesystem::path folder_;
     LogSink log_;
-    Descriptor lock_;
+    FolderLock lock_;
     Entry latest_;
 };
 

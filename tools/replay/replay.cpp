@@ -1,10 +1,12 @@
 #include "tools/replay/replay.hpp"
 
+#include "support/cpu.hpp"
 #include "tools/chain/snapshot/snapshot.hpp"
 #include "tools/chain/start.hpp"
 #include "tools/history/traces.hpp"
 #include "tools/replay/block_feed.hpp"
 #include "tools/replay/checkpoints.hpp"
+#include "tools/replay/snapshot_series.hpp"
 #include "tools/replay/trials.hpp"
 
 namespace oribi::replay {
@@ -23,10 +25,8 @@ public:
         if (!options_.trials.empty()) trials_ = read_trials(options_.trials);
         if (!options_.checkpoints.empty()) checkpoints_.emplace(options_.checkpoints, options_.log);
         load_chain();
-        feed_.emplace(engine, *chain_, log_ ? &*log_ : nullptr, options_);
-        if (!options_.traces.empty())
-            feed_->traces().emplace(options_.traces,
-                                    resumed_ ? history::traces_size_up_to(options_.traces, head()) : 0);
+        open_reports();
+        feed_.emplace(engine, *chain_, log_ ? &*log_ : nullptr, options_, reports_);
         if (!options_.trial_results.empty()) trial_results_.emplace(options_.trial_results);
     }
 
@@ -36,21 +36,27 @@ public:
         const std::uint32_t last =
             std::clamp(options_.to.value_or(-1U), head(), std::max(head(), log_ ? log_->last() : 0));
         if (options_.progress != nullptr) options_.progress->blocks_in_all += last - head();
+        if (options_.snapshot_every) series_.emplace(options_, *chain_, resumed_, last);
         plan_checkpoint({});
 
+        const std::uint32_t start_block = head();
         const std::uint32_t last_unreported = std::min(last, std::max(options_.from.value_or(1), 1U) - 1);
         const std::uint32_t last_untimed = std::clamp(options_.time_after.value_or(0), last_unreported, last);
         run_to(last_unreported, {.horizon = last_untimed});
         run_to(last_untimed, {.horizon = last_untimed, .reported = true});
+        if (reports_.history) reports_.history->flush();
         feed_->wait_for_compiler();
         const Clock::time_point start = Clock::now();
         run_to(last, {.horizon = last, .reported = true, .timed = true});
+        if (reports_.history) reports_.history->flush();
         const std::chrono::duration<double> elapsed = Clock::now() - start;
 
         ReplayResult result = feed_->result();
         result.seconds = elapsed.count();
         result.stopped = head() != last;
-        if (result.stopped || options_.keep_checkpoints) checkpoint();
+        // A checkpoint tells a later run that the history has begun.
+        const bool worth_keeping = !reports_.history || head() != start_block;
+        if ((result.stopped || options_.keep_checkpoints) && worth_keeping) checkpoint();
         if (!result.stopped) finish(result);
         return result;
     }
@@ -98,6 +104,23 @@ private:
             throw InputError{concat(origin.string(), ": its block ", head(), " is after block ", *options_.to)};
     }
 
+    /// The history goes first, since it may be refused.
+    void open_reports() {
+        if (!options_.history.folder.empty()) {
+            if (!log_) throw InputError{"state history needs a block log"};
+            const std::uint32_t first = std::max(head() + 1, options_.from.value_or(0));
+            const history::Opening opening{first, resumed_ && options_.from.value_or(0) <= head(),
+                                           chain_->head.savanna.has_value()};
+            reports_.history.emplace(options_.history, *log_, opening, options_.helpers());
+        }
+        if (options_.traces_to_standard_output()) {
+            reports_.traces.emplace(OutputFile::standard_output(), options_.trace_filter);
+        } else if (const fs::path& file = options_.traces; !file.empty()) {
+            reports_.traces.emplace(OutputFile{file, resumed_ ? history::traces_size_up_to(file, head()) : 0},
+                                    options_.trace_filter);
+        }
+    }
+
     /// Applies the blocks up to `last`, and makes the trials on the way.
     void run_to(std::uint32_t last, const Stretch& stretch) {
         for (; tried_ != trials_.size() && trials_[tried_].after_block <= last; ++tried_) {
@@ -119,7 +142,9 @@ private:
         const auto stopping = [&] { return options_.stop != nullptr && *options_.stop; };
         const auto due = [&] { return checkpoints_ && Clock::now() >= next_checkpoint_; };
         while (head() < last && !stopping()) {
-            feed_->apply(last, stretch, [&] { return stopping() || due(); });
+            const std::uint32_t cut = series_ ? series_->next_cut() : -1U;
+            feed_->apply(std::min(last, cut), stretch, [&] { return stopping() || due(); });
+            if (head() == cut) series_->cut(*chain_);
             if (head() < last && due()) checkpoint();
         }
     }
@@ -127,7 +152,8 @@ private:
     void checkpoint() {
         if (!checkpoints_) return;
         const Clock::time_point start = Clock::now();
-        if (feed_->traces()) feed_->traces()->sync();
+        if (reports_.traces) reports_.traces->file.sync();
+        if (reports_.history) reports_.history->sync();
         checkpoints_->save(*chain_);
         plan_checkpoint(Clock::now() - start);
     }
@@ -144,7 +170,8 @@ private:
                          concat(file.path().string(), ": block ", file.last() + 1, " at offset ", file.end(),
                                 " is torn: the log ends in the middle of it, so the replay does not read it"));
         }
-        if (feed_->traces()) feed_->traces()->flush();
+        if (reports_.traces) reports_.traces->file.flush();
+        if (reports_.history) reports_.history->sync();
         if (options_.to.value_or(0) > head())
             throw InputError{concat((log_ ? options_.blocks : options_.snapshot).string(), ": the log ends at block ",
                                     head(), ", before block ", *options_.to)};
@@ -156,6 +183,7 @@ private:
             hash = write_snapshot(*chain_, draft);
             draft.commit();
         }
+        if (series_) hash = series_->finish(*chain_, hash);
         if (options_.hash_on_stop) result.integrity_hash = log_hash("stopped", hash);
         if (checkpoints_ && !options_.keep_checkpoints) checkpoints_->clear();
     }
@@ -184,13 +212,22 @@ private:
     Clock::time_point next_checkpoint_;
     bool resumed_ = false;
     std::unique_ptr<ChainState> chain_;
+    Reports reports_;
     std::optional<BlockFeed> feed_;
+    std::optional<SnapshotSeries> series_;
     std::vector<Trial> trials_;
     std::size_t tried_ = 0;
     std::optional<OutputFile> trial_results_;
 };
 
 }  // namespace
+
+unsigned ReplayOptions::helpers() const {
+    // Compression has little use for more.
+    constexpr unsigned most = 8;
+    const unsigned cores = available_cores();
+    return threaded.value_or(cores > 1) ? std::min(cores, most) : 0;
+}
 
 ReplayResult replay(const Engine& engine, const ReplayOptions& options) {
     return std::make_unique<Replayer>(engine, options)->run();

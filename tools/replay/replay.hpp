@@ -1,6 +1,8 @@
 #pragma once
 
 #include "tools/chain/state/network.hpp"
+#include "tools/history/options.hpp"
+#include "tools/history/trace_filter.hpp"
 
 #include <oribi/antelope/digest.hpp>
 #include <oribi/antelope/name.hpp>
@@ -16,6 +18,7 @@ struct Progress {
     std::atomic<std::uint64_t> blocks_done;
     std::atomic<std::uint64_t> blocks_in_all;  ///< 0 until the state is loaded.
     std::atomic<std::uint64_t> actions;
+    std::atomic<std::uint32_t> block;  ///< The latest that was verified.
 };
 
 struct ReplayOptions {
@@ -23,7 +26,7 @@ struct ReplayOptions {
     std::optional<std::uint32_t> to;          ///< The last block to apply.
     std::optional<std::uint32_t> from;        ///< The first block to report.
     std::optional<std::uint32_t> time_after;  ///< The last block before the clock starts.
-    std::filesystem::path traces;             ///< Where to write them, if anywhere.
+    std::filesystem::path traces;             ///< Where to write them, if anywhere. `-` is standard output.
     std::filesystem::path trials;             ///< Transactions to try on top of their blocks.
     std::filesystem::path trial_results;
     chain::Network network = chain::Network::antelope;
@@ -43,6 +46,15 @@ struct ReplayOptions {
     bool keep_checkpoints = true;             ///< After the last block too.
     const std::atomic<bool>* stop = nullptr;  ///< Setting it ends the replay after a checkpoint.
     Progress* progress = nullptr;             ///< Several replays may add to one.
+
+    history::TraceFilter trace_filter;
+    history::HistoryOptions history;
+    std::optional<std::uint32_t> snapshot_every;  ///< Write one at each multiple of this block, and their manifest.
+    std::filesystem::path snapshots;              ///< The folder for those.
+
+    [[nodiscard]] bool traces_to_standard_output() const { return traces == "-"; }
+    /// How many threads may work beside the one that executes.
+    [[nodiscard]] unsigned helpers() const;
 };
 
 struct ReplayResult {

@@ -1,4 +1,5 @@
 #include "executor/antelope/binding.hpp"
+#include "executor/antelope/coded_error.hpp"
 
 namespace oribi::antelope {
 namespace {
@@ -15,10 +16,10 @@ void eosio_assert(bool condition, CString message) { check(condition, message.te
 void eosio_assert_message(bool condition, Bytes message) { check(condition, as_text(message)); }
 
 void eosio_assert_code(bool condition, std::uint64_t code) {
-    constexpr std::uint64_t first_reserved = 10'000'000'000'000'000'000U;
     if (condition) return;
-    require(code < first_reserved, ErrorCode::restricted_error_code_exception, "the error code ", code, " is reserved");
-    fail(ErrorCode::eosio_assert_code_exception, "the contract asserted with code ", code);
+    require(code < first_reserved_code, ErrorCode::restricted_error_code_exception, "the error code ", code,
+            " is reserved");
+    throw CodedError{code};
 }
 
 void eosio_exit(Caller& caller, std::int32_t code) { caller.exit(code); }

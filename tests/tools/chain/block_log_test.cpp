@@ -50,7 +50,7 @@ protected:
     }
 
     TempDir folder;
-    const LogFile original{std::string{history} + "/blocks.log"};
+    const LogFile original{std::string{recorded_history} + "/blocks.log"};
     const std::string content = original.text();
     const std::string last_hash = history_hash(head);
 };

@@ -85,7 +85,8 @@ TEST_F(native_actions, code_that_was_dropped_from_memory_is_loaded_again) {
     }
     for (const Name account : accounts) {
         EXPECT_EQ(push(account, "go"_n, alice), "ok");
-        EXPECT_EQ(log.details.at(0).console, to_string(account));
+        const std::string name = to_string(account);
+        EXPECT_EQ(to_hex(log.actions.at(0).console), to_hex(std::as_bytes(std::span{name})));
         EXPECT_EQ(contracts.size(), 2U);
     }
 }

@@ -56,7 +56,7 @@ protected:
     State state;
     Contracts contracts{Engine{{.strategy = Strategy::interpreter}}, 2};
     TransactionRunner runner{state, contracts};
-    ReceiptLog log{.detailed = true};
+    ReceiptLog log{.detail = Detail::console};
     Digest last_id{};
 
 private:

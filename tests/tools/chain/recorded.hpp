@@ -11,7 +11,7 @@ namespace oribi::test {
 
 using testing::HasSubstr;
 
-inline constexpr const char* history = ORIBI_SOURCE_DIR "/tests/data/history";
+inline constexpr const char* recorded_history = ORIBI_SOURCE_DIR "/tests/data/history";
 
 /// Integrity hashes by block. Each but the last has a snapshot.
 inline constexpr std::pair<std::uint32_t, const char*> history_hashes[]{
@@ -27,7 +27,7 @@ inline std::string history_hash(std::uint32_t block) {
 }
 
 inline std::string history_snapshot(std::uint32_t block) {
-    return std::string{history} + "/snapshot-" + std::to_string(block) + ".bin.gz";
+    return std::string{recorded_history} + "/snapshot-" + std::to_string(block) + ".bin.gz";
 }
 
 inline ProgramResult interpret(std::vector<std::string> arguments) {

@@ -52,10 +52,10 @@ protected:
 
 TEST_F(snapshot, ours_is_springs_byte_for_byte_and_either_leads_to_the_last_hash) {
     for (const std::uint32_t block : {110, 810, 989, 1040}) {
-        EXPECT_EQ(hash_after({history, "--to", std::to_string(block), "--write-snapshot", folder / "ours"}),
+        EXPECT_EQ(hash_after({recorded_history, "--to", std::to_string(block), "--write-snapshot", folder / "ours"}),
                   history_hash(block));
         EXPECT_TRUE(read_text(folder / "ours") == read_gzip(history_snapshot(block))) << block;
-        EXPECT_EQ(hash_after({history, "--snapshot", history_snapshot(block)}), history_hash(1082));
+        EXPECT_EQ(hash_after({recorded_history, "--snapshot", history_snapshot(block)}), history_hash(1082));
     }
 }
 
@@ -64,10 +64,12 @@ TEST_F(snapshot, one_from_any_block_of_the_transition_leads_to_the_last_hash) {
     for (std::uint32_t block = 811; block < 864; block += block < 850 ? 13 : 1) {
         const std::string to = folder / std::to_string(block);
         ASSERT_EQ(
-            interpret({history, "--snapshot", from, "--to", std::to_string(block), "--write-snapshot", to}).status, 0);
+            interpret({recorded_history, "--snapshot", from, "--to", std::to_string(block), "--write-snapshot", to})
+                .status,
+            0);
         from = to;
     }
-    EXPECT_EQ(hash_after({history, "--snapshot", from}), history_hash(1082));
+    EXPECT_EQ(hash_after({recorded_history, "--snapshot", from}), history_hash(1082));
 }
 
 TEST_F(snapshot, what_a_contract_stores_may_be_larger_than_any_action) {
@@ -84,12 +86,12 @@ TEST_F(snapshot, what_a_contract_stores_may_be_larger_than_any_action) {
 
 TEST_F(snapshot, it_keeps_the_imports_of_wax_and_cannot_be_given_them) {
     const std::string wax = folder / "wax";
-    const std::string last = hash_after({history, "--chain", "wax"});
+    const std::string last = hash_after({recorded_history, "--chain", "wax"});
     EXPECT_NE(last, history_hash(1082));
-    ASSERT_EQ(interpret({history, "--chain", "wax", "--to", "110", "--write-snapshot", wax}).status, 0);
-    EXPECT_EQ(hash_after({history, "--snapshot", wax}), last);
-    EXPECT_EQ(hash_after({history, "--snapshot", wax, "--chain", "wax"}), last);
-    EXPECT_THAT(hash_after({history, "--snapshot", history_snapshot(110), "--chain", "wax"}),
+    ASSERT_EQ(interpret({recorded_history, "--chain", "wax", "--to", "110", "--write-snapshot", wax}).status, 0);
+    EXPECT_EQ(hash_after({recorded_history, "--snapshot", wax}), last);
+    EXPECT_EQ(hash_after({recorded_history, "--snapshot", wax, "--chain", "wax"}), last);
+    EXPECT_THAT(hash_after({recorded_history, "--snapshot", history_snapshot(110), "--chain", "wax"}),
                 HasSubstr("not of a WAX chain"));
 }
 
@@ -101,6 +103,35 @@ TEST_F(snapshot, compression_is_known_by_content_and_may_come_in_several_frames)
         packed.pop_back();
         EXPECT_THAT(load(packed), HasSubstr("ends too early"));
     }
+}
+
+TEST_F(snapshot, it_may_be_among_the_files_of_a_tar_archive_and_in_any_compression) {
+    const auto packed_by = [&](const std::string& shell) {
+        const ProgramResult result = run_program({"/bin/sh", "-c", "cd \"$0\" && " + shell, folder.path()});
+        EXPECT_EQ(result.status, 0) << result;
+        return result.out;
+    };
+    create_directories(folder / "in");
+    folder.write("in/._state.bin", "what macOS adds");
+    folder.write("in/state.bin", plain);
+    folder.write("README", "");
+    for (const char* shell :
+         {"tar -c README in", "tar -cz in README", "tar -cjS in", "bzip2 -c in/state.bin", "xz -0c in/state.bin"})
+        EXPECT_EQ(load(packed_by(shell)), history_hash(110)) << shell;
+    EXPECT_THAT(load(packed_by("tar -cz README")), HasSubstr("no file in this tar archive is a snapshot"));
+    EXPECT_THAT(load(packed_by("cp in/state.bin other && tar -c in other")), HasSubstr("more than one snapshot"));
+
+    for (std::string gzip : {packed_by("tar -cz in"), read_text(history_snapshot(110))}) {
+        gzip[gzip.size() - 5] ^= 1;
+        EXPECT_THAT(load(gzip), HasSubstr("wrong checksum"));
+    }
+}
+
+TEST_F(snapshot, a_packed_block_log_is_named_as_such) {
+    const std::string log =
+        folder.write("blocks.log.zst", zstd(read_text(std::string{recorded_history} + "/blocks.log")));
+    for (const std::string& path : {log, folder.path().string()})
+        EXPECT_THAT(hash_after({path}), testing::AllOf(HasSubstr("blocks.log.zst"), HasSubstr("compressed with zstd")));
 }
 
 TEST_F(snapshot, version_6_keeps_rows_with_their_tables) {
@@ -163,13 +194,13 @@ TEST_F(snapshot, random_damage_is_refused_or_changes_the_hash) {
 TEST_F(snapshot, a_bad_place_to_write_is_refused_before_the_replay) {
     const std::string input = folder.write("input", plain);
     for (const std::string& output : {input, (folder / "no/folder").string(), (folder / "a.zst").string()})
-        EXPECT_EQ(interpret({history, "--snapshot", input, "--write-snapshot", output}).status, 2) << output;
+        EXPECT_EQ(interpret({recorded_history, "--snapshot", input, "--write-snapshot", output}).status, 2) << output;
     EXPECT_TRUE(read_text(input) == plain);
 }
 
 TEST_F(snapshot, the_options_and_log_lines_of_nodeos_work) {
     const ProgramResult result =
-        interpret({"--blocks-dir", history, "--snapshot", history_snapshot(110), "--terminate-at-block", "810",
+        interpret({"--blocks-dir", recorded_history, "--snapshot", history_snapshot(110), "--terminate-at-block", "810",
                    "--integrity-hash-on-start", "--integrity-hash-on-stop"});
     EXPECT_EQ(result.err,
               concat("oribi: info: block 110: chain database started with hash: ", history_hash(110),

@@ -34,9 +34,9 @@ TEST_F(released, result_of_a_slice) {
 
 TEST_F(released, checkpoint_and_snapshot) {
     const std::string name = "checkpoint-110-" + history_hash(110) + ".bin";
-    EXPECT_EQ(hash_after({history, "--snapshot", folder.write(name, read_gzip(file(name + ".gz")))}),
+    EXPECT_EQ(hash_after({recorded_history, "--snapshot", folder.write(name, read_gzip(file(name + ".gz")))}),
               history_hash(1082));
-    const ProgramResult resumed = interpret({history, "--checkpoint", folder.path(), "--integrity-hash"});
+    const ProgramResult resumed = interpret({recorded_history, "--checkpoint", folder.path(), "--integrity-hash"});
     EXPECT_THAT(resumed.err, HasSubstr("resuming after block 110"));
     EXPECT_THAT(resumed.out, HasSubstr(history_hash(1082)));
 }

@@ -1,9 +1,9 @@
 #include "tools/replay/replay.hpp"
 
 #include "tests/support/guest.hpp"
-#include "tests/support/gzip.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/temp_dir.hpp"
+#include "tests/tools/replay/recorded_traces.hpp"
 #include "tools/chain/types.hpp"
 
 #include <gmock/gmock.h>
@@ -42,6 +42,13 @@ protected:
     std::string log = sample_file("blocks.log");
 };
 
+TEST_F(replay_log, an_empty_log_beside_retained_files_has_no_blocks) {
+    EXPECT_THAT(run("").err, HasSubstr("not a block log"));
+    create_directories(folder / "retained");
+    folder.write("retained/blocks-1-112.log", log);
+    EXPECT_THAT(run("").out, HasSubstr(sample_head));
+}
+
 struct replay_engines : replay_log, testing::WithParamInterface<Strategy> {};
 INSTANTIATE_TEST_SUITE_P(on, replay_engines, testing::Values(Strategy::aot, Strategy::interpreter),
                          testing::PrintToStringParamName());
@@ -54,7 +61,7 @@ TEST_P(replay_engines, gives_the_recorded_head_and_traces_on_one_thread_or_two) 
         EXPECT_EQ(to_hex(result.head_id), sample_head);
         EXPECT_EQ(result.actions, 3101U);
         EXPECT_EQ(result.interpreted_actions != 0, GetParam() == Strategy::interpreter);
-        EXPECT_TRUE(read_text(folder / "traces") == test::read_gzip(concat(sample, "/traces.jsonl.gz")));
+        EXPECT_TRUE(test::traces_match(folder / "traces", sample));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "tests/support/gzip.hpp"
 #include "tests/tools/chain/recorded.hpp"
+#include "tests/tools/replay/recorded_traces.hpp"
 #include "tools/replay/checkpoints.hpp"
 #include "tools/replay/replay.hpp"
 
@@ -26,7 +27,7 @@ TEST_F(checkpoint, a_replay_that_is_stopped_again_and_again_ends_with_the_same_h
     const Engine engine{{.strategy = Strategy::interpreter}};
     std::atomic<bool> stop;
     const ReplayOptions options{
-        .blocks = history,
+        .blocks = recorded_history,
         .traces = folder / "traces",
         .log = [&](LogLevel /*level*/, std::string_view text) { stop = stop || text.starts_with("wrote"); },
         .hash_on_stop = true,
@@ -44,8 +45,8 @@ TEST_F(checkpoint, a_replay_that_is_stopped_again_and_again_ends_with_the_same_h
     }
     EXPECT_GT(runs, 5);
     EXPECT_EQ(to_hex(*result.integrity_hash), history_hash(1082));
-    EXPECT_TRUE(read_text(folder / "traces") == read_gzip(std::string{history} + "/traces.jsonl.gz"));
-    EXPECT_EQ(std::distance(std::filesystem::directory_iterator{folder / "kept"}, {}), 3) << "two and the lock";
+    EXPECT_TRUE(traces_match(folder / "traces", recorded_history));
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator{folder / "kept"}, {}), 2);
 }
 
 TEST_F(checkpoint, neither_a_signal_nor_the_end_waits_for_a_compiler_that_never_answers) {
@@ -56,8 +57,9 @@ TEST_F(checkpoint, neither_a_signal_nor_the_end_waits_for_a_compiler_that_never_
     };
     // Only the first worker signals, since a second signal ends the process at once.
     for (const auto& [name, status] : {std::pair{"INT", 130}, std::pair{"TERM", 143}}) {
-        const ProgramResult result = run_with(concat("mkdir \"$0.", name, "\" 2>&- && kill -", name, " $PPID"),
-                                              {"replay", history, "--engine", "aot", "--checkpoint", folder / name});
+        const ProgramResult result =
+            run_with(concat("mkdir \"$0.", name, "\" 2>&- && kill -", name, " $PPID"),
+                     {"replay", recorded_history, "--engine", "aot", "--checkpoint", folder / name});
         EXPECT_EQ(result.status, status) << result;
     }
     const std::string hot = folder.write("hot.wat", R"((func (export "_start") (local i32)
@@ -73,7 +75,8 @@ TEST_F(checkpoint, a_damaged_or_too_late_one_is_passed_over) {
     folder.write(file_of(110), read_gzip(history_snapshot(110)));
     folder.write(file_of(810), damaged);
     folder.write(file_of(1040), read_gzip(history_snapshot(1040)));
-    const ProgramResult result = interpret({history, "--to", "989", "--checkpoint", folder.path(), "--integrity-hash"});
+    const ProgramResult result =
+        interpret({recorded_history, "--to", "989", "--checkpoint", folder.path(), "--integrity-hash"});
     EXPECT_THAT(result.err, testing::AllOf(HasSubstr("damaged checkpoint"), HasSubstr("resuming after block 110")));
     EXPECT_THAT(result.out, HasSubstr(history_hash(989)));
 }
@@ -99,7 +102,7 @@ protected:
     }
 
     ProgramResult run(std::vector<std::string> arguments) {
-        arguments.insert(arguments.begin(), {"replay", history, "--engine", "interpreter", "--manifest",
+        arguments.insert(arguments.begin(), {"replay", recorded_history, "--engine", "interpreter", "--manifest",
                                              folder.write("manifest.json", "\xef\xbb\xbf" + slices.dump(1))});
         return run_oribi(arguments);
     }
@@ -129,6 +132,28 @@ TEST_F(manifest, gathering_misses_no_slice_and_a_second_run_skips_those_that_pas
     EXPECT_THAT(early.out, HasSubstr("slice 3 (blocks 989-1040): FAILED: it left no result"));
     EXPECT_EQ(run({"--checkpoint", results}).err.find("slice 2"), std::string::npos);
     EXPECT_EQ(run({"--gather", "--results", results}).status, 0);
+}
+
+TEST_F(manifest, one_pass_writes_it_with_its_snapshots_also_when_it_is_resumed) {
+    const auto cut = [&](const char* into, std::vector<std::string> more) {
+        more.insert(more.end(), {recorded_history, "--snapshot", history_snapshot(110), "--snapshot-every", "405",
+                                 "--snapshots-dir", folder / into});
+        EXPECT_EQ(interpret(more).status, 0);
+        return json::parse(read_text(folder / into / "manifest.json"));
+    };
+    const json whole = cut("whole", {});
+    ASSERT_EQ(whole.size(), 3U);
+    EXPECT_EQ(whole[0]["start_block_id"], 110);
+    EXPECT_EQ(whole[1]["expected_integrity_hash"], history_hash(810));
+    EXPECT_EQ(whole[2]["expected_integrity_hash"], history_hash(1082));
+    EXPECT_TRUE(read_text(folder / "whole/snapshot-810.bin") == read_gzip(history_snapshot(810)));
+
+    for (const char* last : {"200", "405", "900"})
+        (void)cut("resumed", {"--checkpoint", folder / "kept", "--to", last});
+    EXPECT_EQ(cut("resumed", {"--checkpoint", folder / "kept"}), whole);
+    std::filesystem::rename(folder / "resumed", folder / "moved");
+    EXPECT_THAT(interpret({recorded_history, "--manifest", folder / "moved/manifest.json"}).out,
+                HasSubstr(R"("passed":3)"));
 }
 
 TEST_F(manifest, a_mistake_is_named_with_its_slice) {

@@ -1,5 +1,7 @@
 #include "tools/chain/blocks/block_log.hpp"
 
+#include "tools/chain/input_stream.hpp"
+
 #include <charconv>
 
 namespace oribi::chain {
@@ -36,7 +38,7 @@ BlockLog::BlockLog(const fs::path& path) : path_{path} {
     } else {
         add_unnumbered(path);
     }
-    if (parts_.empty()) reject("there is no blocks.log or blocks-FIRST-LAST.log here, nor in blocks/");
+    if (parts_.empty()) reject_missing("there is no blocks.log or blocks-FIRST-LAST.log here, nor in blocks/");
     oldest_ = std::make_shared<LogFile>(std::ranges::min(parts_, {}, &Part::first).file);
     newest_ = std::make_shared<LogFile>(
         std::ranges::max(parts_, {}, [](const Part& part) { return std::pair{part.last, part.first}; }).file);
@@ -44,12 +46,20 @@ BlockLog::BlockLog(const fs::path& path) : path_{path} {
 
 void BlockLog::find_parts(const fs::path& folder) {
     std::error_code absent;
-    if (exists(folder / live_name, absent)) add_unnumbered(folder / live_name);
+    const std::size_t before = parts_.size();
     for (const char* below : {"", "retained", "archive"}) {
-        for (const fs::path& file : fs::directory_iterator{folder / below, absent})
-            if (const auto range = range_in(file.filename().string()))
+        for (const fs::path& file : fs::directory_iterator{folder / below, absent}) {
+            const std::string name = file.filename().string();
+            if (const auto range = range_in(name))
                 parts_.push_back({file, range->first, range->second});
+            else if (name.starts_with("blocks") && file.extension() != ".index" && packed_.empty() &&
+                     is_regular_file(file, absent) && packing_of(file))
+                packed_ = file;
+        }
     }
+    // A node that stops just as it splits its log leaves an empty one.
+    if (const fs::path live = folder / live_name; exists(live, absent))
+        if (parts_.size() == before || file_size(live, absent) != 0) add_unnumbered(live);
 }
 
 void BlockLog::add_unnumbered(const fs::path& file) {
@@ -75,7 +85,7 @@ LogPosition BlockLog::locate(std::uint32_t block) const {
             file->reject(concat("it is from another chain than ", oldest_->path().string()));
         if (block >= file->first() && block <= file->last()) return {block, file, file->locate(block)};
     }
-    reject(concat("there is a gap in the log: no file holds blocks ", block, " to ", next - 1));
+    reject_missing(concat("there is a gap in the log: no file holds blocks ", block, " to ", next - 1));
 }
 
 Header BlockLog::header_of(std::uint32_t block) const {
@@ -85,6 +95,12 @@ Header BlockLog::header_of(std::uint32_t block) const {
 }
 
 void BlockLog::reject(std::string_view cause) const { throw InputError{concat(path_.string(), ": ", cause)}; }
+
+void BlockLog::reject_missing(std::string_view cause) const {
+    if (packed_.empty()) reject(cause);
+    reject(
+        concat(cause, "; ", packed_.string(), " is ", packing_of(packed_).value_or("packed"), ", so unpack it first"));
+}
 
 void BlockReader::read(BlockBatch& batch, std::uint32_t last) {
     batch.clear();

@@ -30,6 +30,8 @@ public:
     [[nodiscard]] Header header_of(std::uint32_t block) const;
 
     [[noreturn]] void reject(std::string_view cause) const;
+    /// For blocks that it lacks. The message also names a packed file that may hold them.
+    [[noreturn]] void reject_missing(std::string_view cause) const;
 
 private:
     struct Part {
@@ -43,6 +45,7 @@ private:
 
     std::filesystem::path path_;
     std::vector<Part> parts_;
+    std::filesystem::path packed_;
     std::shared_ptr<const LogFile> oldest_;
     std::shared_ptr<const LogFile> newest_;
 };

@@ -4,6 +4,7 @@
 #include "tools/chain/blocks/log_file.hpp"
 
 #include "executor/antelope/sha256.hpp"
+#include "tools/chain/input_stream.hpp"
 
 namespace oribi::chain {
 namespace {
@@ -24,6 +25,8 @@ LogFile::LogFile(const std::filesystem::path& path) : InputFile{path} {
     try {
         read_preamble(in);
     } catch (const Error& error) {
+        if (const std::optional<std::string> packing = packing_of(path))
+            reject(concat("it is ", *packing, "; unpack it first, since a block log is searched"));
         reject(concat("offset ", in.position() - buffer.data(), ": not a block log: ", error.what()));
     }
     start_ = in.since(buffer.data()).size();

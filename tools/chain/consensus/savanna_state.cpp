@@ -170,13 +170,19 @@ void SavannaState::close(const Block& block, const Digest& parent_digest) {
     header = block.header;
 }
 
-Digest SavannaState::finality_digest() const {
+FinalityRecord SavannaState::record() const {
     const Ancestor claim = ancestors.empty() ? Ancestor{} : claimed_ancestor(*this);
-    const Digest level3 = hash_of(reversible_root(ancestors), claimed(), claim.finality_digest, claim.slot, header.slot,
-                                  base_digest(*this));
-    const Digest level2 = hash_of(next_finalizers_hash, pending_since, level3);
-    return hash_of(finality_version, active_finalizers->generation, next_finalizers(*this).generation,
-                   header.proper() ? header.action_root : Digest{}, level2);
+    FinalityRecord record{.last_final = last_final(),
+                          .commitments = {reversible_root(ancestors), claimed(), claim.finality_digest, claim.slot,
+                                          header.slot, base_digest(*this)},
+                          .active_generation = active_finalizers->generation,
+                          .next_generation = next_finalizers(*this).generation};
+    const Digest level2 = hash_of(next_finalizers_hash, pending_since, hash_of(record.commitments));
+    record.digest = hash_of(finality_version, record.active_generation, record.next_generation,
+                            header.proper() ? header.action_root : Digest{}, level2);
+    if (ancestors.empty() || (pending_finalizers && pending_finalizers->since == header.number()))
+        record.newly_pending = next_finalizers(*this);
+    return record;
 }
 
 }  // namespace oribi::chain

@@ -18,12 +18,26 @@ struct ProposerPolicy {
     Schedule schedule;
 };
 
-/// What the finality tree needs to know of a block.
+/// The innermost of the three levels that a finality digest hashes, in their order.
+struct Commitments {
+    Digest reversible_root{};
+    std::uint32_t claimed = 0;
+    Digest claimed_digest{};
+    BlockSlot claimed_slot = 0;
+    BlockSlot slot = 0;
+    Digest base_digest{};
+};
+
+/// What the finality tree, and whoever proves finality, needs to know of a block.
 struct FinalityRecord {
     BlockSlot parent_slot = 0;
     Digest digest{};
     std::uint32_t last_final = 0;
     std::optional<std::uint32_t> claimed;  ///< Nothing while the claim is the first Savanna block.
+    Commitments commitments;
+    std::uint32_t active_generation = 0;
+    std::uint32_t next_generation = 0;             ///< Of the pending policy, or else the active one.
+    std::optional<FinalizerPolicy> newly_pending;  ///< For the first Savanna block, its own.
 };
 
 /// What the headers so far say under Savanna. No votes are checked, so it needs no BLS arithmetic. It is laid out as
@@ -73,10 +87,11 @@ struct SavannaState {
 
     /// Starts on the next block, which may change the active proposers.
     void open(BlockSlot slot);
-    /// Ends it. `parent_digest` is what `finality_digest` gave before `open`.
+    /// Ends it. `parent_digest` is the digest that `record` gave before `open`.
     void close(const Block& block, const Digest& parent_digest);
 
-    [[nodiscard]] Digest finality_digest() const;
+    /// All of the head's record but what takes its parent: `parent_slot` and `claimed`.
+    [[nodiscard]] FinalityRecord record() const;
     [[nodiscard]] std::uint32_t last_final() const noexcept { return links.front().target; }
     [[nodiscard]] std::uint32_t claimed() const noexcept { return links.back().target; }
     /// The first Savanna block, until a later one is claimed strongly.

@@ -20,21 +20,45 @@ void ActionRunner::begin(const InputTransaction& transaction, Time published, Ch
     checks_ = checks;
     delivery_.producing = checks == Checks::produce;
     log_ = &log;
+    start_ = log.mark();
+    running_ = 0;
     net = {};
     finalizers_proposed_ = false;
     quotas_to_check_.clear();
     inline_actions_.clear();
     console_.clear();
-    delivery_.console = log.detailed ? &console_ : nullptr;
+    delivery_.console = log.detail >= Detail::console ? &console_ : nullptr;
 }
 
-void ActionRunner::run(const Action& action, Name receiver, bool context_free) {
-    run(action, {receiver, Name{}}, context_free, 0);
+void ActionRunner::run(const ActionList& context_free, const ActionList& actions, std::optional<Name> receiver) {
+    const auto for_each = [&](const auto& step) {
+        for (const Action& action : context_free) step(action, action.account, true);
+        for (const Action& action : actions) step(action, receiver.value_or(action.account), false);
+    };
+    if (log_->traced()) for_each([&](const Action& action, Name to, bool free) { schedule(action, to, free); });
+    TraceNumber count = 0;
+    for_each([&](const Action& action, Name to, bool free) {
+        run(action, {to, Name{}, log_->traced() ? ++count : 0}, free, 0);
+    });
+}
+
+void ActionRunner::trace_failure(const Failure& failure) {
+    if (running_ != 0) end_trace().failure = failure;
+}
+
+ActionTrace& ActionRunner::end_trace() {
+    ActionTrace& trace = log_->actions[start_.actions + std::exchange(running_, 0) - 1];
+    const Bytes deltas = log_->arena.copy(std::as_bytes(std::span{ram_deltas_}));
+    trace.ram_deltas = {reinterpret_cast<const RamDelta*>(deltas.data()), ram_deltas_.size()};
+    trace.console = log_->arena.copy(std::as_bytes(std::span{console_}));
+    console_.clear();
+    return trace;
 }
 
 void ActionRunner::finish() {
     if (finalizers_proposed_) {
         state_.edit(state_.finalizers_proposed) = true;
+        if (state_.proposal.block) state_.modifying(Singleton::properties);
         state_.edit(state_.proposal) = {};
     }
     for (const Account* account : quotas_to_check_) {
@@ -46,6 +70,7 @@ void ActionRunner::finish() {
 
 void ActionRunner::run(const Action& action, Recipient first, bool context_free, std::uint32_t depth) {
     using Clock = std::chrono::steady_clock;
+    const auto now = [&] { return log_->detail >= Detail::timing ? Clock::now() : Clock::time_point{}; };
     const std::size_t first_inline = inline_actions_.size();
     Account& contract = state_.account(action.account);
     runner_.begin_action();
@@ -55,16 +80,21 @@ void ActionRunner::run(const Action& action, Recipient first, bool context_free,
     recipients_.push_back(first);
     // Deliveries extend the list.
     for (std::size_t i = 0; i < recipients_.size(); ++i) {
-        const Clock::time_point start = log_->detailed ? Clock::now() : Clock::time_point{};
+        const Clock::time_point start = now();
+        running_ = recipients_[i].trace;
         delivery_.receiver = recipients_[i].receiver;
         delivery_.sender = recipients_[i].sender;
-        Account& receiver = delivery_.receiver == action.account ? contract : state_.account(delivery_.receiver);
         return_value_.clear();
         ram_deltas_.clear();
+        Account& receiver = delivery_.receiver == action.account ? contract : state_.account(delivery_.receiver);
         if (!context_free || checks_ != Checks::replay) deliver(receiver);
         write_receipt(receiver, contract);
-        if (log_->detailed) [[unlikely]]
-            log_->details.push_back({std::exchange(console_, {}), ram_deltas_, depth, Clock::now() - start});
+        if (running_ != 0) [[unlikely]] {
+            ActionTrace& trace = end_trace();
+            trace.receipt = static_cast<std::uint32_t>(log_->receipts.size() - 1 - start_.receipts);
+            trace.depth = depth;
+            trace.elapsed = now() - start;
+        }
     }
     if (inline_actions_.size() != first_inline) run_inline_actions(first_inline, depth);
 }
@@ -77,7 +107,7 @@ void ActionRunner::run_inline_actions(std::size_t first, std::uint32_t depth) {
         for (std::size_t i = first; i < end; ++i) {
             const Inline next = inline_actions_[i];
             if (next.context_free == context_free)
-                run(next.action, {next.action.account, next.sender}, context_free, depth + 1);
+                run(next.action, {next.action.account, next.sender, next.trace}, context_free, depth + 1);
         }
     }
     inline_actions_.resize(first);
@@ -101,8 +131,9 @@ void ActionRunner::deliver(Account& receiver) {
 void ActionRunner::check_ram_restrictions() const {
     constexpr ErrorCode code = ErrorCode::unauthorized_ram_usage_increase;
     const Name receiver = delivery_.receiver;
-    for (const auto& [account, bytes] : ram_deltas_) {
-        if (bytes <= 0 || account == receiver) continue;
+    for (const RamDelta& delta : ram_deltas_) {
+        const Name account = delta.account;
+        if (delta.bytes <= 0 || account == receiver) continue;
         require(receiver == delivery_.action.account, code, receiver, " cannot charge RAM to ", account,
                 " in a notification");
         require(delivery_.action.authorized_by(account), code, receiver, " cannot charge RAM to ", account,
@@ -111,6 +142,7 @@ void ActionRunner::check_ram_restrictions() const {
 }
 
 void ActionRunner::write_receipt(Account& receiver, const Account& contract) {
+    state_.modifying(receiver, AccountPart::metadata);
     log_->receipts.push_back({
         .receiver = receiver.name,
         .action = delivery_.action,
@@ -128,8 +160,11 @@ std::span<const AuthSequence> ActionRunner::advance_auth_sequences() {
     auto* const first =
         reinterpret_cast<AuthSequence*>(log_->arena.allocate(levels.size() * sizeof(AuthSequence)).data());
     AuthSequence* last = first;
-    for (const PermissionLevel& level : levels)
-        new (last++) AuthSequence{level.actor, ++state_.edit(state_.account(level.actor).auth_sequence)};
+    for (const PermissionLevel& level : levels) {
+        Account& actor = state_.account(level.actor);
+        state_.modifying(actor, AccountPart::metadata);
+        new (last++) AuthSequence{level.actor, ++state_.edit(actor.auth_sequence)};
+    }
     if (levels.size() > 1) {
         // An actor that is listed twice appears once, with the later value.
         std::sort(first, last, [](AuthSequence a, AuthSequence b) {

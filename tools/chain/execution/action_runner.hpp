@@ -2,7 +2,7 @@
 
 #include "tools/chain/execution/contracts.hpp"
 #include "tools/chain/execution/meter.hpp"
-#include "tools/chain/execution/receipts.hpp"
+#include "tools/chain/execution/receipt_log.hpp"
 
 namespace oribi::chain {
 
@@ -39,10 +39,12 @@ public:
 
     /// Starts a transaction. It and `log` must live until the next one starts.
     void begin(const InputTransaction& transaction, Time published, Checks checks, ReceiptLog& log);
-    /// Runs one of its actions.
-    void run(const Action& action, Name receiver, bool context_free);
+    /// Runs its actions. With a `receiver`, that account gets them in place of their own.
+    void run(const ActionList& context_free, const ActionList& actions, std::optional<Name> receiver = {});
     /// Ends it with a check of the RAM quotas that it may have passed.
     void finish();
+    /// Notes its failure in the trace of the delivery that was running, if one was.
+    void trace_failure(const Failure& failure);
 
     /// Charges or refunds RAM that no delivery answers for.
     void change_ram(Account& account, std::int64_t bytes);
@@ -50,7 +52,7 @@ public:
     [[nodiscard]] State& state() const noexcept { return state_; }
     [[nodiscard]] Contracts& contracts() const noexcept { return contracts_; }
     [[nodiscard]] Checks checks() const noexcept { return checks_; }
-    /// The latest delivery. After a failure its console, if the log is detailed, has what was printed.
+    /// The latest delivery. After a failure its console, if the log keeps those, has what was printed.
     [[nodiscard]] const Delivery& delivery() const noexcept { return delivery_; }
 
     std::uint32_t block_number() const override { return block.number; }
@@ -72,9 +74,9 @@ public:
     void send_deferred(Uint128 sender_id, Name payer, Transaction transaction, bool replace) override;
     bool cancel_deferred(Uint128 sender_id) override;
     void charge_ram(Name payer, std::int64_t bytes) override;
-    void set_privileged(Name account, bool privileged) override;
+    void set_privileged(Name name, bool privileged) override;
     void set_resource_limits(Name account, const ResourceLimits& limits) override;
-    void set_parameters(const Parameters& parameters) override { state_.edit(state_.parameters) = parameters; }
+    void set_parameters(const Parameters& parameters) override;
     void preactivate(Feature feature) override;
     std::int64_t propose_producers(std::vector<Producer> producers) override;
     void propose_finalizers(std::uint64_t threshold, std::vector<Finalizer> finalizers) override;
@@ -83,16 +85,30 @@ public:
     NetUsage net;  ///< Of the transaction. `begin` lifts its limit.
 
 private:
+    /// Numbers the traces of a transaction from 1. It is 0 when there are none.
+    using TraceNumber = std::uint32_t;
+
     struct Recipient {
         Name receiver;
         Name sender;
+        TraceNumber trace;
     };
 
     struct Inline {
         Action action;
         Name sender;
         bool context_free;
+        TraceNumber trace;
     };
+
+    /// Starts the trace of a delivery that the running one asks for.
+    TraceNumber schedule(const Action& action, Name receiver, bool context_free) {
+        if (!log_->traced()) return 0;
+        log_->actions.push_back({receiver, action, running_, context_free});
+        return static_cast<TraceNumber>(log_->actions.size() - start_.actions);
+    }
+    /// Fills in what the running delivery did.
+    ActionTrace& end_trace();
 
     void run(const Action& action, Recipient first, bool context_free, std::uint32_t depth);
     void run_inline_actions(std::size_t first, std::uint32_t depth);
@@ -113,6 +129,7 @@ private:
     Time published_ = 0;
     Checks checks_ = Checks::replay;
     ReceiptLog* log_ = nullptr;
+    LogMark start_;
     bool finalizers_proposed_ = false;
     std::vector<Account*> quotas_to_check_;
     std::vector<Inline> inline_actions_;  ///< A stack: each level of depth owns a stretch of it.
@@ -120,6 +137,7 @@ private:
     // The action and the delivery.
     std::vector<Recipient> recipients_;
     Delivery delivery_;
+    TraceNumber running_ = 0;
     Blob return_value_;
     std::string console_;
     std::vector<RamDelta> ram_deltas_;

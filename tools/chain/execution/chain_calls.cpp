@@ -42,7 +42,7 @@ bool ActionRunner::authorizes(const Credentials& credentials, const ActionList& 
 
 void ActionRunner::notify(Name recipient) {
     if (std::ranges::find(recipients_, recipient, &Recipient::receiver) == recipients_.end())
-        recipients_.push_back({recipient, delivery_.receiver});
+        recipients_.push_back({recipient, delivery_.receiver, schedule(delivery_.action, recipient, false)});
 }
 
 void ActionRunner::send_inline(const Action& action, bool context_free) {
@@ -54,7 +54,9 @@ void ActionRunner::send_inline(const Action& action, bool context_free) {
         check_sent_actions({packed, 1}, block.time() - published_,
                            inherits ? delivery_.action.authorization : std::span<const PermissionLevel>{});
     }
-    inline_actions_.push_back({from_bytes<Action>(packed), delivery_.receiver, context_free});
+    const auto stored = from_bytes<Action>(packed);
+    inline_actions_.push_back(
+        {stored, delivery_.receiver, context_free, schedule(stored, stored.account, context_free)});
 }
 
 void ActionRunner::check_sent_actions(const ActionList& actions, Time delay,
@@ -76,6 +78,7 @@ void ActionRunner::check_sent_actions(const ActionList& actions, Time delay,
 void ActionRunner::change_ram(Account& account, std::int64_t bytes) {
     require(bytes >= 0 || account.ram_usage >= static_cast<std::uint64_t>(-bytes), ErrorCode::transaction_exception,
             account.name, " is refunded more RAM than it uses");
+    if (bytes != 0) state_.modifying(account, AccountPart::usage);
     state_.edit(account.ram_usage) += static_cast<std::uint64_t>(bytes);
     if (bytes > 0 && (quotas_to_check_.empty() || quotas_to_check_.back() != &account))
         quotas_to_check_.push_back(&account);
@@ -83,13 +86,20 @@ void ActionRunner::change_ram(Account& account, std::int64_t bytes) {
 
 void ActionRunner::charge_ram(Name payer, std::int64_t bytes) {
     change_ram(state_.account(payer), bytes);
-    auto delta = std::ranges::lower_bound(ram_deltas_, payer, {}, &RamDelta::account);
+    auto delta = std::ranges::lower_bound(ram_deltas_, payer, {}, [](const RamDelta& entry) { return entry.account; });
     if (delta == ram_deltas_.end() || delta->account != payer) delta = ram_deltas_.insert(delta, {payer, 0});
     delta->bytes += bytes;
 }
 
-void ActionRunner::set_privileged(Name account, bool privileged) {
-    state_.edit(state_.account(account).privileged) = privileged;
+void ActionRunner::set_privileged(Name name, bool privileged) {
+    Account& account = state_.account(name);
+    state_.modifying(account, AccountPart::metadata);
+    state_.edit(account.privileged) = privileged;
+}
+
+void ActionRunner::set_parameters(const Parameters& parameters) {
+    state_.modifying(Singleton::properties);
+    state_.edit(state_.parameters) = parameters;
 }
 
 void ActionRunner::set_resource_limits(Name name, const ResourceLimits& limits) {
@@ -123,6 +133,7 @@ std::int64_t ActionRunner::propose_producers(std::vector<Producer> producers) {
     if (producers == block.latest_schedule.producers || block.era == Era::transition || state_.finalizers_proposed)
         return -1;
     const std::uint32_t version = block.latest_schedule.version + 1;
+    state_.modifying(Singleton::properties);
     state_.edit(state_.proposal) = {block.number, {version, std::move(producers)}};
     return version;
 }

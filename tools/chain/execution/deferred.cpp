@@ -80,9 +80,11 @@ void ActionRunner::send_deferred(Uint128 sender_id, Name payer, Transaction tran
 
 bool ActionRunner::cancel_deferred(Uint128 sender_id) { return cancel(*this, {delivery_.receiver, sender_id}); }
 
-void store_delayed(ActionRunner& runner, const InputTransaction& transaction, Name payer) {
-    runner.change_ram(runner.state().account(payer),
-                      store(runner, key_of_delayed(transaction.id), transaction.id, payer, transaction.view));
+RamDelta store_delayed(ActionRunner& runner, const InputTransaction& transaction, Name payer) {
+    Account& account = runner.state().account(payer);
+    const std::int64_t bytes = store(runner, key_of_delayed(transaction.id), transaction.id, payer, transaction.view);
+    runner.change_ram(account, bytes);
+    return {payer, bytes};
 }
 
 bool cancel(ActionRunner& runner, const DeferredKey& key) {
@@ -93,17 +95,21 @@ bool cancel(ActionRunner& runner, const DeferredKey& key) {
     return true;
 }
 
-void retire(ActionRunner& runner, const Deferred& stored) {
-    runner.change_ram(runner.state().account(stored.payer), -billed_bytes(stored));
+RamDelta retire(ActionRunner& runner, const Deferred& stored) {
+    const RamDelta refund{stored.payer, -billed_bytes(stored)};
+    runner.change_ram(runner.state().account(refund.account), refund.bytes);
     runner.state().remove_deferred(stored);
+    return refund;
 }
 
 DeferredKey key_of_delayed(const Digest& id) { return {Name{}, from_bytes<Uint128>(Bytes{id}.last(sizeof(Uint128)))}; }
 
 void refund_replaced_transactions(State& state) {
-    for (const auto& [name, owed] : state.ram_owed) {
-        std::uint64_t& usage = state.edit(state.account(name).ram_usage);
-        usage -= std::min(usage, owed->bytes);
+    for (const auto* entry : in_creation_order(state.ram_owed)) {
+        Account& account = state.account(entry->first);
+        const std::uint64_t refund = std::min(account.ram_usage, entry->second->bytes);
+        if (refund != 0) state.modifying(account, AccountPart::usage);
+        state.edit(account.ram_usage) -= refund;
     }
     state.edit(state.ram_owed).clear();
 }

@@ -7,13 +7,13 @@
 namespace oribi::chain {
 
 /// Stores a delayed input transaction, at the cost of its first authorizer.
-void store_delayed(ActionRunner& runner, const InputTransaction& transaction, Name payer);
+RamDelta store_delayed(ActionRunner& runner, const InputTransaction& transaction, Name payer);
 
 /// Removes the entry of a sender, with a refund that the current delivery shows. False if there is none.
 bool cancel(ActionRunner& runner, const DeferredKey& key);
 
 /// Removes an entry whose time has come, with a refund that no delivery shows.
-void retire(ActionRunner& runner, const Deferred& stored);
+RamDelta retire(ActionRunner& runner, const Deferred& stored);
 
 [[nodiscard]] DeferredKey key_of_delayed(const Digest& id);
 

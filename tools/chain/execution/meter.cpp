@@ -1,5 +1,7 @@
 #include "tools/chain/execution/meter.hpp"
 
+#include <boost/container/small_vector.hpp>
+
 namespace oribi::chain {
 namespace {
 
@@ -77,12 +79,18 @@ NetUsage Meter::allowance(std::span<Account* const> payers) const {
     return {.limit = whole_words(limit)};
 }
 
-Cost Meter::settle(std::span<Account* const> payers, const NetUsage& net) const {
-    const Cost cost{cpu_, whole_words(net.bytes + net_word - 1)};
+Cost Meter::settle(std::span<Account* const> payers, NetUsage& net) const {
+    boost::container::small_vector<std::pair<std::optional<Share>, std::optional<Share>>, 2> shares;
+    for (const Account* payer : payers)
+        shares.emplace_back(net_share(state_, *payer, slot_), cpu_share(state_, *payer, slot_));
+    // A trace shows whether a failure came before this.
+    net.bytes = whole_words(net.bytes + net_word - 1);
+    const Cost cost{cpu_, net.bytes};
     require(cost.cpu >= state_.parameters.config.min_transaction_cpu_usage, ErrorCode::transaction_exception,
             "it is billed less CPU than the minimum");
-    for (const Account* payer : payers) {
-        const auto net_part = net_share(state_, *payer, slot_), cpu_part = cpu_share(state_, *payer, slot_);
+    for (std::size_t i = 0; i < payers.size(); ++i) {
+        const Account* payer = payers[i];
+        const auto& [net_part, cpu_part] = shares[i];
         require(!net_part || net_part->covers(cost.net), ErrorCode::tx_net_usage_exceeded, payer->name,
                 " cannot pay for ", cost.net, " bytes of NET");
         require(!cpu_part || cpu_part->covers(cost.cpu), ErrorCode::tx_cpu_usage_exceeded, payer->name,

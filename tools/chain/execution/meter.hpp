@@ -27,8 +27,9 @@ public:
     /// What it may use while it runs. That has some leeway, since it may yet buy its payers more.
     [[nodiscard]] NetUsage allowance(std::span<Account* const> payers) const;
 
-    /// The bill, if the payers can afford it with the stake that they have by now.
-    [[nodiscard]] Cost settle(std::span<Account* const> payers, const NetUsage& net) const;
+    /// Rounds `net` up to whole words. Returns the bill, if the payers can afford it with the stake that they have by
+    /// now.
+    [[nodiscard]] Cost settle(std::span<Account* const> payers, NetUsage& net) const;
 
 private:
     const State& state_;

@@ -75,6 +75,8 @@ public:
         require_auth(data.account);
         Account& account = state_.account(data.account);
         const std::int64_t growth = std::ssize(data.abi) - std::ssize(account.abi);
+        state_.modifying(account, AccountPart::abi);
+        state_.modifying(account, AccountPart::metadata);
         state_.edit(account.abi).assign(data.abi.begin(), data.abi.end());
         ++state_.edit(account.abi_sequence);
         if (growth != 0) runner_.charge_ram(data.account, growth);
@@ -100,6 +102,7 @@ public:
         if (Permission* existing = state_.find_permission({data.account, data.permission})) {
             require(existing->parent == parent, invalid, "a permission cannot change its parent");
             growth -= permission_bytes(existing->authority);
+            state_.modifying(*existing);
             state_.edit(existing->authority) = data.authority;
             state_.edit(existing->last_updated) = now();
         } else {
@@ -135,6 +138,7 @@ public:
                 ErrorCode::permission_query_exception, account, " has no permission ", data.permission);
         if (const auto link = state_.links.find(data.key); link != state_.links.end()) {
             require(link->second->permission != data.permission, invalid, "the link would not change");
+            state_.modifying(*link->second);
             state_.edit(link->second->permission) = data.permission;
         } else {
             state_.add_link(data.key, data.permission);
@@ -146,7 +150,7 @@ public:
         require_auth(key.account);
         require(state_.links.contains(key), invalid, "there is no such link");
         runner_.charge_ram(key.account, -link_bytes);
-        state_.journal.erase(state_.links, key);
+        state_.remove_link(key);
     }
 
     void operator()(const CancelDelay& data) {

@@ -11,15 +11,20 @@ Status TransactionRunner::apply(const InputTransaction& input, Cost cost, Checks
     check_input(transaction, checks);
     require(state_.recent_transactions.add({transaction.expiration, input.id}, state_.journal), ErrorCode::tx_duplicate,
             "the transaction was applied before");
+    if (state_.journal.observer != nullptr) {
+        visit_authorizers(transaction, false);
+        state_.announce_payers(payers_);
+    }
+    const LogMark start = log.mark();
     actions_.begin(input, actions_.block.time(), checks, log);
-    for (const Action& action : transaction.context_free_actions) actions_.run(action, action.account, true);
-    if (status == Status::executed)
-        for (const Action& action : transaction.actions) actions_.run(action, action.account, false);
+    actions_.run(transaction.context_free_actions, status == Status::executed ? transaction.actions : ActionList{});
     visit_authorizers(transaction, true);
-    if (status == Status::delayed) store_delayed(actions_, input, payers_.empty() ? Name{} : payers_.front()->name);
+    std::optional<RamDelta> stored;
+    if (status == Status::delayed)
+        stored = store_delayed(actions_, input, payers_.empty() ? Name{} : payers_.front()->name);
     actions_.finish();
     state_.bill(payers_, cost, actions_.block.slot);
-    log.end_transaction(input.id, status);
+    if (log.traced()) log.add({input.id, transaction, start, log.mark(), status, cost, cost.net, false, stored});
     return status;
 }
 
@@ -38,59 +43,69 @@ TransactionRunner::Retirement TransactionRunner::apply_deferred(const Digest& id
     const Deferred* found = state_.find_deferred(id);
     require(found != nullptr, ErrorCode::tx_not_found, "no such transaction is stored");
     const Deferred stored = *found;
-    retire(actions_, *found);
-    const Time now = actions_.block.time();
-    if (stored.expires < now || state_.features.has(Feature::disable_deferred_trxs_stage_1)) {
-        log.end_transaction(id, Status::expired);
-        return {Status::expired};
-    }
-    require(stored.due <= now, ErrorCode::transaction_exception, "it is not due yet");
+    const RamDelta refund = retire(actions_, *found);
+    const auto end = [&](TransactionTrace trace, Status status, std::optional<Error> cause) -> Retirement {
+        const std::uint64_t net = trace.billed.net;
+        trace.status = status;
+        trace.billed.cpu = cpu;
+        trace.ram_delta = refund;
+        log.add(std::move(trace));
+        return {status, net, std::move(cause)};
+    };
 
     // Its hash is not its id if it replaced another before REPLACE_DEFERRED.
     InputTransaction original{.id = sha256(stored.packed)};
     original.decode(log.arena.copy(stored.packed), log.arena);
-    const std::size_t first = log.receipts.size();
-    Attempt last = attempt(original, std::nullopt, stored.published, cpu, log);
-    if (!last.error) {
-        log.end_transaction(id, Status::executed);
-        return {Status::executed, last.net};
+    const Time now = actions_.block.time();
+    if (stored.expires < now || state_.features.has(Feature::disable_deferred_trxs_stage_1)) {
+        return end({.id = id, .transaction = original.view, .start = log.mark(), .end = log.mark(), .deferred = true},
+                   Status::expired, std::nullopt);
     }
+    require(stored.due <= now, ErrorCode::transaction_exception, "it is not due yet");
+
+    auto [trace, cause] = attempt(original, std::nullopt, stored.published, cpu, log);
+    trace.id = id;
+    trace.deferred = true;
+    if (!cause) return end(std::move(trace), Status::executed, std::nullopt);
 
     // There are none if the bill was over the transaction's limit, and then only the block bears it.
     const std::vector<Account*> payers = payers_;
-    Digest traced_id = id;
-    std::optional<Error> cause = std::move(last.error);
     if (stored.sender != Name{}) {
-        log.truncate(first);
-        const InputTransaction report = error_report(stored, log.arena);
-        traced_id = report.id;
-        last = attempt(report, stored.sender, stored.published, cpu, log);
-        if (!last.error) {
-            log.end_transaction(traced_id, Status::soft_fail);
-            return {Status::soft_fail, last.net, std::move(cause)};
-        }
+        auto failed = std::make_unique<TransactionTrace>(std::move(trace));
+        trace = attempt(error_report(stored, log.arena), stored.sender, stored.published, cpu, log).trace;
+        trace.cause = std::move(failed);
+        if (!trace.failure) return end(std::move(trace), Status::soft_fail, std::move(cause));
     }
+    state_.announce_payers(payers);
     state_.bill(payers, {.cpu = cpu}, actions_.block.slot);
-    log.end_undone_transaction(traced_id, first);
-    return {Status::hard_fail, 0, std::move(cause)};
+    return end(std::move(trace), Status::hard_fail, std::move(cause));
 }
 
 TransactionRunner::Attempt TransactionRunner::attempt(const InputTransaction& input, std::optional<Name> receiver,
-                                                      Time published, std::uint64_t cpu, ReceiptLog& log) try {
+                                                      Time published, std::uint64_t cpu, ReceiptLog& log) {
+    Attempt result{{.id = input.id, .transaction = input.view, .start = log.mark()}};
+    TransactionTrace& trace = result.trace;
     payers_.clear();
-    const Meter meter{state_, input.view, cpu, actions_.block.slot};
-    Session session{state_};
-    visit_authorizers(input.view, false);
     actions_.begin(input, published, Checks::validate, log);
-    actions_.net = meter.allowance(payers_);
-    for (const Action& action : input.view.actions) actions_.run(action, receiver.value_or(action.account), false);
-    actions_.finish();
-    const Cost cost = meter.settle(payers_, actions_.net);
-    state_.bill(payers_, cost, actions_.block.slot);
-    session.keep();
-    return {cost.net};
-} catch (const Error& error) {
-    return {.error = error};
+    try {
+        const Meter meter{state_, input.view, cpu, actions_.block.slot};
+        Session session{state_};
+        visit_authorizers(input.view, false);
+        state_.announce_payers(payers_);
+        actions_.net = meter.allowance(payers_);
+        actions_.run({}, input.view.actions, receiver);
+        actions_.finish();
+        trace.billed = meter.settle(payers_, actions_.net);
+        state_.bill(payers_, trace.billed, actions_.block.slot);
+        session.keep();
+    } catch (const Error& error) {
+        result.error = error;
+        actions_.trace_failure(trace.failure.emplace(Failure::of(error)));
+    }
+    trace.end = log.mark();
+    trace.net_used = actions_.net.bytes;
+    if (result.error) log.undo(trace, state_.features);
+    return result;
 }
 
 InputTransaction TransactionRunner::error_report(const Deferred& failed, Arena& arena) const {
@@ -102,12 +117,9 @@ void TransactionRunner::apply_onblock(const Header& parent, ReceiptLog& log) {
     static constexpr PermissionLevel system_active{system_account, active_permission};
     const Action action{system_account, "onblock"_n, {&system_active, 1}, log.arena.store(parent)};
     const InputTransaction input = implicit(action, log.arena);
-    const std::size_t first = log.receipts.size();
-    if (attempt(input, std::nullopt, actions_.block.time(), state_.parameters.config.min_transaction_cpu_usage, log)
-            .error)
-        log.truncate(first);
-    else
-        log.end_transaction(input.id, Status::executed);
+    const std::uint64_t cpu = state_.parameters.config.min_transaction_cpu_usage;
+    Attempt result = attempt(input, std::nullopt, actions_.block.time(), cpu, log);
+    if (!result.error) log.add(std::move(result.trace));
 }
 
 InputTransaction TransactionRunner::implicit(const Action& action, Arena& arena) const {

@@ -34,12 +34,12 @@ public:
 
 private:
     struct Attempt {
-        std::uint64_t net = 0;
+        TransactionTrace trace;
         std::optional<Error> error;
     };
 
-    /// Runs a transaction that may fail in a valid block, with every check and limit. A failure is undone, except for
-    /// the receipts in `log`. With a `receiver`, that account gets the actions in place of their own.
+    /// Runs a transaction that may fail in a valid block, with every check and limit. A failure is undone. With a
+    /// `receiver`, that account gets the actions in place of their own.
     Attempt attempt(const InputTransaction& input, std::optional<Name> receiver, Time published, std::uint64_t cpu,
                     ReceiptLog& log);
     /// A transaction that the chain makes itself.

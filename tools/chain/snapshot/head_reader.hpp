@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/chain/chain_state.hpp"
-#include "tools/chain/snapshot/input_stream.hpp"
+#include "tools/chain/input_stream.hpp"
 
 namespace oribi::chain {
 

@@ -261,7 +261,7 @@ private:
 }  // namespace
 
 std::unique_ptr<ChainState> load_snapshot(const std::filesystem::path& file) {
-    InputStream in{file};
+    InputStream in{file, layout::magic};
     auto chain = std::make_unique<ChainState>();
     Loader loader{in, *chain};
     try {

@@ -1,4 +1,3 @@
-#include "tools/chain/snapshot/layout.hpp"
 #include "tools/chain/snapshot/snapshot.hpp"
 
 namespace oribi::chain {
@@ -25,7 +24,6 @@ public:
         ++rows_;
     }
 
-    /// `add_rows` calls `row`.
     void section(Section section, const auto& add_rows) {
         constexpr std::uint64_t unknown = 0;
         const std::uint64_t start = file_ != nullptr ? file_->size() : 0;
@@ -35,15 +33,6 @@ public:
         add_rows();
         drain();
         if (file_ != nullptr) file_->overwrite(start, to_bytes(file_->size() - start - sizeof start, rows_));
-    }
-
-    void single(Section section, const auto&... fields) {
-        this->section(section, [&] { row(fields...); });
-    }
-
-    /// `add` calls `row` for one object.
-    void list(Section section, const auto& objects, const auto& add) {
-        this->section(section, [&] { std::ranges::for_each(objects, add); });
     }
 
     [[nodiscard]] Digest hash() noexcept { return sha_.finish(); }
@@ -63,39 +52,60 @@ private:
     std::uint64_t rows_ = 0;
 };
 
-void write_head(RowSink& out, const ChainState& chain) {
-    out.single(Section::header, layout::version);
-    out.section(Section::block_state, [&] {
-        out.row(chain.head.legacy, chain.head.savanna);
-        if (chain.head.savanna) pack(out, true, chain.finality);
-    });
+/// Hands over the rows of one section.
+struct RowVisitor {
+    Section wanted;
+    const std::function<void(Bytes)>& visit;
+
+    void row(const auto&... fields) const { visit(to_bytes(fields...)); }
+    void section(Section section, const auto& add_rows) const {
+        if (section == wanted) add_rows();
+    }
+};
+
+// These take either of the two as `out`. A section's function calls `row` for each of its rows.
+
+void single(auto& out, Section section, const auto&... fields) {
+    out.section(section, [&] { out.row(fields...); });
 }
 
-void write_accounts(RowSink& out, const State& state) {
-    out.list(Section::accounts, state.accounts(), [&](const Account& a) { out.row(layout::account_fields(a)); });
-    out.list(Section::account_metadata, state.accounts(), [&](const Account& a) {
+void list(auto& out, Section section, const auto& objects, const auto& add) {
+    out.section(section, [&] { std::ranges::for_each(objects, add); });
+}
+
+void write_head(auto& out, const ChainState& chain) {
+    single(out, Section::header, layout::version);
+    if (chain.head.savanna)
+        single(out, Section::block_state, chain.head.legacy, chain.head.savanna, true, chain.finality);
+    else
+        single(out, Section::block_state, chain.head.legacy, chain.head.savanna);
+}
+
+void write_accounts(auto& out, const State& state) {
+    list(out, Section::accounts, state.accounts(), [&](const Account& a) { out.row(layout::account_fields(a)); });
+    list(out, Section::account_metadata, state.accounts(), [&](const Account& a) {
         out.row(layout::MetadataRow{a.name, a.recv_sequence, a.auth_sequence, a.code_sequence, a.abi_sequence,
                                     a.code ? a.code->hash : Digest{}, a.last_code_update, a.privileged ? 1U : 0U});
     });
-    out.list(Section::ram_owed, in_creation_order(state.ram_owed),
-             [&](const auto* entry) { out.row(entry->first, entry->second->bytes); });
+    list(out, Section::ram_owed, in_creation_order(state.ram_owed),
+         [&](const auto* entry) { out.row(entry->first, entry->second->bytes); });
 }
 
-void write_globals(RowSink& out, const State& state, Time now) {
+void write_globals(auto& out, const State& state, Time now) {
     const Parameters& parameters = state.parameters;
-    out.single(Section::properties, state.proposal, parameters.config, parameters.max_action_return_value_size,
-               state.chain_id, parameters.wasm);
-    out.single(Section::protocol, layout::protocol_fields(state));
-    out.single(Section::global_sequence, state.global_sequence);
-    out.list(Section::block_ids, state.block_ids, [&](const Digest& id) { out.row(id); });
-    out.list(Section::recent_transactions, state.recent_transactions.entries(), [&](const auto& entry) {
+    single(out, Section::properties, state.proposal, parameters.config, parameters.max_action_return_value_size,
+           state.chain_id, parameters.wasm);
+    single(out, Section::protocol, layout::protocol_fields(state));
+    single(out, Section::global_sequence, state.global_sequence);
+    list(out, Section::block_ids, state.block_ids, [&](const Digest& id) { out.row(id); });
+    list(out, Section::recent_transactions, state.recent_transactions.entries(), [&](const auto& entry) {
         if (!entry.expired(now)) out.row(entry);
     });
-    out.list(Section::deferred, in_creation_order(state.deferred()),
-             [&](const auto* entry) { out.row(layout::deferred_fields(*entry->second), entry->second->packed); });
+    list(out, Section::deferred, in_creation_order(state.deferred()),
+         [&](const auto* entry) { out.row(layout::deferred_fields(*entry->second), entry->second->packed); });
 }
 
-void write_rows(RowSink& out, const Tables& tables, Index index) {
+void write_rows(auto& out, const Tables& tables, Index index) {
     const std::function<void(const Row&)> write_row = [&](const Row& row) {
         if (index == Index::primary)
             out.row(row);
@@ -113,19 +123,19 @@ void write_rows(RowSink& out, const Tables& tables, Index index) {
     });
 }
 
-void write_contracts(RowSink& out, const State& state) {
+void write_contracts(auto& out, const State& state) {
     out.section(Section::tables, [&] {
         state.tables.for_each_table([&](TableHandle /*table*/, const TableInfo& info) { out.row(info); });
     });
-    out.list(Section::codes, in_creation_order(state.codes()),
-             [&](const auto* entry) { out.row(layout::code_fields(*entry->second), layout::VirtualMachine{}); });
+    list(out, Section::codes, in_creation_order(state.codes()),
+         [&](const auto* entry) { out.row(layout::code_fields(*entry->second), layout::VirtualMachine{}); });
     for (std::size_t kind = 0; kind < index_kinds; ++kind) {
         const auto index = static_cast<Index>(kind);
         out.section(layout::rows_of(index), [&] { write_rows(out, state.tables, index); });
     }
 }
 
-void write_permissions(RowSink& out, const State& state) {
+void write_permissions(auto& out, const State& state) {
     out.section(Section::permissions, [&] {
         const auto entries = in_creation_order(state.permissions());
         out.row(layout::PermissionRow{.last_used = entries.empty() ? 0 : entries.front()->second->last_used});
@@ -134,25 +144,29 @@ void write_permissions(RowSink& out, const State& state) {
             out.row(layout::PermissionRow{p.parent_name(), p.level, p.last_updated, p.last_used, p.authority});
         }
     });
-    out.list(Section::links, in_creation_order(state.links),
-             [&](const auto* entry) { out.row(entry->first, entry->second->permission); });
+    list(out, Section::links, in_creation_order(state.links),
+         [&](const auto* entry) { out.row(entry->first, entry->second->permission); });
 }
 
-void write_resources(RowSink& out, const State& state) {
-    out.list(Section::limits, state.accounts(), [&](const Account& a) { out.row(a.name, a.limits); });
-    out.list(Section::usage, state.accounts(), [&](const Account& a) { out.row(a.name, layout::usage_fields(a)); });
-    out.single(Section::chain_usage, state.usage);
-    out.single(Section::usage_config, state.usage_config);
+void write_resources(auto& out, const State& state) {
+    list(out, Section::limits, state.accounts(), [&](const Account& a) { out.row(a.name, a.limits); });
+    list(out, Section::usage, state.accounts(), [&](const Account& a) { out.row(a.name, layout::usage_fields(a)); });
+    single(out, Section::chain_usage, state.usage);
+    single(out, Section::usage_config, state.usage_config);
 }
 
-Digest write_sections(const ChainState& chain, DraftFile* file) {
-    RowSink out{file};
+void write_all(auto& out, const ChainState& chain) {
     write_head(out, chain);
     write_accounts(out, chain.state);
     write_globals(out, chain.state, time_of(chain.head.header().slot));
     write_contracts(out, chain.state);
     write_permissions(out, chain.state);
     write_resources(out, chain.state);
+}
+
+Digest write_sections(const ChainState& chain, DraftFile* file) {
+    RowSink out{file};
+    write_all(out, chain);
     return out.hash();
 }
 
@@ -166,5 +180,10 @@ Digest write_snapshot(const ChainState& chain, DraftFile& file) {
 }
 
 Digest integrity_hash(const ChainState& chain) { return write_sections(chain, nullptr); }
+
+void for_each_row(const ChainState& chain, Section section, const std::function<void(Bytes)>& visit) {
+    const RowVisitor visitor{section, visit};
+    write_all(visitor, chain);
+}
 
 }  // namespace oribi::chain

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/chain/types.hpp"
+#include "tools/chain/state/state_observer.hpp"
 
 #include <functional>
 
@@ -49,6 +49,13 @@ public:
         map.erase(found);
     }
 
+    /// Tells the observer, if there is one.
+    template <class... Subject>
+    void announce(Change change, const Subject&... subject) const {
+        if (observer != nullptr) [[unlikely]]
+            observer->on_change(change, subject...);
+    }
+
     [[nodiscard]] Mark begin() noexcept {
         ++sessions_;
         return entries_.size();
@@ -74,6 +81,8 @@ public:
         saved_.clear();
         steps_.clear();
     }
+
+    StateObserver* observer = nullptr;
 
 private:
     [[gnu::noinline]] void record(std::span<std::byte> place) {

@@ -1,5 +1,6 @@
 #include "tools/chain/state/state.hpp"
 
+#include <boost/container/small_vector.hpp>
 #include <oribi/antelope/contract.hpp>
 
 namespace oribi::chain {
@@ -41,17 +42,22 @@ Account& State::create_account(Name name, BlockSlot created) {
         account_index_.erase(accounts_.back().name);
         accounts_.pop_back();
     });
+    for (const AccountPart part : {AccountPart::abi, AccountPart::metadata, AccountPart::limits, AccountPart::usage})
+        journal.announce(Change::created, account, part);
     return account;
 }
 
 Permission& State::create_permission(PermissionLevel level, Permission* parent, Authority authority, Time now) {
     if (parent != nullptr) ++edit(parent->children);
-    return journal.insert(
+    Permission& permission = journal.insert(
         permissions_, level,
         std::make_shared<Permission>(Permission{level, parent, now, now, std::move(authority), 0, next_ordinal_++}));
+    journal.announce(Change::created, permission);
+    return permission;
 }
 
 void State::remove_permission(const Permission& permission) {
+    journal.announce(Change::removing, permission);
     if (permission.parent != nullptr) --edit(permission.parent->children);
     journal.erase(permissions_, permission.level);
 }
@@ -61,7 +67,13 @@ bool State::has_permission_named(Name name) const {
 }
 
 void State::add_link(const LinkKey& key, Name permission) {
-    journal.insert(links, key, std::make_shared<Link>(Link{permission, next_ordinal_++}));
+    const Link& link = journal.insert(links, key, std::make_shared<Link>(Link{key, permission, next_ordinal_++}));
+    journal.announce(Change::created, link);
+}
+
+void State::remove_link(const LinkKey& key) {
+    journal.announce(Change::removing, *links.at(key));
+    journal.erase(links, key);
 }
 
 const Deferred* State::find_deferred(const Digest& id) const { return find_object(deferred_by_id_, id); }
@@ -74,10 +86,13 @@ const Deferred& State::add_deferred(Deferred deferred) {
     deferred.ordinal = next_ordinal_++;
     const auto stored = std::make_shared<Deferred>(std::move(deferred));
     journal.insert(deferred_by_id_, stored->id, stored);
-    return journal.insert(deferred_by_sender_, key, stored);
+    journal.insert(deferred_by_sender_, key, stored);
+    journal.announce(Change::created, *stored);
+    return *stored;
 }
 
 void State::remove_deferred(const Deferred& deferred) {
+    journal.announce(Change::removing, deferred);
     journal.erase(deferred_by_sender_, {deferred.sender, deferred.sender_id});
     journal.erase(deferred_by_id_, deferred.id);
 }
@@ -89,17 +104,23 @@ void State::owe_ram(Name account, std::uint64_t bytes) {
 }
 
 void State::set_code(Account& account, const Digest& hash, Bytes wasm, std::uint32_t block) {
-    if (account.code && --edit(account.code->references) == 0) journal.erase(codes_, account.code->hash);
+    modifying(account, AccountPart::metadata);
+    if (account.code && --edit(account.code->references) == 0) {
+        journal.announce(Change::removing, *account.code);
+        journal.erase(codes_, account.code->hash);
+    }
     edit(account.code) = nullptr;
     if (wasm.empty()) return;
-    if (!codes_.contains(hash))
-        journal.insert(codes_, hash,
-                       std::make_shared<Code>(Code{hash, {wasm.begin(), wasm.end()}, 0, block, next_ordinal_++}));
+    if (!codes_.contains(hash)) {
+        const auto code = std::make_shared<Code>(Code{hash, {wasm.begin(), wasm.end()}, 0, block, next_ordinal_++});
+        journal.announce(Change::created, journal.insert(codes_, hash, code));
+    }
     account.code = codes_.at(hash);
     ++edit(account.code->references);
 }
 
 void State::activate(const FeatureInfo& feature, std::uint32_t block) {
+    modifying(Singleton::protocol);
     edit(features).add(feature.feature);
     edit(activations).push_back({feature.digest, block});
     allow_imports(feature.feature);
@@ -136,6 +157,13 @@ void State::set_limits(Account& account, const ResourceLimits& limits) {
     edit(account.pending_limits) = limits;
 }
 
+void State::announce_payers(std::span<Account* const> payers) const {
+    if (journal.observer == nullptr) return;
+    boost::container::small_vector<const Account*, 4> by_name{payers.begin(), payers.end()};
+    std::ranges::sort(by_name, {}, &Account::name);
+    for (const Account* payer : by_name) modifying(*payer, AccountPart::usage);
+}
+
 void State::bill(std::span<Account* const> payers, Cost cost, BlockSlot slot) {
     for (Account* payer : payers) {
         edit(payer->net_usage).add(cost.net, slot, usage_config.account_net_window);
@@ -146,7 +174,11 @@ void State::bill(std::span<Account* const> payers, Cost cost, BlockSlot slot) {
 }
 
 void State::finish_block(std::uint32_t number, BlockSlot slot, const Digest& id) {
+    modifying(Singleton::usage);
+    modifying(Singleton::usage_config);
+    std::ranges::sort(with_pending_limits_, {}, &Account::name);
     for (Account* account : with_pending_limits_) {
+        modifying(*account, AccountPart::limits);
         const ResourceLimits before = std::exchange(account->limits, *account->pending_limits);
         const auto change = [&](std::int64_t ResourceLimits::* limit) {
             return static_cast<std::uint64_t>(std::max<std::int64_t>(account->limits.*limit, 0) -

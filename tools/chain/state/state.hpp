@@ -70,6 +70,7 @@ struct LinkKey {
 
 /// The least permission that may authorize an action.
 struct Link {
+    LinkKey key;
     Name permission{};
     Ordinal ordinal = 0;
 };
@@ -140,7 +141,8 @@ private:
     std::size_t after_sweep_ = 0;
 };
 
-/// Everything that actions can change. Its methods can be undone; to change a field, pass it through `edit`.
+/// Everything that actions can change. Its methods can be undone, and are announced. To change a field, tell
+/// `modifying` of its object and pass it through `edit`.
 class State {
 public:
     static constexpr std::size_t block_id_slots = 65536;
@@ -152,6 +154,11 @@ public:
     template <class T>
     T& edit(T& field) {
         return journal.edit(field);
+    }
+
+    template <class... Subject>
+    void modifying(const Subject&... subject) const {
+        journal.announce(Change::modifying, subject...);
     }
 
     [[nodiscard]] Account* find_account(Name name) const {
@@ -188,6 +195,7 @@ public:
     [[nodiscard]] const auto& permissions() const noexcept { return permissions_; }
 
     void add_link(const LinkKey& key, Name permission);
+    void remove_link(const LinkKey& key);
 
     [[nodiscard]] const Deferred* find_deferred(const Digest& id) const;
     [[nodiscard]] const Deferred* find_deferred(const DeferredKey& key) const;
@@ -213,6 +221,8 @@ public:
 
     /// The limits count towards the chain's totals from the end of the block.
     void set_limits(Account& account, const ResourceLimits& limits);
+    /// A node writes to the usage of a transaction's payers before it runs it, and when it bills a hard failure.
+    void announce_payers(std::span<Account* const> payers) const;
     /// Adds the cost to each account, and once to the block.
     void bill(std::span<Account* const> payers, Cost cost, BlockSlot slot);
     /// Commits the pending limits, moves the virtual limits and records the id for TaPoS. No session may be open.

@@ -19,7 +19,7 @@ template <class Tag>
 using Hook = intrusive::set_base_hook<intrusive::tag<Tag>, intrusive::optimize_size<true>,
                                       intrusive::link_mode<intrusive::normal_link>>;
 
-/// A row. Its value follows `size` in the same allocation, so a row that changes size is replaced.
+/// A row. Its value follows `size` in the same allocation, so a row that steps size is replaced.
 struct Node : Hook<struct ByPrimary> {
     std::uint64_t primary;
     Name payer;
@@ -134,7 +134,7 @@ auto position_in(Tree& tree, RowHandle row) {
 
 struct Tables::Store {
     /// A row, or without one a table, that was added or removed.
-    struct Change {
+    struct Step {
         Table* table;
         Node* node;
         Index index;
@@ -146,7 +146,7 @@ struct Tables::Store {
     boost::unordered_flat_set<Table*, TableKey, TableKey, HugePages<Table*>> tables;
     boost::unordered_flat_map<RowKey, Node*, RowHash, std::equal_to<>, HugePages<std::pair<const RowKey, Node*>>> rows;
     std::deque<Table*> creation_order;  ///< Null where a table was dropped.
-    std::vector<Change> changes;
+    std::vector<Step> steps;
     Table* latest = nullptr;  ///< The one that was found last.
 
     void forget(Table& table) noexcept {
@@ -201,39 +201,60 @@ struct Tables::Store {
             rows.erase(RowKey{&table, node.primary});
     }
 
-    /// Frees the subject of a change.
-    void release(const Change& change) noexcept {
-        if (Node* node = change.node) {
-            void* block = change.index == Index::primary ? static_cast<void*>(node) : static_cast<KeyNode*>(node);
-            pool.release(block, node_bytes(change.index, node->size));
+    /// Frees the subject of a step.
+    void release(const Step& step) noexcept {
+        if (Node* node = step.node) {
+            void* block = step.index == Index::primary ? static_cast<void*>(node) : static_cast<KeyNode*>(node);
+            pool.release(block, node_bytes(step.index, node->size));
             return;
         }
-        for (Secondary* secondary = change.table->secondaries; secondary != nullptr;)
+        for (Secondary* secondary = step.table->secondaries; secondary != nullptr;)
             pool.release(std::exchange(secondary, secondary->next), sizeof(Secondary));
-        pool.release(change.table, sizeof(Table));
+        pool.release(step.table, sizeof(Table));
     }
 
-    void log(const Change& change) {
+    void log(const Step& step) {
         if (journal.recording())
-            changes.push_back(change);
-        else if (!change.added)
-            release(change);
+            steps.push_back(step);
+        else if (!step.added)
+            release(step);
     }
 
-    void undo(const Change& change) {
-        Table& table = *change.table;
-        if (change.node != nullptr && change.added) {
-            unlink(table, change.index, *change.node);
-        } else if (change.node != nullptr) {
-            link(table, change.index, *change.node);
-        } else if (change.added) {
+    RowHandle insert(Table& table, Index index, const Row& row) {
+        void* block = pool.allocate(node_bytes(index, row.value.size()));
+        Node* node = index == Index::primary ? new (block) Node : new (block) KeyNode;
+        node->primary = row.primary;
+        node->payer = row.payer;
+        node->size = static_cast<std::uint32_t>(row.value.size());
+        std::ranges::copy(row.value, node->value().begin());
+        const Step step{&table, node, index, true};
+        if (!link(table, index, *node)) {
+            release(step);
+            return RowHandle::none;
+        }
+        log(step);
+        return handle_of(node);
+    }
+
+    void erase(Table& table, Index index, Node& node) {
+        unlink(table, index, node);
+        log({&table, &node, index, false});
+    }
+
+    void undo(const Step& step) {
+        Table& table = *step.table;
+        if (step.node != nullptr && step.added) {
+            unlink(table, step.index, *step.node);
+        } else if (step.node != nullptr) {
+            link(table, step.index, *step.node);
+        } else if (step.added) {
             forget(table);
             creation_order.pop_back();
         } else {
             tables.insert(&table);
             creation_order[table.position] = &table;
         }
-        if (change.added) release(change);
+        if (step.added) release(step);
     }
 
     void close_gaps() noexcept {
@@ -261,12 +282,14 @@ TableHandle Tables::create_table(const TableName& name, Name payer) {
     store_->creation_order.push_back(table);
     store_->tables.insert(table);
     store_->log({.table = table, .added = true});
+    store_->journal.announce(Change::created, handle_of(table));
     return handle_of(table);
 }
 
 std::optional<Name> Tables::drop_if_empty(TableHandle handle) {
     Table& table = table_of(handle);
     if (table.count != 0) return std::nullopt;
+    store_->journal.announce(Change::removing, handle);
     const Name payer = table.payer;
     store_->forget(table);
     store_->creation_order[table.position] = nullptr;
@@ -313,28 +336,16 @@ RowHandle Tables::previous(TableHandle table, Index index, RowHandle row) {
     });
 }
 
-Row Tables::read(Index /*index*/, RowHandle row) {
-    const Node& node = node_of(row);
-    return {node.primary, node.payer, node.value()};
-}
+Row Tables::read(Index /*index*/, RowHandle handle) { return row(handle); }
 
 RowHandle Tables::insert(TableHandle table, Index index, const Row& row) {
-    void* block = store_->pool.allocate(node_bytes(index, row.value.size()));
-    Node* node = index == Index::primary ? new (block) Node : new (block) KeyNode;
-    node->primary = row.primary;
-    node->payer = row.payer;
-    node->size = static_cast<std::uint32_t>(row.value.size());
-    std::ranges::copy(row.value, node->value().begin());
-    const Store::Change change{&table_of(table), node, index, true};
-    if (!store_->link(*change.table, index, *node)) {
-        store_->release(change);
-        return RowHandle::none;
-    }
-    store_->log(change);
-    return handle_of(node);
+    const RowHandle added = store_->insert(table_of(table), index, row);
+    if (added != RowHandle::none) store_->journal.announce(Change::created, table, index, added);
+    return added;
 }
 
 RowHandle Tables::update(TableHandle table, Index index, RowHandle row, Name payer, Bytes value) {
+    store_->journal.announce(Change::modifying, table, index, row);
     Node& node = node_of(row);
     if (index == Index::primary ? value.size() == node.size : std::ranges::equal(value, node.value())) {
         store_->journal.edit(node.payer) = payer;
@@ -348,13 +359,25 @@ RowHandle Tables::update(TableHandle table, Index index, RowHandle row, Name pay
         return row;
     }
     const std::uint64_t primary = node.primary;
-    erase(table, index, row);
-    return insert(table, index, {primary, payer, value});
+    store_->erase(table_of(table), index, node);
+    const RowHandle moved = store_->insert(table_of(table), index, {primary, payer, value});
+    if (StateObserver* observer = store_->journal.observer) observer->on_row_moved(table, index, row, moved);
+    return moved;
 }
 
 void Tables::erase(TableHandle table, Index index, RowHandle row) {
-    store_->unlink(table_of(table), index, node_of(row));
-    store_->log({&table_of(table), &node_of(row), index, false});
+    store_->journal.announce(Change::removing, table, index, row);
+    store_->erase(table_of(table), index, node_of(row));
+}
+
+TableInfo Tables::info(TableHandle handle) noexcept {
+    const Table& table = table_of(handle);
+    return {table.name, table.payer, table.count};
+}
+
+Row Tables::row(RowHandle row) noexcept {
+    const Node& node = node_of(row);
+    return {node.primary, node.payer, node.value()};
 }
 
 std::size_t Tables::table_count() const noexcept { return store_->tables.size(); }
@@ -363,12 +386,17 @@ TableHandle Tables::table_at(std::size_t position) const { return handle_of(stor
 
 void Tables::for_each_table(const std::function<void(TableHandle, const TableInfo&)>& visit) const {
     for (const Table* table : store_->creation_order)
-        if (table != nullptr) visit(handle_of(table), {table->name, table->payer, table->count});
+        if (table != nullptr) visit(handle_of(table), info(handle_of(table)));
 }
 
 void Tables::for_each_row(TableHandle table, Index index, const std::function<void(const Row&)>& visit) const {
     if (const PrimaryTree* tree = table_of(table).by_primary(index))
-        for (const Node& node : *tree) visit({node.primary, node.payer, node.value()});
+        for (const Node& node : *tree) visit(row(handle_of(&node)));
+}
+
+void Tables::for_each_handle(TableHandle table, Index index, const std::function<void(RowHandle)>& visit) const {
+    if (const PrimaryTree* tree = table_of(table).by_primary(index))
+        for (const Node& node : *tree) visit(handle_of(&node));
 }
 
 std::size_t Tables::count_rows(TableHandle handle, Index index) const {
@@ -378,16 +406,16 @@ std::size_t Tables::count_rows(TableHandle handle, Index index) const {
     return tree != nullptr ? tree->size() : 0;
 }
 
-Tables::Mark Tables::mark() const noexcept { return store_->changes.size(); }
+Tables::Mark Tables::mark() const noexcept { return store_->steps.size(); }
 
 void Tables::undo(Mark mark) {
-    for (auto& changes = store_->changes; changes.size() > mark; changes.pop_back()) store_->undo(changes.back());
+    for (auto& steps = store_->steps; steps.size() > mark; steps.pop_back()) store_->undo(steps.back());
 }
 
 void Tables::settle() noexcept {
-    for (const Store::Change& change : store_->changes)
-        if (!change.added) store_->release(change);
-    store_->changes.clear();
+    for (const Store::Step& step : store_->steps)
+        if (!step.added) store_->release(step);
+    store_->steps.clear();
     store_->close_gaps();
 }
 

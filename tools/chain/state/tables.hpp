@@ -31,6 +31,9 @@ public:
     RowHandle update(TableHandle table, Index index, RowHandle row, Name payer, Bytes value) override;
     void erase(TableHandle table, Index index, RowHandle row) override;
 
+    [[nodiscard]] static TableInfo info(TableHandle table) noexcept;
+    [[nodiscard]] static Row row(RowHandle row) noexcept;
+
     [[nodiscard]] std::size_t table_count() const noexcept;
     /// By order of creation, as long as none was dropped.
     [[nodiscard]] TableHandle table_at(std::size_t position) const;
@@ -38,6 +41,7 @@ public:
     void for_each_table(const std::function<void(TableHandle, const TableInfo&)>& visit) const;
     /// In order of primary key.
     void for_each_row(TableHandle table, Index index, const std::function<void(const Row&)>& visit) const;
+    void for_each_handle(TableHandle table, Index index, const std::function<void(RowHandle)>& visit) const;
     [[nodiscard]] std::size_t count_rows(TableHandle table, Index index) const;
 
     [[nodiscard]] Mark mark() const noexcept;

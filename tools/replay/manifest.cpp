@@ -1,24 +1,20 @@
-#include "tools/cli/manifest.hpp"
+#include "tools/replay/manifest.hpp"
 
 #include "tools/abi/json.hpp"
-#include "tools/cli/command_line.hpp"
-#include "tools/cli/files.hpp"
 
+#include <charconv>
 #include <set>
 
-namespace oribi::cli {
+namespace oribi::replay {
 namespace {
 
 namespace fs = std::filesystem;
 using abi::Json;
 
-constexpr int result_version = 1;
-
-Json read_json(const fs::path& file) try {
-    return abi::parse_json(read_text(file));
-} catch (const std::invalid_argument& error) {
-    throw std::runtime_error{file.string() + ": " + error.what()};
-}
+constexpr const char* start_key = "start_block_id";
+constexpr const char* end_key = "end_block_id";
+constexpr const char* snapshot_key = "snapshot_path";
+constexpr const char* hash_key = "expected_integrity_hash";
 
 /// Without the spaces that typing and pasting leave around it.
 std::string text_of(const Json& entry, const std::string& key) {
@@ -32,18 +28,16 @@ std::string text_of(const Json& entry, const std::string& key) {
 
 std::uint32_t block_of(const Json& entry, const std::string& key) {
     const std::string text = text_of(entry, key);
-    try {
-        std::uint32_t block = 0;
-        assign(block, text);
-        return block;
-    } catch (const std::invalid_argument&) {
+    std::uint32_t block = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), block);
+    if (error != std::errc{} || end != text.data() + text.size())
         throw std::invalid_argument{key + ": expected a block number"};
-    }
+    return block;
 }
 
 /// A relative path is beside the manifest, or failing that below the working directory.
 fs::path snapshot_of(const Json& entry, const fs::path& folder) {
-    std::string text = text_of(entry, "snapshot_path");
+    std::string text = text_of(entry, snapshot_key);
     if (constexpr std::string_view local = "file://"; text.starts_with(local)) text.erase(0, local.size());
     if (text.find("://") != std::string::npos)
         throw std::invalid_argument{"snapshot_path: expected a local path, not " + text};
@@ -54,11 +48,11 @@ fs::path snapshot_of(const Json& entry, const fs::path& folder) {
 
 Slice slice_of(const Json& entry, const fs::path& folder) {
     if (entry.kind != Json::Kind::object) throw std::invalid_argument{"expected an object"};
-    Slice slice{block_of(entry, "start_block_id"), block_of(entry, "end_block_id")};
+    Slice slice{block_of(entry, start_key), block_of(entry, end_key)};
     if (slice.end < std::max(slice.start, 1U)) throw std::invalid_argument{"it ends before it starts"};
     if (slice.start > 1) slice.snapshot = snapshot_of(entry, folder);
     // A misspelt key must not turn the check off.
-    const std::string key = "expected_integrity_hash";
+    const std::string key = hash_key;
     const std::string hash = text_of(entry, key);
     slice.expected_hash = antelope::parse_digest(hash);
     if (entry.find(key) == nullptr || (!slice.expected_hash && !hash.empty()))
@@ -66,12 +60,10 @@ Slice slice_of(const Json& entry, const fs::path& folder) {
     return slice;
 }
 
-fs::path result_file(const fs::path& folder, const Slice& slice) { return folder / (slice.range() + ".json"); }
-
 }  // namespace
 
-std::vector<Slice> read_manifest(const fs::path& file) {
-    const Json list = read_json(file);
+std::vector<Slice> parse_manifest(std::string_view text, const fs::path& file) try {
+    const Json list = abi::parse_json(text);
     if (list.kind != Json::Kind::array || list.items.empty())
         throw std::runtime_error{file.string() + ": expected a list of slices"};
     std::vector<Slice> slices;
@@ -86,29 +78,21 @@ std::vector<Slice> read_manifest(const fs::path& file) {
         throw std::runtime_error{file.string() + ": slice " + std::to_string(slices.size()) + ": " + error.what()};
     }
     return slices;
+} catch (const std::invalid_argument& error) {
+    throw std::runtime_error{file.string() + ": " + error.what()};
 }
 
-void write_result(const fs::path& folder, const Slice& slice, const SliceResult& result) {
-    Json json = Json::object();
-    json.add("version", Json::number(result_version));
-    if (result.hash)
-        json.add("integrity_hash", Json::string(antelope::to_hex(*result.hash)));
-    else
-        json.add(result.diverged ? "divergence" : "error", Json::string(result.error));
-    const std::string text = dump(json) + '\n';
-    write_file(result_file(folder, slice), std::as_bytes(std::span{text}));
+std::string format_manifest(std::span<const Slice> slices, const fs::path& file) {
+    std::string text;
+    for (const Slice& slice : slices) {
+        const bool beside = slice.snapshot.parent_path() == file.parent_path();
+        Json entry = Json::object();
+        entry.add(start_key, Json::number(slice.start)).add(end_key, Json::number(slice.end));
+        entry.add(snapshot_key, Json::string(beside ? slice.snapshot.filename() : slice.snapshot));
+        entry.add(hash_key, Json::string(slice.expected_hash ? antelope::to_hex(*slice.expected_hash) : ""));
+        text += (text.empty() ? "" : ",\n ") + dump(entry);
+    }
+    return '[' + text + "]\n";
 }
 
-SliceResult read_result(const fs::path& folder, const Slice& slice) try {
-    const fs::path file = result_file(folder, slice);
-    if (!exists(file)) return {.error = "it left no result: it has not run, or was killed"};
-    const Json json = read_json(file);
-    if (json["version"].text != std::to_string(result_version))
-        return {.error = file.string() + ": not a result of version " + std::to_string(result_version)};
-    if (const Json* divergence = json.find("divergence")) return {.error = divergence->text, .diverged = true};
-    return {antelope::parse_digest(json["integrity_hash"].text), json["error"].text};
-} catch (const std::runtime_error& error) {
-    return {.error = error.what()};
-}
-
-}  // namespace oribi::cli
+}  // namespace oribi::replay

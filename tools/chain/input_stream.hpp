@@ -6,15 +6,16 @@
 
 namespace oribi::chain {
 
-/// A source for `unpack` that reads a file or a pipe once, and inflates it if it starts as gzip or zstd do. Bad content
-/// throws `Error`, and a failing file `InputError`.
+/// A source for `unpack` that reads a file or a pipe once. It inflates gzip, bzip2, xz and zstd, and opens a tar
+/// archive, all by their content. Bad content throws `Error`, and a failing file `InputError`.
 class InputStream {
 public:
     /// Compressed input may grow to this allowance plus `max_ratio` times its size. Real snapshots stay under 20 times.
     static constexpr std::uint64_t allowance = 64 * 1024 * 1024;
     static constexpr std::uint64_t max_ratio = 200;
 
-    explicit InputStream(const std::filesystem::path& path);
+    /// Of an archive it reads the one file that starts with `magic`.
+    InputStream(const std::filesystem::path& path, std::uint32_t magic);
     ~InputStream();
 
     void read(void* out, std::size_t size) {
@@ -30,20 +31,19 @@ public:
     /// In the inflated bytes.
     [[nodiscard]] std::uint64_t offset() const noexcept { return produced_ - unread_.size(); }
 
-    class Codec;
-
 private:
-    struct File;
+    class Layers;
 
     bool refill();
     Bytes take_some(std::uint64_t most);
     void read_across(std::byte* out, std::size_t size);
 
-    std::unique_ptr<File> file_;
-    std::unique_ptr<Codec> codec_;  ///< Null for a plain file.
-    Blob inflated_;
+    std::unique_ptr<Layers> layers_;
     Bytes unread_;
     std::uint64_t produced_ = 0;
 };
+
+/// Such as `compressed with zstd`, if `InputStream` would unpack the file.
+[[nodiscard]] std::optional<std::string> packing_of(const std::filesystem::path& file);
 
 }  // namespace oribi::chain

@@ -1,0 +1,33 @@
+#include "tools/chain/execution/receipt_log.hpp"
+
+#include "executor/antelope/coded_error.hpp"
+
+namespace oribi::chain {
+
+Failure Failure::of(const Error& error) {
+    constexpr std::uint32_t first_chain_error = 3'000'000;
+    if (const auto* coded = dynamic_cast<const CodedError*>(&error)) return {coded->contract_code};
+    if (static_cast<std::uint32_t>(error.code()) < first_chain_error) return {};
+    return {first_reserved_code};
+}
+
+std::vector<const ActionTrace*> finished(std::span<const ActionTrace> actions) {
+    std::vector<const ActionTrace*> order;
+    for (const ActionTrace& action : actions)
+        if (action.receipt) order.push_back(&action);
+    std::ranges::sort(order, {}, &ActionTrace::receipt);
+    return order;
+}
+
+void ReceiptLog::undo(TransactionTrace& trace, FeatureSet features) {
+    if (traced()) {
+        trace.undone.assign(receipts.begin() + static_cast<std::ptrdiff_t>(trace.start.receipts), receipts.end());
+        ReceiptHasher hasher;
+        hasher.digest(trace.undone, features);
+        trace.undone_digests.assign(hasher.action_digests().begin(), hasher.action_digests().end());
+    }
+    trace.end.receipts = trace.start.receipts;
+    receipts.resize(trace.start.receipts);
+}
+
+}  // namespace oribi::chain

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "tools/chain/execution/receipts.hpp"
+
+#include <chrono>
+
+namespace oribi::chain {
+
+struct [[gnu::packed]] RamDelta {
+    Name account;
+    std::int64_t bytes;
+};
+
+/// What a trace keeps of an error.
+struct Failure {
+    /// That of `eosio_assert_code`, or `first_reserved_code` for another error of the chain. A node's libraries give
+    /// none.
+    std::optional<std::uint64_t> code;
+
+    [[nodiscard]] static Failure of(const Error& error);
+};
+
+/// A delivery that was asked for, whether or not it came to run.
+struct ActionTrace {
+    Name receiver{};
+    Action action;
+    std::uint32_t creator = 0;  ///< The delivery that asked for it, counting from 1 in its transaction.
+    bool context_free = false;
+
+    std::uint32_t depth = 0;               ///< Of inline actions.
+    std::optional<std::uint32_t> receipt;  ///< Its place among those of its transaction, if it finished.
+    std::optional<Failure> failure;
+    std::span<const RamDelta> ram_deltas;  ///< Ascending by account.
+    Bytes console;
+    std::chrono::nanoseconds elapsed{};
+};
+
+/// Those of one transaction that finished, in the order in which they did.
+[[nodiscard]] std::vector<const ActionTrace*> finished(std::span<const ActionTrace> actions);
+
+/// A place in a `ReceiptLog`.
+struct LogMark {
+    std::size_t receipts = 0;
+    std::size_t actions = 0;
+};
+
+struct TransactionTrace {
+    Digest id{};
+    Transaction transaction;
+    LogMark start;
+    LogMark end;
+    Status status = Status::executed;
+    Cost billed;
+    std::uint64_t net_used = 0;  ///< After a failure it is not billed.
+    bool deferred = false;
+    std::optional<RamDelta> ram_delta;  ///< For storing the transaction itself.
+    std::optional<Failure> failure;
+    /// After a failure, the receipts that it had and their action digests. No root covers them.
+    std::vector<ActionReceipt> undone;
+    std::vector<Digest> undone_digests;
+    std::unique_ptr<TransactionTrace> cause;  ///< Of an `onerror` transaction, the one that failed.
+};
+
+/// How much is kept of what transactions do. Each level takes in those before it.
+enum class Detail : std::uint8_t { receipts, traces, console, timing };
+
+/// What a run of transactions did. It holds views of the transactions and of `arena`.
+struct ReceiptLog {
+    Detail detail = Detail::receipts;
+    Arena arena;
+    std::vector<ActionReceipt> receipts;
+    std::vector<ActionTrace> actions;  ///< In the order in which they were asked for.
+    std::vector<TransactionTrace> transactions;
+    std::uint64_t interpreted = 0;  ///< Deliveries that the interpreter ran.
+
+    [[nodiscard]] bool traced() const noexcept { return detail >= Detail::traces; }
+    [[nodiscard]] LogMark mark() const noexcept { return {receipts.size(), actions.size()}; }
+
+    /// Moves the receipts of the latest transaction, which failed, into its trace.
+    void undo(TransactionTrace& trace, FeatureSet features);
+
+    void add(TransactionTrace trace) {
+        if (traced()) transactions.push_back(std::move(trace));
+    }
+
+    void clear() noexcept {
+        arena.clear();
+        receipts.clear();
+        actions.clear();
+        transactions.clear();
+        interpreted = 0;
+    }
+};
+
+}  // namespace oribi::chain

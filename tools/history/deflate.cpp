@@ -1,0 +1,41 @@
+#include "tools/history/deflate.hpp"
+
+#include <libdeflate.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+namespace oribi::history {
+
+Deflater::Deflater(unsigned level)
+    : compressor_{libdeflate_alloc_compressor(static_cast<int>(level)), libdeflate_free_compressor} {
+    if (!compressor_) throw std::bad_alloc{};
+}
+
+void Deflater::deflate(Bytes in, Buffer& out) {
+    const std::size_t start = out.size();
+    const std::span<std::byte> room = out.extend(libdeflate_zlib_compress_bound(compressor_.get(), in.size()));
+    out.truncate(start + libdeflate_zlib_compress(compressor_.get(), in.data(), in.size(), room.data(), room.size()));
+}
+
+std::uint64_t deflate_stream(unsigned level, const std::function<void(const ByteSink&)>& produce,
+                             const ByteSink& emit) {
+    z_stream stream{};
+    if (deflateInit(&stream, static_cast<int>(level)) != Z_OK) throw std::bad_alloc{};
+    const std::unique_ptr<z_stream, decltype(&deflateEnd)> owner{&stream, deflateEnd};
+    Blob out(1024 * 1024);
+    const auto pump = [&](Bytes in, int mode) {
+        stream.next_in = reinterpret_cast<const Bytef*>(in.data());
+        stream.avail_in = static_cast<uInt>(in.size());
+        do {
+            stream.next_out = reinterpret_cast<Bytef*>(out.data());
+            stream.avail_out = static_cast<uInt>(out.size());
+            if (deflate(&stream, mode) == Z_STREAM_ERROR) throw std::logic_error{"zlib has lost its state"};
+            emit(Bytes{out}.first(out.size() - stream.avail_out));
+        } while (stream.avail_out == 0);
+    };
+    produce([&](Bytes piece) { pump(piece, Z_NO_FLUSH); });
+    pump({}, Z_FINISH);
+    return stream.total_in;
+}
+
+}  // namespace oribi::history
