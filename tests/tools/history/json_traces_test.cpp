@@ -29,15 +29,16 @@ std::vector<json> traces(std::vector<std::string> options) {
 }
 
 TEST(json_traces, standard_output_has_the_block_the_bill_and_each_action_in_full) {
-    const std::vector<json> lines = traces({"--to", "3"});
-    const json& line = lines.at(2);
-    EXPECT_THAT(line["block_id"].get<std::string>(), testing::StartsWith("00000003"));
-    EXPECT_EQ(line["block_time"], "2020-01-01T00:00:01.000");
+    const std::vector<json> lines = traces({"--to", "11"});
+    const json& line = *std::ranges::find(lines, "newaccount",
+                                          [](const json& one) { return one["actions"][0]["name"].get<std::string>(); });
+    const auto block = line["block"].get<std::uint32_t>();
+    EXPECT_EQ(Header::number_of(*parse_digest(line["block_id"].get<std::string>())), block);
+    EXPECT_EQ(lines.front()["block_time"], "2020-01-01T00:00:00.500");
     EXPECT_EQ(line["cpu_usage_us"], 100);
     EXPECT_GT(line["net_usage_words"], 0);
     const json& action = line["actions"].at(0);
     EXPECT_EQ(action["authorization"], json::parse(R"([{"actor":"eosio","permission":"active"}])"));
-    EXPECT_EQ(action["name"], "newaccount");
     EXPECT_EQ(action["data"]["creator"], "eosio");
     EXPECT_THAT(action["hex_data"].get<std::string>(), testing::StartsWith(to_hex(to_bytes(system_account))));
 }
