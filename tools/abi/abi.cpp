@@ -2,6 +2,8 @@
 
 #include "tools/abi/builtin_types.hpp"
 
+#include <oribi/antelope/digest.hpp>
+
 #include <charconv>
 
 namespace oribi::abi {
@@ -298,9 +300,10 @@ Json Abi::decode(std::string_view type, Bytes bytes) const try {
 
 Json Abi::decode(Section section, Name name, Bytes bytes) const try {
     const auto type = (this->*section).find(to_string(name));
-    return type == (this->*section).end() ? Json{} : decode(type->second, bytes);
+    Json value = type == (this->*section).end() ? Json{} : decode(type->second, bytes);
+    return value.kind != Json::Kind::null ? std::move(value) : Json::string(to_hex(bytes));
 } catch (const std::invalid_argument&) {
-    return {};
+    return Json::string(to_hex(bytes));
 }
 
 }  // namespace oribi::abi

@@ -39,7 +39,7 @@ struct Abi {
 
     using Section = ByName<std::string> Abi::*;
 
-    /// Decodes an action's data or result, or a table's row. It is null if the ABI lacks the name or does not fit.
+    /// Decodes an action's data or result, or a table's row. It is hex if the ABI lacks the name or does not fit.
     [[nodiscard]] Json decode(Section section, antelope::Name name, Bytes bytes) const;
 
     ByName<std::string> aliases;

@@ -3,8 +3,6 @@
 #include "executor/antelope/serial.hpp"
 #include "tools/abi/abi.hpp"
 
-#include <oribi/antelope/digest.hpp>
-
 namespace oribi::abi {
 
 /// The ABIs that a chain's accounts have stored. Each is read when it is first needed.
@@ -15,11 +13,10 @@ public:
         if (!stored.empty()) entries_[account].stored.assign(stored.begin(), stored.end());
     }
 
-    /// As `Abi::decode`, but it gives the bytes in hex where that gives nothing.
-    [[nodiscard]] Json decode(antelope::Name account, Abi::Section section, antelope::Name name, Bytes bytes) {
+    /// An account without one has an ABI that defines nothing.
+    [[nodiscard]] const Abi& of(antelope::Name account) {
         const auto found = entries_.find(account);
-        Json value = found != entries_.end() ? found->second.get().decode(section, name, bytes) : Json{};
-        return value.kind != Json::Kind::null ? std::move(value) : Json::string(antelope::to_hex(bytes));
+        return found != entries_.end() ? found->second.get() : none_;
     }
 
 private:
@@ -37,6 +34,7 @@ private:
     };
 
     std::map<antelope::Name, Entry> entries_;
+    Abi none_;
 };
 
 }  // namespace oribi::abi

@@ -6,7 +6,7 @@ struct libdeflate_compressor;
 
 namespace oribi::history {
 
-/// Compresses into zlib's format, at a level from 0 to 9. The same input gives the same bytes on any machine.
+/// Compresses into zlib's format, at a level from 0 to 9.
 class Deflater {
 public:
     explicit Deflater(unsigned level);

@@ -67,6 +67,11 @@ void LogSeries::check_reaches(std::uint32_t block) const {
 
 void LogSeries::reject(std::string_view cause) const { throw InputError{concat(head_path().string(), ": ", cause)}; }
 
+void remove_empty_retained(const fs::path& folder) {
+    std::error_code in_use;
+    fs::remove(folder / retained, in_use);
+}
+
 void sync_names(const fs::path& folder) {
     if (exists(folder / retained)) sync_folder(folder / retained);
     sync_folder(folder);

@@ -33,6 +33,9 @@ private:
     std::string name_;
 };
 
+/// Removes `retained/` from a folder of logs, unless it holds files.
+void remove_empty_retained(const std::filesystem::path& folder);
+
 /// Waits until the names of the files in a folder of logs are on the disk.
 void sync_names(const std::filesystem::path& folder);
 

@@ -84,8 +84,7 @@ bool SlicedHistory::join() const {
     if (!holds(whole_)) return false;
     for (const Log log : options_.logs()) join(LogSeries{options_.folder, log});
     sync_names(options_.folder);
-    std::error_code in_use;
-    fs::remove(LogSeries{options_.folder, Log::traces}.retained_path({}).parent_path(), in_use);
+    remove_empty_retained(options_.folder);
     return true;
 }
 

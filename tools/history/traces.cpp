@@ -99,7 +99,7 @@ bool JsonTraces::append_actions(const BlockTraces& traces, const TransactionTrac
         if (filter_.keeps(receipt.receiver, action)) {
             // A notification shares the data of its action.
             if (decoded == nullptr || !same_data(*decoded, action))
-                data = dump(abis_.decode(action.account, &abi::Abi::actions, action.name, action.data));
+                data = dump(abis_.of(action.account).decode(&abi::Abi::actions, action.name, action.data));
             decoded = &action;
             append_action(json_, *trace, receipt, digest, data);
             any = true;

@@ -83,8 +83,7 @@ struct LocalChain::Parts {
     /// Falls back on hex.
     Json decode(Name account, Abi::Section section, Name name, Bytes bytes) const {
         const auto abi = abis.find(account);
-        Json value = abi != abis.end() ? abi->second.decode(section, name, bytes) : Json{};
-        return value.kind != Json::Kind::null ? std::move(value) : Json::string(to_hex(bytes));
+        return abi != abis.end() ? abi->second.decode(section, name, bytes) : Json::string(to_hex(bytes));
     }
 
     [[nodiscard]] Rows all_rows() const {

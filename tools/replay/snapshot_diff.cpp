@@ -83,7 +83,7 @@ private:
                 owner != nullptr && index == Index::primary) {
                 abi::AbiCache abis;
                 abis.set(name.code, owner->abi);
-                if (Json value = abis.decode(name.code, &abi::Abi::tables, name.table, row->value);
+                if (Json value = abis.of(name.code).decode(&abi::Abi::tables, name.table, row->value);
                     value.kind != Json::Kind::string)
                     json.add("value", std::move(value));
             }

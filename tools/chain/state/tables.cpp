@@ -19,7 +19,7 @@ template <class Tag>
 using Hook = intrusive::set_base_hook<intrusive::tag<Tag>, intrusive::optimize_size<true>,
                                       intrusive::link_mode<intrusive::normal_link>>;
 
-/// A row. Its value follows `size` in the same allocation, so a row that steps size is replaced.
+/// A row. Its value follows `size` in the same allocation, so a row that changes size is replaced.
 struct Node : Hook<struct ByPrimary> {
     std::uint64_t primary;
     Name payer;
