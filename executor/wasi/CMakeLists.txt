@@ -1,4 +1,4 @@
-oribi_library(oribi_wasi descriptors.cpp paths.cpp process.cpp system.cpp)
+oribi_library(oribi_wasi descriptors.cpp listing.cpp paths.cpp process.cpp system.cpp)
 target_include_directories(oribi_wasi PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(oribi_wasi PUBLIC oribi_core)
 

@@ -1,7 +1,6 @@
 // The functions on open files.
 #include "executor/wasi/host.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/uio.h>
 
@@ -70,10 +69,17 @@ std::uint32_t write_stream(const Call& call, const File& file, const Buffers& fr
     return total;
 }
 
-/// A stream may be open both ways in the host.
-const File& file_for(const Call& call, Fd fd, std::uint64_t direction) {
-    require((call.file(fd).rights & direction) != 0, EBADF);
-    return call.file(fd);
+/// For the calls that a directory has no use for.
+void refuse_directory(const Call& call, Fd fd, int error = EBADF) {
+    require(call.file(fd).type != FileType::directory, error);
+}
+
+/// For a transfer. A stream may be open both ways in the host.
+const File& file_for(const Call& call, Fd fd, std::uint64_t direction, std::uint64_t also_needed = 0) {
+    refuse_directory(call, fd, direction == right::read ? EISDIR : EBADF);
+    const File& file = call.file(fd, direction | also_needed);
+    require((file.rights.base & direction) != 0, EBADF);
+    return file;
 }
 
 void fd_read(const Call& call, Fd fd, Address array, std::uint32_t count, Address out) {
@@ -93,24 +99,35 @@ void fd_write(const Call& call, Fd fd, Address array, std::uint32_t count, Addre
 
 void fd_pread(const Call& call, Fd fd, Address array, std::uint32_t count, std::int64_t offset, Address out) {
     const Buffers to = buffers(call, array, count, true);
-    store_size(call, out, ::preadv(file_for(call, fd, right::read).host.get(), to.data(), to.size(), offset));
+    store_size(call, out,
+               ::preadv(file_for(call, fd, right::read, right::seek).host.get(), to.data(), to.size(), offset));
 }
 
 void fd_pwrite(const Call& call, Fd fd, Address array, std::uint32_t count, std::int64_t offset, Address out) {
     const Buffers from = buffers(call, array, count, false);
-    store_size(call, out, ::pwritev(file_for(call, fd, right::write).host.get(), from.data(), from.size(), offset));
+    store_size(call, out,
+               ::pwritev(file_for(call, fd, right::write, right::seek).host.get(), from.data(), from.size(), offset));
+}
+
+void seek(const Call& call, Fd fd, std::int64_t offset, int origin, Address out) {
+    refuse_directory(call, fd);
+    const bool only_tells = offset == 0 && origin == SEEK_CUR;
+    const File& file = call.file(fd);
+    require((file.limit.base & (only_tells ? right::seek | right::tell : right::seek)) != 0, not_capable);
+    call.store<std::uint64_t>(out, checked(::lseek(file.host.get(), offset, origin)));
 }
 
 void fd_seek(const Call& call, Fd fd, std::int64_t offset, std::uint32_t whence, Address out) {
-    static_assert(SEEK_SET == 0 && SEEK_CUR == 1 && SEEK_END == 2);
-    require(whence <= SEEK_END, EINVAL);
-    call.store<std::uint64_t>(out, checked(::lseek(call.file(fd).host.get(), offset, static_cast<int>(whence))));
+    const auto origins = call.version == Version::unstable ? std::array{SEEK_CUR, SEEK_END, SEEK_SET}
+                                                           : std::array{SEEK_SET, SEEK_CUR, SEEK_END};
+    require(whence < origins.size(), EINVAL);
+    seek(call, fd, offset, origins[whence], out);
 }
 
-void fd_tell(const Call& call, Fd fd, Address out) { fd_seek(call, fd, 0, SEEK_CUR, out); }
+void fd_tell(const Call& call, Fd fd, Address out) { seek(call, fd, 0, SEEK_CUR, out); }
 void fd_close(const Call& call, Fd fd) { call.file(fd) = File{}; }
-void fd_sync(const Call& call, Fd fd) { checked(::fsync(call.file(fd).host.get())); }
-void fd_datasync(const Call& call, Fd fd) { checked(::fdatasync(call.file(fd).host.get())); }
+void fd_sync(const Call& call, Fd fd) { checked(::fsync(call.file(fd, right::sync).host.get())); }
+void fd_datasync(const Call& call, Fd fd) { checked(::fdatasync(call.file(fd, right::datasync).host.get())); }
 
 void fd_renumber(const Call& call, Fd from, Fd to) {
     File& target = call.file(to);
@@ -120,40 +137,51 @@ void fd_renumber(const Call& call, Fd from, Fd to) {
 /// Advice may be ignored.
 void fd_advise(const Call& call, Fd fd, std::uint64_t /*offset*/, std::uint64_t /*length*/, std::uint32_t advice) {
     constexpr std::uint32_t kinds = 6;
-    require(call.file(fd).type != FileType::directory, EBADF);
+    refuse_directory(call, fd);
+    std::ignore = call.file(fd, right::advise);
     require(advice < kinds, EINVAL);
 }
 
 void fd_allocate(const Call& call, Fd fd, std::int64_t offset, std::int64_t length) {
-    checked(::fallocate(call.granted(fd), 0, offset, length));
+    refuse_directory(call, fd);
+    checked(::fallocate(call.granted(fd, right::allocate), 0, offset, length));
 }
 
 void fd_fdstat_get(const Call& call, Fd fd, Address out) {
     const File& file = call.file(fd);
     const std::uint64_t type_and_flags = static_cast<std::uint64_t>(file.type) | std::uint64_t{file.flags} << 16;
-    call.store(out, std::array{type_and_flags, file.rights, file.type == FileType::directory ? right::all : 0});
+    call.store(out, std::array{type_and_flags, file.rights.base, file.rights.inheriting});
 }
 
 void fd_fdstat_set_flags(const Call& call, Fd fd, std::uint32_t flags) {
-    File& file = call.file(fd);
+    File& file = call.file(fd, right::set_flags);
     const std::uint32_t changed = flags ^ file.flags;
     require((changed & ~(flag::append | flag::nonblock)) == 0, EINVAL);
     if ((changed & flag::append) != 0)
-        checked(::fcntl(call.granted(fd), F_SETFL, O_NONBLOCK | ((flags & flag::append) != 0 ? O_APPEND : 0)));
+        checked(::fcntl(call.granted(fd, right::set_flags), F_SETFL,
+                        O_NONBLOCK | ((flags & flag::append) != 0 ? O_APPEND : 0)));
     file.flags = flags;
 }
 
-void fd_fdstat_set_rights(const Call& call, Fd fd, std::uint64_t /*base*/, std::uint64_t /*inheriting*/) {
-    std::ignore = call.file(fd);
-    throw Failure{ENOTSUP};
+void fd_fdstat_set_rights(const Call& call, Fd fd, std::uint64_t base, std::uint64_t inheriting) {
+    File& file = call.file(fd);
+    const Rights kept{base, inheriting};
+    require(file.rights.include(kept), not_capable);
+    file.rights = file.limit = kept;
 }
 
-void fd_filestat_get(const Call& call, Fd fd, Address out) { store_status(call, call.file(fd).host.get(), out); }
-void fd_filestat_set_size(const Call& call, Fd fd, std::int64_t size) { checked(::ftruncate(call.granted(fd), size)); }
+void fd_filestat_get(const Call& call, Fd fd, Address out) {
+    store_status(call, call.file(fd, right::status).host.get(), out);
+}
+
+void fd_filestat_set_size(const Call& call, Fd fd, std::int64_t size) {
+    refuse_directory(call, fd);
+    checked(::ftruncate(call.granted(fd, right::set_size), size));
+}
 
 void fd_filestat_set_times(const Call& call, Fd fd, std::uint64_t accessed, std::uint64_t modified,
                            std::uint32_t which) {
-    set_times(call.granted(fd), accessed, modified, which);
+    set_times(call.granted(fd, right::set_times), accessed, modified, which);
 }
 
 const std::string& preopened_name(const Call& call, Fd fd) {
@@ -170,41 +198,6 @@ void fd_prestat_dir_name(const Call& call, Fd fd, std::span<char> out) {
     std::ranges::copy(preopened_name(call, fd), out.begin());
 }
 
-/// Fills `room`, cutting the last entry short if need be. A cookie is the kernel's own position.
-void fd_readdir(const Call& call, Fd fd, std::span<std::byte> room, std::int64_t cookie, Address out) {
-    struct Entry {
-        std::int64_t next;
-        std::uint64_t inode;
-        std::uint32_t name_length;
-        std::uint32_t type;
-    };
-    const int directory = call.granted(fd);
-    require(call.file(fd).type == FileType::directory, ENOTDIR);
-    checked(::lseek(directory, cookie, SEEK_SET));
-
-    std::uint32_t used = 0;
-    const auto append = [&](Bytes bytes) {
-        bytes = bytes.first(std::min(bytes.size(), room.size() - used));
-        std::ranges::copy(bytes, room.begin() + used);
-        used += bytes.size();
-    };
-    std::array<dirent64, 16> batch;
-    while (used < room.size()) {
-        const ssize_t size = checked(::getdents64(directory, batch.data(), sizeof batch));
-        if (size == 0) break;
-        for (ssize_t offset = 0; offset < size;) {
-            const auto& item = *reinterpret_cast<const dirent64*>(reinterpret_cast<const char*>(batch.data()) + offset);
-            const std::string_view name = item.d_name;
-            const Entry entry{item.d_off, item.d_ino, static_cast<std::uint32_t>(name.size()),
-                              static_cast<std::uint32_t>(file_type(DTTOIF(item.d_type)))};
-            append(std::as_bytes(std::span{&entry, 1}));
-            append(std::as_bytes(std::span{name}));
-            offset += item.d_reclen;
-        }
-    }
-    call.store(out, used);
-}
-
 /// No socket is ever granted.
 template <class... Params>
 void socket_call(const Call& call, Fd fd, Params... /*arguments*/) {
@@ -217,10 +210,18 @@ void socket_call(const Call& call, Fd fd, Params... /*arguments*/) {
 void store_status(const Call& call, int descriptor, Address out) {
     struct stat status{};
     checked(::fstat(descriptor, &status));
-    call.store<std::array<std::uint64_t, 8>>(
-        out, {status.st_dev, status.st_ino, static_cast<std::uint64_t>(file_type(status.st_mode)), status.st_nlink,
-              static_cast<std::uint64_t>(status.st_size), nanoseconds(status.st_atim), nanoseconds(status.st_mtim),
-              nanoseconds(status.st_ctim)});
+    const auto store_with = [&](auto... type_and_links) {
+        call.store(
+            out, std::to_array<std::uint64_t>({status.st_dev, status.st_ino, type_and_links...,
+                                               static_cast<std::uint64_t>(status.st_size), nanoseconds(status.st_atim),
+                                               nanoseconds(status.st_mtim), nanoseconds(status.st_ctim)}));
+    };
+    const auto type = static_cast<std::uint64_t>(file_type(status.st_mode));
+    // The older count of links has 32 bits, and shares a word with the type.
+    if (call.version == Version::unstable)
+        store_with(type | std::min<std::uint64_t>(status.st_nlink, UINT32_MAX) << 32);
+    else
+        store_with(type, status.st_nlink);
 }
 
 void set_times(int descriptor, std::uint64_t accessed, std::uint64_t modified, std::uint32_t which) {
@@ -249,14 +250,13 @@ void define_descriptor_functions(Imports& imports) {
     define<fd_prestat_get>(imports, "fd_prestat_get");
     define<fd_pwrite>(imports, "fd_pwrite");
     define<fd_read>(imports, "fd_read");
-    define<fd_readdir>(imports, "fd_readdir");
     define<fd_renumber>(imports, "fd_renumber");
     define<fd_seek>(imports, "fd_seek");
     define<fd_sync>(imports, "fd_sync");
     define<fd_tell>(imports, "fd_tell");
     define<fd_write>(imports, "fd_write");
     using Word = std::uint32_t;
-    define<socket_call<Word, Address>>(imports, "sock_accept");
+    define_in<socket_call<Word, Address>, Version::preview1>(imports, "sock_accept");
     define<socket_call<Address, Word, Word, Address, Address>>(imports, "sock_recv");
     define<socket_call<Address, Word, Word, Address>>(imports, "sock_send");
     define<socket_call<Word>>(imports, "sock_shutdown");

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <oribi/wasi/wasi.hpp>
+#include "executor/wasi/cookies.hpp"
+#include "executor/wasi/rights.hpp"
 #include "support/descriptor.hpp"
 
 #include <poll.h>
@@ -13,6 +15,9 @@ namespace oribi::wasi {
 
 using Address = std::uint32_t;
 using Fd = std::uint32_t;
+
+/// Which module the guest imports a function from. They differ in `whence`, `filestat` and `subscription`.
+enum class Version : std::uint8_t { unstable, preview1 };
 
 /// An `errno` of the host, or `not_capable`.
 struct Failure {
@@ -52,18 +57,18 @@ namespace flag {
 inline constexpr std::uint16_t append = 1, dsync = 2, nonblock = 4, rsync = 8, sync = 16;
 }
 
-/// Rights are reported, because libraries derive a file's mode from them. The host's own mode is what is enforced.
-namespace right {
-inline constexpr std::uint64_t read = 1 << 1, seek = 1 << 2, tell = 1 << 5, write = 1 << 6, all = (1 << 30) - 1;
-}
-
 struct File {
     Descriptor host{-1};
     FileType type = FileType::unknown;
-    std::uint64_t rights = right::all;
+    /// As reported. Programs use more than they ask for when they open a file, so of these only reading and writing are
+    /// enforced.
+    Rights rights;
+    /// Enforced: what `fd_fdstat_set_rights` has left, here or on a directory that this was opened through.
+    Rights limit;
     std::uint16_t flags = 0;
     bool granted = false;  ///< It is in a granted directory. The others are the streams, which stay the host's.
     std::optional<std::string> preopened_as;
+    std::optional<Cookies> cookies;  ///< Once it has been listed.
 };
 
 struct ProcessState {
@@ -73,11 +78,12 @@ struct ProcessState {
 
 class Call {
 public:
-    explicit Call(Caller& caller);
+    Call(Caller& caller, Version version);
 
-    [[nodiscard]] File& file(Fd fd) const;
+    /// Fails if the guest has given up one of the rights that are `needed`.
+    [[nodiscard]] File& file(Fd fd, std::uint64_t needed = 0) const;
     /// The host's descriptor of a file that is in a granted directory.
-    [[nodiscard]] int granted(Fd fd) const;
+    [[nodiscard]] int granted(Fd fd, std::uint64_t needed) const;
 
     template <class T>
     [[nodiscard]] T load(Address array, std::uint32_t index = 0) const {
@@ -99,6 +105,7 @@ public:
 
     Caller& caller;
     ProcessState& process;
+    Version version;
 };
 
 [[nodiscard]] constexpr std::uint64_t nanoseconds(const timespec& time) {
@@ -113,25 +120,33 @@ public:
 void store_status(const Call& call, int descriptor, Address out);
 void set_times(int descriptor, std::uint64_t accessed, std::uint64_t modified, std::uint32_t which);
 
-template <auto function>
+template <auto function, Version version>
 struct Binding;
 
-template <class... Params, void (*function)(const Call&, Params...)>
-struct Binding<function> {
+template <class... Params, void (*function)(const Call&, Params...), Version version>
+struct Binding<function, version> {
     static std::uint32_t call(Caller& caller, Params... arguments) try {
-        function(Call{caller}, arguments...);
+        function(Call{caller, version}, arguments...);
         return 0;
     } catch (const Failure& failure) {
         return translate(failure.error);
     }
 };
 
+template <auto function, Version version>
+void define_in(Imports& imports, std::string_view name) {
+    imports.define(version == Version::unstable ? unstable_module_name : module_name, name,
+                   host_function<Binding<function, version>::call>());
+}
+
 template <auto function>
 void define(Imports& imports, std::string_view name) {
-    imports.define(module_name, name, host_function<Binding<function>::call>());
+    define_in<function, Version::unstable>(imports, name);
+    define_in<function, Version::preview1>(imports, name);
 }
 
 void define_descriptor_functions(Imports& imports);
+void define_listing_functions(Imports& imports);
 void define_path_functions(Imports& imports);
 void define_system_functions(Imports& imports);
 

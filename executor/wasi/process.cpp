@@ -10,10 +10,10 @@ namespace {
 File stream(int descriptor, std::uint64_t direction) {
     File file{Descriptor{::fcntl(descriptor, F_DUPFD_CLOEXEC, 3)}};
     if (!file.host && errno != EBADF) throw std::system_error{errno, std::generic_category(), "duplicating a stream"};
-    file.rights = (right::all & ~(right::read | right::write)) | direction;
+    file.rights = {(right::on_files & ~(right::read | right::write)) | direction, 0};
     if (struct stat status{}; ::fstat(file.host.get(), &status) == 0) file.type = file_type(status.st_mode);
     // A terminal is a character device that cannot seek.
-    if (::isatty(file.host.get()) != 0) file.rights &= ~(right::seek | right::tell);
+    if (::isatty(file.host.get()) != 0) file.rights.base &= ~(right::seek | right::tell);
     return file;
 }
 
@@ -29,6 +29,7 @@ const Imports& imports() {
     static const Imports all = [] {
         Imports defined;
         define_descriptor_functions(defined);
+        define_listing_functions(defined);
         define_path_functions(defined);
         define_system_functions(defined);
         return defined;
@@ -42,21 +43,27 @@ Process::Process(ProcessOptions options) : state_{new ProcessState{std::move(opt
     for (const auto& [host, guest] : state_->options.directories) {
         Descriptor directory{::open(host.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
         if (!directory) throw std::system_error{errno, std::generic_category(), host.string()};
-        state_->files.push_back({std::move(directory), FileType::directory, right::all, 0, true, guest});
+        state_->files.push_back({.host = std::move(directory),
+                                 .type = FileType::directory,
+                                 .rights = Rights{}.applicable(true),
+                                 .granted = true,
+                                 .preopened_as = guest});
     }
 }
 
 Process::~Process() = default;
 
-Call::Call(Caller& caller) : caller{caller}, process{state_of(caller, &Process::state_)} {}
+Call::Call(Caller& caller, Version version)
+    : caller{caller}, process{state_of(caller, &Process::state_)}, version{version} {}
 
-File& Call::file(Fd fd) const {
+File& Call::file(Fd fd, std::uint64_t needed) const {
     require(fd < process.files.size() && process.files[fd].host, EBADF);
+    require(process.files[fd].limit.include({needed, 0}), not_capable);
     return process.files[fd];
 }
 
-int Call::granted(Fd fd) const {
-    require(file(fd).granted, not_capable);
+int Call::granted(Fd fd, std::uint64_t needed) const {
+    require(file(fd, needed).granted, not_capable);
     return file(fd).host.get();
 }
 

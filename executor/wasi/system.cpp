@@ -6,6 +6,7 @@
 #include <sys/random.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace oribi::wasi {
 namespace {
@@ -63,6 +64,14 @@ struct Subscription {
 };
 static_assert(sizeof(Subscription) == 48);
 
+/// The older form has one more word: before a clock's number, a name for it that nothing reports back.
+Subscription load_subscription(const Call& call, Address array, std::uint32_t index) {
+    if (call.version == Version::preview1) return call.load<Subscription>(array, index);
+    const auto old = call.load<std::array<std::uint64_t, 7>>(array, index);
+    const bool clock = static_cast<Awaited>(old[1] & 0xff) == Awaited::clock;
+    return std::bit_cast<Subscription>(std::array{old[0], old[1], clock ? old[3] : old[2], old[4], old[5], old[6]});
+}
+
 struct Event {
     std::uint64_t user_data;
     std::uint16_t error;
@@ -88,13 +97,14 @@ void poll_oneoff(const Call& call, Address subscriptions, Address out, std::uint
     std::vector<std::chrono::nanoseconds> delays;
     std::vector<pollfd> files;
     for (std::uint32_t index = 0; index < count; ++index) {
-        const auto subscription = call.load<Subscription>(subscriptions, index);
+        const auto subscription = load_subscription(call, subscriptions, index);
         require(subscription.kind <= Awaited::write, EINVAL);
         events.push_back({subscription.user_data, 0, subscription.kind});
         delays.push_back(subscription.kind == Awaited::clock ? delay_of(subscription) : never);
-        if (subscription.kind != Awaited::clock)
-            files.push_back({call.file(subscription.id).host.get(),
-                             static_cast<short>(subscription.kind == Awaited::read ? POLLIN : POLLOUT), 0});
+        if (subscription.kind == Awaited::clock) continue;
+        const bool reads = subscription.kind == Awaited::read;
+        const File& file = call.file(subscription.id, right::poll | (reads ? right::read : right::write));
+        files.push_back({file.host.get(), static_cast<short>(reads ? POLLIN : POLLOUT), 0});
     }
 
     const auto start = std::chrono::steady_clock::now();
@@ -141,7 +151,8 @@ void define_system_functions(Imports& imports) {
     define<proc_raise>(imports, "proc_raise");
     define<random_get>(imports, "random_get");
     define<yield>(imports, "sched_yield");
-    imports.define(module_name, "proc_exit", host_function<proc_exit>());
+    for (const std::string_view module : {module_name, unstable_module_name})
+        imports.define(module, "proc_exit", host_function<proc_exit>());
 }
 
 }  // namespace oribi::wasi

@@ -7,8 +7,10 @@
 namespace oribi::wasi {
 
 inline constexpr std::string_view module_name = "wasi_snapshot_preview1";
+/// What programs from before preview 1 import.
+inline constexpr std::string_view unstable_module_name = "wasi_unstable";
 
-/// Every function of WASI preview 1. A run that calls them has a `Process*` as its `RunOptions::context`.
+/// Every function of both modules. A run that calls them has a `Process*` as its `RunOptions::context`.
 [[nodiscard]] ORIBI_API const Imports& imports();
 
 /// A directory that the guest may read and change, with all that is beneath it.
