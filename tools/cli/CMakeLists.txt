@@ -11,6 +11,7 @@ add_executable(oribi
     main.cpp
     commands.cpp
     compile_command.cpp
+    completion.cpp
     diff_command.cpp
     info_command.cpp
     manual_command.cpp
@@ -30,11 +31,18 @@ target_compile_definitions(oribi PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
 add_dependencies(oribi oribi-compile)
 
 # The program writes its own man page and completion, so they follow its options.
-add_custom_command(OUTPUT oribi.1.gz oribi.bash DEPENDS oribi
+add_custom_command(OUTPUT oribi.1.gz oribi.bash oribi.fish _oribi DEPENDS oribi
     COMMAND oribi manual --as man > oribi.1
     COMMAND gzip -9nf oribi.1
-    COMMAND oribi manual --as bash > oribi.bash)
-add_custom_target(oribi_manual ALL DEPENDS oribi.1.gz oribi.bash)
+    COMMAND oribi manual --as bash > oribi.bash
+    COMMAND oribi manual --as fish > oribi.fish
+    COMMAND oribi manual --as zsh > _oribi)
+add_custom_target(oribi_manual ALL DEPENDS oribi.1.gz oribi.bash oribi.fish _oribi)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/oribi.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/oribi.bash RENAME oribi
     DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/oribi.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+# Debian's zsh reads the first under /usr and the second under /usr/local, and the prefix is not known yet.
+foreach(folder vendor-completions site-functions)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_oribi DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/${folder})
+endforeach()

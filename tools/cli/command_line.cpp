@@ -4,8 +4,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include <span>
+
 namespace oribi::cli {
 namespace {
+
+bool is_flag(const CLI::Option& option) { return option.get_items_expected_max() == 0; }
 
 Usage usage_of(const CLI::App& app) {
     Usage usage{app.get_name(), app.get_description(), app.get_footer()};
@@ -14,10 +18,41 @@ Usage usage_of(const CLI::App& app) {
         if (option->get_positional()) names.push_back(option->get_name(true));
         for (const std::string& name : option->get_snames()) names.push_back("-" + name);
         for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
-        usage.options.push_back({names, option->get_type_name(), option->get_description(), option->get_required()});
+        usage.options.push_back({names, option->get_type_name(), option->get_description(), option->get_required(),
+                                 is_flag(*option),
+                                 option->get_multi_option_policy() == CLI::MultiOptionPolicy::TakeAll});
     }
     for (const CLI::App* command : app.get_subcommands({})) usage.commands.push_back(usage_of(*command));
     return usage;
+}
+
+/// How many of a command's words are its own, and where the trailing ones start.
+struct Split {
+    std::size_t own;
+    std::size_t trailing;
+};
+
+Split split_trailing(const CLI::App& command, std::span<const char* const> words) {
+    bool after_positional = false;
+    for (std::size_t index = 0; index < words.size(); ++index) {
+        const std::string word = words[index];
+        if (word == "--") {
+            if (after_positional) return {index, index + 1};
+            // The positional argument is next, whatever it looks like.
+            const std::size_t end = std::min(index + 2, words.size());
+            return {end, end};
+        }
+        const bool dashed = word.size() > 1 && word.front() == '-';
+        const std::size_t equals = word.find('=');
+        if (const CLI::Option* option = dashed ? command.get_option_no_throw(word.substr(0, equals)) : nullptr) {
+            if (!is_flag(*option) && equals == std::string::npos) ++index;
+        } else if (after_positional) {
+            return {index, index};
+        } else {
+            after_positional = !dashed;
+        }
+    }
+    return {words.size(), words.size()};
 }
 
 }  // namespace
@@ -57,7 +92,7 @@ void Command::option(const std::string& name, const std::string& value, Setter s
 
 void Command::trailing(std::vector<std::string>& target, const std::string& help) {
     trailing_ = &target;
-    app_->footer("After --: " + help);
+    app_->footer("The words that follow, from the first that is none of these options or after --, are " + help);
 }
 
 CommandLine::CommandLine(const std::string& description, const std::string& version)
@@ -81,8 +116,9 @@ int CommandLine::run(int argc, const char* const* argv) {
     // CLI11 would split a word such as `[1,2]`, so it never sees these.
     const char* const* end = argv + argc;
     if (command != nullptr && command->trailing_ != nullptr) {
-        end = std::find(argv, end, std::string_view{"--"});
-        if (end != argv + argc) command->trailing_->assign(end + 1, argv + argc);
+        const auto [own, trailing] = split_trailing(*command->app_, {argv + 2, end});
+        command->trailing_->assign(argv + 2 + trailing, end);
+        end = argv + 2 + own;
     }
 
     try {

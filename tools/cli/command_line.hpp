@@ -84,7 +84,8 @@ public:
         option(name, "", std::move(set), help, count);
     }
 
-    /// Takes the words after `--`, exactly as they are.
+    /// For a command with one positional argument. After that, takes every word from the first that is not one of the
+    /// command's options, or every word after a `--` in that place, exactly as they are.
     void trailing(std::vector<std::string>& target, const std::string& help);
 
     /// An option whose value is one of some names. `choices` must be static.
@@ -126,6 +127,8 @@ struct Usage {
         std::string value;
         std::string help;
         bool required = false;
+        bool flag = false;  ///< It takes no value.
+        bool repeats = false;
 
         [[nodiscard]] bool positional() const noexcept { return !names.front().starts_with('-'); }
     };

@@ -46,7 +46,8 @@ void compile_ahead(Bytes wasm, const CompileOptions& options) {
 }
 
 int compile(const CompileOptions& options) {
-    if (std::error_code absent; options.output && equivalent(*options.output, options.module.path, absent))
+    const std::filesystem::path input = is_standard_input(options.module.path) ? "/dev/stdin" : options.module.path;
+    if (std::error_code absent; options.output && equivalent(*options.output, input, absent))
         throw std::invalid_argument{options.output->string() + ": the output would overwrite the input"};
 
     with_module(options.module.path, options.module.rules,

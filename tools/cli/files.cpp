@@ -1,9 +1,11 @@
 #include "tools/cli/files.hpp"
 
 #include "compiler/wasm/dialect.hpp"
+#include "support/descriptor.hpp"
 #include "support/draft_file.hpp"
 #include "tools/wat/assemble.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <cstring>
@@ -20,10 +22,20 @@ struct CompiledHeader {
     std::uint64_t module_size = 0;
 };
 
+/// A duplicate, so that closing it leaves the guest its stream. Null, with `errno` set, on failure.
+FileHandle open_standard_input() {
+    Descriptor copy{::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)};
+    FileHandle file{copy ? ::fdopen(copy.get(), "rb") : nullptr};
+    if (file) std::ignore = copy.release();
+    return file;
+}
+
 /// A file or a pipe that is read into memory.
 class Input {
 public:
-    explicit Input(fs::path path) : path_{std::move(path)}, file_{std::fopen(path_.c_str(), "rbe")} {
+    explicit Input(fs::path path, bool standard = false)
+        : path_{std::move(path)},
+          file_{standard ? open_standard_input() : FileHandle{std::fopen(path_.c_str(), "rbe")}} {
         struct stat status{};
         if (!file_ || ::fstat(::fileno(file_.get()), &status) != 0) fail();
         if (S_ISREG(status.st_mode)) known_size_ = static_cast<std::uint64_t>(status.st_size);
@@ -126,7 +138,7 @@ void write_compiled(const fs::path& file, Bytes wasm) {
 }
 
 std::vector<std::byte> read_module(const fs::path& file, Rules rules) {
-    Input in{file};
+    Input in{file, is_standard_input(file)};
     in.read(1);
     const bool binary = !in.content.empty() && in.content.front() == std::byte{0};
     const std::uint64_t limit = std::min(max_file_size, binary ? wasm::Dialect{rules}.module_bytes : max_file_size);

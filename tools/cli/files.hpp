@@ -18,6 +18,9 @@ inline constexpr std::uint64_t max_file_size = std::uint64_t{1} << 30;
 /// A failure leaves a regular file as it was.
 void write_file(const std::filesystem::path& file, Bytes content);
 
+/// For a module, `-` stands for it.
+[[nodiscard]] inline bool is_standard_input(const std::filesystem::path& file) { return file == "-"; }
+
 /// A module in the binary format, from a file in that or the text format, or from `write_compiled`. A binary that is
 /// larger than the rules allow is refused before it is read.
 [[nodiscard]] std::vector<std::byte> read_module(const std::filesystem::path& file, Rules rules);

@@ -1,9 +1,8 @@
 #include "tools/cli/commands.hpp"
+#include "tools/cli/completion.hpp"
 #include "tools/cli/console.hpp"
 
 #include <fmt/format.h>
-
-#include <algorithm>
 
 namespace oribi::cli {
 namespace {
@@ -48,44 +47,12 @@ The manual in \fIshare/doc/oribi\fR, whose \fIdocs/command\-line.md\fR lists the
                        ORIBI_VERSION, roff(program.help), commands, exit_success, exit_failed, exit_bad_input);
 }
 
-/// The cases that choose `words` for one command: its options, and the values of those that have a choice.
-std::string bash_cases(const Usage& command) {
-    std::string cases;
-    std::vector<std::string> names;
-    for (Usage::Option option : command.options) {
-        names.insert(names.end(), option.names.begin() + (option.positional() ? 1 : 0), option.names.end());
-        if (option.value.find('|') == std::string::npos) continue;
-        std::ranges::replace(option.value, '|', ' ');
-        for (const std::string& name : option.names)
-            cases += fmt::format("    '{} {} '*) words='{}' ;;\n", command.name, name, option.value);
-    }
-    return cases + fmt::format("    '{} '*' -'*) words='{}' ;;\n", command.name, fmt::join(names, " "));
-}
-
-std::string bash_completion(const Usage& program) {
-    std::string commands;
-    std::string cases;
-    for (const Usage& command : program.commands) {
-        commands += command.name + " ";
-        cases += bash_cases(command);
-    }
-    return fmt::format(R"sh(_oribi() {{
-    local words=
-    case "${{COMP_WORDS[1]}} $3 $2" in
-{}    esac
-    ((COMP_CWORD > 1)) || words='{}--help --version'
-    mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
-}}
-complete -o default -F _oribi oribi
-)sh",
-                       cases, commands);
-}
-
 }  // namespace
 
 void add_manual_command(CommandLine& command_line) {
     using Writer = std::string (*)(const Usage&);
-    static constexpr Choice<Writer> formats[] = {{"man", man_page}, {"bash", bash_completion}};
+    static constexpr Choice<Writer> formats[] = {
+        {"man", man_page}, {"bash", bash_completion}, {"zsh", zsh_completion}, {"fish", fish_completion}};
     const auto writer = std::make_shared<Writer>(man_page);
     Command& command = command_line.add("manual", "Print the man page or the shell completion");
     command.choice("--as", *writer, formats, "The format (default: man)");

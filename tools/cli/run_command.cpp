@@ -59,7 +59,8 @@ std::vector<Value> parse_arguments(const RunCommandOptions& options, const Funct
     const std::vector<std::string>& texts = options.arguments;
     if (texts.size() != type.params.size())
         throw std::invalid_argument{"'" + *options.invoke + "' has the type " + to_string(type) + ", so it takes " +
-                                    std::to_string(type.params.size()) + " after --, not " +
+                                    std::to_string(type.params.size()) +
+                                    (type.params.size() == 1 ? " argument, not " : " arguments, not ") +
                                     std::to_string(texts.size())};
     std::vector<Value> values;
     for (std::size_t index = 0; index < texts.size(); ++index) {

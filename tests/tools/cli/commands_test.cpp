@@ -87,7 +87,7 @@ TEST_F(cli, run_reports_a_trap_with_status_1) {
 
 TEST_F(cli, run_checks_the_export_and_its_arguments) {
     EXPECT_THAT(invoke("sub"), refuses("no function 'sub' is exported; it exports add, scale, nothing, peek"));
-    EXPECT_THAT(invoke("add", {"1"}), refuses("takes 2 after --, not 1"));
+    EXPECT_THAT(invoke("add", {"1"}), refuses("takes 2 arguments, not 1"));
     EXPECT_THAT(invoke("add", {"1", "2.5"}), refuses("argument 2 of 'add': expected i32, not '2.5'"));
     EXPECT_THAT(invoke("add", {"[1,2]", "3"}), refuses("not '[1,2]'"));
     EXPECT_THAT(invoke("add", {"", "3"}), refuses("argument 1 of 'add'"));
@@ -134,6 +134,52 @@ TEST_F(cli, run_gives_a_wasi_program_only_what_is_named) {
     }
     EXPECT_THAT(run_oribi({"run", module, "--dir", folder / "absent"}), refuses("absent: No such file"));
     EXPECT_THAT(run_oribi({"run", module, "--dir", "::/w"}), refuses("expected HOST or HOST::GUEST"));
+}
+
+TEST_F(cli, a_function_takes_the_words_after_the_file) {
+    EXPECT_THAT(run_oribi({"run", "--invoke", "add", module, "40", "2"}), prints("42\n"));
+    EXPECT_THAT(run_oribi({"run", module, "--invoke=add", "-40", "-2"}), prints("-42\n"));
+    EXPECT_THAT(run_oribi({"run", "--invoke", "scale", module, "-1", "-inf", "-.5"}), prints("inf\n"));
+    EXPECT_THAT(run_oribi({"run", "--invoke", "add", "--", module, "1", "2"}), prints("3\n"));
+    EXPECT_THAT(run_oribi({"run", "--invok", "add", module}), refuses("--invok"));
+    EXPECT_THAT(run_oribi({"run", module, "--invoke"}), refuses("--invoke"));
+    EXPECT_THAT(run_oribi({"run", "--"}), refuses("FILE is required"));
+}
+
+TEST_F(cli, options_end_at_the_first_word_of_the_program) {
+    module = folder.write("p.wat", wasi_program);
+    const auto seen = [&](std::vector<std::string> words) {
+        words.insert(words.begin(), {"run", module});
+        std::string text = run_oribi(words).out;
+        std::ranges::replace(text, '\0', ' ');
+        return text;
+    };
+    EXPECT_EQ(seen({"-x", "--unknown=1", "[1,2]", "-"}), "p.wat -x --unknown=1 [1,2] - ");
+    EXPECT_EQ(seen({"--env", "A=1", "--profile", "--env=B=2", "--version"}), "p.wat --version A=1 B=2 ");
+    EXPECT_EQ(seen({"first", "--env", "A=1", "--", "--help"}), "p.wat first --env A=1 -- --help ");
+    EXPECT_EQ(seen({"--", "--help", "--"}), "p.wat --help -- ");
+    EXPECT_EQ(seen({"FILE", "", "validate"}), "p.wat FILE  validate ");
+    EXPECT_THAT(seen({"--help"}), HasSubstr("--invoke"));
+}
+
+TEST_F(cli, a_dash_reads_the_module_from_standard_input) {
+    const auto shell = [&](const std::string& line) { return run_program({"sh", "-c", line, oribi_path(), module}); };
+    EXPECT_THAT(shell(R"(cat "$1" | "$0" run --invoke add - 40 2)"), prints("42\n"));
+    EXPECT_THAT(shell(R"(echo '(func)' | "$0" validate -)"), prints(HasSubstr("-: valid, with 1 function")));
+    EXPECT_THAT(shell(R"("$0" compile - --emit ir < "$1")"), prints(HasSubstr("addrspace(256)")));
+    EXPECT_THAT(shell(R"("$0" compile - --emit ir -o "$1" < "$1")"), refuses("overwrite the input"));
+    EXPECT_THAT(shell(R"("$0" validate - --rules antelope < /dev/zero)"), refuses("-: the module is larger than"));
+    EXPECT_THAT(shell(R"("$0" validate - <&-)"), refuses("-: Bad file descriptor"));
+    expect_refused_everywhere("-", "offset");
+}
+
+TEST_F(cli, run_takes_a_program_from_before_preview_1) {
+    std::string text{wasi_program};
+    for (const std::string name = "wasi_snapshot_preview1"; text.find(name) != std::string::npos;)
+        text.replace(text.find(name), name.size(), "wasi_unstable");
+    EXPECT_THAT(run_oribi({"run", "--dir", folder.path(), folder.write("old.wat", text)}),
+                prints(HasSubstr("old.wat")));
+    EXPECT_TRUE(exists(folder / "made"));
 }
 
 TEST_F(cli, run_exits_as_a_wasi_program_does) {
