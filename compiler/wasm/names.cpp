@@ -47,6 +47,7 @@ std::string_view to_string(ValueType type) noexcept {
     case ValueType::v128: return "v128";
     case ValueType::funcref: return "funcref";
     case ValueType::externref: return "externref";
+    case ValueType::exnref: return "exnref";
     }
     return "unknown";
 }
@@ -65,6 +66,9 @@ std::string_view to_string(TrapKind kind) noexcept {
     case TrapKind::deadline: return "deadline passed";
     case TrapKind::interrupted: return "interrupted";
     case TrapKind::host: return "trap in a host function";
+    case TrapKind::null_reference: return "null reference";
+    case TrapKind::uncaught_exception: return "uncaught exception";
+    case TrapKind::exception_limit: return "too many live exceptions";
     }
     return "unknown trap";
 }

@@ -13,13 +13,14 @@ enum class Rules : std::uint8_t {
     antelope_legacy,           ///< `setcode` before that, under fixed limits.
     antelope_legacy_producer,  ///< The same on a producing node, which also limits nesting.
     antelope_deployed,  ///< Code that is on a chain already: no limits, and every encoding that was once allowed.
+    wasm3,              ///< WebAssembly 3.0 without garbage collection.
 };
 
-/// How instructions behave where Antelope departs from the specification.
-enum class Profile : std::uint8_t { wasm2, antelope };
+/// Which instructions there are, and how they behave where Antelope departs from the specification.
+enum class Profile : std::uint8_t { wasm2, antelope, wasm3 };
 
 [[nodiscard]] constexpr Profile profile_of(Rules rules) noexcept {
-    return rules == Rules::wasm2 ? Profile::wasm2 : Profile::antelope;
+    return rules == Rules::wasm2 ? Profile::wasm2 : rules == Rules::wasm3 ? Profile::wasm3 : Profile::antelope;
 }
 
 /// Antelope's `wasm_config`, in its serialised order and with its defaults. Every bound is inclusive.

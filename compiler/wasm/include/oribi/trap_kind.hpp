@@ -19,6 +19,9 @@ enum class TrapKind : std::uint8_t {
     deadline,             ///< The run's deadline passed.
     interrupted,          ///< `Executor::interrupt`.
     host,                 ///< A host function asked for a trap.
+    null_reference,       ///< A null reference was called, thrown or asserted not to be null.
+    uncaught_exception,   ///< The guest threw an exception and did not catch it.
+    exception_limit,      ///< The guest holds on to more exceptions than the limit.
 };
 
 [[nodiscard]] ORIBI_API std::string_view to_string(TrapKind kind) noexcept;

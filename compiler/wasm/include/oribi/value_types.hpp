@@ -8,7 +8,7 @@
 
 namespace oribi {
 
-/// Each value is the type's code in the binary format.
+/// Each value is the type's code in the binary format. A typed reference, such as `(ref $t)`, has that of its kind.
 enum class ValueType : std::uint8_t {
     i32 = 0x7f,
     i64 = 0x7e,
@@ -17,6 +17,7 @@ enum class ValueType : std::uint8_t {
     v128 = 0x7b,
     funcref = 0x70,
     externref = 0x6f,
+    exnref = 0x69,
 };
 
 struct FunctionType {
@@ -26,7 +27,7 @@ struct FunctionType {
     friend auto operator<=>(const FunctionType&, const FunctionType&) = default;
 };
 
-enum class ExternKind : std::uint8_t { function, table, memory, global };
+enum class ExternKind : std::uint8_t { function, table, memory, global, tag };
 
 [[nodiscard]] ORIBI_API std::string_view to_string(ValueType type) noexcept;
 /// For example `(i32, i64) -> (f32)`.
