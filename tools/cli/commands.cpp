@@ -33,11 +33,13 @@ void add_chain_option(Command& command, chain::Network& network) {
 }
 
 void add_module_options(Command& command, ModuleFile& module) {
-    static constexpr Choice<Rules> rule_sets[] = {
-        {"wasm2", Rules::wasm2}, {"antelope", Rules::antelope}, {"antelope-legacy", Rules::antelope_legacy}};
+    static constexpr Choice<Rules> rule_sets[] = {{"wasm3", Rules::wasm3},
+                                                  {"wasm2", Rules::wasm2},
+                                                  {"antelope", Rules::antelope},
+                                                  {"antelope-legacy", Rules::antelope_legacy}};
     command.argument("FILE", into(module.path), "A module, as .wasm or .wat; - is standard input");
     command.choice("--rules", module.rules, rule_sets,
-                   "Which modules are admitted and how they behave (default: wasm2)");
+                   "Which modules are admitted and how they behave (default: wasm3)");
 }
 
 }  // namespace oribi::cli

@@ -29,7 +29,7 @@ void add_chain_option(Command& command, chain::Network& network);
 /// `FILE` and `--rules`.
 struct ModuleFile {
     std::filesystem::path path;
-    Rules rules = Rules::wasm2;
+    Rules rules = Rules::wasm3;
 };
 
 void add_module_options(Command& command, ModuleFile& module);

@@ -16,7 +16,9 @@ struct CompileOptions {
 };
 
 /// They decide which calls are inlined.
-const Imports& imports_under(Rules rules) { return rules == Rules::wasm2 ? wasi::imports() : antelope::imports(); }
+const Imports& imports_under(Rules rules) {
+    return profile_of(rules) == Profile::antelope ? antelope::imports() : wasi::imports();
+}
 
 void list(Bytes wasm, const CompileOptions& options) {
     const Rules rules = options.module.rules;

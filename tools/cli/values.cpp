@@ -91,7 +91,8 @@ std::optional<Value> parse_value(ValueType type, std::string_view text) {
     case ValueType::f64: return parse_float<double>(text);
     case ValueType::v128: return parse_vector(text);
     case ValueType::funcref:
-    case ValueType::externref: break;
+    case ValueType::externref:
+    case ValueType::exnref: break;
     }
     return text == "null" ? std::optional{Value{type, {}}} : std::nullopt;
 }
@@ -104,7 +105,8 @@ std::string format_value(const Value& value) {
     case ValueType::f64: return format_float(value.as<double>());
     case ValueType::v128: return fmt::format("0x{:016x}{:016x}", value.bits().high, value.bits().low);
     case ValueType::funcref:
-    case ValueType::externref: break;
+    case ValueType::externref:
+    case ValueType::exnref: break;
     }
     return std::string{value.bits().low == 0 ? "null" : to_string(value.type())};
 }

@@ -4,7 +4,7 @@
 #include "tools/cli/files.hpp"
 #include "tools/cli/values.hpp"
 #include "tools/wat/assemble.hpp"
-#include "tools/wat/script.hpp"
+#include "tools/wat/json_script.hpp"
 
 #include <algorithm>
 
@@ -14,13 +14,25 @@ namespace {
 using Kind = text::Command::Kind;
 
 /// What the suite imports.
-constexpr std::string_view spectest = R"wat((module
+constexpr std::string_view spectest_fields = R"wat(
   (func (export "print")) (func (export "print_i32") (param i32)) (func (export "print_i64") (param i64))
   (func (export "print_f32") (param f32)) (func (export "print_f64") (param f64))
   (func (export "print_i32_f32") (param i32 f32)) (func (export "print_f64_f64") (param f64 f64))
   (global (export "global_i32") i32 (i32.const 666)) (global (export "global_i64") i64 (i64.const 666))
   (global (export "global_f32") f32 (f32.const 666.6)) (global (export "global_f64") f64 (f64.const 666.6))
-  (table (export "table") 10 20 funcref) (memory (export "memory") 1 2)))wat";
+  (table (export "table") 10 20 funcref) (memory (export "memory") 1 2))wat";
+
+std::vector<std::byte> spectest(Rules rules) {
+    const std::string module = "(module" + std::string{spectest_fields};
+    if (rules != Rules::wasm3) return text::assemble(module + ')');
+    // The assembler knows no 64-bit tables, so the second table gets that flag afterwards.
+    std::vector<std::byte> wasm = text::assemble(module + R"wat((table (export "table64") 10 20 funcref)))wat");
+    constexpr std::byte has_maximum{1}, is_64_bit{4};
+    constexpr std::byte table_type[] = {static_cast<std::byte>(ValueType::funcref), has_maximum, std::byte{10},
+                                        std::byte{20}};
+    std::ranges::find_end(wasm, table_type)[1] |= is_64_bit;
+    return wasm;
+}
 
 /// How the suite's messages for each kind of trap begin.
 constexpr std::pair<std::string_view, TrapKind> trap_messages[] = {
@@ -35,31 +47,53 @@ constexpr std::pair<std::string_view, TrapKind> trap_messages[] = {
     {"uninitialized", TrapKind::indirect_call},
     {"indirect call", TrapKind::indirect_call},
     {"call stack exhausted", TrapKind::call_depth},
+    {"null function reference", TrapKind::null_reference},
+    {"null exception reference", TrapKind::null_reference},
+    {"null reference", TrapKind::null_reference},
+    {text::uncaught_exception, TrapKind::uncaught_exception},
 };
 
-std::string describe(const std::vector<Value>& values) {
+std::string joined(const auto& items, const char* separator, const auto& format) {
     std::string text;
-    for (const Value& value : values) text += (text.empty() ? "" : ", ") + format_value(value);
-    return '(' + text + ')';
+    for (const auto& item : items) text += (text.empty() ? "" : separator) + format(item);
+    return text;
+}
+
+std::string describe(const std::vector<Value>& values) { return '(' + joined(values, ", ", format_value) + ')'; }
+
+std::string describe(const std::vector<text::Alternatives>& results) {
+    const auto one = [](const text::Pattern& pattern) {
+        return (pattern.inverted ? "not " : "") + format_value(pattern.value);
+    };
+    return '(' + joined(results, ", ", [&](const auto& result) { return joined(result, " or ", one); }) + ')';
+}
+
+bool admits(const text::Alternatives& alternatives, const Value& actual) {
+    return std::ranges::any_of(alternatives, [&](const text::Pattern& pattern) { return pattern.matches(actual); });
 }
 
 /// Runs the commands of a script. One that fails throws, with the reason.
 class Session {
 public:
-    explicit Session(const EngineOptions& options) : engine_{options} {
-        store_.publish("spectest",
-                       store_.instantiate(executor_, engine_.load(text::assemble(spectest))).instance.value());
+    Session(const EngineOptions& options, Rules rules) : rules_{rules}, engine_{options} {
+        store_.publish("spectest", store_.instantiate(executor_, load(spectest(rules))).instance.value());
     }
 
     void run(const text::Command& command) {
         switch (command.kind) {
-        case Kind::module: return instantiate(command);
+        case Kind::module:
+            if (command.failure) return instantiate(command, load(command.module));
+            instances_.erase("");
+            return instantiate(command, define(command));
+        case Kind::define: return void(define(command));
+        case Kind::instantiate: instances_.erase(""); return instantiate(command, definition(command));
         case Kind::publish: return store_.publish(command.name, instance(command));
         case Kind::invoke: return check(command, invoke(command));
         case Kind::get: return check(command, {{exported(command, instance(command).global(command.name))}});
-        case Kind::refused: return expect_module_error(command, [&] { validate(command.module, Rules::wasm2); });
+        case Kind::refused: return expect_module_error(command, [&] { validate(command.module, rules_); });
         case Kind::unlinkable: {
-            const Module module = engine_.load(command.module, {}, {.strategy = Strategy::interpreter});
+            const Module module =
+                engine_.load(command.module, {}, {.rules = rules_, .strategy = Strategy::interpreter});
             return expect_module_error(command, [&] { (void)store_.instantiate(executor_, module); });
         }
         case Kind::skipped: return;
@@ -79,13 +113,30 @@ private:
         return found->second;
     }
 
-    void instantiate(const text::Command& command) {
-        if (!command.failure) instances_.erase("");
-        const Module module = engine_.load(command.module);
+    [[nodiscard]] const Module& definition(const text::Command& command) const {
+        const auto found = definitions_.find(command.name);
+        if (found == definitions_.end()) throw std::runtime_error{"there is no module to instantiate"};
+        return found->second;
+    }
+
+    [[nodiscard]] Module load(Bytes wasm) const {
+        Module module = engine_.load(wasm, {}, {.rules = rules_});
         // Falling back to the interpreter would hide a fault of the compiler.
         if (const CompileStatus status = engine_.strategy() == Strategy::aot ? module.wait() : CompileStatus{};
             !status.reason.empty())
             throw std::runtime_error{status.reason};
+        return module;
+    }
+
+    Module define(const text::Command& command) {
+        definitions_.erase("");
+        Module module = load(command.module);
+        definitions_.insert_or_assign("", module);
+        definitions_.insert_or_assign(command.instance, module);
+        return module;
+    }
+
+    void instantiate(const text::Command& command, const Module& module) {
         const auto [outcome, made] = store_.instantiate(executor_, module);
         check(command, outcome);
         if (!made) return;
@@ -108,10 +159,8 @@ private:
                 throw std::runtime_error{"expected the trap '" + *command.failure + "', got " + got};
         } else if (outcome.trap) {
             throw std::runtime_error{"unexpected trap: " + got};
-        } else if (command.results && !std::ranges::equal(*command.results, outcome.results, &text::Pattern::matches)) {
-            std::vector<Value> wanted;
-            std::ranges::transform(*command.results, std::back_inserter(wanted), &text::Pattern::value);
-            throw std::runtime_error{"expected " + describe(wanted) + ", got " + got};
+        } else if (command.results && !std::ranges::equal(*command.results, outcome.results, admits)) {
+            throw std::runtime_error{"expected " + describe(*command.results) + ", got " + got};
         }
     }
 
@@ -124,29 +173,42 @@ private:
         throw std::runtime_error{"expected the error '" + *command.failure + "', but the module was accepted"};
     }
 
+    Rules rules_;
     Engine engine_;
     Executor executor_{engine_};
     Store store_;
     std::map<std::string, Instance> instances_;  ///< By name, and the latest under the empty one.
+    std::map<std::string, Module> definitions_;  ///< Likewise.
 };
 
 struct WastOptions {
     std::filesystem::path file;
+    std::optional<Rules> rules;
     EngineOptions engine = default_engine_options();
 };
 
-std::vector<text::Command> read_script(const std::filesystem::path& file) try {
-    return text::parse_script(read_text(file));
+struct Script {
+    std::vector<text::Command> commands;
+    Rules default_rules;
+};
+
+Script read_script(const std::filesystem::path& file) try {
+    const std::string source = read_text(file);
+    const std::size_t first = source.find_first_not_of(" \t\r\n");
+    if (file.extension() != ".json" && (first == std::string::npos || source[first] != '{'))
+        return {text::parse_script(source), Rules::wasm2};
+    const auto read_beside = [&](const std::string& name) { return read_file(file.parent_path() / name); };
+    return {text::parse_json_script(source, read_beside), Rules::wasm3};
 } catch (const std::invalid_argument& error) {
     throw std::invalid_argument{file.string() + ": " + error.what()};
 }
 
 int wast(const WastOptions& options) {
-    const std::vector<text::Command> commands = read_script(options.file);
+    const auto [commands, default_rules] = read_script(options.file);
     // A script's modules are many and small, and would push real programs out of the cache.
     EngineOptions engine = options.engine;
     engine.cache_dir.clear();
-    Session session{engine};
+    Session session{engine, options.rules.value_or(default_rules)};
     std::size_t failed = 0;
     for (const text::Command& command : commands) {
         try {
@@ -165,9 +227,12 @@ int wast(const WastOptions& options) {
 }  // namespace
 
 void add_wast_command(CommandLine& command_line) {
+    static constexpr Choice<Rules> rule_sets[] = {{"wasm3", Rules::wasm3}, {"wasm2", Rules::wasm2}};
     Command& command = command_line.add("wast", "Run a script in the format of WebAssembly's test suite");
     WastOptions& options = command.runs(wast);
-    command.argument("FILE", into(options.file), "A .wast script");
+    command.argument("FILE", into(options.file), "A .wast script, or the JSON that wast2json makes of one");
+    command.choice("--rules", options.rules, rule_sets,
+                   "Which modules are admitted (default: wasm3 for JSON, wasm2 for text)");
     add_engine_option(command, options.engine);
 }
 

@@ -2,18 +2,10 @@
 
 #include "tools/wat/wabt_support.hpp"
 
-#include <wabt/wast-lexer.h>
-#include <wabt/wast-parser.h>
-
 namespace oribi::text {
 
 std::vector<std::byte> assemble(std::string_view source) {
-    wabt::Errors errors;
-    const auto lexer = wabt::WastLexer::CreateBufferLexer("", source.data(), source.size(), &errors);
-    wabt::WastParseOptions options{wabt::Features{}};
-    std::unique_ptr<wabt::Module> module;
-    require_parsed(wabt::ParseWatModule(lexer.get(), &module, &errors, &options), errors);
-    return encode(*module);
+    return encode(*parse_text<wabt::Module>(source, wabt::ParseWatModule));
 }
 
 std::vector<std::byte> assemble_untrusted(std::string_view source) {

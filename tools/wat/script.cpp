@@ -3,8 +3,6 @@
 #include "tools/wat/wabt_support.hpp"
 
 #include <wabt/cast.h>
-#include <wabt/wast-lexer.h>
-#include <wabt/wast-parser.h>
 
 #include <bit>
 
@@ -22,22 +20,25 @@ Value value_of(const wabt::Const& constant) {
 }
 
 Pattern pattern_of(const wabt::Const& constant) {
-    const Value value = value_of(constant);
-    std::array<std::uint64_t, 2> bits{value.bits().low, value.bits().high}, mask{~0ULL, ~0ULL};
-    const wabt::Type lane_type = value.type() == ValueType::v128 ? constant.lane_type() : constant.type();
-    const bool single = lane_type == wabt::Type::F32;
-    if (single || lane_type == wabt::Type::F64) {
-        const int width = single ? 32 : 64, lanes = value.type() == ValueType::v128 ? 128 / width : 1;
-        const std::uint64_t quiet_nan = single ? 0x7fc0'0000 : 0x7ff8'0000'0000'0000, sign = 1ULL << (width - 1);
-        for (int lane = 0; lane < lanes; ++lane) {
-            if (!constant.is_expected_nan(lane)) continue;
-            const bool canonical = constant.expected_nan(lane) == wabt::ExpectedNan::Canonical;
-            const std::uint64_t free = canonical ? sign : (sign | (sign - 1)) & ~quiet_nan;
-            bits.at(lane * width / 64) |= quiet_nan << (lane * width % 64);
-            mask.at(lane * width / 64) &= ~(free << (lane * width % 64));
-        }
+    Pattern pattern{value_of(constant)};
+    const bool vector = pattern.value.type() == ValueType::v128;
+    const wabt::Type lane_type = vector ? constant.lane_type() : constant.type();
+    if (lane_type != wabt::Type::F32 && lane_type != wabt::Type::F64) return pattern;
+    const int width = lane_type == wabt::Type::F32 ? 32 : 64, lanes = vector ? 128 / width : 1;
+    for (int lane = 0; lane < lanes; ++lane)
+        if (constant.is_expected_nan(lane))
+            pattern.expect_nan(lane, width, constant.expected_nan(lane) == wabt::ExpectedNan::Canonical);
+    return pattern;
+}
+
+std::vector<Alternatives> results_of(const wabt::Expectation& expectation) {
+    const bool either = expectation.type() == wabt::ExpectationType::Either;
+    std::vector<Alternatives> results;
+    for (const wabt::Const& constant : expectation.expected) {
+        if (!either || results.empty()) results.emplace_back();
+        results.back().push_back(pattern_of(constant));
     }
-    return {{value.type(), std::bit_cast<Slot>(bits)}, std::bit_cast<Slot>(mask)};
+    return results;
 }
 
 Command module_command(Kind kind, const wabt::ScriptModule& module) {
@@ -99,10 +100,8 @@ Command convert(const wabt::Command& source) {
     case Action: return action_command(*cast<wabt::ActionCommand>(&source)->action);
     case AssertReturn: {
         const auto* assertion = cast<wabt::AssertReturnCommand>(&source);
-        if (assertion->expected->type() != wabt::ExpectationType::Values) break;
         Command command = action_command(*assertion->action);
-        command.results.emplace();
-        for (const wabt::Const& result : assertion->expected->expected) command.results->push_back(pattern_of(result));
+        command.results = results_of(*assertion->expected);
         return command;
     }
     case AssertTrap: return trap_assertion<wabt::AssertTrapCommand>(source);
@@ -113,15 +112,11 @@ Command convert(const wabt::Command& source) {
     case AssertUninstantiable: return module_assertion<wabt::AssertUninstantiableCommand>(Kind::module, source);
     case AssertException: break;
     }
-    throw std::invalid_argument{"the script has a command of a proposal later than WebAssembly 2.0"};
+    throw std::invalid_argument{"a script that tests exceptions must be given as JSON"};
 }
 
 std::vector<Command> parse(std::string_view source) {
-    wabt::Errors errors;
-    const auto lexer = wabt::WastLexer::CreateBufferLexer("", source.data(), source.size(), &errors);
-    wabt::WastParseOptions options{wabt::Features{}};
-    std::unique_ptr<wabt::Script> script;
-    require_parsed(wabt::ParseWastScript(lexer.get(), &script, &errors, &options), errors);
+    const auto script = parse_text<wabt::Script>(source, wabt::ParseWastScript);
     std::vector<Command> commands;
     for (const auto& command : script->commands) commands.push_back(convert(*command));
     return commands;
@@ -129,9 +124,23 @@ std::vector<Command> parse(std::string_view source) {
 
 }  // namespace
 
+void Pattern::set_bits(int lane, int width, std::uint64_t bits) noexcept {
+    Slot slot = value.bits();
+    (lane * width < 64 ? slot.low : slot.high) |= bits << (lane * width % 64);
+    value = {value.type(), slot};
+}
+
+void Pattern::expect_nan(int lane, int width, bool canonical) noexcept {
+    const std::uint64_t quiet_nan = width == 32 ? 0x7fc0'0000 : 0x7ff8'0000'0000'0000, sign = 1ULL << (width - 1);
+    const std::uint64_t free = canonical ? sign : (sign | (sign - 1)) & ~quiet_nan;
+    set_bits(lane, width, quiet_nan);
+    (lane * width < 64 ? mask.low : mask.high) &= ~(free << (lane * width % 64));
+}
+
 bool Pattern::matches(const Value& actual) const noexcept {
     const Slot &a = actual.bits(), &b = value.bits();
-    return actual.type() == value.type() && ((a.low ^ b.low) & mask.low) == 0 && ((a.high ^ b.high) & mask.high) == 0;
+    const bool equal = ((a.low ^ b.low) & mask.low) == 0 && ((a.high ^ b.high) & mask.high) == 0;
+    return actual.type() == value.type() && equal != inverted;
 }
 
 std::vector<Command> parse_script(std::string_view source) {

@@ -8,20 +8,35 @@ namespace oribi::text {
 /// A value, or a kind of NaN in some of its lanes: the bits that `mask` selects must equal those of `value`.
 struct Pattern {
     Value value;
-    Slot mask;
+    Slot mask{~0ULL, ~0ULL};
+    bool inverted = false;  ///< They must differ instead, as a reference that is not null does from null.
+
+    /// Adds `bits` to a lane of `width` bits. A scalar is lane 0.
+    void set_bits(int lane, int width, std::uint64_t bits) noexcept;
+
+    /// Lets the lane hold any quiet NaN or, if `canonical`, one without a further payload.
+    void expect_nan(int lane, int width, bool canonical) noexcept;
 
     [[nodiscard]] bool matches(const Value& actual) const noexcept;
 };
 
+/// A result is right if it matches one of these.
+using Alternatives = std::vector<Pattern>;
+
+/// The `failure` of a call that should throw, for which the suite has no words.
+inline constexpr std::string_view uncaught_exception = "uncaught exception";
+
 struct Command {
     enum class Kind : std::uint8_t {
-        module,      ///< Instantiate `module`.
-        publish,     ///< Offer `instance` as the import module `name`.
-        invoke,      ///< Call the export `name` of `instance`, and expect `results` or `failure`.
-        get,         ///< Read the exported global `name` of `instance`.
-        refused,     ///< `module` is malformed or invalid.
-        unlinkable,  ///< `module` is valid but cannot be linked.
-        skipped,     ///< An assertion that a text is malformed, which tests only the assembler.
+        module,       ///< Instantiate `module`.
+        define,       ///< Load `module`, and call it `instance`.
+        instantiate,  ///< Instantiate the module that was defined as `name`.
+        publish,      ///< Offer `instance` as the import module `name`.
+        invoke,       ///< Call the export `name` of `instance`, and expect `results` or `failure`.
+        get,          ///< Read the exported global `name` of `instance`.
+        refused,      ///< `module` is malformed or invalid.
+        unlinkable,   ///< `module` is valid but cannot be linked.
+        skipped,      ///< An assertion that a text is malformed, which tests only the assembler.
     };
 
     Kind kind = Kind::skipped;
@@ -30,7 +45,7 @@ struct Command {
     std::string instance;  ///< The name that a module gets or is meant by. Empty means the latest.
     std::string name;
     std::vector<Value> arguments;
-    std::optional<std::vector<Pattern>> results;
+    std::optional<std::vector<Alternatives>> results;
     std::optional<std::string> failure;  ///< The suite's words for the trap or error that is expected.
 };
 

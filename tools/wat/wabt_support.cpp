@@ -31,6 +31,16 @@ void require_parsed(wabt::Result result, const wabt::Errors& errors) {
                                 std::to_string(first.loc.first_column) + ": " + first.message};
 }
 
+wabt::Features wasm3_features() {
+    wabt::Features features;
+    features.enable_tail_call();
+    features.enable_memory64();
+    features.enable_multi_memory();
+    features.enable_extended_const();
+    features.enable_relaxed_simd();
+    return features;
+}
+
 namespace {
 
 // The child's exit status says what it wrote.

@@ -63,7 +63,7 @@ TEST_F(cli, bad_usage_is_explained) {
     EXPECT_THAT(run_oribi({}), refuses("command is required"));
     EXPECT_THAT(run_oribi({"frobnicate"}), refuses("frobnicate"));
     EXPECT_THAT(run_oribi({"validate"}), refuses("FILE is required (see `oribi validate --help`)"));
-    EXPECT_THAT(run_oribi({"validate", module, "--rules", "x"}), refuses("--rules: expected wasm2|antelope|"));
+    EXPECT_THAT(run_oribi({"validate", module, "--rules", "x"}), refuses("--rules: expected wasm3|wasm2|antelope|"));
     EXPECT_THAT(run_oribi({"compile", module, "--emit", "c"}), refuses("--emit: expected ir|asm, not 'c'"));
 }
 

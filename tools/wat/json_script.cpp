@@ -1,0 +1,217 @@
+#include "tools/wat/json_script.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <charconv>
+
+namespace oribi::text {
+namespace {
+
+using Json = nlohmann::json;
+using Kind = Command::Kind;
+
+struct NumberType {
+    std::string_view name;
+    int width;
+    bool is_float = false;
+};
+
+constexpr NumberType lane_types[] = {{"i8", 8},   {"i16", 16},       {"i32", 32},
+                                     {"i64", 64}, {"f32", 32, true}, {"f64", 64, true}};
+
+struct NamedType {
+    std::string_view name;
+    ValueType type;
+};
+
+constexpr NamedType value_types[] = {
+    {"i32", ValueType::i32},
+    {"i64", ValueType::i64},
+    {"f32", ValueType::f32},
+    {"f64", ValueType::f64},
+    {"v128", ValueType::v128},
+    {"funcref", ValueType::funcref},
+    {"nullfuncref", ValueType::funcref},
+    {"nofuncref", ValueType::funcref},
+    {"externref", ValueType::externref},
+    {"nullexternref", ValueType::externref},
+    {"noexternref", ValueType::externref},
+    {"exnref", ValueType::exnref},
+    {"nullexnref", ValueType::exnref},
+    {"noexnref", ValueType::exnref},
+};
+
+struct NamedKind {
+    std::string_view name;
+    Kind kind;
+};
+
+/// The commands that assert something of a module.
+constexpr NamedKind module_assertions[] = {{"assert_invalid", Kind::refused},
+                                           {"assert_malformed", Kind::refused},
+                                           {"assert_unlinkable", Kind::unlinkable},
+                                           {"assert_uninstantiable", Kind::module}};
+
+template <class Row, std::size_t size>
+const Row& row_named(const Row (&rows)[size], const std::string& name, const std::string& what) {
+    const Row* const found = std::ranges::find(rows, name, &Row::name);
+    if (found == std::end(rows)) throw std::invalid_argument{"unknown " + what + " '" + name + "'"};
+    return *found;
+}
+
+const Json& member(const Json& object, const std::string& key, Json::value_t type) {
+    const auto found = object.find(key);
+    if (found == object.end()) throw std::invalid_argument{"'" + key + "' is missing"};
+    if (found->type() != type) throw std::invalid_argument{"'" + key + "' should be of type " + Json(type).type_name()};
+    return *found;
+}
+
+const Json& list(const Json& object, const std::string& key) { return member(object, key, Json::value_t::array); }
+
+std::string word(const Json& object, const std::string& key) { return member(object, key, Json::value_t::string); }
+
+std::string word_or_empty(const Json& object, const std::string& key) {
+    return object.contains(key) ? word(object, key) : std::string{};
+}
+
+/// Numbers are written as their bits, in decimal.
+std::uint64_t bits_of(const std::string& digits, int width) {
+    std::uint64_t bits = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), bits);
+    if (error != std::errc{} || end != digits.data() + digits.size() || (width < 64 && bits >> width != 0))
+        throw std::invalid_argument{"'" + digits + "' is not a number of " + std::to_string(width) + " bits"};
+    return bits;
+}
+
+Pattern number_pattern(ValueType type, const NumberType& lane_type, const Json& lanes) {
+    Pattern pattern{{type, {}}};
+    int lane = 0;
+    for (const Json& entry : lanes) {
+        if (!entry.is_string()) throw std::invalid_argument{"a lane should be of type string"};
+        const std::string text = entry;
+        if (lane_type.is_float && (text == "nan:canonical" || text == "nan:arithmetic"))
+            pattern.expect_nan(lane, lane_type.width, text == "nan:canonical");
+        else
+            pattern.set_bits(lane, lane_type.width, bits_of(text, lane_type.width));
+        ++lane;
+    }
+    return pattern;
+}
+
+Pattern reference_pattern(ValueType type, const Json& value) {
+    const bool only_null = word(value, "type").starts_with('n');
+    const std::string text = word_or_empty(value, "value");
+    if (only_null || text == "null") return {{type, {}}};
+    // Only the host's own references have a number that means something outside the engine.
+    if (text.empty() || type != ValueType::externref) return {.value = {type, {}}, .inverted = true};
+    return {{type, {bits_of(text, 63) + 1, 0}}};
+}
+
+Pattern pattern_of(const Json& value) {
+    const std::string name = word(value, "type");
+    const ValueType type = row_named(value_types, name, "type").type;
+    if (name.ends_with("ref")) return reference_pattern(type, value);
+    if (type != ValueType::v128)
+        return number_pattern(type, row_named(lane_types, name, "type"), Json::array({word(value, "value")}));
+    const NumberType& lane_type = row_named(lane_types, word(value, "lane_type"), "lane type");
+    const Json& lanes = list(value, "value");
+    if (lanes.size() * lane_type.width != 128) throw std::invalid_argument{"a vector has the wrong number of lanes"};
+    return number_pattern(type, lane_type, lanes);
+}
+
+Alternatives any_of(const Json& values) {
+    if (values.empty()) throw std::invalid_argument{"'either' has no values"};
+    Alternatives alternatives;
+    for (const Json& value : values) alternatives.push_back(pattern_of(value));
+    return alternatives;
+}
+
+Alternatives result_of(const Json& value) {
+    const std::string type = word(value, "type");
+    if (type == "either") return any_of(list(value, "values"));
+    if (type == "refnull") return {{{ValueType::funcref, {}}}, {{ValueType::externref, {}}}, {{ValueType::exnref, {}}}};
+    return {pattern_of(value)};
+}
+
+Value argument_of(const Json& value) {
+    const Pattern pattern = pattern_of(value);
+    if (pattern.inverted || (pattern.mask.low & pattern.mask.high) != ~0ULL)
+        throw std::invalid_argument{"an argument should be one definite value"};
+    return pattern.value;
+}
+
+Command action_command(const Json& source) {
+    const Json& action = member(source, "action", Json::value_t::object);
+    constexpr NamedKind actions[] = {{"invoke", Kind::invoke}, {"get", Kind::get}};
+    Command command{.kind = row_named(actions, word(action, "type"), "action").kind,
+                    .instance = word_or_empty(action, "module"),
+                    .name = word(action, "field")};
+    if (command.kind == Kind::invoke)
+        for (const Json& argument : list(action, "args")) command.arguments.push_back(argument_of(argument));
+    return command;
+}
+
+Command return_assertion(const Json& source) {
+    Command command = action_command(source);
+    auto& results = command.results.emplace();
+    if (source.contains("either"))
+        results.push_back(any_of(list(source, "either")));
+    else
+        for (const Json& result : list(source, "expected")) results.push_back(result_of(result));
+    return command;
+}
+
+Command module_command(Kind kind, const Json& source, const ModuleReader& read_module) {
+    if (word_or_empty(source, "module_type") == "text") return {Kind::skipped};
+    return {.kind = kind, .module = read_module(word(source, "filename")), .instance = word_or_empty(source, "name")};
+}
+
+Command failing(Command command, std::string_view failure) {
+    command.failure = failure;
+    return command;
+}
+
+Command convert(const Json& source, const ModuleReader& read_module) {
+    const std::string type = word(source, "type");
+    if (type == "module") return module_command(Kind::module, source, read_module);
+    if (type == "module_definition") return module_command(Kind::define, source, read_module);
+    if (type == "module_instance")
+        return {.kind = Kind::instantiate,
+                .instance = word_or_empty(source, "instance"),
+                .name = word_or_empty(source, "module")};
+    if (type == "register")
+        return {.kind = Kind::publish, .instance = word_or_empty(source, "name"), .name = word(source, "as")};
+    if (type == "action") return action_command(source);
+    if (type == "assert_return") return return_assertion(source);
+    if (type == "assert_exception") return failing(action_command(source), uncaught_exception);
+    if (type == "assert_trap" || type == "assert_exhaustion")
+        return failing(action_command(source), word(source, "text"));
+    const Kind kind = row_named(module_assertions, type, "command").kind;
+    return failing(module_command(kind, source, read_module), word(source, "text"));
+}
+
+Json parse(std::string_view source) try { return Json::parse(source); } catch (const Json::exception& error) {
+    // The library's message begins with its own name for the error, in brackets.
+    const std::string message = error.what();
+    throw std::invalid_argument{"not valid JSON: " + message.substr(message.find(' ') + 1)};
+}
+
+}  // namespace
+
+std::vector<Command> parse_json_script(std::string_view source, const ModuleReader& read_module) {
+    const Json script = parse(source);
+    std::vector<Command> commands;
+    for (const Json& entry : list(script, "commands")) {
+        try {
+            Command command = convert(entry, read_module);
+            command.line = member(entry, "line", Json::value_t::number_unsigned);
+            commands.push_back(std::move(command));
+        } catch (const std::invalid_argument& error) {
+            throw std::invalid_argument{"command " + std::to_string(commands.size() + 1) + ": " + error.what()};
+        }
+    }
+    return commands;
+}
+
+}  // namespace oribi::text
