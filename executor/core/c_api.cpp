@@ -23,11 +23,14 @@ constexpr bool same_value(int in_c, Enum in_cpp) {
 
 // The enumerations are converted by value, and both sides list them in one order.
 static_assert(same_value(ORIBI_I32, ValueType::i32) && same_value(ORIBI_V128, ValueType::v128));
+static_assert(same_value(ORIBI_FUNCREF, ValueType::funcref) && same_value(ORIBI_EXTERNREF, ValueType::externref));
+static_assert(same_value(ORIBI_EXNREF, ValueType::exnref));
 static_assert(same_value(ORIBI_TRAP_HOST, TrapKind::host));
+static_assert(same_value(ORIBI_TRAP_EXCEPTION_LIMIT, TrapKind::exception_limit));
 static_assert(same_value(ORIBI_BASELINE, Strategy::baseline));
 static_assert(same_value(ORIBI_LOG_ERROR, LogLevel::error));
 static_assert(same_value(ORIBI_BUILTIN_LSHRTI3, Builtin::lshrti3));
-static_assert(same_value(ORIBI_RULES_ANTELOPE_DEPLOYED, Rules::antelope_deployed));
+static_assert(same_value(ORIBI_RULES_WASM3, Rules::wasm3));
 static_assert(same_value(ORIBI_COMPILE_FAILED, CompileState::failed));
 static_assert(sizeof(oribi_slot) == sizeof(Slot));
 
@@ -80,14 +83,23 @@ void in_host_call(oribi_caller* caller, Body body) noexcept try {
     unwrap(caller).fail_with_current_exception();
 }
 
-std::vector<ValueType> parse_types(std::string_view letters) {
-    std::vector<ValueType> types;
-    for (const char letter : letters) {
-        // The types' codes descend in this order.
-        const std::size_t position = std::string_view{"iIfFv"}.find(letter);
-        if (position == std::string_view::npos) throw std::invalid_argument{"a signature has an unknown letter"};
-        types.push_back(static_cast<ValueType>(ORIBI_I32 - position));
+ValueType parse_type(char letter) {
+    switch (letter) {
+    case 'i': return ValueType::i32;
+    case 'I': return ValueType::i64;
+    case 'f': return ValueType::f32;
+    case 'F': return ValueType::f64;
+    case 'v': return ValueType::v128;
+    case 'r': return ValueType::funcref;
+    case 'e': return ValueType::externref;
+    case 'E': return ValueType::exnref;
+    default: throw std::invalid_argument{"a signature has an unknown letter"};
     }
+}
+
+std::vector<ValueType> parse_types(std::string_view letters) {
+    std::vector<ValueType> types(letters.size());
+    std::ranges::transform(letters, types.begin(), parse_type);
     return types;
 }
 
@@ -212,7 +224,7 @@ bool oribi_caller_stopping(const oribi_caller* caller) { return unwrap(caller).s
 
 oribi_status oribi_validate(const void* wasm, size_t size, oribi_rules rules, const oribi_limits* limits) {
     return guarded([&] {
-        validate(bytes(wasm, size), checked(rules, Rules::antelope_deployed),
+        validate(bytes(wasm, size), checked(rules, Rules::wasm3),
                  limits != nullptr ? std::bit_cast<Limits>(*limits) : Limits{});
     });
 }
@@ -222,7 +234,7 @@ oribi_status oribi_module_load(const oribi_engine* engine, const void* wasm, siz
     const oribi_imports none;
     return create(module, [&] {
         return engine->load(bytes(wasm, size), imports != nullptr ? *imports : none,
-                            {.rules = checked(rules, Rules::antelope_deployed), .priority = priority});
+                            {.rules = checked(rules, Rules::wasm3), .priority = priority});
     });
 }
 

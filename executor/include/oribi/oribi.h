@@ -34,7 +34,11 @@ typedef enum oribi_type {
     ORIBI_I64 = 0x7e,
     ORIBI_F32 = 0x7d,
     ORIBI_F64 = 0x7c,
-    ORIBI_V128 = 0x7b
+    ORIBI_V128 = 0x7b,
+    /* A typed reference, such as `(ref $t)`, has the type of its kind. */
+    ORIBI_FUNCREF = 0x70,
+    ORIBI_EXTERNREF = 0x6f,
+    ORIBI_EXNREF = 0x69
 } oribi_type;
 
 typedef union oribi_slot {
@@ -43,6 +47,9 @@ typedef union oribi_slot {
     float f32;
     double f64;
     uint8_t v128[16];
+    /* 0 is null. An externref is any number of the host's. A funcref or an exnref is an opaque handle that means
+     * nothing once its run has ended. */
+    uint64_t ref;
 } oribi_slot;
 
 typedef struct oribi_value {
@@ -63,7 +70,10 @@ typedef enum oribi_trap_kind {
     ORIBI_TRAP_MEMORY_LIMIT,
     ORIBI_TRAP_DEADLINE,
     ORIBI_TRAP_INTERRUPTED,
-    ORIBI_TRAP_HOST
+    ORIBI_TRAP_HOST,
+    ORIBI_TRAP_NULL_REFERENCE,
+    ORIBI_TRAP_UNCAUGHT_EXCEPTION,
+    ORIBI_TRAP_EXCEPTION_LIMIT
 } oribi_trap_kind;
 
 /* Engines, which any thread may use */
@@ -117,7 +127,8 @@ oribi_status oribi_imports_new(oribi_imports** imports);
 void oribi_imports_delete(oribi_imports* imports);
 
 /* `signature` is the parameters, a colon and the results, a letter each: i and I are i32 and i64, f and F are f32 and
- * f64, and v is v128. So "Ii:i" takes an i64 and an i32, and returns an i32. */
+ * f64, v is v128, and r, e and E are funcref, externref and exnref. So "Ii:i" takes an i64 and an i32, and returns an
+ * i32. A funcref or an exnref that the function returns must be null, or one that it was given in the same run. */
 oribi_status oribi_imports_define(oribi_imports* imports, const char* module, const char* name, const char* signature,
                                   oribi_host_function* function, void* state, oribi_builtin builtin);
 
@@ -142,7 +153,8 @@ typedef enum oribi_rules {
     ORIBI_RULES_ANTELOPE,
     ORIBI_RULES_ANTELOPE_LEGACY,
     ORIBI_RULES_ANTELOPE_LEGACY_PRODUCER,
-    ORIBI_RULES_ANTELOPE_DEPLOYED
+    ORIBI_RULES_ANTELOPE_DEPLOYED,
+    ORIBI_RULES_WASM3
 } oribi_rules;
 
 /* Antelope's wasm_config. */
