@@ -56,3 +56,33 @@ foreach(script ${scripts})
         outside_test(wasm-spec/${name}/${engine} ${script} $<TARGET_FILE:oribi> wast ${script} --engine ${engine})
     endforeach()
 endforeach()
+
+# The suite of WebAssembly 3.0, which a first test converts to JSON.
+set(archive ${shared}/wasm-spec-3.tar.gz)
+set(work ${CMAKE_CURRENT_BINARY_DIR}/wasm3)
+set(scripts)
+file(REMOVE_RECURSE ${work}/wasm-spec-3)
+if(EXISTS ${archive})
+    file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${work})
+    file(GLOB scripts ${work}/wasm-spec-3/*.wast)
+endif()
+outside_test(wasm-spec-3/convert ${archive}
+    ${CMAKE_CURRENT_SOURCE_DIR}/convert_scripts ${shared}/tools/wast_to_json.mjs ${work})
+set_tests_properties(outside/wasm-spec-3/convert PROPERTIES FIXTURES_SETUP wasm-spec-3)
+
+# The lines of the commands that need garbage collection's types.
+set(needs_gc_table_init 2272,2286)
+set(needs_gc_table_init64 2457,2471)
+set(needs_gc_tag 30,38,40,48)
+
+foreach(script ${scripts})
+    cmake_path(GET script STEM name)
+    set(command $<TARGET_FILE:oribi> wast ${work}/json/${name}/${name}.json)
+    if(DEFINED needs_gc_${name})
+        list(PREPEND command ${CMAKE_CURRENT_SOURCE_DIR}/allow_failures ${needs_gc_${name}})
+    endif()
+    foreach(engine aot baseline interpreter tiered)
+        outside_test(wasm-spec-3/${name}/${engine} ${script} ${command} --engine ${engine})
+        set_tests_properties(outside/wasm-spec-3/${name}/${engine} PROPERTIES FIXTURES_REQUIRED wasm-spec-3)
+    endforeach()
+endforeach()
