@@ -5,6 +5,7 @@
 #include <oribi/memory_view.hpp>
 
 #include <atomic>
+#include <stdexcept>
 #include <type_traits>
 
 namespace oribi {
@@ -18,6 +19,20 @@ inline constexpr std::uint64_t max_unchecked_offset = 64 << 20;
 
 /// Address space after the GS base that belongs to the memory: its pages, and then a guard up to here.
 inline constexpr std::uint64_t window_bytes = (std::uint64_t{1} << 32) + max_unchecked_offset + page_size;
+
+/// The most that a 64-bit memory can hold. Code tests an address against this, and leaves the rest to the guard.
+inline constexpr std::uint64_t max_memory_bytes = std::uint64_t{16} << 30;
+inline constexpr std::uint32_t max_memory_pages = max_memory_bytes / page_size;
+
+[[nodiscard]] constexpr std::uint64_t window_bytes_of(bool is_64) {
+    return is_64 ? max_memory_bytes + max_unchecked_offset + page_size : window_bytes;
+}
+
+/// A 64-bit address below this bound, plus the static offset, is in the window. Any other is out of bounds.
+[[nodiscard]] constexpr std::uint64_t address_bound(std::uint64_t offset) {
+    if (offset < max_unchecked_offset) return max_memory_bytes;
+    return offset < max_memory_bytes ? max_memory_bytes - offset : 0;
+}
 
 /// Under the Antelope profile, native code relies on no memory reaching this close to 4 GiB. A run that allows one to
 /// is interpreted.
@@ -51,37 +66,73 @@ struct Import {
 
 struct Table {
     std::uint64_t* elements;  ///< References; 0 is null.
-    std::uint32_t size;
+    std::uint64_t size;
+};
+
+/// GS points to an instance's first memory, and the others are reached from there. None of them ever moves.
+struct Memory {
+    const MemoryView* view;
+    std::int64_t distance;  ///< Of its base from the first one's.
+};
+
+/// Where a function has saved the registers that it must preserve.
+struct SavedRegisters {
+    /// `rbx`, `rbp` and `r12` to `r15`, in that order.
+    static constexpr std::size_t count = 6;
+
+    /// How far below the top of the frame, which is above the return address. 0 if it is not saved.
+    [[nodiscard]] constexpr std::size_t bytes_below_top(std::size_t which) const {
+        return std::size_t{8} * (bits >> 4 * which & 15);
+    }
+    void set(std::size_t which, std::size_t bytes) {
+        bits |= static_cast<std::uint32_t>(bytes / 8 % 16) << 4 * which;
+        if (bytes_below_top(which) != bytes) throw std::logic_error{"a register is not saved at the top of its frame"};
+    }
+
+    std::uint32_t bits = 0;
 };
 
 /// What generated code asks of the runtime. After any call that returns, it tests `*Instance::stop`.
 struct Runtime {
-    /// Leaves guest code with a `TrapKind`, or with 0 for whatever set `stop`. It does not return.
+    /// Leaves guest code with a `TrapKind`, or with 0 for whatever set `stop`. If that is an exception, it goes on at
+    /// the nearest landing instead. It does not return.
     void (*unwind)(Instance*, std::uint32_t trap) noexcept;
     /// Executes an instruction that is rare or long: a `wasm::Op`, its two indexes, and its operands.
+    /// `throw` sets `stop`. `try_table` tries one clause, with its tag and whether it takes the reference: if that
+    /// catches, it clears `stop` and leaves the values in `slots`.
     void (*execute)(Instance*, std::uint32_t op, std::uint32_t index, std::uint32_t second, Slot* slots) noexcept;
     /// Finishes a `call_indirect` whose target has another type index or is in another instance.
     void (*call_reference)(Instance*, const FunctionRef*, std::uint32_t type, Slot* slots) noexcept;
 };
 
 /// The first argument of every function. One `Slot` for each global follows; that of an imported global holds the
-/// address of the real one.
+/// address of the real one. Then, except under Antelope, come the *transfer slots*. They carry what has no register:
+/// several results, the values of an exception, and arguments in a module with tail calls. Whoever is meant reads them
+/// before it calls anything.
 struct alignas(Slot) Instance {
     Runtime runtime;
     const std::atomic<bool>* stop;
     Caller* caller;
     const Import* imports;
-    const MemoryView* memory;
+    const MemoryView* memory;  ///< The first.
+    const Memory* memories;
     const FunctionRef* functions;
     Table* const* tables;
     std::uint32_t depth;  ///< Frames left, stored before a call that may enter another instance.
     std::int32_t fuel;    ///< Baseline code counts its work down in this, and so finds out what is hot.
-    Slot* results;        ///< Where a function leaves its results, if it has several.
     void* owner;          ///< The runtime's own record of this instance.
 
     [[nodiscard]] Slot* globals() noexcept { return reinterpret_cast<Slot*>(this + 1); }
 };
 static_assert(std::is_standard_layout_v<Instance>);
+
+/// After the instance and the depth, this many integers and this many floats or vectors are passed in registers. The
+/// others go on the stack. In a module with tail calls they take the transfer slots in turn, since a function can then
+/// jump to one that has more of them.
+inline constexpr unsigned integer_argument_registers = 5, vector_argument_registers = 8;
+
+/// How far a global's slot is from the instance. The transfer slots start where one more global would be.
+[[nodiscard]] constexpr std::size_t slot_offset(std::size_t global) { return sizeof(Instance) + global * sizeof(Slot); }
 
 /// How the host calls `code`, with `depth` frames left. The image has one for each type of function that escapes.
 using Entry = void (*)(Instance*, std::uint32_t depth, const void* code, Slot* slots);

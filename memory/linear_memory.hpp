@@ -25,7 +25,7 @@ protected:
 /// The memory of an instance that lives on between calls. It only grows, and never moves.
 class LastingMemory final : public LinearMemory {
 public:
-    LastingMemory() { view_.base = window_.base(); }
+    explicit LastingMemory(bool is_64) : window_{is_64} { view_.base = window_.base(); }
 
     void resize(std::uint32_t pages) override {
         window_.resize(pages * page_size);

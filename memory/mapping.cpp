@@ -53,7 +53,8 @@ void Mapping::show(std::size_t offset, std::size_t length, Access access, int fi
         throw_exhausted("map linear memory");
 }
 
-Window::Window() : mapping_{guard_below + layout::window_bytes, Mapping::Access::none, "a linear memory"} {}
+Window::Window(bool is_64)
+    : mapping_{guard_below + layout::window_bytes_of(is_64), Mapping::Access::none, "a linear memory"} {}
 
 void Window::resize(std::uint64_t bytes) {
     if (bytes == accessible_) return;

@@ -46,7 +46,8 @@ private:
 /// Address space for one view of a linear memory. All of it is a guard until pages are made accessible at `base`.
 class Window {
 public:
-    Window();
+    Window() : Window{false} {}
+    explicit Window(bool is_64);
 
     [[nodiscard]] std::byte* base() const noexcept { return mapping_.data() + guard_below; }
     /// Makes exactly the first `bytes` accessible.

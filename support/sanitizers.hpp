@@ -14,13 +14,6 @@
 #include <sanitizer/common_interface_defs.h>
 #endif
 
-/// For a function that leaves by a jump, so that a sanitizer would never see it return.
-#if __has_cpp_attribute(clang::disable_sanitizer_instrumentation)
-#define ORIBI_NEVER_RETURNS [[clang::disable_sanitizer_instrumentation]]
-#else
-#define ORIBI_NEVER_RETURNS
-#endif
-
 namespace oribi {
 
 #if defined(ORIBI_ADDRESS_SANITIZER) || defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)

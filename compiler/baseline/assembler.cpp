@@ -7,23 +7,29 @@ using In = Value::In;
 void Assembler::open_frame(std::size_t frame_bytes) {
     resetSize();
     unwinds_ = {};
-    frame_bytes_ = static_cast<std::uint32_t>((frame_bytes + 7) / 16 * 16 + 8);
-    sub(rsp, frame_bytes_);
+    frame_ = {.bytes = static_cast<std::uint32_t>((frame_bytes + 7) / 16 * 16 + 8)};
+    sub(rsp, frame_.bytes);
 }
 
 void Assembler::close_frame() {
-    add(rsp, frame_bytes_);
-    return_offset_ = position();
+    add(rsp, frame_.bytes);
+    frame_.return_offset = position();
     ret();
 }
 
 void Assembler::close_frame_and_jump(const Xbyak::Reg64& target) {
-    add(rsp, frame_bytes_);
-    return_offset_ = position();
+    add(rsp, frame_.bytes);
+    frame_.return_offset = position();
     jmp(target);
 }
 
-Routine Assembler::finish() {
+void Assembler::close_frame_for_tail_call() {
+    add(rsp, frame_.bytes);
+    frame_.tail_call_offset = position();
+    jmp(ptr[rax]);
+}
+
+Routine Assembler::finish(layout::SavedRegisters saved, std::span<const Frame::Landing> landings) {
     for (std::size_t reason = 0; reason < unwinds_.size(); ++reason) {
         if (!unwinds_[reason].is_awaited()) continue;
         bind(unwinds_[reason]);
@@ -31,7 +37,15 @@ Routine Assembler::finish() {
         mov(esi, reason);
         call(ptr[instance + offsetof(layout::Instance, runtime.unwind)]);
     }
-    return {std::as_bytes(std::span{top_, size_}), frame_bytes_, return_offset_};
+    if (!landings.empty()) nop(alignof(Frame::Landing) - size_ % alignof(Frame::Landing));
+    frame_.saved = saved.bits;
+    frame_.landings_offset = position();
+    frame_.landings = landings.size();
+    for (const auto& [after_call, offset] : landings) {
+        dd(after_call);
+        dd(offset);
+    }
+    return {std::as_bytes(std::span{top_, size_}), frame_};
 }
 
 void Assembler::bind(Label& label) {
@@ -67,10 +81,10 @@ void Assembler::jump_if(Condition condition, Label& label) {
     distance_to(label);
 }
 
-void Assembler::check_stop() {
+void Assembler::jump_if_stopped(Label& label) {
     mov(rcx, ptr[instance + offsetof(layout::Instance, stop)]);
     cmp(byte[rcx], 0);
-    jump_if(Condition::not_equal, unwinds_[0]);
+    jump_if(Condition::not_equal, label);
 }
 
 void Assembler::set_if(Condition condition, const Xbyak::Reg8& to) {

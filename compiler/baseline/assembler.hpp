@@ -105,11 +105,15 @@ public:
     void close_frame();
     /// In place of that, a jump.
     void close_frame_and_jump(const Xbyak::Reg64& target);
-    /// Adds the code of the traps.
-    [[nodiscard]] Routine finish();
+    /// Besides that, the routine's one tail call, through the target in `rax`.
+    void close_frame_for_tail_call();
+    /// Adds the code of the traps, and the table of landings.
+    [[nodiscard]] Routine finish(layout::SavedRegisters saved = {}, std::span<const Frame::Landing> landings = {});
+
+    [[nodiscard]] std::int32_t position() const noexcept { return static_cast<std::int32_t>(size_); }
 
     /// Where the arguments that came on the stack start.
-    [[nodiscard]] std::int64_t incoming() const noexcept { return frame_bytes_ + sizeof(void*); }
+    [[nodiscard]] std::int64_t incoming() const noexcept { return frame_.bytes + sizeof(void*); }
 
     void bind(Label& label);
     void jump(Label& label);
@@ -123,8 +127,11 @@ public:
     }
 
     [[nodiscard]] Label& trap(TrapKind kind) { return unwinds_[static_cast<std::size_t>(kind)]; }
-    /// Leaves guest code if the run has been stopped. It changes `rcx`.
-    void check_stop();
+    /// Unwinds for whatever has stopped the run.
+    [[nodiscard]] Label& stopped() { return unwinds_[0]; }
+    /// Both change `rcx`.
+    void jump_if_stopped(Label& label);
+    void check_stop() { jump_if_stopped(stopped()); }
 
     void set_if(Condition condition, const Xbyak::Reg8& to);
     void move_if(Condition condition, const Xbyak::Reg& to, const Xbyak::Operand& from);
@@ -144,16 +151,14 @@ public:
     void point(const Xbyak::Reg64& to, auto* pointer) { mov(to, reinterpret_cast<std::uintptr_t>(pointer)); }
 
 private:
-    [[nodiscard]] std::int32_t position() const noexcept { return static_cast<std::int32_t>(size_); }
     [[nodiscard]] bool is_near(const Label& label) const noexcept {
         return label.position >= 0 && position() - label.position <= 126;
     }
     void store(const Value& to, const Value& from);
 
     /// By the argument of `Runtime::unwind`.
-    std::array<Label, static_cast<std::size_t>(TrapKind::host) + 1> unwinds_;
-    std::uint32_t frame_bytes_ = 0;
-    std::uint32_t return_offset_ = 0;
+    std::array<Label, static_cast<std::size_t>(TrapKind::null_reference) + 1> unwinds_;
+    Frame frame_{};
 };
 
 }  // namespace oribi::baseline

@@ -42,15 +42,13 @@ void FunctionCompiler::pass_arguments(const FunctionType& type) {
     std::array<Move, ArgumentPlaces::integer_registers.size()> integers;
     std::size_t count = 0;
     bool has_floats = false;
-    ArgumentPlaces places{0};
-    for (const Value& value : values) {
+    for (ArgumentPlaces places{links_->module, 0}; const Value& value : values) {
         const Value place = places.next(value.type);
         if (place.in == Value::In::memory) out_.move(place, value);
         if (place.in == Value::In::gpr) integers[count++] = {place, value};
         has_floats |= place.in == Value::In::xmm;
     }
-    places = ArgumentPlaces{0};
-    for (const Value& value : has_floats ? values : values.first(0))
+    for (ArgumentPlaces places{links_->module, 0}; const Value& value : has_floats ? values : values.first(0))
         if (const Value place = places.next(value.type); place.in == Value::In::xmm) out_.move(place, value);
     move_at_once(out_, std::span{integers}.first(count));
     out_.mov(edi, depth_.address(0));
@@ -58,14 +56,24 @@ void FunctionCompiler::pass_arguments(const FunctionType& type) {
 }
 
 void FunctionCompiler::finish_call(const FunctionType& type) {
+    if (wasm::is_tail_call(row().op)) {
+        out_.inc(edi);  // It gives its own frame back.
+        alive_ = false;
+        return out_.jump(tail_exit_);
+    }
     out_.call(ptr[rax]);
+    if (const std::uint32_t handler = scopes_.back().handler; handler != no_handler) {
+        handlers_[handler].is_reached = true;
+        landings_.push_back({static_cast<std::uint32_t>(out_.position()), handler});
+    }
     mark_ = {};
-    for_each_result(out_, type.results, [&](std::size_t /*position*/, const Value& place) {
+    for (std::size_t i = 0; i < type.results.size(); ++i) {
+        const Value place = result_place(links_->module, type.results, i);
         const Value result =
             type.results.size() == 1 ? stack_.result(place.type) : stack_.slot(place.type, stack_.height());
         out_.move(result, place);
         stack_.push(result);
-    });
+    }
 }
 
 void FunctionCompiler::call() {
@@ -78,7 +86,8 @@ void FunctionCompiler::call() {
 void FunctionCompiler::call_indirect() {
     const std::uint32_t type_index = step_->index;
     const FunctionType& type = links_->module.types[type_index];
-    Label& refused = out_.trap(TrapKind::indirect_call);
+    const bool by_reference = wasm::calls_reference(row().op);
+    Label& refused = out_.trap(by_reference ? TrapKind::null_reference : TrapKind::indirect_call);
     if (antelope()) {
         out_.move(Value::of(ValueType::i32, eax), stack_.pop());
         out_.cmp(eax, links_->table.size());
@@ -92,7 +101,9 @@ void FunctionCompiler::call_indirect() {
         return finish_call(type);
     }
 
-    out_.move(Value::of(ValueType::i64, rax), table_element(step_->second, stack_.pop(), TrapKind::indirect_call));
+    const Value operand = stack_.pop();
+    out_.move(Value::of(ValueType::i64, rax),
+              by_reference ? operand : table_element(step_->second, operand, TrapKind::indirect_call));
     out_.test(rax, rax);
     out_.jump_if(Condition::equal, refused);
     pass_arguments(type);
@@ -108,22 +119,26 @@ void FunctionCompiler::call_indirect() {
     finish_call(type);
 }
 
-void FunctionCompiler::execute_in_runtime(std::size_t operands) {
+void FunctionCompiler::call_execute(Op op, std::uint32_t index, std::uint32_t second) {
+    out_.mov(rdi, instance);
+    out_.mov(esi, static_cast<std::uint32_t>(op));
+    out_.mov(edx, index);
+    out_.mov(ecx, second);
+    out_.call(ptr[instance + offsetof(layout::Instance, runtime.execute)]);
+}
+
+void FunctionCompiler::execute_in_runtime(std::size_t operands, std::optional<ValueType> result) {
     stack_.free_registers(operands);
     for (std::size_t i = operands; i-- > 0;) {
         const Value value = stack_.pop();
         out_.move(Value::at(value.type, rsp, i * sizeof(Slot)), value);
     }
-    out_.mov(rdi, instance);
-    out_.mov(esi, static_cast<std::uint32_t>(row().op));
-    out_.mov(edx, step_->index);
-    out_.mov(ecx, step_->second);
     out_.mov(r8, rsp);
-    out_.call(ptr[instance + offsetof(layout::Instance, runtime.execute)]);
+    call_execute(row().op, step_->index, step_->second);
     out_.check_stop();
     mark_ = {};
-    if (row().op != Op::memory_grow && row().op != Op::table_grow) return;
-    const Value before = stack_.result(ValueType::i32);
+    if (!result) return;
+    const Value before = stack_.result(*result);
     out_.mov(before.gpr(), ptr[rsp]);
     stack_.push(before);
 }

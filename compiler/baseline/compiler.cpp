@@ -3,6 +3,7 @@
 #include "compiler/baseline/function.hpp"
 #include "compiler/baseline/glue.hpp"
 
+#include <algorithm>
 #include <memory>
 
 namespace oribi::baseline {
@@ -27,6 +28,12 @@ Workspace& workspace() {
 
 }  // namespace
 
+std::uint32_t Frame::landing_of(const std::byte* start, std::uint32_t offset) const noexcept {
+    const std::span rows{reinterpret_cast<const Landing*>(start + landings_offset), landings};
+    const auto found = std::ranges::lower_bound(rows, offset + 1, {}, &Landing::after_call);
+    return found != rows.end() && found->after_call == offset + 1 ? found->offset : 0;
+}
+
 bool accepts(const wasm::Module& module) {
     std::uint64_t bytes = 0, values = 0;
     for (const wasm::Body& body : module.bodies) {
@@ -45,15 +52,14 @@ bool accepts(const wasm::Module& module) {
 
 std::size_t largest_frame(const wasm::Module& module) {
     constexpr std::size_t fixed = 20 * sizeof(Slot);  // The resolver's registers are the most.
-    std::size_t widest = 0, largest = 0;
-    for (const FunctionType& type : module.types) widest = std::max({widest, type.params.size(), type.results.size()});
+    std::size_t largest = 0;
     for (std::uint32_t function = module.imported_functions; function < module.functions.size(); ++function) {
         const wasm::Body& body = module.body_of(function);
         const std::size_t locals =
             std::min(module.type_of(function).params.size() + body.local_count(), body.code.size());
         largest = std::max(largest, (locals + body.max_operands) * (body.has_vectors ? 16 : 8));
     }
-    return largest + widest * sizeof(Slot) + fixed;
+    return largest + module.widest_type() * sizeof(Slot) + fixed;
 }
 
 Routine compile(const Links& links, std::uint32_t target) {
@@ -64,7 +70,7 @@ Routine compile(const Links& links, std::uint32_t target) {
 }
 
 Routine compile_entry(const Links& links, std::uint32_t type) {
-    return glue::entry(workspace().assembler, links.module.types[type]);
+    return glue::entry(workspace().assembler, links.module, type);
 }
 
 Routine compile_resolver(const Links& links) { return glue::resolver(workspace().assembler, links); }

@@ -30,11 +30,33 @@ struct Links {
     void (*refuel)(layout::Instance*, std::uint32_t function) noexcept = nullptr;
 };
 
-/// Code that runs at any address. The bytes last until this thread compiles again.
+/// What a routine has on the stack, and where it goes on if a call throws. Offsets are from its start.
+struct Frame {
+    /// The routine ends with a table of these, in ascending order.
+    struct Landing {
+        std::uint32_t after_call;
+        std::uint32_t offset;
+    };
+
+    /// Below the return address.
+    [[nodiscard]] std::uint32_t bytes_at(std::uint32_t offset) const noexcept {
+        return offset == 0 || offset == return_offset || offset == tail_call_offset ? 0 : bytes;
+    }
+    /// For the last byte of a call in the routine at `start`. 0 if it has none.
+    [[nodiscard]] std::uint32_t landing_of(const std::byte* start, std::uint32_t offset) const noexcept;
+
+    std::uint32_t bytes;
+    std::uint32_t return_offset;     ///< Of the one `ret`.
+    std::uint32_t tail_call_offset;  ///< Of the one jump that all its tail calls take, or 0.
+    std::uint32_t saved;             ///< The bits of `layout::SavedRegisters`.
+    std::uint32_t landings_offset;
+    std::uint32_t landings;
+};
+
+/// Code that runs at any address that is a multiple of 4. The bytes last until this thread compiles again.
 struct Routine {
     Bytes bytes;
-    std::uint32_t frame_bytes = 0;    ///< Below the return address, except at the first instruction and the `ret`.
-    std::uint32_t return_offset = 0;  ///< Of that one `ret`.
+    Frame frame{};
 };
 
 /// False for a module whose code would be out of all proportion to its size: one that passes hundreds of values in

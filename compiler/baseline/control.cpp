@@ -35,8 +35,8 @@ void FunctionCompiler::open() {
     const Survey::Block& block = survey_.blocks[step_->index];
     const std::optional<Condition> holds = row().op == Op::if_ ? std::optional{condition()} : std::nullopt;
     stack_.settle_all();
-    Scope& opened =
-        scopes_.emplace_back(Scope{stack_.height() - block.params.size(), block.params, block.results, block.is_loop});
+    Scope& opened = scopes_.emplace_back(Scope{stack_.height() - block.params.size(), block.params, block.results,
+                                               block.is_loop, scopes_.back().handler});
     // Constants among the parameters go to their slots too, where another turn or the `else` finds them.
     for (std::size_t height = opened.height; const Value& value : stack_.top(block.params.size()))
         out_.move(stack_.slot(value.type, height++), value);
@@ -59,6 +59,7 @@ void FunctionCompiler::else_() {
 
 void FunctionCompiler::end() {
     Scope& current = scopes_.back();
+    if (current.handler != scope(1).handler) try_clauses();
     const bool joins = current.label.is_awaited() || current.otherwise.is_awaited();
     if (joins && alive_) carry(current);
     if (joins || !alive_) {
@@ -72,14 +73,15 @@ void FunctionCompiler::end() {
     scopes_.pop_back();
 }
 
+Value FunctionCompiler::place_of_carried(const Scope& target, std::size_t position) const {
+    if (&target == &scopes_.front()) return result_place(links_->module, target.results, position);
+    return stack_.slot(target.carried()[position], target.height + position);
+}
+
+// No value moves up, so in this order none is overwritten before it is read.
 void FunctionCompiler::carry(const Scope& target) {
-    const std::span<const Value> values = stack_.top(target.carried().size());
-    if (&target == &scopes_.front())
-        return for_each_result(out_, target.results,
-                               [&](std::size_t i, const Value& place) { out_.move(place, values[i]); });
-    // No value moves up, so in this order none is overwritten before it is read.
-    for (std::size_t height = target.height; const Value& value : values)
-        out_.move(stack_.slot(value.type, height++), value);
+    for (std::size_t i = 0; const Value& value : stack_.top(target.carried().size()))
+        out_.move(place_of_carried(target, i++), value);
 }
 
 void FunctionCompiler::branch(Scope& target) {
@@ -87,14 +89,24 @@ void FunctionCompiler::branch(Scope& target) {
     out_.jump(target.label);
 }
 
-void FunctionCompiler::branch_if() {
-    const Condition holds = condition();
+void FunctionCompiler::branch_if(Condition holds) {
     Scope& target = scope(step_->index);
     if (target.carried().empty()) return out_.jump_if(holds, target.label);
     Label past;
     out_.jump_if(!holds, past);
     branch(target);
     out_.bind(past);
+}
+
+void FunctionCompiler::test_reference() {
+    const Value reference = stack_.top(1)[0];
+    const Condition is_null = !condition();
+    if (row().op == Op::br_on_null) branch_if(is_null);
+    if (row().op == Op::ref_as_non_null) out_.jump_if(is_null, out_.trap(TrapKind::null_reference));
+    stack_.push(reference);
+    if (row().op != Op::br_on_non_null) return;
+    branch_if(!is_null);
+    stack_.pop();
 }
 
 void FunctionCompiler::branch_table() {

@@ -106,6 +106,18 @@ void FunctionCompiler::min_or_max(const Xbyak::Xmm& a, const Xbyak::Xmm& b) {
     out_.blendvps(a, xmm1);
 }
 
+void FunctionCompiler::multiply_and_add() {
+    const Sse sse{out_, row().params[0]};
+    const Value c = stack_.loaded(stack_.pop()), b = stack_.loaded(stack_.pop()), a = stack_.loaded(stack_.pop());
+    if (row().op == Op::nmadd) {
+        out_.fill(xmm0, sse.signs());
+        out_.xorps(a.xmm(), xmm0);
+    }
+    sse(multiply, a.xmm(), b.xmm());
+    sse(add, a.xmm(), c.xmm());
+    stack_.push(a);
+}
+
 void FunctionCompiler::to_integer() {
     const Sse sse{out_, row().params[0]};
     const bool is_signed = row().is_signed(), saturates = row().op == Op::to_int_sat;

@@ -40,6 +40,9 @@ Routine FunctionCompiler::compile(const Links& links, std::uint32_t function) {
     survey_.read(links.module, function);
     scopes_.assign(1, {0, {}, links.module.type_of(function).results});
     detours_.clear();
+    handlers_.clear();
+    landings_.clear();
+    tail_exit_ = {};
     flags_.reset();
     mark_ = {};
     alive_ = true;
@@ -54,7 +57,15 @@ Routine FunctionCompiler::compile(const Links& links, std::uint32_t function) {
         step();
     }
     leave();
-    return out_.finish();
+    return finish();
+}
+
+Routine FunctionCompiler::finish() {
+    layout::SavedRegisters saved;
+    for (std::size_t i = 0; i < saved_registers_; ++i)
+        saved.set(places_of_preserved[i], out_.incoming() - saved_at_ - 8 * i);
+    for (Frame::Landing& row : landings_) row.offset = handlers_[row.offset].landing.position;
+    return out_.finish(saved, landings_);
 }
 
 // From the stack pointer up: outgoing arguments, the depth, locals, operands, saved registers.
@@ -82,7 +93,7 @@ void FunctionCompiler::enter() {
     for (std::size_t i = 0; i < saved_registers_; ++i) out_.mov(ptr[rsp + saved_at_ + 8 * i], preserved_registers[i]);
 
     arguments_.clear();
-    ArgumentPlaces places{out_.incoming()};
+    ArgumentPlaces places{links_->module, out_.incoming()};
     for (const ValueType type : params.first(used_params)) arguments_.push_back(places.next(type));
     // Those in registers come first, since the others pass through registers.
     for (const bool in_register : {true, false})
@@ -98,11 +109,20 @@ void FunctionCompiler::enter() {
     if (survey_.calls || survey_.steps.size() >= least_steps_for_fuel) burn_fuel(survey_.blocks[1].steps);
 }
 
+void FunctionCompiler::restore_registers() {
+    for (std::size_t i = 0; i < saved_registers_; ++i) out_.mov(preserved_registers[i], ptr[rsp + saved_at_ + 8 * i]);
+}
+
 void FunctionCompiler::leave() {
     if (alive_) carry(scopes_.front());
     out_.bind(scopes_.front().label);
-    for (std::size_t i = 0; i < saved_registers_; ++i) out_.mov(preserved_registers[i], ptr[rsp + saved_at_ + 8 * i]);
+    restore_registers();
     out_.close_frame();
+    if (tail_exit_.is_awaited()) {
+        out_.bind(tail_exit_);
+        restore_registers();
+        out_.close_frame_for_tail_call();
+    }
 
     for (Detour& detour : detours_) {
         out_.bind(detour.start);
@@ -147,11 +167,21 @@ void FunctionCompiler::step() {
     case Op::else_: return else_();
     case Op::end: return end();
     case Op::br: alive_ = false; return branch(scope(step_->index));
-    case Op::br_if: return branch_if();
+    case Op::br_if: return branch_if(condition());
     case Op::br_table: alive_ = false; return branch_table();
     case Op::return_: alive_ = false; return branch(scopes_.front());
-    case Op::call: return call();
-    case Op::call_indirect: return call_indirect();
+    case Op::call:
+    case Op::return_call: return call();
+    case Op::call_indirect:
+    case Op::call_ref:
+    case Op::return_call_indirect:
+    case Op::return_call_ref: return call_indirect();
+    case Op::try_table: return open_try();
+    case Op::throw_:
+    case Op::throw_ref: return throw_();
+    case Op::br_on_null:
+    case Op::br_on_non_null:
+    case Op::ref_as_non_null: return test_reference();
     case Op::drop: stack_.pop(); return;
     case Op::select: return select();
     case Op::local_get: return stack_.push(survey_.locals[step_->index].home);

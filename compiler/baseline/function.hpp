@@ -14,17 +14,28 @@ public:
     [[nodiscard]] Routine compile(const Links& links, std::uint32_t function);
 
 private:
+    static constexpr std::uint32_t no_handler = ~std::uint32_t{0};
+
     /// A block that is open.
     struct Scope {
         std::size_t height;
         wasm::Types params;
         wasm::Types results;
         bool is_loop = false;
+        std::uint32_t handler = no_handler;  ///< That of the innermost `try_table`, which may be this.
         Label label;
         Label otherwise;  ///< Of an `if`.
         Label pad;        ///< Where the current `br_table` moves the values for this block.
 
         [[nodiscard]] wasm::Types carried() const noexcept { return is_loop ? params : results; }
+    };
+
+    /// A `try_table` that has clauses.
+    struct Handler {
+        std::span<const wasm::Catch> clauses;
+        std::uint32_t outer;
+        Label landing;
+        bool is_reached = false;
     };
 
     /// Code after the function's return, for what is rare.
@@ -43,6 +54,8 @@ private:
     // function.cpp: the frame, locals, and the choice of what follows.
     void enter();
     void leave();
+    void restore_registers();
+    [[nodiscard]] Routine finish();
     void burn_fuel(std::uint32_t steps);
     void step();
     void set_local(bool keep);
@@ -58,9 +71,11 @@ private:
     void else_();
     void end();
     [[nodiscard]] Scope& scope(std::uint32_t depth) { return scopes_[scopes_.size() - 1 - depth]; }
+    [[nodiscard]] Value place_of_carried(const Scope& target, std::size_t position) const;
     void carry(const Scope& target);
     void branch(Scope& target);
-    void branch_if();
+    void branch_if(Condition holds);
+    void test_reference();
     void branch_table();
     void select();
 
@@ -69,7 +84,16 @@ private:
     void finish_call(const FunctionType& type);
     void call();
     void call_indirect();
-    void execute_in_runtime(std::size_t operands);
+    /// Its slots are in `r8`.
+    void call_execute(wasm::Op op, std::uint32_t index, std::uint32_t second);
+    void execute_in_runtime(std::size_t operands, std::optional<ValueType> result = std::nullopt);
+
+    // exceptions.cpp
+    [[nodiscard]] Label& landing(std::uint32_t handler);
+    void execute_on_transfer(wasm::Op op, std::uint32_t index, std::uint32_t second);
+    void open_try();
+    void throw_();
+    void try_clauses();
 
     // state.cpp: memory, globals and tables.
     [[nodiscard]] Xbyak::RegExp address(const Value& base);
@@ -95,6 +119,7 @@ private:
     void floating();
     void compare_floats();
     void min_or_max(const Xbyak::Xmm& a, const Xbyak::Xmm& b);
+    void multiply_and_add();
     void to_integer();
     void to_float();
 
@@ -111,6 +136,9 @@ private:
     const Step* step_ = nullptr;
     std::vector<Scope> scopes_;
     std::vector<Detour> detours_;
+    std::vector<Handler> handlers_;
+    std::vector<Frame::Landing> landings_;  ///< Until `finish`, each has a handler in place of its offset.
+    Label tail_exit_;
     std::vector<Value> arguments_;  ///< Where the function finds its own.
     std::size_t saved_registers_ = 0;
     std::int64_t saved_at_ = 0;

@@ -10,23 +10,22 @@ Value slot(const Xbyak::Reg64& slots, std::size_t position, ValueType type) {
 }
 
 /// Calls `visit` with the position and the place of each argument that is in a register, or of each that is not.
-void for_each_argument(const FunctionType& type, std::int64_t start, bool in_register, auto visit) {
-    ArgumentPlaces places{start};
+void for_each_argument(ArgumentPlaces places, const FunctionType& type, bool in_register, auto visit) {
     for (std::size_t i = 0; i < type.params.size(); ++i)
         if (const Value place = places.next(type.params[i]); place.is_register() == in_register) visit(i, place);
 }
 
 /// A function that hands its arguments to the runtime, as slots at the stack pointer.
-Routine call_out(Assembler& out, const FunctionType& type, auto call) {
+Routine call_out(Assembler& out, const wasm::Module& module, const FunctionType& type, auto call) {
     out.open_frame(std::max({type.params.size(), type.results.size(), std::size_t{1}}) * sizeof(Slot));
     for (const bool in_register : {true, false}) {
-        for_each_argument(type, out.incoming(), in_register,
+        for_each_argument({module, out.incoming()}, type, in_register,
                           [&](std::size_t i, const Value& place) { out.move(slot(rsp, i, place.type), place); });
     }
     call();
     out.check_stop();
-    for_each_result(out, type.results,
-                    [&](std::size_t i, const Value& place) { out.move(place, slot(rsp, i, place.type)); });
+    for (std::size_t i = 0; i < type.results.size(); ++i)
+        out.move(result_place(module, type.results, i), slot(rsp, i, type.results[i]));
     out.close_frame();
     return out.finish();
 }
@@ -36,25 +35,26 @@ void publish_depth(Assembler& out) { out.mov(ptr[instance + offsetof(layout::Ins
 }  // namespace
 
 // `oribi_enter` has saved the registers that this changes.
-Routine entry(Assembler& out, const FunctionType& type) {
-    out.open_frame(ArgumentPlaces::stack_bytes(type.params));
+Routine entry(Assembler& out, const wasm::Module& module, std::uint32_t type_index) {
+    const FunctionType& type = module.types[type_index];
+    out.open_frame(ArgumentPlaces::stack_bytes(module, type.params));
     out.mov(instance, rdi);
     out.mov(edi, esi);
     out.mov(r10, rdx);
     out.mov(rbx, rcx);
     out.check_stop();
     for (const bool in_register : {false, true})
-        for_each_argument(type, 0, in_register,
+        for_each_argument({module, 0}, type, in_register,
                           [&](std::size_t i, const Value& place) { out.move(place, slot(rbx, i, place.type)); });
     out.call(r10);
-    for_each_result(out, type.results,
-                    [&](std::size_t i, const Value& place) { out.move(slot(rbx, i, place.type), place); });
+    for (std::size_t i = 0; i < type.results.size(); ++i)
+        out.move(slot(rbx, i, type.results[i]), result_place(module, type.results, i));
     out.close_frame();
     return out.finish();
 }
 
 Routine import(Assembler& out, const wasm::Module& module, std::uint32_t function) {
-    return call_out(out, module.type_of(function), [&] {
+    return call_out(out, module, module.type_of(function), [&] {
         out.sub(edi, 1);
         out.jump_if(Condition::below, out.trap(TrapKind::call_depth));
         if (module.profile != Profile::antelope) publish_depth(out);
@@ -68,7 +68,7 @@ Routine import(Assembler& out, const wasm::Module& module, std::uint32_t functio
 }
 
 Routine foreign_call(Assembler& out, const wasm::Module& module, std::uint32_t type) {
-    return call_out(out, module.types[type], [&] {
+    return call_out(out, module, module.types[type], [&] {
         publish_depth(out);
         out.mov(rdi, instance);
         out.mov(rsi, r10);

@@ -6,7 +6,7 @@
 
 namespace oribi::baseline::glue {
 
-[[nodiscard]] Routine entry(Assembler& out, const FunctionType& type);
+[[nodiscard]] Routine entry(Assembler& out, const wasm::Module& module, std::uint32_t type_index);
 [[nodiscard]] Routine import(Assembler& out, const wasm::Module& module, std::uint32_t function);
 /// It takes the reference in `r10`.
 [[nodiscard]] Routine foreign_call(Assembler& out, const wasm::Module& module, std::uint32_t type);

@@ -15,19 +15,35 @@ constexpr auto cards = -static_cast<std::int64_t>(layout::card_table_bytes);
 
 // It may use `rax` and `rcx`, and leave its result in `rax`.
 Xbyak::RegExp FunctionCompiler::address(const Value& base) {
-    const std::uint64_t offset = step_->index;
-    if (base.in == In::constant && base.immediate() + offset < layout::max_unchecked_offset)
-        return {base.immediate() + offset};
-    if (offset < layout::max_unchecked_offset && base.is_register()) return base.gpr64() + offset;
-    out_.move(Value::of(ValueType::i32, eax), base);
-    if (offset < layout::max_unchecked_offset) return rax + offset;
-    // The guard does not reach this far. The first byte past 4 GiB is in it, and faults just as well.
-    out_.mov(ecx, offset);
-    out_.add(rax, rcx);
-    out_.mov(rcx, std::uint64_t{1} << 32);
-    out_.cmp(rax, rcx);
-    out_.cmova(rax, rcx);
-    return rax;
+    const std::uint32_t memory = step_->index;
+    const std::uint64_t offset = step_->bits;
+    const bool is_guarded = offset < layout::max_unchecked_offset;
+    if (links_->module.is_plain(memory)) {
+        if (base.in == In::constant && base.immediate() + offset < layout::max_unchecked_offset)
+            return {base.immediate() + offset};
+        if (is_guarded && base.is_register()) return base.gpr64() + offset;
+    }
+    out_.move(Value::of(base.type, rax), base);
+    if (base.type == ValueType::i64) {
+        out_.mov(rcx, layout::address_bound(offset));
+        out_.cmp(rax, rcx);
+        out_.jump_if(Condition::above_or_equal, out_.trap(TrapKind::out_of_bounds));
+    }
+    if (!is_guarded) {
+        out_.mov(rcx, offset);
+        out_.add(rax, rcx);
+    }
+    if (!is_guarded && base.type == ValueType::i32) {
+        // The guard does not reach this far. The first byte past 4 GiB is in it, and faults just as well.
+        out_.mov(rcx, std::uint64_t{1} << 32);
+        out_.cmp(rax, rcx);
+        out_.cmova(rax, rcx);
+    }
+    if (memory != 0) {
+        out_.mov(rcx, ptr[instance + offsetof(layout::Instance, memories)]);
+        out_.add(rax, ptr[rcx + memory * sizeof(layout::Memory) + offsetof(layout::Memory, distance)]);
+    }
+    return rax + (is_guarded ? offset : 0);
 }
 
 void FunctionCompiler::load() {
@@ -86,7 +102,7 @@ void FunctionCompiler::mark_card(const Value& base, const Xbyak::RegExp& written
     if (written.getBase().isNone())
         return out_.mov(byte[instance + cards + (written.getDisp() >> MemoryView::card_shift)], 1);
     const std::size_t above = written.getDisp() % layout::card_offset_span;
-    const Mark mark{base.local, static_cast<std::uint32_t>(step_->index - above)};
+    const Mark mark{base.local, static_cast<std::uint32_t>(step_->bits - above)};
     if (mark.local != Value::no_local && mark.local == mark_.local && mark.offset == mark_.offset) return;
     if (mark.local != Value::no_local) mark_ = mark;
     out_.lea(ecx, ptr[written - above]);
@@ -95,8 +111,8 @@ void FunctionCompiler::mark_card(const Value& base, const Xbyak::RegExp& written
 }
 
 Value FunctionCompiler::global() {
-    const ValueType type = held_as(links_->module.globals[step_->index].type);
-    const Value place = Value::at(type, instance, sizeof(layout::Instance) + step_->index * sizeof(Slot));
+    const ValueType type = held_as(links_->module.globals[step_->index].type.kind());
+    const Value place = Value::at(type, instance, layout::slot_offset(step_->index));
     if (step_->index >= links_->module.imported_globals) return place;
     out_.mov(rax, place.address(0));
     return Value::at(type, rax, 0);
@@ -109,8 +125,8 @@ void FunctionCompiler::find_table(std::uint32_t table) {
 
 Value FunctionCompiler::table_element(std::uint32_t table, const Value& index, TrapKind kind) {
     find_table(table);
-    out_.move(Value::of(ValueType::i32, eax), index);
-    out_.cmp(eax, ptr[rdx + offsetof(layout::Table, size)]);
+    out_.move(Value::of(index.type, rax), index);
+    out_.cmp(rax, ptr[rdx + offsetof(layout::Table, size)]);
     out_.jump_if(Condition::above_or_equal, out_.trap(kind));
     out_.shl(rax, 3);
     out_.add(rax, ptr[rdx + offsetof(layout::Table, elements)]);
@@ -124,12 +140,14 @@ void FunctionCompiler::state() {
         stack_.push(result);
     };
     const auto element = [&] { return table_element(step_->index, stack_.pop(), TrapKind::table_out_of_bounds); };
+    const auto in_memory = [&] { return links_->module.memories[step_->index].address; };
+    const auto in_table = [&] { return links_->module.tables[step_->index].size.address; };
     switch (row().op) {
     case Op::global_get:
         // An action's instance does not hold constants.
         if (const wasm::Global& known = links_->module.globals[step_->index];
             links_->module.is_constant_global(step_->index) && known.type != ValueType::v128)
-            return stack_.push(Value::literal(held_as(known.type), known.initial.bits[0]));
+            return stack_.push(Value::literal(held_as(known.type.kind()), known.initial.bits[0]));
         return push_copy(global());
     case Op::global_set: return out_.move(global(), stack_.pop());
     case Op::ref_func:
@@ -137,19 +155,25 @@ void FunctionCompiler::state() {
         out_.add(rax, step_->index * sizeof(layout::FunctionRef));
         return push_copy(Value::of(ValueType::i64, rax));
     case Op::memory_size:
-        out_.mov(rax, ptr[instance + offsetof(layout::Instance, memory)]);
+        if (step_->index == 0) {
+            out_.mov(rax, ptr[instance + offsetof(layout::Instance, memory)]);
+        } else {
+            out_.mov(rax, ptr[instance + offsetof(layout::Instance, memories)]);
+            out_.mov(rax, ptr[rax + step_->index * sizeof(layout::Memory) + offsetof(layout::Memory, view)]);
+        }
         out_.mov(rax, ptr[rax + offsetof(MemoryView, size)]);
         out_.shr(rax, std::countr_zero(page_size));
-        return push_copy(Value::of(ValueType::i32, eax));
+        return push_copy(Value::of(in_memory(), rax));
+    case Op::memory_grow: return execute_in_runtime(1, in_memory());
     case Op::table_size:
         find_table(step_->index);
-        return push_copy(Value::at(ValueType::i32, rdx, offsetof(layout::Table, size)));
+        return push_copy(Value::at(in_table(), rdx, offsetof(layout::Table, size)));
     case Op::table_get: return push_copy(element());
     case Op::table_set: {
         const Value reference = stack_.pop();
         return out_.move(element(), reference);
     }
-    case Op::table_grow: return execute_in_runtime(2);
+    case Op::table_grow: return execute_in_runtime(2, in_table());
     case Op::table_fill: return execute_in_runtime(3);
     default: return execute_in_runtime(row().arity());
     }

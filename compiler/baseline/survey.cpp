@@ -12,6 +12,7 @@ void Survey::read(const wasm::Module& module, std::uint32_t function) {
     steps.clear();
     locals.clear();
     labels.clear();
+    catches.clear();
     open_.clear();
     loops_.clear();
     far_locals_.clear();
@@ -28,7 +29,7 @@ void Survey::read(const wasm::Module& module, std::uint32_t function) {
         const wasm::Instruction& instruction = code.next();
         const Op op = instruction.info->op;
         if (!alive && !dead_code.ends_at(op)) continue;
-        alive = op != Op::unreachable && op != Op::br && op != Op::br_table && op != Op::return_;
+        alive = !wasm::never_goes_on(op);
         ++blocks[loops_.back()].steps;
         note(instruction, steps.emplace_back(Step{instruction.info, instruction.index, instruction.second, 0}));
     }
@@ -50,13 +51,13 @@ void Survey::close() {
 void Survey::note_call(const FunctionType& type) {
     calls = true;
     if (type.params.size() > ArgumentPlaces::integer_registers.size())
-        outgoing_bytes = std::max(outgoing_bytes, ArgumentPlaces::stack_bytes(type.params));
+        outgoing_bytes = std::max(outgoing_bytes, ArgumentPlaces::stack_bytes(*module_, type.params));
 }
 
 Survey::Local& Survey::use(std::uint32_t index, Step& step) {
     std::uint32_t& place = index < near_locals_.size() ? near_locals_[index] : far_locals_[index];
     if (place == 0) {
-        locals.push_back({index, {held_as(module_->local_type(function_, index))}});
+        locals.push_back({index, {held_as(module_->local_type(function_, index).kind())}});
         place = locals.size();
     }
     Local& local = locals[step.index = place - 1];
@@ -66,6 +67,11 @@ Survey::Local& Survey::use(std::uint32_t index, Step& step) {
 
 void Survey::note(const wasm::Instruction& instruction, Step& step) {
     switch (const Op op = instruction.info->op) {
+    case Op::try_table:
+        step.second = instruction.catches.size();
+        step.bits = catches.size();
+        catches.insert(catches.end(), instruction.catches.begin(), instruction.catches.end());
+        [[fallthrough]];
     case Op::block:
     case Op::loop:
     case Op::if_: step.index = blocks.size(); return open(instruction.params, instruction.results, op == Op::loop);
@@ -76,8 +82,6 @@ void Survey::note(const wasm::Instruction& instruction, Step& step) {
         step.bits = labels.size();
         labels.insert(labels.end(), instruction.labels.begin(), instruction.labels.end());
         return;
-    case Op::call: return note_call(module_->type_of(instruction.index));
-    case Op::call_indirect: return note_call(module_->types[instruction.index]);
     case Op::local_get: {
         // A jump past a set lands after the end of a block around it. So while the innermost one is open, it has run.
         Local& local = use(instruction.index, step);
@@ -94,10 +98,12 @@ void Survey::note(const wasm::Instruction& instruction, Step& step) {
                 static_cast<std::uint32_t>(instruction.bits[1] >> 32), instruction.bits[0]};
         return;
     default:
-        if (op > Op::table_set && op <= Op::data_drop) {
+        if (wasm::is_call(op)) {
+            note_call(module_->types[module_->called_type(op, instruction.index)]);
+        } else if (op > Op::table_set && op <= Op::data_drop) {
             outgoing_bytes = std::max(outgoing_bytes, 3 * sizeof(Slot));  // For `Runtime::execute`.
         } else if (op > Op::data_drop) {
-            step.index = instruction.offset;
+            step.bits = instruction.offset;
             step.second = instruction.lane;
         }
     }

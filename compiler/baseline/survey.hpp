@@ -10,11 +10,12 @@ namespace oribi::baseline {
 /// An instruction that can be reached. The fields are those of `wasm::Instruction`, except as noted.
 struct Step {
     const wasm::OpInfo* info;
-    /// A place in `Survey::locals` or `Survey::blocks`, or a static offset.
+    /// A place in `Survey::locals` or `Survey::blocks`.
     std::uint32_t index;
-    /// A lane, or how many labels a `br_table` has.
+    /// A lane, or how many labels a `br_table` has or clauses a `try_table`.
     std::uint32_t second;
-    /// The low bits of a literal, whose high ones are the two fields above; or a place in `Survey::labels`.
+    /// The low bits of a literal, whose high ones are the two fields above; a static offset; or a place in
+    /// `Survey::labels` or `Survey::catches`.
     std::uint64_t bits;
 
     [[nodiscard]] std::uint64_t high_bits() const noexcept { return index | std::uint64_t{second} << 32; }
@@ -46,6 +47,7 @@ public:
     std::vector<Local> locals;
     std::vector<Block> blocks;  ///< The first is never open, and the second is the function's.
     std::vector<std::uint32_t> labels;
+    std::vector<wasm::Catch> catches;
     std::size_t outgoing_bytes = 0;  ///< The most that a call needs at the stack pointer.
     bool calls = false;
 

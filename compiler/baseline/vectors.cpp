@@ -341,6 +341,7 @@ void FunctionCompiler::vector() {
     const Op op = row().op;
     if (wasm::is_float(row().params[0]) && op < Op::shuffle && op != Op::to_int_sat) return floating();
     if (op == Op::pmin || op == Op::pmax) return floating();
+    if (op == Op::madd || op == Op::nmadd) return multiply_and_add();
 
     std::array<Xmm, 3> operands;
     Value scalar;
@@ -366,6 +367,23 @@ void FunctionCompiler::vector() {
         out_.pand(a, c);
         out_.pandn(c, b);
         out_.por(a, c);
+        break;
+    case Op::dot_sat:
+    case Op::dot_add:
+        // `pmaddubsw` would take one operand as unsigned. So the even and the odd bytes are multiplied apart.
+        for (const auto& [even, odd] : {std::pair{xmm0, a}, std::pair{xmm1, b}}) {
+            out_.movaps(even, odd);
+            out_.psllw(even, 8);
+            out_.psraw(even, 8);
+            out_.psraw(odd, 8);
+        }
+        out_.pmullw(xmm0, xmm1);
+        out_.pmullw(a, b);
+        out_.paddsw(a, xmm0);
+        if (op == Op::dot_sat) break;
+        out_.fill(xmm0, in_each_lane(2, 1));
+        out_.pmaddwd(a, xmm0);
+        out_.paddd(a, c);
         break;
     case Op::any_true: out_.ptest(a, a); return conclude(Condition::not_equal);
     case Op::all_true: lanes.test_each(); return conclude(Condition::equal);

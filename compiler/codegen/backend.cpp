@@ -49,6 +49,8 @@ void initialise_llvm() {
         "-tail-dup-succ-size=300",
         // This would replace accesses by others, after they were checked.
         "-lower-interleaved-accesses=false",
+        // Arguments are stored and not pushed, so that a landing finds the stack pointer where the call left it.
+        "-no-x86-call-frame-opt",
         // These take time, and find nothing in what is lowered from wasm.
         "-experimental-debug-variable-locations=false",
         "-disable-mergeicmps",
@@ -65,7 +67,8 @@ std::unique_ptr<llvm::TargetMachine> make_machine(const service::CodeOptions& op
     const llvm::Target* const target = llvm::TargetRegistry::lookupTarget(triple(), error);
     if (target == nullptr) throw std::runtime_error{error};
     llvm::TargetOptions target_options;
-    target_options.TrapUnreachable = true;  // A return address then always lies inside its function.
+    target_options.TrapUnreachable = true;         // A return address then always lies inside its function.
+    target_options.ForceDwarfFrameSection = true;  // In one format, whether or not a function can throw.
     target_options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
     return std::unique_ptr<llvm::TargetMachine>{target->createTargetMachine(
         triple(), "x86-64-v2", options.cpu_features, target_options, llvm::Reloc::PIC_, llvm::CodeModel::Small,

@@ -38,8 +38,8 @@ CallGraph::CallGraph(const wasm::Module& module) : nodes(module.functions.size()
             const wasm::Instruction& instruction = code.next();
             const wasm::Op op = instruction.info->op;
             if (op == wasm::Op::memory_grow) add_once(growing);
-            if (op == wasm::Op::call_indirect) add_once(calling_indirectly);
-            if (op == wasm::Op::call && add_once(nodes[instruction.index].callers))
+            if (wasm::is_call(op) && !wasm::is_direct_call(op)) add_once(calling_indirectly);
+            if (wasm::is_direct_call(op) && add_once(nodes[instruction.index].callers))
                 callees[function].push_back(instruction.index);
         }
     }

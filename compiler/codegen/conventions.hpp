@@ -11,6 +11,9 @@ inline constexpr unsigned gs_address_space = 256;
 /// It becomes null just before code generation.
 inline constexpr char memory_symbol[] = "memory";
 
+/// Named metadata of a unit with a 64-bit memory or a second one. Not every address in it is 32 bits from that global.
+inline constexpr char far_memory_metadata[] = "oribi.far";
+
 /// Metadata on a *probe*: a volatile load that is there only to fault, in place of the plain load or store after it.
 inline constexpr char probe_metadata[] = "oribi.probe";
 

@@ -10,10 +10,12 @@ namespace {
 
 /// What `Runtime::unwind` takes in place of a trap when the reason is already recorded.
 constexpr std::uint32_t stopped = 0;
+/// The same, where the reason may be an exception.
+constexpr std::uint32_t thrown = 0x100;
 
 }  // namespace
 
-Emitter::Emitter(Unit& unit, llvm::Function& function)
+Emitter::Emitter(Unit& unit, llvm::Function& function, wasm::Types params)
     : IRBuilder{function.getContext()},
       unit{unit},
       function{function},
@@ -24,12 +26,7 @@ Emitter::Emitter(Unit& unit, llvm::Function& function)
     SetInsertPoint(variables_);
     CreateBr(body);
     SetInsertPoint(body);
-}
-
-Values Emitter::parameters() const {
-    Values values;
-    for (llvm::Argument& argument : llvm::drop_begin(function.args(), 2)) values.push_back(&argument);
-    return values;
+    receive(params);
 }
 
 llvm::AllocaInst* Emitter::variable(llvm::Type* type, bool zeroed) {
@@ -57,10 +54,13 @@ llvm::BasicBlock* Emitter::unwind_block(std::uint32_t reason) {
     const InsertPointGuard guard{*this};
     SetInsertPoint(block = new_block());
     // Without a call first, LLVM would delete even volatile accesses that lead to an `unreachable`.
-    llvm::CallInst* const call = call_runtime(offsetof(layout::Runtime, unwind), {getInt32(reason)});
+    const std::uint32_t trap = reason == thrown ? stopped : reason;
+    llvm::CallInst* const call = call_runtime(offsetof(layout::Runtime, unwind), {getInt32(trap)});
+    // Inlining into a `try_table` then gives the call a landing.
+    if (reason == thrown && unit.module.has_handlers) call->removeFnAttr(llvm::Attribute::NoUnwind);
     call->setDoesNotReturn();
     call->addFnAttr(llvm::Attribute::Cold);
-    if (reason != stopped) call->addFnAttr(llvm::Attribute::get(Context, trap_attribute));
+    if (trap != stopped) call->addFnAttr(llvm::Attribute::get(Context, trap_attribute));
     CreateUnreachable();
     return block;
 }
@@ -98,9 +98,8 @@ void Emitter::rarely(llvm::Value* condition, llvm::function_ref<void()> then) {
     llvm::IRBuilder<>{last}.CreateBr(GetInsertBlock());
 }
 
-void Emitter::return_(Operands results) {
-    if (results.size() > 1) store_slots(pointer_at(instance(), offsetof(layout::Instance, results)), results);
-    results.size() == 1 ? CreateRet(results[0]) : CreateRetVoid();
+void Emitter::rethrow() {
+    CreateBr(unwind_block(thrown));
     ClearInsertionPoint();
 }
 
@@ -109,22 +108,16 @@ llvm::Value* Emitter::take_frame() {
     return CreateSub(depth, getInt32(1));
 }
 
-Values Emitter::call(llvm::FunctionCallee callee, Operands arguments, wasm::Types results) {
-    Values all{instance(), depth};
-    all.append(arguments.begin(), arguments.end());
-    llvm::CallInst* const call = CreateCall(callee, all);
-    if (const llvm::Function* known = call->getCalledFunction()) call->setCallingConv(known->getCallingConv());
-    call->addParamAttr(0, llvm::Attribute::SwiftSelf);
-    call->setDoesNotThrow();
-    if (results.size() > 1) return from_slots(pointer_at(instance(), offsetof(layout::Instance, results)), results);
-    return call->getType()->isVoidTy() ? Values{} : Values{call};
-}
-
-void Emitter::check_stop() {
+llvm::Value* Emitter::is_stopped() {
     llvm::LoadInst* const stop = read(getInt8Ty(), pointer_at(instance(), offsetof(layout::Instance, stop)));
     stop->setVolatile(true);
+    return CreateIsNotNull(stop);
+}
+
+void Emitter::check_stop(bool may_throw) {
+    llvm::Value* const condition = is_stopped();
     llvm::BasicBlock* const next = new_block();
-    branch_rarely(CreateIsNotNull(stop), unwind_block(stopped), next);
+    branch_rarely(condition, unwind_block(may_throw ? thrown : stopped), next);
     SetInsertPoint(next);
 }
 
@@ -158,6 +151,11 @@ llvm::CallInst* Emitter::call_runtime(std::size_t offset, Operands arguments) {
     return call;
 }
 
+void Emitter::execute(wasm::Op op, std::uint32_t index, std::uint32_t second, llvm::Value* slots) {
+    call_runtime(offsetof(layout::Runtime, execute),
+                 {getInt32(static_cast<std::uint32_t>(op)), getInt32(index), getInt32(second), slots});
+}
+
 llvm::Value* Emitter::at(llvm::Value* base, std::uint64_t offset) {
     return offset == 0 ? base : CreateConstGEP1_64(getInt8Ty(), base, offset);
 }
@@ -178,18 +176,27 @@ llvm::StoreInst* Emitter::write(llvm::Value* value, llvm::Value* pointer, Region
 
 llvm::Value* Emitter::pointer_at(llvm::Value* base, std::uint64_t offset) { return read(getPtrTy(), at(base, offset)); }
 
-llvm::Value* Emitter::memory_bytes() {
-    llvm::Value* const view = pointer_at(instance(), offsetof(layout::Instance, memory));
+llvm::Value* Emitter::memory_record(std::uint32_t memory) {
+    return at(pointer_at(instance(), offsetof(layout::Instance, memories)), memory * sizeof(layout::Memory));
+}
+
+llvm::Value* Emitter::memory_bytes(std::uint32_t memory) {
+    llvm::Value* const view = memory == 0 ? pointer_at(instance(), offsetof(layout::Instance, memory))
+                                          : pointer_at(memory_record(memory), offsetof(layout::Memory, view));
     return read(getInt64Ty(), at(view, offsetof(MemoryView, size)));
 }
 
-llvm::Value* Emitter::pointer(llvm::Value* address, std::uint64_t offset) {
+llvm::Value* Emitter::pointer(llvm::Value* address, std::uint64_t offset, std::uint32_t memory) {
     llvm::Value* index = CreateZExt(address, getInt64Ty());
-    if (offset >= layout::max_unchecked_offset) {
+    if (unit.module.memories[memory].is_64()) {
+        trap_if(CreateICmpUGE(index, getInt64(layout::address_bound(offset))), TrapKind::out_of_bounds);
+    } else if (offset >= layout::max_unchecked_offset) {
         // The guard does not reach this far. The first byte past 4 GiB is in it, and faults just as well.
         index = CreateBinaryIntrinsic(llvm::Intrinsic::umin, CreateAdd(index, getInt64(std::exchange(offset, 0))),
                                       getInt64(std::uint64_t{1} << 32));
     }
+    if (memory != 0)
+        index = CreateAdd(index, read(getInt64Ty(), at(memory_record(memory), offsetof(layout::Memory, distance))));
     return at(CreateGEP(getInt8Ty(), unit.memory(), index), offset);
 }
 
@@ -203,8 +210,8 @@ void Emitter::probe(llvm::Value* first, llvm::Type* type) {
     probe->setMetadata(probe_metadata, llvm::MDNode::get(Context, {}));
 }
 
-llvm::Value* Emitter::load(llvm::Type* type, llvm::Value* address, std::uint64_t offset) {
-    llvm::Value* const first = pointer(address, offset);
+llvm::Value* Emitter::load(llvm::Type* type, llvm::Value* address, std::uint64_t offset, std::uint32_t memory) {
+    llvm::Value* const first = pointer(address, offset, memory);
     if (uses_probes()) probe(first, type);
     llvm::LoadInst* const value = read(type, first, Region::linear);
     value->setVolatile(!uses_probes());
@@ -217,8 +224,8 @@ llvm::Value* Emitter::load(llvm::Type* type, llvm::Value* address, std::uint64_t
     return whole;
 }
 
-void Emitter::store(llvm::Value* value, llvm::Value* address, std::uint64_t offset) {
-    llvm::Value* const first = pointer(address, offset);
+void Emitter::store(llvm::Value* value, llvm::Value* address, std::uint64_t offset, std::uint32_t memory) {
+    llvm::Value* const first = pointer(address, offset, memory);
     if (uses_probes()) probe(first, value->getType());
     write(value, first, Region::linear);
 }

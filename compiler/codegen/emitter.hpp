@@ -13,10 +13,10 @@ using Operands = llvm::ArrayRef<llvm::Value*>;
 /// Builds one LLVM function: an IR builder that also knows traps, the instance and linear memory.
 class Emitter : public llvm::IRBuilder<> {
 public:
-    Emitter(Unit& unit, llvm::Function& function);
+    Emitter(Unit& unit, llvm::Function& function, wasm::Types params);
 
     [[nodiscard]] llvm::Value* instance() const { return function.getArg(0); }
-    [[nodiscard]] Values parameters() const;
+    [[nodiscard]] Values parameters() const { return parameters_; }
     [[nodiscard]] llvm::BasicBlock* new_block() { return llvm::BasicBlock::Create(Context, "", &function); }
     /// A variable in the frame.
     [[nodiscard]] llvm::AllocaInst* variable(llvm::Type* type, bool zeroed);
@@ -24,7 +24,7 @@ public:
     /// An integer as a condition.
     [[nodiscard]] llvm::Value* is_true(llvm::Value* value);
 
-    // Control. After `trap` and `return_` there is no block to emit into.
+    // Control. After `trap`, `return_`, `tail_call` and `rethrow` there is no block to emit into.
     void trap(TrapKind kind);
     void trap_if(llvm::Value* condition, TrapKind kind);
     /// Emits `then`, which must leave the function, for a condition that is rarely true.
@@ -32,45 +32,61 @@ public:
     /// Emits `then` for a condition that is rarely true, and goes on in either case.
     void rarely(llvm::Value* condition, llvm::function_ref<void()> then);
     void return_(Operands results);
+    /// Leaves the function with the exception that has stopped the run.
+    void rethrow();
 
     // Calls.
     /// Traps if no frame is left, and otherwise returns how many are left after this one.
     llvm::Value* take_frame();
     /// Calls guest code or a helper with `depth`. Several results stay in the instance unless their types are given.
     Values call(llvm::FunctionCallee callee, Operands arguments, wasm::Types results = {});
-    /// Unwinds if a host function, the runtime or a deadline has asked for it.
-    void check_stop();
+    /// Returns what `callee` does. The function has no frame during the call: for certain in a module with tail calls,
+    /// and otherwise if LLVM can do that.
+    llvm::CallInst* tail_call(llvm::FunctionCallee callee, Operands arguments);
+    /// True if a host function, the runtime or a deadline has stopped the run.
+    [[nodiscard]] llvm::Value* is_stopped();
+    /// Unwinds if so. It `may_throw` after a call that may have entered another instance.
+    void check_stop(bool may_throw = false);
+    [[nodiscard]] llvm::Value* transfer_slot(std::size_t position);
     /// Puts values into the slots that host calls and the runtime take, with room for `results` of them.
     [[nodiscard]] llvm::Value* to_slots(Operands values, std::size_t results);
     void store_slots(llvm::Value* slots, Operands values);
     [[nodiscard]] Values from_slots(llvm::Value* slots, wasm::Types types);
     /// Calls the member of `layout::Runtime` at `offset`, with the instance first.
     llvm::CallInst* call_runtime(std::size_t offset, Operands arguments);
+    void execute(wasm::Op op, std::uint32_t index, std::uint32_t second, llvm::Value* slots);
 
     // The instance and what it points to.
     [[nodiscard]] llvm::Value* at(llvm::Value* base, std::uint64_t offset);
     [[nodiscard]] llvm::LoadInst* read(llvm::Type* type, llvm::Value* pointer, Region region = Region::runtime);
     llvm::StoreInst* write(llvm::Value* value, llvm::Value* pointer, Region region = Region::runtime);
     [[nodiscard]] llvm::Value* pointer_at(llvm::Value* base, std::uint64_t offset);
-    [[nodiscard]] llvm::Value* memory_bytes();
+    [[nodiscard]] llvm::Value* memory_bytes(std::uint32_t memory = 0);
 
-    // Linear memory. `address` is an i32, or an i64 made of one and less than `layout::max_store_bytes`.
-    [[nodiscard]] llvm::Value* load(llvm::Type* type, llvm::Value* address, std::uint64_t offset);
-    void store(llvm::Value* value, llvm::Value* address, std::uint64_t offset);
+    // Linear memory. `address` has the memory's type, or is an i64 made of an i32 and less than
+    // `layout::max_store_bytes`.
+    [[nodiscard]] llvm::Value* load(llvm::Type* type, llvm::Value* address, std::uint64_t offset,
+                                    std::uint32_t memory = 0);
+    void store(llvm::Value* value, llvm::Value* address, std::uint64_t offset, std::uint32_t memory = 0);
 
     Unit& unit;
     llvm::Function& function;
-    llvm::Value* depth;  ///< Frames left for what this function calls.
+    llvm::Value* depth;                       ///< Frames left for what this function calls.
+    llvm::BasicBlock* landing_pad = nullptr;  ///< Where `call` goes on if the callee throws.
 
 private:
     [[nodiscard]] llvm::BasicBlock* unwind_block(std::uint32_t reason);
     void branch_rarely(llvm::Value* condition, llvm::BasicBlock* rare, llvm::BasicBlock* usual);
-    [[nodiscard]] llvm::Value* pointer(llvm::Value* address, std::uint64_t offset);
+    [[nodiscard]] llvm::Value* pointer(llvm::Value* address, std::uint64_t offset, std::uint32_t memory);
+    [[nodiscard]] llvm::Value* memory_record(std::uint32_t memory);
+    void receive(wasm::Types params);
+    llvm::CallBase* pass(llvm::FunctionCallee callee, Operands arguments, llvm::BasicBlock* pad);
     /// Probes need a profile that discards the state at a trap, and the optimiser to take most of them out again.
     [[nodiscard]] bool uses_probes() const noexcept { return unit.antelope() && unit.options.optimise; }
     void probe(llvm::Value* first, llvm::Type* type);
 
     llvm::BasicBlock* variables_;
+    Values parameters_;
     llvm::SmallDenseMap<std::uint32_t, llvm::BasicBlock*> unwind_blocks_;
 };
 

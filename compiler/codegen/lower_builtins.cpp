@@ -116,7 +116,8 @@ void lower_int128(Emitter& out, Builtin builtin, Operands arguments) {
 }  // namespace
 
 Builtin builtin_of(const Unit& unit, std::uint32_t import) {
-    if (import >= unit.options.builtins.size() || !unit.antelope() || !unit.options.optimise || !unit.module.memory)
+    if (import >= unit.options.builtins.size() || !unit.antelope() || !unit.options.optimise ||
+        unit.module.memories.empty())
         return Builtin::none;
     const Builtin builtin = unit.options.builtins[import];
     return builtin != Builtin::none && unit.module.type_of(import) == signature_of(builtin) ? builtin : Builtin::none;

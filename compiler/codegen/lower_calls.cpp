@@ -14,13 +14,6 @@ FunctionType with_parameter(FunctionType type, ValueType last) {
 
 void publish_depth(Emitter& out) { out.write(out.depth, out.at(out.instance(), offsetof(layout::Instance, depth))); }
 
-/// Returns what `callee` does. The function then has no frame of its own on the stack during the call.
-void tail_call(Emitter& out, llvm::FunctionCallee callee, Operands arguments) {
-    const Values results = out.call(callee, arguments);
-    if (auto* call = llvm::dyn_cast<llvm::CallInst>(&out.GetInsertBlock()->back())) call->setTailCall();
-    out.return_(results);
-}
-
 /// Antelope's table is constant, so an indirect call is a switch over direct ones, which can be inlined.
 void define_dispatch(Emitter& out, std::uint32_t type) {
     const wasm::Module& module = out.unit.module;
@@ -39,7 +32,7 @@ void define_dispatch(Emitter& out, std::uint32_t type) {
         llvm::BasicBlock*& call = calls[*function];
         if (call == nullptr) {
             out.SetInsertPoint(call = out.new_block());
-            tail_call(out, out.unit.function(*function), arguments);
+            out.tail_call(out.unit.function(*function), arguments);
         }
         table->addCase(out.getInt32(slot), call);
     }
@@ -52,50 +45,78 @@ void define_foreign_call(Emitter& out, std::uint32_t type) {
     Value* const slots = out.to_slots(arguments, results.size());
     publish_depth(out);
     out.call_runtime(offsetof(layout::Runtime, call_reference), {reference, out.getInt32(type), slots});
-    out.check_stop();
+    out.check_stop(true);
     out.return_(out.from_slots(slots, results));
 }
 
-/// Calls within the instance directly, and leaves every other case to the runtime.
-void define_table_call(Emitter& out, std::uint32_t type, std::uint32_t table) {
+/// Ends the function with the call of a reference, or of a table's element, which is the last operand. It calls within
+/// the instance directly, and leaves every other case to the runtime.
+void call_reference(Emitter& out, std::uint32_t type, std::optional<std::uint32_t> table, Values operands) {
     const FunctionType& signature = out.unit.module.types[type];
     llvm::Function* const foreign =
         out.unit.helper("call_foreign." + llvm::Twine{type}, with_parameter(signature, ValueType::funcref),
                         [type](Emitter& body) { define_foreign_call(body, type); });
     foreign->addFnAttr(llvm::Attribute::NoInline);
 
-    Values arguments = out.parameters();
-    Value* const element = table_element(out, table, arguments.back(), TrapKind::indirect_call);
-    arguments.back() = out.read(out.getInt64Ty(), element, Region::global);
-    out.trap_if(out.CreateIsNull(arguments.back()), TrapKind::indirect_call);
-    Value* const target = out.CreateIntToPtr(arguments.back(), out.getPtrTy());
+    Value*& reference = operands.back();
+    if (table)
+        reference =
+            out.read(out.getInt64Ty(), table_element(out, *table, reference, TrapKind::indirect_call), Region::global);
+    out.trap_if(out.CreateIsNull(reference), table ? TrapKind::indirect_call : TrapKind::null_reference);
+    Value* const target = out.CreateIntToPtr(reference, out.getPtrTy());
     Value* const owner = out.pointer_at(target, offsetof(layout::FunctionRef, instance));
     Value* const elsewhere = out.CreateICmpNE(owner, out.instance());
     Value* const its_type = out.read(out.getInt32Ty(), out.at(target, offsetof(layout::FunctionRef, type)));
     out.leave_if(out.CreateOr(elsewhere, out.CreateICmpNE(its_type, out.getInt32(type))),
-                 [&] { tail_call(out, foreign, arguments); });
-    tail_call(out, {out.unit.type(signature), out.pointer_at(target, offsetof(layout::FunctionRef, code))},
-              Operands{arguments}.drop_back());
+                 [&] { out.tail_call(foreign, operands); });
+    out.tail_call({out.unit.type(signature), out.pointer_at(target, offsetof(layout::FunctionRef, code))},
+                  Operands{operands}.drop_back());
 }
 
-}  // namespace
+std::optional<std::uint32_t> table_of(const wasm::Instruction& call) {
+    return wasm::calls_reference(call.info->op) ? std::nullopt : std::optional{call.second};
+}
 
-Values lower_call(Emitter& out, std::uint32_t function, Operands arguments) {
+Values call_directly(Emitter& out, std::uint32_t function, Operands arguments) {
     if (builtin_of(out.unit, function) == Builtin::none)
         return out.call(out.unit.function(function), arguments, out.unit.module.type_of(function).results);
     out.take_frame();
     return lower_builtin(out, function, arguments);
 }
 
-Values lower_call_indirect(Emitter& out, const wasm::Instruction& instruction, Operands operands) {
-    const std::uint32_t type = instruction.index, table = instruction.second;
+Values call_indirectly(Emitter& out, std::uint32_t type, std::optional<std::uint32_t> table, Operands operands) {
+    const wasm::Module& module = out.unit.module;
+    const std::string name = table ? "call_indirect." + std::to_string(type) + '.' + std::to_string(*table)
+                                   : "call_ref." + std::to_string(type);
     llvm::Function* const helper = out.unit.helper(
-        "call_indirect." + llvm::Twine{type} + "." + llvm::Twine{table},
-        with_parameter(out.unit.module.types[type], ValueType::i32), [type, table](Emitter& body) {
-            return body.unit.antelope() ? define_dispatch(body, type) : define_table_call(body, type, table);
+        name, with_parameter(module.types[type], table ? module.tables[*table].size.address : ValueType::funcref),
+        [type, table](Emitter& body) {
+            return body.unit.antelope() ? define_dispatch(body, type)
+                                        : call_reference(body, type, table, body.parameters());
         });
     if (out.unit.calls.indirect_calls_may_resize) helper->addFnAttr(may_resize_attribute);
-    return out.call(helper, operands, out.unit.module.types[type].results);
+    return out.call(helper, operands, module.types[type].results);
+}
+
+void lower_tail_call(Emitter& out, const wasm::Instruction& instruction, Operands operands) {
+    // Inlining on either side would keep this function in backtraces, which the other engines have left by then.
+    out.function.addFnAttr(llvm::Attribute::NoInline);
+    Value* const own_depth = std::exchange(out.depth, out.function.getArg(1));
+    if (wasm::is_direct_call(instruction.info->op))
+        out.tail_call(out.unit.function(instruction.index), operands)->setIsNoInline();
+    else
+        call_reference(out, instruction.index, table_of(instruction), Values{operands});
+    out.depth = own_depth;
+}
+
+}  // namespace
+
+Values lower_call(Emitter& out, const wasm::Instruction& instruction, Operands operands) {
+    if (instruction.info->op == wasm::Op::call) return call_directly(out, instruction.index, operands);
+    if (!wasm::is_tail_call(instruction.info->op))
+        return call_indirectly(out, instruction.index, table_of(instruction), operands);
+    lower_tail_call(out, instruction, operands);
+    return {};
 }
 
 Values call_host(Emitter& out, std::uint32_t import, Operands arguments) {
@@ -111,7 +132,7 @@ Values call_host(Emitter& out, std::uint32_t import, Operands arguments) {
     out.CreateCall(llvm::FunctionType::get(out.getVoidTy(), {pointer, pointer, pointer}, false), target,
                    {state, caller, slots})
         ->setDoesNotThrow();
-    out.check_stop();
+    out.check_stop(!out.unit.antelope());
     return out.from_slots(slots, results);
 }
 

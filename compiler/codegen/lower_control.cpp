@@ -31,12 +31,20 @@ private:
         llvm::SmallVector<llvm::PHINode*, 1> values;
     };
 
+    /// The clauses of a `try_table`. Calls reach them through the pad.
+    struct Handler {
+        std::vector<wasm::Catch> clauses;
+        llvm::BasicBlock* pad;
+        llvm::BasicBlock* start;
+    };
+
     struct Block {
         std::size_t height;
         Label end;
         std::optional<Label> head;              ///< Of a loop.
         llvm::BasicBlock* otherwise = nullptr;  ///< Of an `if`, until its `else`.
         Values params;
+        bool has_handler = false;
     };
 
     [[nodiscard]] bool alive() const { return out_.GetInsertBlock() != nullptr; }
@@ -55,7 +63,8 @@ private:
 
     llvm::AllocaInst* variable(std::uint32_t local) {
         llvm::AllocaInst*& variable = locals_[local];
-        if (variable == nullptr) variable = out_.variable(out_.unit.type(module_.local_type(function_, local)), true);
+        if (variable == nullptr)
+            variable = out_.variable(out_.unit.type(module_.local_type(function_, local).kind()), true);
         return variable;
     }
 
@@ -130,8 +139,58 @@ private:
         resume(std::exchange(block.otherwise, nullptr), block.params);
     }
 
+    void try_table(const wasm::Instruction& instruction) {
+        open(instruction.params, instruction.results).has_handler = !instruction.catches.empty();
+        if (instruction.catches.empty()) return;
+        const Handler& handler = handlers_.emplace_back(
+            Handler{{instruction.catches.begin(), instruction.catches.end()}, out_.new_block(), out_.new_block()});
+        out_.landing_pad = handler.pad;
+    }
+
+    /// Hands the exception that has stopped the run to the innermost clauses, or to the caller.
+    void raise() {
+        if (handlers_.empty()) return out_.rethrow();
+        out_.CreateBr(handlers_.back().start);
+        out_.ClearInsertionPoint();
+    }
+
+    void throw_(Op op, std::uint32_t tag) {
+        out_.store_slots(out_.transfer_slot(0), pop(op == Op::throw_ ? module_.payload_of(tag).size() : 1));
+        out_.execute(op, tag, 0, out_.transfer_slot(0));
+        raise();
+    }
+
+    /// To LLVM it is a cleanup that never resumes. Our own unwinder goes there, so the personality is only a name.
+    void fill_pad(const Handler& handler) {
+        out_.function.setPersonalityFn(
+            llvm::cast<llvm::Constant>(out_.unit.ir.getOrInsertFunction("personality", out_.getInt32Ty()).getCallee()));
+        resume(handler.pad, Values{});
+        out_.CreateLandingPad(llvm::StructType::get(out_.getPtrTy(), out_.getInt32Ty()), 0)->setCleanup(true);
+        out_.CreateBr(handler.start);
+    }
+
+    void try_clauses() {
+        const Handler handler = std::move(handlers_.back());
+        handlers_.pop_back();
+        out_.landing_pad = handlers_.empty() ? nullptr : handlers_.back().pad;
+        if (!handler.pad->use_empty() || !handler.start->use_empty()) jump(blocks_.back().end);
+        handler.pad->use_empty() ? (void)handler.pad->eraseFromParent() : fill_pad(handler);
+        if (handler.start->use_empty()) return (void)handler.start->eraseFromParent();
+
+        resume(handler.start, Values{});
+        for (const wasm::Catch& clause : handler.clauses) {
+            Label& target = label(clause.label + 1);
+            out_.execute(Op::try_table, clause.tag, clause.with_reference ? 1 : 0, out_.transfer_slot(0));
+            stack_.append(out_.from_slots(out_.transfer_slot(0), target.types));
+            branch_if(out_.CreateNot(out_.is_stopped()), target);
+            stack_.truncate(blocks_.back().height);
+        }
+        raise();
+    }
+
     void end() {
         Block& block = blocks_.back();
+        if (block.has_handler) try_clauses();
         if (block.otherwise != nullptr) else_();
         if (block.end.block != nullptr) {
             jump(block.end);
@@ -140,10 +199,9 @@ private:
         blocks_.pop_back();
     }
 
-    void branch_if(std::uint32_t depth) {
-        llvm::Value* const condition = out_.is_true(pop());
+    void branch_if(llvm::Value* condition, Label& target) {
         llvm::BasicBlock* const next = out_.new_block();
-        out_.CreateCondBr(condition, edge_to(label(depth)), next);
+        out_.CreateCondBr(condition, edge_to(target), next);
         out_.SetInsertPoint(next);
     }
 
@@ -183,12 +241,22 @@ private:
         case Op::else_: return else_();
         case Op::end: return end();
         case Op::br: return jump(label(index));
-        case Op::br_if: return branch_if(index);
+        case Op::br_if: return branch_if(out_.is_true(pop()), label(index));
         case Op::br_table: return branch_table(instruction);
         case Op::return_: return jump(blocks_.front().end);
-        case Op::call: return stack_.append(lower_call(out_, index, pop(module_.type_of(index).params.size())));
-        case Op::call_indirect:
-            return stack_.append(lower_call_indirect(out_, instruction, pop(module_.types[index].params.size() + 1)));
+        case Op::try_table: return try_table(instruction);
+        case Op::throw_:
+        case Op::throw_ref: return throw_(row.op, index);
+        case Op::br_on_null: {
+            llvm::Value* const reference = pop();
+            branch_if(out_.CreateIsNull(reference), label(index));
+            return push(reference);
+        }
+        case Op::br_on_non_null:
+            branch_if(out_.CreateIsNotNull(stack_.back()), label(index));
+            pop();
+            return;
+        case Op::ref_as_non_null: return out_.trap_if(out_.CreateIsNull(stack_.back()), TrapKind::null_reference);
         case Op::drop: pop(); return;
         case Op::select: {
             const Values operands = pop(3);
@@ -208,6 +276,11 @@ private:
         default: break;
         }
         if (wasm::is_computation(row.op)) return compute(instruction);
+        if (wasm::is_call(row.op)) {
+            const std::size_t params = module_.types[module_.called_type(row.op, index)].params.size();
+            return stack_.append(
+                lower_call(out_, instruction, pop(wasm::is_direct_call(row.op) ? params : params + 1)));
+        }
         const Values operands = pop(row.arity());
         push(wasm::is_access(row.op) ? lower_access(out_, instruction, operands)
                                      : lower_state(out_, instruction, operands));
@@ -218,6 +291,7 @@ private:
     std::uint32_t function_;
     llvm::SmallVector<llvm::Value*, 32> stack_;
     std::vector<Block> blocks_;
+    std::vector<Handler> handlers_;
     wasm::DeadCode dead_code_;
     llvm::DenseMap<std::uint64_t, llvm::AllocaInst*> locals_;
     /// Values since the last join. They spare most loads, and show constants to the builtins.

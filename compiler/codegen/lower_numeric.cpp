@@ -19,6 +19,7 @@ public:
           row_{row},
           a_{operands[0]},
           b_{operands.size() > 1 ? operands[1] : nullptr},
+          c_{operands.size() > 2 ? operands[2] : nullptr},
           type_{a_->getType()},
           result_{out.unit.type(row.result)},
           signed_{row.is_signed()} {}
@@ -193,6 +194,8 @@ private:
         case Op::sub: return arithmetic("sub");
         case Op::mul: return arithmetic("mul");
         case Op::div: return arithmetic("div");
+        case Op::nmadd: a_ = out_.CreateFNeg(a_); [[fallthrough]];
+        case Op::madd: return machine("add" + suffix(row_.result), {arithmetic("mul"), c_});
         case Op::min:
         case Op::max: return min_or_max();
         case Op::pmin: return machine("min" + suffix(row_.result), {b_, a_});
@@ -210,6 +213,7 @@ private:
     const wasm::OpInfo& row_;
     Value* a_;
     Value* b_;
+    Value* c_;
     llvm::Type* type_;
     llvm::Type* result_;
     bool signed_;

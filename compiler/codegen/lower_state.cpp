@@ -9,11 +9,10 @@ using wasm::Op;
 /// Hands an instruction to the runtime.
 Value* execute(Emitter& out, Op op, std::uint32_t index, std::uint32_t second, Operands operands) {
     Value* const slots = out.to_slots(operands, 1);
-    out.call_runtime(offsetof(layout::Runtime, execute),
-                     {out.getInt32(static_cast<std::uint32_t>(op)), out.getInt32(index), out.getInt32(second), slots});
+    out.execute(op, index, second, slots);
     out.check_stop();
     if (op != Op::memory_grow && op != Op::table_grow) return nullptr;
-    return out.from_slots(slots, wasm::only(ValueType::i32))[0];
+    return out.read(operands.back()->getType(), slots);
 }
 
 void bulk(Emitter& out, const wasm::OpInfo& row, Operands operands) {
@@ -27,15 +26,15 @@ void bulk(Emitter& out, const wasm::OpInfo& row, Operands operands) {
 }
 
 Value* global_address(Emitter& out, std::uint32_t index) {
-    const std::uint64_t offset = sizeof(layout::Instance) + index * sizeof(Slot);
+    const std::uint64_t offset = layout::slot_offset(index);
     return index < out.unit.module.imported_globals ? out.pointer_at(out.instance(), offset)
                                                     : out.at(out.instance(), offset);
 }
 
 Value* global_value(Emitter& out, std::uint32_t index) {
     const wasm::Global& global = out.unit.module.globals[index];
-    if (out.unit.module.is_constant_global(index)) return out.constant(global.type, global.initial.bits);
-    return out.read(out.unit.type(global.type), global_address(out, index), Region::global);
+    if (out.unit.module.is_constant_global(index)) return out.constant(global.type.kind(), global.initial.bits);
+    return out.read(out.unit.type(global.type.kind()), global_address(out, index), Region::global);
 }
 
 Value* table_record(Emitter& out, std::uint32_t table) {
@@ -43,16 +42,17 @@ Value* table_record(Emitter& out, std::uint32_t table) {
 }
 
 Value* table_size(Emitter& out, Value* record) {
-    return out.read(out.getInt32Ty(), out.at(record, offsetof(layout::Table, size)));
+    return out.read(out.getInt64Ty(), out.at(record, offsetof(layout::Table, size)));
 }
 
 }  // namespace
 
 Value* table_element(Emitter& out, std::uint32_t table, Value* index, TrapKind kind) {
     Value* const record = table_record(out, table);
+    index = out.CreateZExt(index, out.getInt64Ty());
     out.trap_if(out.CreateICmpUGE(index, table_size(out, record)), kind);
     Value* const elements = out.pointer_at(record, offsetof(layout::Table, elements));
-    return out.CreateGEP(out.getInt64Ty(), elements, out.CreateZExt(index, out.getInt64Ty()));
+    return out.CreateGEP(out.getInt64Ty(), elements, index);
 }
 
 Value* lower_access(Emitter& out, const wasm::Instruction& instruction, Operands operands) {
@@ -62,12 +62,12 @@ Value* lower_access(Emitter& out, const wasm::Instruction& instruction, Operands
     if (row.result == wasm::Shape::none) {
         out.store(row.op == Op::store ? out.CreateTrunc(operands[1], stored)
                                       : out.CreateExtractElement(vector(), instruction.lane),
-                  operands[0], instruction.offset);
+                  operands[0], instruction.offset, instruction.index);
         return nullptr;
     }
 
     llvm::Type* const result = out.unit.type(row.result);
-    Value* value = out.load(stored, operands[0], instruction.offset);
+    Value* value = out.load(stored, operands[0], instruction.offset, instruction.index);
     switch (row.op) {
     case Op::load_splat: value = out.CreateVectorSplat(wasm::lanes_of(row.result), value); break;
     case Op::load_lane: value = out.CreateInsertElement(vector(), value, instruction.lane); break;
@@ -81,21 +81,29 @@ Value* lower_access(Emitter& out, const wasm::Instruction& instruction, Operands
 }
 
 Value* lower_state(Emitter& out, const wasm::Instruction& instruction, Operands operands) {
+    const wasm::Module& module = out.unit.module;
     const std::uint32_t index = instruction.index;
     const auto element = [&] { return table_element(out, index, operands[0], TrapKind::table_out_of_bounds); };
     switch (const Op op = instruction.info->op) {
     case Op::global_get: return global_value(out, index);
     case Op::global_set: out.write(operands[0], global_address(out, index), Region::global); return nullptr;
     case Op::memory_size:
-        return out.CreateTrunc(out.CreateLShr(out.memory_bytes(), std::countr_zero(page_size)), out.getInt32Ty());
+        return out.CreateTrunc(out.CreateLShr(out.memory_bytes(index), std::countr_zero(page_size)),
+                               out.unit.type(module.memories[index].address));
     case Op::memory_copy:
-    case Op::memory_fill: bulk(out, *instruction.info, operands); return nullptr;
-    case Op::memory_grow: return execute(out, op, 0, 0, operands);
+    case Op::memory_fill:
+        if (!module.is_plain(index) || (op == Op::memory_copy && instruction.second != 0))
+            return execute(out, op, index, instruction.second, operands);
+        bulk(out, *instruction.info, operands);
+        return nullptr;
+    case Op::memory_grow: return execute(out, op, index, 0, operands);
     case Op::ref_func: {
         Value* const functions = out.pointer_at(out.instance(), offsetof(layout::Instance, functions));
         return out.CreatePtrToInt(out.at(functions, index * sizeof(layout::FunctionRef)), out.getInt64Ty());
     }
-    case Op::table_size: return table_size(out, table_record(out, index));
+    case Op::table_size:
+        return out.CreateTrunc(table_size(out, table_record(out, index)),
+                               out.unit.type(module.tables[index].size.address));
     case Op::table_get: return out.read(out.getInt64Ty(), element(), Region::global);
     case Op::table_set: out.write(operands[1], element(), Region::global); return nullptr;
     default: return execute(out, op, index, instruction.second, operands);

@@ -76,6 +76,20 @@ llvm::Value* lower_vector(Emitter& out, const wasm::Instruction& instruction, Op
         return out.CreateAdd(even, widened(a, llvm::createStrideMask(1, 2, lanes)));
     }
     case Op::dot: return x86(Intrinsic::x86_sse2_pmadd_wd, a, b);
+    case Op::dot_sat:
+    case Op::dot_add: {
+        // `pmaddubsw` would take one operand as unsigned. So the even and the odd bytes are multiplied apart.
+        llvm::Type* const words = out.unit.type(wasm::Shape::i16x8);
+        const auto products = [&](unsigned first) {
+            const auto mask = llvm::createStrideMask(first, 2, 8);
+            Value* const left = out.CreateSExt(out.CreateShuffleVector(a, mask), words);
+            return out.CreateMul(left, out.CreateSExt(out.CreateShuffleVector(b, mask), words));
+        };
+        Value* const even = products(0);
+        Value* const pairs = out.CreateBinaryIntrinsic(Intrinsic::sadd_sat, even, products(1));
+        if (row.op == Op::dot_sat) return pairs;
+        return out.CreateAdd(x86(Intrinsic::x86_sse2_pmadd_wd, pairs, llvm::ConstantInt::get(words, 1)), operands[2]);
+    }
     default: return nullptr;
     }
 }

@@ -1,6 +1,7 @@
 #include "compiler/codegen/object_loader.hpp"
 
 #include "compiler/codegen/conventions.hpp"
+#include "compiler/codegen/unwind_tables.hpp"
 
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
@@ -40,16 +41,20 @@ public:
             for (const llvm::object::ELFSectionRef section : object_.sections())
                 if ((section.getFlags() & llvm::ELF::SHF_ALLOC) != 0 && section.isText() == text) place(section);
         for (const llvm::object::SectionRef section : object_.sections()) relocate(section);
+        for (const llvm::object::SectionRef section : object_.sections()) find_handlers(section);
         for (const llvm::object::ELFSymbolRef symbol : object_.symbols()) record(symbol);
 
         const auto debug = llvm::DWARFContext::create(object_);
         for (const llvm::dwarf::FrameEntry& entry : take(debug->getDebugFrame())->entries())
-            if (const auto* function = llvm::dyn_cast<llvm::dwarf::FDE>(&entry)) record_frames(*function);
+            if (const auto* function = llvm::dyn_cast<llvm::dwarf::FDE>(&entry))
+                record_frames(image_, *function, can_throw_);
         for (const auto& unit : debug->compile_units())
             for (const llvm::DWARFDie function : unit->getUnitDIE(false).children()) record_inlined(function, 0);
 
         std::ranges::sort(image_.symbols, {}, &Image::Symbol::offset);
         std::ranges::sort(image_.calls, {}, &Image::Call::offset);
+        std::ranges::sort(image_.saves, {}, &Image::Saves::offset);
+        std::ranges::sort(image_.handlers, {}, &Image::Handler::offset);
         std::ranges::sort(image_.frames, {}, [](const auto& row) { return std::pair{row.offset, row.size}; });
         std::ranges::sort(image_.inlined, {}, [](const auto& row) { return std::pair{row.offset, row.depth}; });
         return std::move(image_);
@@ -58,6 +63,8 @@ public:
 private:
     void place(const llvm::object::ELFSectionRef& section) {
         const llvm::StringRef name = take(section.getName());
+        // These are for the system's unwinder, which never sees guest code.
+        if (name == ".eh_frame" || name == ".gcc_except_table" || name.starts_with(".data.DW.ref.")) return;
         if ((name != ".text" && !name.starts_with(".rodata")) || section.getAlignment() > Image::alignment)
             throw std::logic_error{"unexpected section " + name.str()};
         const std::size_t offset = llvm::alignTo(image_.code.size(), section.getAlignment());
@@ -104,23 +111,19 @@ private:
         image_.symbols.push_back(record);
     }
 
-    void record_frames(const llvm::dwarf::FDE& function) {
-        using namespace llvm::dwarf;
-        Image::FrameSize row{narrow(function.getInitialLocation()), sizeof(void*)};
-        image_.frames.push_back(row);
-        for (const auto& instruction : function.cfis()) {
-            switch (instruction.Opcode) {
-            case DW_CFA_advance_loc:
-            case DW_CFA_advance_loc1:
-            case DW_CFA_advance_loc2:
-            case DW_CFA_advance_loc4: row.offset += narrow(instruction.Ops[0]); break;
-            case DW_CFA_def_cfa:
-            case DW_CFA_def_cfa_offset:
-                row.size = narrow(instruction.Ops.back());
-                image_.frames.push_back(row);
-                break;
-            default: break;
-            }
+    /// In `.eh_frame`, a function's entry points to its code, and then to its table of call sites if it has one.
+    void find_handlers(const llvm::object::SectionRef& relocations) {
+        const auto target = take(relocations.getRelocatedSection());
+        if (target == object_.section_end() || take(target->getName()) != ".eh_frame") return;
+        can_throw_ = true;
+        for (std::uint32_t function = 0; const llvm::object::ELFRelocationRef relocation : relocations.relocations()) {
+            const llvm::object::SymbolRef symbol = *relocation.getSymbol();
+            const auto section = take(symbol.getSection());
+            if (section == object_.section_end()) continue;
+            const std::uint64_t offset = take(symbol.getValue()) + take(relocation.getAddend());
+            if (section->isText()) function = narrow(offset);
+            if (take(section->getName()) == ".gcc_except_table")
+                record_handlers(image_, function, take(section->getContents()).substr(offset));
         }
     }
 
@@ -139,6 +142,7 @@ private:
     const llvm::object::ObjectFile& object_;
     std::uint32_t imported_functions_;
     std::map<std::uint64_t, std::uint64_t> offsets_;  ///< In the image, by section index.
+    bool can_throw_ = false;
     Image image_;
 };
 

@@ -42,6 +42,9 @@ Unit::Unit(const Source& source, service::FunctionRange range, llvm::Module& ir)
                                         gs_address_space};
     });
 
+    if (module.memories.size() > 1 || (!module.memories.empty() && !module.is_plain(0)))
+        ir.getOrInsertNamedMetadata(far_memory_metadata);
+
     llvm::MDBuilder metadata{context};
     llvm::MDNode* const root = metadata.createTBAARoot("regions");
     for (std::size_t region = 0; region < tags_.size(); ++region) {
@@ -69,33 +72,25 @@ llvm::Type* Unit::type(ValueType type) const {
     }
 }
 
-llvm::FunctionType* Unit::type(const FunctionType& type) const {
-    llvm::LLVMContext& context = ir.getContext();
-    llvm::SmallVector<llvm::Type*> params{llvm::PointerType::getUnqual(context), this->type(ValueType::i32)};
-    for (const ValueType param : type.params) params.push_back(this->type(param));
-    // Several results go through `Instance::results`. Which registers LLVM would use for them is not specified.
-    return llvm::FunctionType::get(
-        type.results.size() == 1 ? this->type(type.results[0]) : llvm::Type::getVoidTy(context), params, false);
-}
-
 bool Unit::in_range(std::uint32_t function) const noexcept {
     return function >= module.imported_functions + range_.first && function < module.imported_functions + range_.end;
 }
 
 bool Unit::is_copied(std::uint32_t function) const {
-    return options.optimise && module.body_of(function).code.size() <= max_copied_bytes;
+    const wasm::Body& body = module.body_of(function);
+    return options.optimise && body.code.size() <= max_copied_bytes && !body.has_tail_calls;
 }
 
 llvm::Function* Unit::declare(const llvm::Twine& name, const FunctionType& signature) {
     auto* function = llvm::Function::Create(type(signature), llvm::GlobalValue::ExternalLinkage, name, ir);
     function->setDSOLocal(true);
-    function->setDoesNotThrow();
+    if (!module.has_handlers) function->setDoesNotThrow();
     // This pins the instance to a register that calls preserve, so passing it on costs nothing.
     function->addParamAttr(0, llvm::Attribute::SwiftSelf);
     return function;
 }
 
-void Unit::define(llvm::Function* function, std::function<void(Emitter&)> emit) {
+void Unit::define(llvm::Function* function, std::vector<ValueType> params, std::function<void(Emitter&)> emit) {
     function->addFnAttr("no-builtins");       // `memcpy` knows nothing of GS.
     function->addFnAttr("no-realign-stack");  // A frame's size is then fixed, and backtraces need no frame pointer.
     function->setSection(".text");            // Cold functions too, so that there is one section of code.
@@ -105,7 +100,7 @@ void Unit::define(llvm::Function* function, std::function<void(Emitter&)> emit) 
     function->setSubprogram(debug_.createFunction(debug_file_, function->getName(), "", debug_file_, 1,
                                                   debug_.createSubroutineType({}), 1, llvm::DINode::FlagZero,
                                                   llvm::DISubprogram::SPFlagDefinition));
-    pending_.push_back({function, std::move(emit)});
+    pending_.push_back({function, std::move(params), std::move(emit)});
 }
 
 llvm::Function* Unit::function(std::uint32_t index) {
@@ -118,10 +113,10 @@ llvm::Function* Unit::function(std::uint32_t index) {
         // Each unit has its own way to the host. References name the first unit's.
         if (range_.first != 0 || !module.functions[index].escapes)
             function->setLinkage(llvm::GlobalValue::InternalLinkage);
-        define(function, [index](Emitter& out) { define_import(out, index); });
+        define(function, module.type_of(index).params, [index](Emitter& out) { define_import(out, index); });
     } else if (in_range(index) || is_copied(index)) {
         if (!in_range(index)) function->setLinkage(llvm::GlobalValue::AvailableExternallyLinkage);
-        define(function, [index](Emitter& out) { lower_body(out, index); });
+        define(function, module.type_of(index).params, [index](Emitter& out) { lower_body(out, index); });
     }
     return function;
 }
@@ -131,7 +126,7 @@ llvm::Function* Unit::helper(const llvm::Twine& name, const FunctionType& signat
     if (llvm::Function* known = ir.getFunction(name.str())) return known;
     llvm::Function* function = declare(name, signature);
     function->setLinkage(llvm::GlobalValue::InternalLinkage);
-    define(function, std::move(emit));
+    define(function, signature.params, std::move(emit));
     return function;
 }
 
@@ -147,10 +142,11 @@ void Unit::define_entries() {
         if (entry.kind == ExternKind::function) types.insert(module.functions[entry.index].type);
     if (module.start) types.insert(module.functions[*module.start].type);
 
+    const FunctionType code_and_slots{{ValueType::i64, ValueType::i64}, {}};
     for (const std::uint32_t signature : types) {
-        llvm::Function* entry = declare(entry_prefix + llvm::Twine{signature}, {{ValueType::i64, ValueType::i64}, {}});
+        llvm::Function* entry = declare(entry_prefix + llvm::Twine{signature}, code_and_slots);
         entry->removeParamAttr(0, llvm::Attribute::SwiftSelf);
-        define(entry, [signature](Emitter& out) { define_entry(out, signature); });
+        define(entry, code_and_slots.params, [signature](Emitter& out) { define_entry(out, signature); });
     }
 }
 
@@ -159,7 +155,7 @@ void Unit::lower() {
         if (calls.nodes[index].reachable) (void)function(index);
     if (range_.first == 0) define_entries();
     for (; !pending_.empty(); pending_.pop_front()) {
-        Emitter out{*this, *pending_.front().function};
+        Emitter out{*this, *pending_.front().function, pending_.front().params};
         pending_.front().emit(out);
     }
     debug_.finalize();

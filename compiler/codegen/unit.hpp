@@ -40,7 +40,7 @@ public:
 
     [[nodiscard]] llvm::Type* type(ValueType type) const;
     [[nodiscard]] llvm::Type* type(wasm::Shape shape) const;
-    /// Guest functions take the instance, the frames left, and then their parameters.
+    /// Guest functions take the instance, the frames left, and then their parameters. See emitter_calls.cpp.
     [[nodiscard]] llvm::FunctionType* type(const FunctionType& type) const;
 
     [[nodiscard]] llvm::Function* function(std::uint32_t index);
@@ -55,13 +55,14 @@ public:
 private:
     struct Pending {
         llvm::Function* function;
+        std::vector<ValueType> params;
         std::function<void(Emitter&)> emit;
     };
 
     [[nodiscard]] bool in_range(std::uint32_t function) const noexcept;
     [[nodiscard]] bool is_copied(std::uint32_t function) const;
     llvm::Function* declare(const llvm::Twine& name, const FunctionType& signature);
-    void define(llvm::Function* function, std::function<void(Emitter&)> emit);
+    void define(llvm::Function* function, std::vector<ValueType> params, std::function<void(Emitter&)> emit);
     void define_entries();
 
     service::FunctionRange range_;

@@ -48,12 +48,28 @@ struct Image {
         std::uint32_t depth;  ///< 0 if inlined straight into the symbol.
     };
 
+    /// The function at `offset` saves registers as these `layout::SavedRegisters` say.
+    struct Saves {
+        std::uint32_t offset;
+        std::uint32_t registers;
+    };
+
+    /// What a call in the `size` bytes from `offset` throws is tried at the landing.
+    struct Handler {
+        std::uint32_t offset;
+        std::uint32_t size;
+        std::int32_t landing;  ///< From `offset`.
+    };
+
     std::vector<std::byte> code;
     // Each ascends by offset.
     std::vector<Symbol> symbols;
     std::vector<Call> calls;
     std::vector<FrameSize> frames;
     std::vector<Inlined> inlined;
+    // Empty unless the module has handlers.
+    std::vector<Saves> saves;
+    std::vector<Handler> handlers;
 };
 
 }  // namespace oribi::service

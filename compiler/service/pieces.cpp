@@ -44,6 +44,8 @@ void append(Image& image, const Image& piece) {
     append_rows(image.calls, piece.calls, base);
     append_rows(image.frames, piece.frames, base);
     append_rows(image.inlined, piece.inlined, base);
+    append_rows(image.saves, piece.saves, base);
+    append_rows(image.handlers, piece.handlers, base);
 }
 
 void resolve_calls(Image& image) {
@@ -88,6 +90,11 @@ void check(const Image& image) {
     check_rows(image, image.calls, "calls", [](const auto& /*call*/) { return sizeof(std::uint32_t); });
     check_rows(image, image.frames, "frames", [](const auto& /*frame*/) { return 0U; });
     check_rows(image, image.inlined, "inlined ranges", [](const auto& inlined) { return inlined.size; });
+    check_rows(image, image.saves, "saved registers", [](const auto& /*saves*/) { return 0U; });
+    check_rows(image, image.handlers, "handlers", [](const auto& handler) { return handler.size; });
+    for (const Image::Handler& handler : image.handlers)
+        if (std::uint64_t{handler.offset} + handler.landing >= image.code.size())
+            throw FormatError{"the image has a landing outside its code"};
     for (const Image::Symbol& symbol : image.symbols)
         if (symbol.kind > Image::SymbolKind::helper) throw FormatError{"the image has an unknown kind of symbol"};
 }

@@ -2,5 +2,6 @@ add_library(oribi_wasm_api INTERFACE)
 target_include_directories(oribi_wasm_api INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(oribi_wasm_api INTERFACE oribi_support_api)
 
-oribi_library(oribi_wasm decoder.cpp dialect.cpp instruction.cpp module.cpp names.cpp reader.cpp validator.cpp)
+oribi_library(oribi_wasm
+    constants.cpp decoder.cpp dialect.cpp instruction.cpp module.cpp names.cpp reader.cpp validator.cpp)
 target_link_libraries(oribi_wasm PUBLIC oribi_wasm_api)

@@ -1,5 +1,5 @@
 // The sections of the binary format.
-#include "compiler/wasm/instruction.hpp"
+#include "compiler/wasm/constants.hpp"
 #include "compiler/wasm/module.hpp"
 #include "compiler/wasm/validator.hpp"
 
@@ -16,9 +16,16 @@ enum class Section : std::uint8_t {
 };
 // clang-format on
 
-/// Sections come in the order of their ids, except that the data count precedes the code.
+/// Sections come in the order of their ids, except that the tags precede the globals, and the data count the code.
 constexpr unsigned rank_of(Section id) {
+    if (id == Section::tag) return 2 * static_cast<unsigned>(Section::global) - 1;
     return id == Section::data_count ? 2 * static_cast<unsigned>(Section::code) - 1 : 2 * static_cast<unsigned>(id);
+}
+
+std::vector<ValueType> kinds_of(const std::vector<Type>& types) {
+    std::vector<ValueType> kinds(types.size());
+    std::ranges::transform(types, kinds.begin(), &Type::kind);
+    return kinds;
 }
 
 class Decoder {
@@ -34,7 +41,7 @@ public:
         preamble(in);
         for (unsigned last_rank = 0; !in.done();) {
             const auto id = static_cast<Section>(in.byte());
-            if (id == Section::tag) Dialect::refuse(in, Feature::exceptions);
+            if (id == Section::tag) dialect_.require(in, Feature::exceptions);
             if (id > Section::tag) in.malformed("unknown section id");
             if (id != Section::custom && rank_of(id) <= last_rank)
                 in.malformed("a section is repeated or out of order");
@@ -78,6 +85,7 @@ private:
         case Section::function: return each("functions", dialect_.functions, &Decoder::function);
         case Section::table: return each("tables", elements, &Decoder::table);
         case Section::memory: return each("memories", elements, &Decoder::memory);
+        case Section::tag: return each("tags", elements, &Decoder::tag);
         case Section::global: return each("globals", elements, &Decoder::global);
         case Section::export_: return each("exports", elements, &Decoder::export_);
         case Section::start: return start(in);
@@ -119,11 +127,15 @@ private:
         return name;
     }
 
-    std::vector<ValueType> value_types(Reader& in) const {
+    Type value_type(Reader& in) const { return dialect_.value_type(in, module_.canonical_types); }
+    Type reference_type(Reader& in) const { return dialect_.reference_type(in, module_.canonical_types); }
+    Initializer initializer(Reader& in, Type expected) { return read_constant(module_, dialect_, in, expected); }
+
+    std::vector<Type> value_types(Reader& in) const {
         const std::uint32_t count = in.count();
         Dialect::limit(in, "values in a function type", count, dialect_.signature_types);
-        std::vector<ValueType> types(count);
-        for (ValueType& type : types) type = dialect_.value_type(in);
+        std::vector<Type> types(count);
+        for (Type& type : types) type = value_type(in);
         return types;
     }
 
@@ -132,25 +144,30 @@ private:
         if ((form >= 0x4e && form <= 0x50) || form == 0x5e || form == 0x5f)
             Dialect::refuse(in, Feature::garbage_collection);
         if (form != 0x60) in.malformed("unknown form of type");
-        FunctionType type;
+        // Two types that name themselves in the same places are equal.
+        std::uint32_t& canonical = module_.canonical_types.emplace_back(Type::self);
+        Signature type;
         type.params = value_types(in);
         // Antelope reads the number of results as one byte.
         if (in.peek() > 1) dialect_.require(in, Feature::multi_value);
         type.results = value_types(in);
-        module_.canonical_types.push_back(first_index_.try_emplace(type, module_.types.size()).first->second);
-        module_.types.push_back(std::move(type));
+        canonical = first_index_.try_emplace(type, module_.types.size()).first->second;
+        type.renumber([&](std::uint32_t named) { return named == Type::self ? canonical : named; });
+        module_.types.push_back({kinds_of(type.params), kinds_of(type.results)});
+        module_.signatures.push_back(std::move(type));
     }
 
-    static ExternKind extern_kind(Reader& in) {
+    ExternKind extern_kind(Reader& in) const {
         const std::uint8_t kind = in.byte();
-        if (kind == 4) Dialect::refuse(in, Feature::exceptions);
+        if (kind == 4) dialect_.require(in, Feature::exceptions);
         if (kind > 4) in.malformed("unknown kind of import or export");
         return static_cast<ExternKind>(kind);
     }
 
     void import(Reader& in) {
         Import entry{symbol(in), symbol(in), extern_kind(in), 0};
-        if (entry.kind != ExternKind::function && !dialect_.wasm2) in.refuse("a contract can import only functions");
+        if (entry.kind != ExternKind::function && dialect_.imports_only_functions)
+            in.refuse("a contract can import only functions");
         switch (entry.kind) {
         case ExternKind::function:
             entry.index = module_.imported_functions++;
@@ -161,7 +178,14 @@ private:
             entry.index = module_.imported_tables++;
             table_type(in);
             break;
-        case ExternKind::memory: memory(in); break;
+        case ExternKind::memory:
+            entry.index = module_.imported_memories++;
+            memory(in);
+            break;
+        case ExternKind::tag:
+            entry.index = module_.imported_tags++;
+            tag(in);
+            break;
         case ExternKind::global:
             entry.index = module_.imported_globals++;
             module_.globals.push_back(global_type(in));
@@ -175,36 +199,58 @@ private:
     }
 
     Size size(Reader& in) const {
-        const std::uint32_t flags = dialect_.lax_encodings ? in.u32() & 1 : in.byte();
-        if (flags > 7) in.malformed("unknown limits flag");
-        if (flags > 1) Dialect::refuse(in, flags > 3 ? Feature::memory64 : Feature::threads);
-        Size size{in.u32()};
-        if (flags == 1) size.maximum = in.u32();
+        constexpr std::uint32_t bounded = 1, shared = 2, wide = 4;
+        const std::uint32_t flags = dialect_.lax_encodings ? in.u32() & bounded : in.byte();
+        if (flags > (bounded | shared | wide)) in.malformed("unknown limits flag");
+        if ((flags & wide) != 0) dialect_.require(in, Feature::memory64);
+        if ((flags & shared) != 0) Dialect::refuse(in, Feature::threads);
+        const auto number = [&] { return dialect_.has(Feature::memory64) ? in.u64() : in.u32(); };
+        Size size{.initial = number(), .address = (flags & wide) != 0 ? ValueType::i64 : ValueType::i32};
+        if ((flags & bounded) != 0) size.maximum = number();
         if (size.initial > size.maximum.value_or(size.initial)) in.invalid("the initial size is above the maximum");
         return size;
     }
 
     void table_type(Reader& in) {
         if (!module_.tables.empty()) dialect_.require(in, Feature::reference_types);
-        module_.tables.push_back({dialect_.reference_type(in), size(in)});
+        const Size& elements = module_.tables.emplace_back(Table{reference_type(in), size(in)}).size;
+        if (!elements.is_64() && elements.maximum.value_or(elements.initial) >> 32 != 0)
+            in.invalid("a table with 32-bit indexes has fewer than 2^32 elements");
     }
 
     void table(Reader& in) {
+        const bool has_initializer = in.peek() == 0x40 && dialect_.has(Feature::function_references);
+        if (has_initializer && in.bytes(2)[1] != std::byte{0}) in.malformed("unknown form of table");
         table_type(in);
-        table_elements_ += module_.tables.back().size.initial;
+        Table& table = module_.tables.back();
+        if (has_initializer)
+            table.initial = initializer(in, table.type);
+        else if (!table.type.has_default())
+            in.invalid("type mismatch: a table of non-null references needs an initial value");
+        table_elements_ += table.size.initial;
         Dialect::limit(in, "table elements", table_elements_, dialect_.table_elements, Limit::table_elements);
     }
 
     void memory(Reader& in) {
-        if (module_.memory) Dialect::refuse(in, Feature::multi_memory);
+        if (!module_.memories.empty()) dialect_.require(in, Feature::multi_memory);
+        Dialect::limit(in, "memories", module_.memories.size() + 1, max_memories);
         const Size pages = size(in);
-        if (pages.maximum.value_or(pages.initial) > max_pages) in.invalid("a memory has at most 65536 pages (4 GiB)");
+        const std::uint64_t most = pages.maximum.value_or(pages.initial);
+        if (!pages.is_64() && most > max_pages) in.invalid("a memory has at most 65536 pages (4 GiB)");
+        if (most > std::uint64_t{1} << 48) in.invalid("a 64-bit memory has at most 2^48 pages");
         Dialect::limit(in, "initial pages", pages.initial, dialect_.pages, Limit::initial_pages);
-        module_.memory = pages;
+        module_.memories.push_back(pages);
+    }
+
+    void tag(Reader& in) {
+        if (in.byte() != 0) in.malformed("unknown kind of tag");
+        const std::uint32_t type = module_.canonical_types[in.index(module_.types.size(), "type")];
+        if (!module_.types[type].results.empty()) in.invalid("the type of a tag has results");
+        module_.tags.push_back(type);
     }
 
     Global global_type(Reader& in) const {
-        const ValueType type = dialect_.value_type(in);
+        const Type type = value_type(in);
         const std::uint8_t mutability = in.byte();
         if (mutability > 1) in.malformed("unknown mutability");
         return {type, mutability == 1, {}};
@@ -212,53 +258,23 @@ private:
 
     void global(Reader& in) {
         Global global = global_type(in);
-        if (global.is_mutable) mutable_global_bytes_ += billed_bytes(global.type);
+        if (global.is_mutable) mutable_global_bytes_ += billed_bytes(global.type.kind());
         Dialect::limit(in, "bytes of mutable globals", mutable_global_bytes_, dialect_.mutable_global_bytes,
                        Limit::mutable_global_bytes);
         global.initial = initializer(in, global.type);
         module_.globals.push_back(global);
     }
 
-    Initializer reference_to(std::uint32_t function) {
-        module_.functions[function].escapes = module_.functions[function].referable = true;
-        return {Initializer::Kind::function, {function}};
-    }
-
-    Initializer initializer(Reader& in, ValueType expected) {
-        InstructionReader code{module_, dialect_, in};
-        const Instruction first = code.next();
-        Initializer result;
-        ValueType type = ValueType::funcref;
-        switch (first.info->op) {
-        case Op::constant:
-            result.bits = first.bits;
-            type = type_of(first.info->result);
-            break;
-        case Op::ref_null: type = first.results[0]; break;
-        case Op::ref_func: result = reference_to(first.index); break;
-        case Op::global_get:
-            if (first.index >= module_.imported_globals || module_.globals[first.index].is_mutable)
-                in.invalid("a constant expression can read only an imported, immutable global");
-            result = {Initializer::Kind::global, {first.index}};
-            type = module_.globals[first.index].type;
-            break;
-        default: in.invalid("a constant expression is required");
-        }
-        if (code.next().info->op != Op::end) Dialect::refuse(in, Feature::extended_constants);
-        if (type != expected) in.invalid("type mismatch in a constant expression");
-        in = code.reader();
-        return result;
-    }
-
     void export_(Reader& in) {
         Export entry{symbol(in), extern_kind(in), 0};
         switch (entry.kind) {
         case ExternKind::function:
-            entry.index = reference_to(in.index(module_.functions.size(), "function")).u32();
+            entry.index = reference_to(module_, in.index(module_.functions.size(), "function")).u32();
             module_.functions[entry.index].name = entry.name;
             break;
         case ExternKind::table: entry.index = in.index(module_.tables.size(), "table"); break;
-        case ExternKind::memory: entry.index = in.index(module_.memory ? 1 : 0, "memory"); break;
+        case ExternKind::memory: entry.index = in.index(module_.memories.size(), "memory"); break;
+        case ExternKind::tag: entry.index = in.index(module_.tags.size(), "tag"); break;
         case ExternKind::global:
             entry.index = in.index(module_.globals.size(), "global");
             if (module_.globals[entry.index].is_mutable && !dialect_.mutable_global_exports)
@@ -287,15 +303,16 @@ private:
         } else {
             segment.table = explicit_bit ? in.u32() : 0;
             if (segment.table >= module_.tables.size()) in.invalid("unknown table");
-            segment.offset = initializer(in, ValueType::i32);
+            segment.offset = initializer(in, module_.tables[segment.table].size.address);
         }
+        if (!expressions && dialect_.has(Feature::function_references)) segment.type = segment.type.non_null();
         if (inactive || explicit_bit) {
             if (expressions)
-                segment.type = dialect_.reference_type(in);
+                segment.type = reference_type(in);
             else if (in.byte() != 0)
                 in.malformed("unknown kind of element");
         }
-        if (!inactive && module_.tables[segment.table].type != segment.type)
+        if (!inactive && !segment.type.matches(module_.tables[segment.table].type))
             in.invalid("type mismatch between an element segment and its table");
 
         const std::uint32_t count = in.count();
@@ -303,7 +320,7 @@ private:
         segment.elements.resize(count);
         for (Initializer& item : segment.elements)
             item = expressions ? initializer(in, segment.type)
-                               : reference_to(in.index(module_.functions.size(), "function"));
+                               : reference_to(module_, in.index(module_.functions.size(), "function"));
         module_.elements.push_back(std::move(segment));
     }
 
@@ -326,7 +343,7 @@ private:
             locals += count;
             if (params + locals > std::numeric_limits<std::uint32_t>::max()) in.malformed("too many locals");
             Dialect::limit(in, "locals", params + locals, dialect_.locals);
-            body.locals.push_back({static_cast<std::uint32_t>(locals), dialect_.value_type(in)});
+            body.locals.push_back({static_cast<std::uint32_t>(locals), value_type(in)});
         }
         body.code = in.rest();
         module_.bodies.push_back(std::move(body));
@@ -343,8 +360,9 @@ private:
         if (flags == 1) {
             segment.mode = SegmentMode::passive;
         } else {
-            if ((flags == 2 && in.u32() != 0) || !module_.memory) in.invalid("unknown memory");
-            segment.offset = initializer(in, ValueType::i32);
+            segment.memory = flags == 2 ? in.u32() : 0;
+            if (segment.memory >= module_.memories.size()) in.invalid("unknown memory");
+            segment.offset = initializer(in, module_.memories[segment.memory].address);
         }
         segment.bytes = in.bytes(in.u32());
         Dialect::limit(in, "bytes in a data segment", segment.bytes.size(), dialect_.list_elements);
@@ -355,7 +373,7 @@ private:
 
     Dialect dialect_;
     Module module_;
-    std::map<FunctionType, std::uint32_t> first_index_;
+    std::map<Signature, std::uint32_t> first_index_;
     std::unordered_set<std::string_view> export_names_;
     std::uint64_t mutable_global_bytes_ = 0;
     std::uint64_t table_elements_ = 0;

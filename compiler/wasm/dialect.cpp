@@ -10,7 +10,7 @@ struct FeatureText {
     std::string_view flag;  ///< The name that LLVM, and so clang and rustc, know it by.
 };
 
-constexpr std::array<FeatureText, 17> feature_texts{{
+constexpr std::array<FeatureText, 18> feature_texts{{
     {"WebAssembly 1.0", ""},
     {"sign extension", "sign-ext"},
     {"saturating conversion", "nontrapping-fptoint"},
@@ -21,12 +21,13 @@ constexpr std::array<FeatureText, 17> feature_texts{{
     {"tail calls", "tail-call"},
     {"exception handling", "exception-handling"},
     {"typed function references", ""},
-    {"garbage collection", ""},
-    {"threads", "atomics"},
     {"memory64", ""},
     {"multiple memories", "multimemory"},
     {"relaxed SIMD", "relaxed-simd"},
     {"extended constant expressions", "extended-const"},
+    {"garbage collection", ""},
+    {"threads", "atomics"},
+    {"legacy exception handling", ""},
     {"the component model", ""},
 }};
 static_assert(feature_texts.size() == static_cast<std::size_t>(Feature::components) + 1);
@@ -34,14 +35,16 @@ static_assert(feature_texts.size() == static_cast<std::size_t>(Feature::componen
 }  // namespace
 
 Dialect::Dialect(Rules rules, const Limits& limits) {
-    if (rules == Rules::wasm2) {
+    if (profile_of(rules) != Profile::antelope) {
+        latest = rules == Rules::wasm2 ? Feature::simd : Feature::extended_constants;
+        imports_only_functions = false;
         // The implementation limits that engines on the web agree on.
-        wasm2 = true;
         module_bytes = 1 << 30;
         section_elements = functions = 1'000'000;
         signature_types = 1'000;
         locals = 50'000;
-        table_elements = max_table_elements;
+        // 3.0 calls a table of any size valid, so there it is refused when it is to be made.
+        if (rules == Rules::wasm2) table_elements = max_table_elements;
         // Ours: a call of two bytes can push a thousand results.
         operands = 1'000'000;
         return;
@@ -80,7 +83,12 @@ Dialect::Dialect(Rules rules, const Limits& limits) {
 void Dialect::refuse(const Reader& in, Feature feature) {
     const auto& [name, flag] = feature_texts.at(static_cast<std::size_t>(feature));
     std::string cause = "it uses " + std::string{name};
-    cause += feature <= Feature::simd ? ", which Antelope does not allow" : ", a proposal later than WebAssembly 2.0";
+    if (feature > Feature::extended_constants)
+        cause += ", which Oribi does not run";
+    else
+        cause +=
+            feature <= Feature::simd ? ", which Antelope does not allow" : ", a proposal later than WebAssembly 2.0";
+    if (feature == Feature::legacy_exceptions) cause += "; build with clang -mllvm -wasm-use-legacy-eh=false";
     if (!flag.empty())
         cause.append("; build with clang -mno-").append(flag).append(" or rustc -Ctarget-feature=-").append(flag);
     in.refuse(cause);
@@ -92,7 +100,8 @@ void Dialect::refuse(const Reader& in, std::string_view what, std::uint64_t coun
         std::string{what} + ": " + std::to_string(count) + " is above the limit of " + std::to_string(bound)};
 }
 
-ValueType Dialect::value_type(Reader& in) const {
+Type Dialect::value_type(Reader& in, Known types) const {
+    constexpr std::uint8_t nullable = 0x63, non_null = 0x64;
     const std::uint8_t code = in.byte();
     const auto type = static_cast<ValueType>(code);
     switch (type) {
@@ -103,17 +112,34 @@ ValueType Dialect::value_type(Reader& in) const {
     case ValueType::v128: require(in, Feature::simd); return type;
     case ValueType::funcref:
     case ValueType::externref: require(in, Feature::reference_types); return type;
+    case ValueType::exnref: require(in, Feature::exceptions); return type;
     }
-    if (code == 0x63 || code == 0x64) refuse(in, Feature::function_references);
-    if (code == 0x69 || code == 0x74) refuse(in, Feature::exceptions);
+    if (code == nullable || code == non_null) {
+        require(in, Feature::function_references);
+        const Type reference = heap_type(in, types);
+        return code == nullable ? reference : reference.non_null();
+    }
     if (code >= 0x6a && code <= 0x73) refuse(in, Feature::garbage_collection);
-    in.malformed("unknown value type");
+    if (code != 0x74) in.malformed("unknown value type");
+    require(in, Feature::exceptions);
+    return Type::null_exception();
 }
 
-ValueType Dialect::reference_type(Reader& in) const {
+Type Dialect::reference_type(Reader& in, Known types) const {
     if (in.peek() == static_cast<std::uint8_t>(ValueType::funcref)) return static_cast<ValueType>(in.byte());
-    if (value_type(in) != ValueType::externref) in.malformed("not a reference type");
-    return ValueType::externref;
+    const Type type = value_type(in, types);
+    if (!type.is_reference()) in.malformed("not a reference type");
+    return type;
+}
+
+Type Dialect::heap_type(Reader& in, Known types) const {
+    // An abstract one has the code of its reference type.
+    if (const std::uint8_t code = in.peek(); !has(Feature::function_references) || (code >= 0x69 && code < 0x80))
+        return reference_type(in, types);
+    const std::int64_t index = in.signed_leb(33);
+    if (index < 0) in.malformed("unknown heap type");
+    if (static_cast<std::uint64_t>(index) >= types.size()) in.invalid("unknown type " + std::to_string(index));
+    return Type::function(types[index]);
 }
 
 }  // namespace oribi::wasm

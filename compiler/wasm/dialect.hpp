@@ -2,6 +2,7 @@
 
 #include "compiler/wasm/opcodes.hpp"
 #include "compiler/wasm/reader.hpp"
+#include "compiler/wasm/type.hpp"
 
 #include <limits>
 
@@ -15,9 +16,11 @@ struct Dialect {
 
     explicit Dialect(Rules rules, const Limits& limits = {});
 
+    [[nodiscard]] bool has(Feature feature) const noexcept { return feature <= latest; }
+
     /// Refuses a feature that the rule set lacks, by name.
     void require(const Reader& in, Feature feature) const {
-        if (feature > (wasm2 ? Feature::simd : Feature::mvp)) [[unlikely]]
+        if (!has(feature)) [[unlikely]]
             refuse(in, feature);
     }
     [[noreturn]] static void refuse(const Reader& in, Feature feature);
@@ -29,10 +32,19 @@ struct Dialect {
             refuse(in, what, count, bound, which);
     }
 
-    [[nodiscard]] ValueType value_type(Reader& in) const;
-    [[nodiscard]] ValueType reference_type(Reader& in) const;
+    /// The canonical index of each type that a reference may name.
+    using Known = std::span<const std::uint32_t>;
+    [[nodiscard]] Type value_type(Reader& in, Known types) const;
+    [[nodiscard]] Type reference_type(Reader& in, Known types) const;
+    /// As a reference that may be null.
+    [[nodiscard]] Type heap_type(Reader& in, Known types) const;
+    /// What `ref.func` gives for a function of this type.
+    [[nodiscard]] Type reference_to(std::uint32_t type) const noexcept {
+        return has(Feature::function_references) ? Type::function(type).non_null() : ValueType::funcref;
+    }
 
-    bool wasm2 = false;
+    Feature latest = Feature::mvp;  ///< It has this one, and all before it.
+    bool imports_only_functions = true;
     bool lax_encodings = false;  ///< Any limits flag, block type 0, and any type in an empty group of locals.
     bool code_after_end = false;
     bool mutable_global_exports = true;

@@ -7,17 +7,31 @@ namespace oribi::wasm {
 
 using Types = std::span<const ValueType>;
 
+/// A clause of a `try_table`.
+struct Catch {
+    static constexpr std::uint32_t any_tag = ~std::uint32_t{0};
+
+    std::uint32_t tag;
+    bool with_reference;  ///< The exception itself follows its values.
+    std::uint32_t label;  ///< Counted from outside the `try_table`.
+};
+
 /// An instruction with its immediates. Only the fields that its row's `Immediate` names are set.
 struct Instruction {
     const OpInfo* info = nullptr;
-    std::uint32_t index = 0;   ///< The first index. A type's is canonical, and `br_table` has its default here.
-    std::uint32_t second = 0;  ///< The table of `call_indirect` and `table.init`; the source of `table.copy`.
-    std::uint32_t offset = 0;
+    /// The first index, or an access's memory. A type's is canonical, and `br_table` has its default here.
+    std::uint32_t index = 0;
+    /// The table of `call_indirect`, what an `init` writes to, or what a `copy` reads from.
+    std::uint32_t second = 0;
+    std::uint64_t offset = 0;
     std::uint8_t lane = 0;
-    std::array<std::uint64_t, 2> bits{};  ///< A literal, zero-extended, or the lanes of a shuffle.
-    Types params;                         ///< Of a block.
-    Types results;                        ///< Of a block; also the type that `select` or `ref.null` names.
+    std::array<std::uint64_t, 2> bits{};   ///< A literal, zero-extended, or the lanes of a shuffle.
+    Types params;                          ///< Of a block.
+    Types results;                         ///< Of a block; also the type that `select` or `ref.null` names.
+    const Signature* signature = nullptr;  ///< Those two as declared, if a block names a function type.
+    Type type;                             ///< Otherwise the one result as declared, if there is one.
     std::span<const std::uint32_t> labels;
+    std::span<const Catch> catches;
 };
 
 /// Decodes instructions, and checks that their immediates are in range.
@@ -40,10 +54,13 @@ public:
 private:
     const OpInfo& rare_opcode(std::uint8_t first);
     void block_type();
+    void catches();
+    void one_result(Type type);
     void memarg();
     void literal();
     void lane(unsigned lanes);
-    void memory();
+    std::uint32_t type();
+    std::uint32_t memory();
     std::uint32_t table();
     std::uint32_t data();
 
@@ -52,6 +69,7 @@ private:
     Reader in_;
     Instruction current_;
     std::vector<std::uint32_t> labels_;
+    std::vector<Catch> catches_;
 };
 
 /// Lets an engine skip what follows a jump.
@@ -60,7 +78,7 @@ public:
     /// Takes each instruction from there on. True for the `else` or `end` of the block that the jump is in.
     bool ends_at(Op op) noexcept {
         if (depth_ == 0 && (op == Op::else_ || op == Op::end)) return true;
-        if (op == Op::block || op == Op::loop || op == Op::if_) ++depth_;
+        if (opens_block(op)) ++depth_;
         if (op == Op::end) --depth_;
         return false;
     }

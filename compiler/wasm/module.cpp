@@ -4,11 +4,17 @@
 
 namespace oribi::wasm {
 
-ValueType Module::local_type(std::uint32_t function, std::uint32_t local) const {
-    const std::vector<ValueType>& params = type_of(function).params;
+Type Module::local_type(std::uint32_t function, std::uint32_t local) const {
+    const std::vector<Type>& params = signatures[functions[function].type].params;
     if (local < params.size()) return params[local];
     const auto declared = static_cast<std::uint32_t>(local - params.size());
     return std::ranges::upper_bound(body_of(function).locals, declared, {}, &Body::LocalGroup::end)->type;
+}
+
+std::size_t Module::widest_type() const {
+    std::size_t widest = 0;
+    for (const FunctionType& type : types) widest = std::max({widest, type.params.size(), type.results.size()});
+    return widest;
 }
 
 const Export* Module::find_export(std::string_view name) const {

@@ -1,33 +1,44 @@
 #pragma once
 
 #include <oribi/rules.hpp>
+#include "compiler/wasm/opcodes.hpp"
+#include "compiler/wasm/type.hpp"
 
 #include <array>
 #include <optional>
 
 namespace oribi::wasm {
 
+/// What 32-bit addresses reach.
 inline constexpr std::uint32_t max_pages = 65536;
+inline constexpr std::uint32_t max_memories = 100;
 /// In all the tables that a module defines, and in one table however it grows.
 inline constexpr std::uint32_t max_table_elements = 10'000'000;
 
-[[nodiscard]] constexpr bool is_reference(ValueType type) {
-    return type == ValueType::funcref || type == ValueType::externref;
-}
-
+/// Of a memory, in pages, or of a table.
 struct Size {
-    std::uint32_t initial = 0;
-    std::optional<std::uint32_t> maximum;
+    std::uint64_t initial = 0;
+    std::optional<std::uint64_t> maximum;
+    ValueType address = ValueType::i32;  ///< The type of its addresses, and of its size.
+
+    [[nodiscard]] bool is_64() const noexcept { return address == ValueType::i64; }
 };
 
 /// A constant expression.
 struct Initializer {
-    enum class Kind : std::uint8_t { bits, global, function };
+    enum class Kind : std::uint8_t { bits, global, function, expression };
 
     Kind kind = Kind::bits;
-    std::array<std::uint64_t, 2> bits{};  ///< The value, 0 for a null reference; or the index.
+    /// The value, 0 for a null reference; the index; or where an expression starts and ends in `Module::terms`.
+    std::array<std::uint64_t, 2> bits{};
 
     [[nodiscard]] std::uint32_t u32() const noexcept { return static_cast<std::uint32_t>(bits[0]); }
+};
+
+/// One step of a constant expression that computes: `constant` pushes the operand, and the others take two integers.
+struct Term {
+    Op op;
+    Initializer operand;
 };
 
 struct Import {
@@ -51,12 +62,13 @@ struct Function {
 };
 
 struct Table {
-    ValueType type;
+    Type type;
     Size size;
+    Initializer initial;  ///< Of every element, unless it is imported.
 };
 
 struct Global {
-    ValueType type;
+    Type type;
     bool is_mutable;
     Initializer initial;  ///< Unless imported.
 };
@@ -65,7 +77,7 @@ enum class SegmentMode : std::uint8_t { active, passive, declared };
 
 struct ElementSegment {
     SegmentMode mode = SegmentMode::active;
-    ValueType type = ValueType::funcref;
+    Type type = ValueType::funcref;
     std::uint32_t table = 0;
     Initializer offset;
     std::vector<Initializer> elements;
@@ -73,6 +85,7 @@ struct ElementSegment {
 
 struct DataSegment {
     SegmentMode mode = SegmentMode::active;
+    std::uint32_t memory = 0;
     Initializer offset;
     Bytes bytes;
 };
@@ -81,7 +94,7 @@ struct Body {
     /// The locals from the previous group's `end` up to this one's have this type. Parameters come first.
     struct LocalGroup {
         std::uint32_t end;
-        ValueType type;
+        Type type;
     };
 
     std::vector<LocalGroup> locals;
@@ -89,6 +102,7 @@ struct Body {
     std::size_t max_operands = 0;     ///< The greatest height of its operand stack.
     std::uint64_t values_passed = 0;  ///< By its calls, blocks and branches.
     bool has_vectors = false;         ///< A v128 is on that stack at some point.
+    bool has_tail_calls = false;
 
     [[nodiscard]] std::uint32_t local_count() const noexcept { return locals.empty() ? 0 : locals.back().end; }
 };
@@ -98,32 +112,50 @@ struct Module {
     Bytes binary;
     Profile profile = Profile::wasm2;
 
-    std::vector<FunctionType> types;
+    std::vector<Signature> signatures;
+    std::vector<FunctionType> types;             ///< The same, as engines and hosts see them.
     std::vector<std::uint32_t> canonical_types;  ///< For each type, the first index with an equal one.
     std::vector<Import> imports;
     std::vector<Export> exports;
     std::vector<Function> functions;
     std::vector<Table> tables;
-    std::optional<Size> memory;
+    std::vector<Size> memories;
+    std::vector<std::uint32_t> tags;  ///< The canonical type of each.
     std::vector<Global> globals;
     std::optional<std::uint32_t> start;
     std::vector<ElementSegment> elements;
     std::optional<std::uint32_t> data_count;
     std::vector<DataSegment> data;
     std::vector<Body> bodies;
+    std::vector<Term> terms;
 
     std::uint32_t imported_functions = 0;
     std::uint32_t imported_tables = 0;
+    std::uint32_t imported_memories = 0;
     std::uint32_t imported_globals = 0;
+    std::uint32_t imported_tags = 0;
+
+    // Known once the bodies are validated.
+    bool has_tail_calls = false;
+    bool has_handlers = false;  ///< Some `try_table` can catch.
 
     [[nodiscard]] const FunctionType& type_of(std::uint32_t function) const { return types[functions[function].type]; }
     [[nodiscard]] const Body& body_of(std::uint32_t function) const { return bodies[function - imported_functions]; }
-    [[nodiscard]] ValueType local_type(std::uint32_t function, std::uint32_t local) const;
+    /// What a call instruction with this index calls.
+    [[nodiscard]] std::uint32_t called_type(Op call, std::uint32_t index) const {
+        return is_direct_call(call) ? functions[index].type : index;
+    }
+    [[nodiscard]] const std::vector<ValueType>& payload_of(std::uint32_t tag) const { return types[tags[tag]].params; }
+    [[nodiscard]] Type local_type(std::uint32_t function, std::uint32_t local) const;
+    /// The first memory, if it has 32-bit addresses. Those need no check and no base.
+    [[nodiscard]] bool is_plain(std::uint32_t memory) const { return memory == 0 && !memories[0].is_64(); }
     /// Its value is in the module, so an engine need not read it from the instance.
     [[nodiscard]] bool is_constant_global(std::uint32_t index) const {
         return index >= imported_globals && !globals[index].is_mutable &&
                globals[index].initial.kind == Initializer::Kind::bits;
     }
+    /// The most parameters or results that a type has.
+    [[nodiscard]] std::size_t widest_type() const;
     [[nodiscard]] const Export* find_export(std::string_view name) const;
 
     /// Under the Antelope profile the table never changes: this is the function in each slot. Nothing if a segment
@@ -136,7 +168,8 @@ struct Module {
 
 /// The rules that admit every module that may run under a profile.
 [[nodiscard]] constexpr Rules widest_rules(Profile profile) {
-    return profile == Profile::wasm2 ? Rules::wasm2 : Rules::antelope_deployed;
+    if (profile == Profile::antelope) return Rules::antelope_deployed;
+    return profile == Profile::wasm2 ? Rules::wasm2 : Rules::wasm3;
 }
 
 }  // namespace oribi::wasm

@@ -1,5 +1,6 @@
 // Text for the public vocabulary.
 #include <oribi/rules.hpp>
+#include "compiler/wasm/type.hpp"
 
 #include <array>
 #include <charconv>
@@ -74,5 +75,14 @@ std::string_view to_string(TrapKind kind) noexcept {
 }
 
 std::string to_string(const FunctionType& type) { return list(type.params) + " -> " + list(type.results); }
+
+std::string wasm::describe(Type type) {
+    const std::string_view kind = to_string(type.kind());
+    if (type == type.kind()) return std::string{kind};
+    std::string heap{kind.substr(0, kind.rfind("ref"))};
+    if (type.is_only_null()) heap.insert(0, "no");
+    if (const auto index = type.function_type()) heap = std::to_string(*index);
+    return (type.has_default() ? "(ref null " : "(ref ") + heap + ')';
+}
 
 }  // namespace oribi

@@ -7,20 +7,24 @@ namespace rows {
 
 using enum Shape;
 
-constexpr OpInfo unary(std::uint16_t opcode, std::string_view name, Op op, Shape result, Shape operand) {
+constexpr OpInfo unary(std::uint32_t opcode, std::string_view name, Op op, Shape result, Shape operand) {
     return {opcode, name, op, Immediate::none, {operand}, result};
 }
-constexpr OpInfo binary(std::uint16_t opcode, std::string_view name, Op op, Shape result, Shape operands) {
+constexpr OpInfo binary(std::uint32_t opcode, std::string_view name, Op op, Shape result, Shape operands) {
     return {opcode, name, op, Immediate::none, {operands, operands}, result};
 }
-constexpr OpInfo load(std::uint16_t opcode, std::string_view name, Op op, Shape result, Shape stored) {
+constexpr OpInfo ternary(std::uint32_t opcode, std::string_view name, Op op, Shape all) {
+    return {opcode, name, op, Immediate::none, {all, all, all}, all};
+}
+constexpr OpInfo load(std::uint32_t opcode, std::string_view name, Op op, Shape result, Shape stored) {
     return {opcode, name, op, Immediate::memarg, {i32}, result, stored};
 }
-constexpr OpInfo store(std::uint16_t opcode, std::string_view name, Shape value, Shape stored) {
+constexpr OpInfo store(std::uint32_t opcode, std::string_view name, Shape value, Shape stored) {
     return {opcode, name, Op::store, Immediate::memarg, {i32, value}, none, stored};
 }
 
-/// The instructions of WebAssembly 2.0, by opcode. The decoder, the validator and both engines work from this.
+/// The instructions, by opcode. The decoder, the validator and every engine work from this. Where a row has `i32` for
+/// an address, an index or a size, a 64-bit memory or table has `i64`.
 inline constexpr OpInfo op_table[] = {
     {0x00, "unreachable", Op::unreachable},
     {0x01, "nop", Op::nop},
@@ -28,6 +32,8 @@ inline constexpr OpInfo op_table[] = {
     {0x03, "loop", Op::loop, Immediate::block_type},
     {0x04, "if", Op::if_, Immediate::block_type},
     {0x05, "else", Op::else_},
+    {0x08, "throw", Op::throw_, Immediate::tag},
+    {0x0a, "throw_ref", Op::throw_ref},
     {0x0b, "end", Op::end},
     {0x0c, "br", Op::br, Immediate::label},
     {0x0d, "br_if", Op::br_if, Immediate::label},
@@ -35,9 +41,14 @@ inline constexpr OpInfo op_table[] = {
     {0x0f, "return", Op::return_},
     {0x10, "call", Op::call, Immediate::function},
     {0x11, "call_indirect", Op::call_indirect, Immediate::type_and_table},
+    {0x12, "return_call", Op::return_call, Immediate::function},
+    {0x13, "return_call_indirect", Op::return_call_indirect, Immediate::type_and_table},
+    {0x14, "call_ref", Op::call_ref, Immediate::type},
+    {0x15, "return_call_ref", Op::return_call_ref, Immediate::type},
     {0x1a, "drop", Op::drop},
     {0x1b, "select", Op::select},
     {0x1c, "select", Op::select, Immediate::value_types},
+    {0x1f, "try_table", Op::try_table, Immediate::block_type_and_catches},
     {0x20, "local.get", Op::local_get, Immediate::local},
     {0x21, "local.set", Op::local_set, Immediate::local},
     {0x22, "local.tee", Op::local_tee, Immediate::local},
@@ -202,9 +213,12 @@ inline constexpr OpInfo op_table[] = {
     {0xc2, "i64.extend8_s", Op::extend_low_bits, Immediate::none, {i64}, i64, i8},
     {0xc3, "i64.extend16_s", Op::extend_low_bits, Immediate::none, {i64}, i64, i16},
     {0xc4, "i64.extend32_s", Op::extend_low_bits, Immediate::none, {i64}, i64, i32},
-    {0xd0, "ref.null", Op::ref_null, Immediate::reference_type},
+    {0xd0, "ref.null", Op::ref_null, Immediate::heap_type},
     {0xd1, "ref.is_null", Op::ref_is_null},
     {0xd2, "ref.func", Op::ref_func, Immediate::function},
+    {0xd4, "ref.as_non_null", Op::ref_as_non_null},
+    {0xd5, "br_on_null", Op::br_on_null, Immediate::label},
+    {0xd6, "br_on_non_null", Op::br_on_non_null, Immediate::label},
     unary(0xfc00, "i32.trunc_sat_f32_s", Op::to_int_sat, i32, f32),
     unary(0xfc01, "i32.trunc_sat_f32_u", Op::to_int_sat, i32, f32),
     unary(0xfc02, "i32.trunc_sat_f64_s", Op::to_int_sat, i32, f64),
@@ -305,7 +319,7 @@ inline constexpr OpInfo op_table[] = {
     binary(0xfd4f, "v128.andnot", Op::andnot, i64x2, i64x2),
     binary(0xfd50, "v128.or", Op::or_, i64x2, i64x2),
     binary(0xfd51, "v128.xor", Op::xor_, i64x2, i64x2),
-    {0xfd52, "v128.bitselect", Op::bitselect, Immediate::none, {i64x2, i64x2, i64x2}, i64x2},
+    ternary(0xfd52, "v128.bitselect", Op::bitselect, i64x2),
     unary(0xfd53, "v128.any_true", Op::any_true, i32, i64x2),
     {0xfd54, "v128.load8_lane", Op::load_lane, Immediate::memarg_and_lane, {i32, i8x16}, i8x16, i8},
     {0xfd55, "v128.load16_lane", Op::load_lane, Immediate::memarg_and_lane, {i32, i16x8}, i16x8, i16},
@@ -459,6 +473,27 @@ inline constexpr OpInfo op_table[] = {
     unary(0xfdfd, "i32x4.trunc_sat_f64x2_u_zero", Op::to_int_sat, i32x4, f64x2),
     unary(0xfdfe, "f64x2.convert_low_i32x4_s", Op::to_float, f64x2, i32x4),
     unary(0xfdff, "f64x2.convert_low_i32x4_u", Op::to_float, f64x2, i32x4),
+    // Each relaxed instruction has the one result that the specification's deterministic profile gives it.
+    binary(0xfd100, "i8x16.relaxed_swizzle", Op::swizzle, i8x16, i8x16),
+    unary(0xfd101, "i32x4.relaxed_trunc_f32x4_s", Op::to_int_sat, i32x4, f32x4),
+    unary(0xfd102, "i32x4.relaxed_trunc_f32x4_u", Op::to_int_sat, i32x4, f32x4),
+    unary(0xfd103, "i32x4.relaxed_trunc_f64x2_s_zero", Op::to_int_sat, i32x4, f64x2),
+    unary(0xfd104, "i32x4.relaxed_trunc_f64x2_u_zero", Op::to_int_sat, i32x4, f64x2),
+    ternary(0xfd105, "f32x4.relaxed_madd", Op::madd, f32x4),
+    ternary(0xfd106, "f32x4.relaxed_nmadd", Op::nmadd, f32x4),
+    ternary(0xfd107, "f64x2.relaxed_madd", Op::madd, f64x2),
+    ternary(0xfd108, "f64x2.relaxed_nmadd", Op::nmadd, f64x2),
+    ternary(0xfd109, "i8x16.relaxed_laneselect", Op::bitselect, i64x2),
+    ternary(0xfd10a, "i16x8.relaxed_laneselect", Op::bitselect, i64x2),
+    ternary(0xfd10b, "i32x4.relaxed_laneselect", Op::bitselect, i64x2),
+    ternary(0xfd10c, "i64x2.relaxed_laneselect", Op::bitselect, i64x2),
+    binary(0xfd10d, "f32x4.relaxed_min", Op::min, f32x4, f32x4),
+    binary(0xfd10e, "f32x4.relaxed_max", Op::max, f32x4, f32x4),
+    binary(0xfd10f, "f64x2.relaxed_min", Op::min, f64x2, f64x2),
+    binary(0xfd110, "f64x2.relaxed_max", Op::max, f64x2, f64x2),
+    binary(0xfd111, "i16x8.relaxed_q15mulr_s", Op::q15mulr_sat, i16x8, i16x8),
+    binary(0xfd112, "i16x8.relaxed_dot_i8x16_i7x16_s", Op::dot_sat, i16x8, i8x16),
+    {0xfd113, "i32x4.relaxed_dot_i8x16_i7x16_add_s", Op::dot_add, Immediate::none, {i8x16, i8x16, i32x4}, i32x4},
 };
 
 }  // namespace rows

@@ -10,10 +10,12 @@ namespace oribi::wasm {
 // clang-format off
 enum class Op : std::uint8_t {
     // Typed by their context.
-    unreachable, nop, block, loop, if_, else_, end, br, br_if, br_table, return_, call, call_indirect, drop, select,
+    unreachable, nop, block, loop, if_, else_, end, br, br_if, br_table, return_,
+    call, call_indirect, call_ref, return_call, return_call_indirect, return_call_ref,
+    try_table, throw_, throw_ref, br_on_null, br_on_non_null, ref_as_non_null, drop, select,
     local_get, local_set, local_tee, global_get, global_set, ref_null, ref_is_null, ref_func,
     table_get, table_set, table_grow, table_fill,
-    // Typed by their row.
+    // Typed by their row, and by the width of their addresses.
     table_size, table_init, table_copy, elem_drop,
     memory_size, memory_grow, memory_init, memory_copy, memory_fill, data_drop,
     load, load_extend, load_splat, load_zero, load_lane, store, store_lane,
@@ -25,23 +27,39 @@ enum class Op : std::uint8_t {
     // Vectors only.
     shuffle, swizzle, splat, extract_lane, replace_lane, not_, andnot, bitselect, any_true, all_true, bitmask,
     add_sat, sub_sat, avgr, q15mulr_sat, pmin, pmax, narrow, widen, extmul, extadd_pairwise, dot,
+    madd, nmadd, dot_sat, dot_add,
 };
 
 enum class Shape : std::uint8_t { none, i8, i16, i32, i64, f32, f64, i8x16, i16x8, i32x4, i64x2, f32x4, f64x2 };
 
 enum class Immediate : std::uint8_t {
-    none, block_type, label, labels, function, type_and_table, value_types, reference_type, local, global,
+    none, block_type, block_type_and_catches, label, labels, function, type, type_and_table, value_types, heap_type,
+    local, global, tag,
     table, two_tables, element, element_and_table, memory, two_memories, data, data_and_memory,
     memarg, memarg_and_lane, lane, literal, shuffle,
 };
 
-/// What came after WebAssembly 1.0. The first six make up 2.0.
+/// What came after WebAssembly 1.0. The first line makes up 2.0, and the second adds what Oribi has of 3.0.
 enum class Feature : std::uint8_t {
     mvp, sign_extension, saturating_conversion, multi_value, bulk_memory, reference_types, simd,
-    tail_calls, exceptions, function_references, garbage_collection, threads, memory64, multi_memory, relaxed_simd,
-    extended_constants, components,
+    tail_calls, exceptions, function_references, memory64, multi_memory, relaxed_simd, extended_constants,
+    garbage_collection, threads, legacy_exceptions, components,
 };
 // clang-format on
+
+[[nodiscard]] constexpr bool is_call(Op op) { return op >= Op::call && op <= Op::return_call_ref; }
+[[nodiscard]] constexpr bool is_tail_call(Op op) { return op >= Op::return_call && op <= Op::return_call_ref; }
+/// Its index is a function's, and not a type's.
+[[nodiscard]] constexpr bool is_direct_call(Op op) { return op == Op::call || op == Op::return_call; }
+[[nodiscard]] constexpr bool calls_reference(Op op) { return op == Op::call_ref || op == Op::return_call_ref; }
+
+[[nodiscard]] constexpr bool opens_block(Op op) { return (op >= Op::block && op <= Op::if_) || op == Op::try_table; }
+
+/// The instruction after it is not reached from it.
+[[nodiscard]] constexpr bool never_goes_on(Op op) {
+    return op == Op::unreachable || op == Op::br || op == Op::br_table || op == Op::return_ || is_tail_call(op) ||
+           op == Op::throw_ || op == Op::throw_ref;
+}
 
 /// A load or a store.
 [[nodiscard]] constexpr bool is_access(Op op) { return op >= Op::load && op <= Op::store_lane; }
@@ -75,7 +93,7 @@ enum class Feature : std::uint8_t {
 
 /// Everything that is known about one instruction.
 struct OpInfo {
-    std::uint16_t opcode = 0;  ///< With its prefix, if any, in the high byte.
+    std::uint32_t opcode = 0;  ///< Its prefix, if any, and then two hexadecimal digits, or three where it needs them.
     std::string_view name;
     Op op = Op::nop;
     Immediate immediate = Immediate::none;
@@ -93,6 +111,11 @@ struct OpInfo {
     [[nodiscard]] constexpr Shape indexed() const { return params[immediate == Immediate::memarg_and_lane ? 1 : 0]; }
 
     [[nodiscard]] constexpr Feature feature() const {
+        if (op == Op::try_table || op == Op::throw_ || op == Op::throw_ref) return Feature::exceptions;
+        if (calls_reference(op) || (op >= Op::br_on_null && op <= Op::ref_as_non_null))
+            return Feature::function_references;
+        if (is_tail_call(op)) return Feature::tail_calls;
+        if (opcode > 0xffff) return Feature::relaxed_simd;
         if (opcode < 0x1c || (opcode >= 0x20 && opcode <= 0x24) || (opcode >= 0x28 && opcode < 0xc0))
             return Feature::mvp;
         if (opcode >= 0xc0 && opcode <= 0xc4) return Feature::sign_extension;

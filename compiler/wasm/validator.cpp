@@ -4,21 +4,33 @@
 #include "compiler/wasm/op_table.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace oribi::wasm {
 namespace {
 
 /// What dead code pops from an empty stack. It matches every type.
-constexpr ValueType unknown{};
+constexpr Type unknown{};
+/// What dead code makes of that when it asserts that it is not null. It matches every reference.
+constexpr Type unknown_reference = unknown.non_null();
+
+using Declared = std::span<const Type>;
+
+constexpr bool fits(Type found, Type expected) {
+    if (found == unknown || expected == unknown) return true;
+    return found == unknown_reference ? expected.is_reference() : found.matches(expected);
+}
+
+bool all_fit(Declared found, Declared expected) { return std::ranges::equal(found, expected, fits); }
 
 /// The types of a row's shapes. `unknown` stands for none.
 struct RowTypes {
-    std::array<ValueType, 3> params;
-    ValueType result;
+    std::array<Type, 3> params;
+    Type result;
 };
 
 constexpr auto row_types = [] {
-    const auto type = [](Shape shape) { return shape == Shape::none ? unknown : type_of(shape); };
+    const auto type = [](Shape shape) { return shape == Shape::none ? unknown : Type{type_of(shape)}; };
     std::array<RowTypes, std::size(op_table)> all{};
     for (std::size_t i = 0; const OpInfo& row : op_table)
         all[i++] = {{type(row.params[0]), type(row.params[1]), type(row.params[2])}, type(row.result)};
@@ -28,7 +40,7 @@ constexpr auto row_types = [] {
 /// The algorithm is that of the specification's appendix.
 class Validator {
 public:
-    Validator(const Module& module, const Dialect& dialect) : module_{module}, dialect_{dialect} {}
+    Validator(Module& module, const Dialect& dialect) : module_{module}, dialect_{dialect} {}
 
     void validate(std::uint32_t function, Body& body) {
         body_ = &body;
@@ -36,12 +48,13 @@ public:
         in_ = &code.reader();
         function_ = function;
         operands_.clear();
-        const Types params = module_.type_of(function).params;
+        const Signature& signature = module_.signatures[module_.functions[function].type];
+        const Declared params = signature.params;
         first_locals_.assign(params.begin(), params.begin() + std::min(params.size(), body.code.size()));
         for (const auto [end, type] : body.locals)
             first_locals_.resize(std::min(params.size() + end, body.code.size()), type);
         start_tally();
-        blocks_.push_back({Op::block, {}, module_.type_of(function).results});
+        blocks_.push_back({.op = Op::end, .signature = &signature});
         while (!code.done()) {
             Dialect::limit(*in_, "nested blocks", blocks_.size(), dialect_.control_depth, Limit::nesting);
             const Instruction& instruction = code.next();
@@ -55,13 +68,21 @@ public:
 
 private:
     struct Block {
-        Op op;
-        Types params;
-        Types results;
-        std::size_t height = 0;
+        Op op;  ///< `end` for the function itself.
         bool dead = false;
+        Type result;  ///< Without a signature: the one result, or `unknown` for none.
+        const Signature* signature = nullptr;
+        std::size_t height = 0;
+        std::size_t locals_set = 0;  ///< How many of `set_order_` were set before it.
 
-        [[nodiscard]] Types label() const { return op == Op::loop ? params : results; }
+        [[nodiscard]] static Block of(const Instruction& opening) {
+            return {opening.info->op, false, opening.results.empty() ? unknown : opening.type, opening.signature};
+        }
+        [[nodiscard]] Declared params() const { return signature != nullptr ? signature->params : Declared{}; }
+        [[nodiscard]] Declared results() const {
+            return signature != nullptr ? signature->results : Declared{&result, result == unknown ? 0U : 1U};
+        }
+        [[nodiscard]] Declared label() const { return op == Op::loop ? params() : results(); }
     };
 
     // Antelope's limit on a function's bytes includes a tally of the operand stack, with quirks that are consensus:
@@ -73,54 +94,68 @@ private:
             for (const ValueType type : module_.type_of(function_).params) tally_ += billed_bytes(type);
         std::uint64_t previous = 0;
         for (const auto [end, type] : body_->locals) {
-            tally_ += (end - previous) * billed_bytes(type);
+            tally_ += (end - previous) * billed_bytes(type.kind());
             previous = end;
         }
         Dialect::limit(*in_, "bytes of locals", tally_, dialect_.local_bytes, Limit::local_bytes);
     }
 
-    [[gnu::always_inline]] void push(ValueType type) {
+    [[gnu::always_inline]] void push(Type type) {
         operands_.push_back(type);
         if (operands_.size() > body_->max_operands)
             Dialect::limit(*in_, "operands on the stack", body_->max_operands = operands_.size(), dialect_.operands,
                            Limit::operands);
         body_->has_vectors |= type == ValueType::v128;
         if (paused_ != 0) return;
-        tally_ += billed_bytes(type);
+        tally_ += billed_bytes(type.kind());
         Dialect::limit(*in_, "bytes of locals and operands", tally_, dialect_.local_bytes, Limit::operands);
     }
 
-    [[gnu::always_inline]] ValueType pop(ValueType expected = unknown) {
+    [[gnu::always_inline]] Type pop(Type expected = unknown) {
         if (operands_.size() == blocks_.back().height) {
             if (!blocks_.back().dead) in_->invalid("type mismatch: an operand is missing");
             return unknown;
         }
-        const ValueType found = operands_.back();
-        if (found != expected && found != unknown && expected != unknown) [[unlikely]]
+        const Type found = operands_.back();
+        if (found != expected && !fits(found, expected)) [[unlikely]]
             mismatch(expected, found);
         operands_.pop_back();
-        if (paused_ == 0) tally_ -= billed_bytes(found);
+        if (paused_ == 0) tally_ -= billed_bytes(found.kind());
         return found;
     }
 
-    [[noreturn]] void mismatch(ValueType expected, ValueType found) const {
-        in_->invalid("type mismatch: expected " + std::string{to_string(expected)} + ", found " +
-                     std::string{to_string(found)});
+    [[noreturn]] void mismatch(Type expected, Type found) const {
+        in_->invalid("type mismatch: expected " + describe(expected) + ", found " +
+                     (found == unknown_reference ? "a reference" : describe(found)));
     }
 
-    void push(Types types) {
+    void require(Type found, Type expected) const {
+        if (!fits(found, expected)) mismatch(expected, found);
+    }
+
+    Type pop_reference() {
+        const Type type = pop();
+        if (type.kind() != unknown.kind() && !type.is_reference()) mismatch(ValueType::funcref, type);
+        return type;
+    }
+
+    void push(Declared types) {
         body_->values_passed += types.size();
-        for (const ValueType type : types) push(type);
+        for (const Type type : types) push(type);
     }
 
-    void pop(Types types) {
+    void pop(Declared types) {
         body_->values_passed += types.size();
         for (auto type = types.rbegin(); type != types.rend(); ++type) pop(*type);
     }
 
-    void apply(Types params, Types results) {
+    void apply(Declared params, Declared results) {
         pop(params);
         push(results);
+    }
+
+    void apply(std::initializer_list<Type> params, std::initializer_list<Type> results = {}) {
+        apply(Declared{params}, Declared{results});
     }
 
     void jump() {
@@ -129,17 +164,25 @@ private:
         ++paused_;
     }
 
-    void open(Op op, Types params, Types results) {
-        blocks_.push_back({op, params, results, operands_.size()});
-        push(params);
+    void open(Block block) {
+        block.height = operands_.size();
+        block.locals_set = set_order_.size();
+        push(blocks_.emplace_back(block).params());
         count_nesting();
+    }
+
+    void open(const Instruction& instruction) {
+        const Block block = Block::of(instruction);
+        pop(block.params());
+        open(block);
     }
 
     Block close() {
         const Block block = blocks_.back();
-        pop(block.results);
+        pop(block.results());
         if (operands_.size() != block.height) in_->invalid("type mismatch: a block leaves extra values");
         if (block.dead) --paused_;
+        for (; set_order_.size() > block.locals_set; set_order_.pop_back()) set_locals_.erase(set_order_.back());
         blocks_.pop_back();
         return block;
     }
@@ -151,61 +194,123 @@ private:
 
     void end() {
         const Block block = close();
-        if (block.op == Op::if_ && !std::ranges::equal(block.params, block.results))
+        if (block.op == Op::if_ && !all_fit(block.params(), block.results()))
             in_->invalid("type mismatch: an if without an else must leave what it takes");
-        push(block.results);
+        push(block.results());
         if (nesting_ == 0)
             count_nesting();
         else
             --nesting_;
     }
 
-    [[nodiscard]] Types label(std::uint32_t depth) const {
+    [[nodiscard]] Declared label(std::uint32_t depth) const {
         if (depth >= blocks_.size()) in_->invalid("unknown label");
         return blocks_[blocks_.size() - 1 - depth].label();
     }
 
-    [[nodiscard]] ValueType local(std::uint32_t index) const {
+    [[nodiscard]] Type local(std::uint32_t index) const {
         if (index < first_locals_.size()) return first_locals_[index];
         if (index >= module_.type_of(function_).params.size() + body_->local_count()) in_->invalid("unknown local");
         return module_.local_type(function_, index);
     }
 
+    void get_local(std::uint32_t index) {
+        const Type type = local(index);
+        if (!type.has_default() && index >= module_.type_of(function_).params.size() && !set_locals_.contains(index))
+            in_->invalid("uninitialized local");
+        push(type);
+    }
+
+    Type set_local(std::uint32_t index) {
+        const Type type = local(index);
+        pop(type);
+        if (!type.has_default() && set_locals_.insert(index).second) set_order_.push_back(index);
+        return type;
+    }
+
     void branch_table(const Instruction& instruction) {
         pop(ValueType::i32);
-        const Types fallback = label(instruction.index);
+        const Declared fallback = label(instruction.index);
         body_->values_passed += fallback.size() * instruction.labels.size();
         for (const std::uint32_t depth : instruction.labels) {
-            const Types types = label(depth);
+            const Declared types = label(depth);
             if (std::ranges::equal(types, fallback)) continue;
-            // Since 2.0, labels of different types can share operands that are unknown.
-            if (!dialect_.wasm2 || types.size() != fallback.size()) in_->invalid("type mismatch between labels");
+            // Since 2.0, labels of different types can share operands that fit them all.
+            if (!dialect_.has(Feature::reference_types) || types.size() != fallback.size())
+                in_->invalid("type mismatch between labels");
             const std::size_t known = std::min(types.size(), operands_.size() - blocks_.back().height);
-            for (std::size_t i = 1; i <= known; ++i) {
-                const ValueType found = operands_[operands_.size() - i];
-                if (found != unknown && found != types[types.size() - i]) mismatch(types[types.size() - i], found);
-            }
+            for (std::size_t i = 1; i <= known; ++i) require(operands_[operands_.size() - i], types[types.size() - i]);
         }
         apply(fallback, fallback);
         jump();
     }
 
-    void select(Types named) {
-        pop(ValueType::i32);
-        const ValueType second = pop(named.empty() ? unknown : named[0]);
-        const ValueType first = pop(named.empty() ? second : named[0]);
-        if (named.empty() && (is_reference(first) || is_reference(second)))
-            in_->invalid("type mismatch: select must name a reference type");
-        push(named.empty() ? std::max(first, second) : named[0]);
+    void branch_on_non_null(Declared types) {
+        if (types.empty()) in_->invalid("type mismatch: the label takes no reference");
+        push(pop_reference().non_null());
+        apply(types, types);
+        pop();
     }
 
-    void same_elements(ValueType source, std::uint32_t table) const {
-        if (source != module_.tables[table].type) mismatch(module_.tables[table].type, source);
+    void call(const Instruction& instruction) {
+        const Op op = instruction.info->op;
+        const Signature& callee = module_.signatures[module_.called_type(op, instruction.index)];
+        if (calls_reference(op)) {
+            pop(Type::function(instruction.index));
+        } else if (!is_direct_call(op)) {
+            require(module_.tables[instruction.second].type, ValueType::funcref);
+            pop(table_address(instruction.second));
+        }
+        apply(callee.params, callee.results);
+        if (!is_tail_call(op)) return;
+        if (!all_fit(callee.results, blocks_[0].results()))
+            in_->invalid("type mismatch: a tail call gives other results than its caller");
+        body_->has_tail_calls = module_.has_tail_calls = true;
+        jump();
+    }
+
+    /// It pushes what each clause passes, so that engines have room for that among the operands.
+    void try_table(const Instruction& instruction) {
+        if (instruction.signature != nullptr) pop(instruction.signature->params);
+        for (const Catch& clause : instruction.catches) {
+            const std::size_t height = operands_.size();
+            if (clause.tag != Catch::any_tag) push(module_.signatures[module_.tags[clause.tag]].params);
+            if (clause.with_reference) push(Type{ValueType::exnref}.non_null());
+            if (!all_fit(Declared{operands_}.subspan(height), label(clause.label)))
+                in_->invalid("type mismatch between a catch clause and its label");
+            operands_.resize(height);
+            module_.has_handlers = true;
+        }
+        open(Block::of(instruction));
+    }
+
+    void select(const Instruction& instruction) {
+        const Type named = instruction.results.empty() ? unknown : instruction.type;
+        pop(ValueType::i32);
+        const Type second = pop(named);
+        const Type first = pop(named == unknown ? second : named);
+        const auto is_reference = [](Type type) { return type.is_reference() || type == unknown_reference; };
+        if (named == unknown && (is_reference(first) || is_reference(second)))
+            in_->invalid("type mismatch: select must name a reference type");
+        push(named == unknown ? std::max(first, second) : named);
+    }
+
+    [[nodiscard]] Type table_address(std::uint32_t table) const { return module_.tables[table].size.address; }
+    [[nodiscard]] Type memory_address(std::uint32_t memory) const { return module_.memories[memory].address; }
+
+    /// The count has the narrower type.
+    void copy(Type to, Type from) { apply({to, from, to == from ? to : ValueType::i32}); }
+
+    void access(const OpInfo& row, Type address) {
+        const auto& [params, result] = row_types[&row - op_table];
+        if (params[1] != unknown) pop(params[1]);
+        pop(address);
+        if (result != unknown) push(result);
     }
 
     void by_row(const OpInfo& row) {
         const auto& [params, result] = row_types[&row - op_table];
-        for (const ValueType type : {params[2], params[1], params[0]})
+        for (const Type type : {params[2], params[1], params[0]})
             if (type != unknown) pop(type);
         if (result != unknown) push(result);
     }
@@ -219,66 +324,92 @@ private:
         step(instruction);
     }
 
-    void step(const Instruction& instruction) {
-        using enum ValueType;
-        const std::uint32_t index = instruction.index;
+    void step_on_state(const Instruction& instruction) {
+        constexpr Type i32 = ValueType::i32;
+        const std::uint32_t index = instruction.index, second = instruction.second;
         const auto element = [&] { return module_.tables[index].type; };
+        switch (instruction.info->op) {
+        case Op::table_get: return apply({table_address(index)}, {element()});
+        case Op::table_set: return apply({table_address(index), element()});
+        case Op::table_grow: return apply({element(), table_address(index)}, {table_address(index)});
+        case Op::table_fill: return apply({table_address(index), element(), table_address(index)});
+        case Op::table_size: return push(table_address(index));
+        case Op::table_init:
+            require(module_.elements[index].type, module_.tables[second].type);
+            return apply({table_address(second), i32, i32});
+        case Op::table_copy:
+            require(module_.tables[second].type, element());
+            return copy(table_address(index), table_address(second));
+        case Op::memory_size: return push(memory_address(index));
+        case Op::memory_grow: return apply({memory_address(index)}, {memory_address(index)});
+        case Op::memory_init: return apply({memory_address(second), i32, i32});
+        case Op::memory_copy: return copy(memory_address(index), memory_address(second));
+        case Op::memory_fill: return apply({memory_address(index), i32, memory_address(index)});
+        default: return;
+        }
+    }
+
+    void step(const Instruction& instruction) {
+        const std::uint32_t index = instruction.index;
         switch (const Op op = instruction.info->op) {
         case Op::unreachable: return jump();
-        case Op::if_: pop(i32); [[fallthrough]];
+        case Op::nop: return;
+        case Op::if_: pop(ValueType::i32); [[fallthrough]];
         case Op::block:
-        case Op::loop: pop(instruction.params); return open(op, instruction.params, instruction.results);
+        case Op::loop: return open(instruction);
         case Op::else_: {
             if (blocks_.back().op != Op::if_) in_->malformed("else without if");
             const Block block = close();
-            return open(op, block.params, block.results);
+            return open(Block{op, false, block.result, block.signature});
         }
         case Op::end: return end();
         case Op::br: apply(label(index), label(index)); return jump();
-        case Op::br_if: pop(i32); return apply(label(index), label(index));
+        case Op::br_if: pop(ValueType::i32); return apply(label(index), label(index));
         case Op::br_table: return branch_table(instruction);
         case Op::return_: apply(blocks_[0].label(), blocks_[0].label()); return jump();
-        case Op::call: return apply(module_.type_of(index).params, module_.type_of(index).results);
-        case Op::call_indirect:
-            same_elements(funcref, instruction.second);
-            pop(i32);
-            return apply(module_.types[index].params, module_.types[index].results);
+        case Op::try_table: return try_table(instruction);
+        case Op::throw_: pop(module_.signatures[module_.tags[index]].params); return jump();
+        case Op::throw_ref: pop(ValueType::exnref); return jump();
+        case Op::br_on_null: {
+            const Type reference = pop_reference();
+            apply(label(index), label(index));
+            return push(reference.non_null());
+        }
+        case Op::br_on_non_null: return branch_on_non_null(label(index));
+        case Op::ref_as_non_null: return push(pop_reference().non_null());
         case Op::drop: pop(); return;
-        case Op::select: return select(instruction.results);
-        case Op::local_get: return push(local(index));
-        case Op::local_set: pop(local(index)); return;
-        case Op::local_tee: pop(local(index)); return push(local(index));
+        case Op::select: return select(instruction);
+        case Op::local_get: return get_local(index);
+        case Op::local_set: set_local(index); return;
+        case Op::local_tee: return push(set_local(index));
         case Op::global_get: return push(module_.globals[index].type);
         case Op::global_set:
             if (!module_.globals[index].is_mutable) in_->invalid("the global is immutable");
             pop(module_.globals[index].type);
             return;
-        case Op::ref_null: return push(instruction.results);
-        case Op::ref_is_null:
-            if (const ValueType type = pop(); type != unknown && !is_reference(type)) mismatch(funcref, type);
-            return push(i32);
+        case Op::ref_null: return push(instruction.type);
+        case Op::ref_is_null: pop_reference(); return push(ValueType::i32);
         case Op::ref_func:
             if (!module_.functions[index].referable) in_->invalid("undeclared function reference");
-            return push(funcref);
-        case Op::table_get: return apply(only(i32), only(element()));
-        case Op::table_set: return pop(std::array{i32, element()});
-        case Op::table_grow: return apply(std::array{element(), i32}, only(i32));
-        case Op::table_fill: return pop(std::array{i32, element(), i32});
-        case Op::table_init: same_elements(module_.elements[index].type, instruction.second); break;
-        case Op::table_copy: same_elements(module_.tables[instruction.second].type, index); break;
-        default: break;
+            return push(dialect_.reference_to(module_.functions[index].type));
+        default:
+            if (op >= Op::constant) return by_row(*instruction.info);
+            if (is_access(op)) return access(*instruction.info, memory_address(index));
+            return is_call(op) ? call(instruction) : step_on_state(instruction);
         }
-        by_row(*instruction.info);
     }
 
-    const Module& module_;
+    Module& module_;
     const Dialect& dialect_;
     const Reader* in_ = nullptr;
     std::uint32_t function_ = 0;
     Body* body_ = nullptr;
-    std::vector<ValueType> operands_;
-    std::vector<ValueType> first_locals_;  ///< No more of them than the code has bytes, so that it stays linear.
+    std::vector<Type> operands_;
+    std::vector<Type> first_locals_;  ///< No more of them than the code has bytes, so that it stays linear.
     std::vector<Block> blocks_;
+    /// The locals without a default that are sure to have been set, and the order in which they were.
+    std::unordered_set<std::uint32_t> set_locals_;
+    std::vector<std::uint32_t> set_order_;
     std::uint64_t tally_ = 0;
     std::uint64_t paused_ = 0;
     std::uint64_t nesting_ = 0;

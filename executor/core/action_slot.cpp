@@ -4,7 +4,7 @@ namespace oribi::core {
 
 void ActionSlot::adopt(const std::shared_ptr<LoadedModule>& module) {
     const wasm::Module& wasm = module->wasm();
-    const std::size_t needed = layout::card_table_bytes + sizeof(layout::Instance) + wasm.globals.size() * sizeof(Slot);
+    const std::size_t needed = layout::card_table_bytes + layout::slot_offset(wasm.globals.size());
     if (needed > block_.size()) {
         block_ = {memory::whole_host_pages(needed), memory::Mapping::Access::read_write, "an instance"};
         memory_.use_cards(reinterpret_cast<std::uint8_t*>(block_.data()));
@@ -12,14 +12,16 @@ void ActionSlot::adopt(const std::shared_ptr<LoadedModule>& module) {
     }
     instance_.module = module;
     instance_.shared->imports = module->imports().data();
-    instance_.set_memory(wasm.memory ? &memory_ : nullptr, wasm.memory ? wasm.memory->maximum : std::nullopt);
+    instance_.memories.clear();
+    if (!wasm.memories.empty()) instance_.memories.push_back({&memory_, wasm.memories[0].maximum});
+    instance_.share_memory();
 }
 
 Instance& ActionSlot::fresh_instance(const std::shared_ptr<LoadedModule>& module, const Code* code) {
     if (instance_.module != module) adopt(module);
     instance_.code = code;
     const InitialState& initial = module->initial_state();
-    memory_.begin(initial.data, module->wasm().memory.value_or(wasm::Size{}).initial);
+    memory_.begin(initial.data, initial.pages);
     for (const auto& [index, bits] : initial.mutable_globals) instance_.shared->globals()[index].low = bits;
     return instance_;
 }

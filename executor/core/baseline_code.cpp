@@ -84,8 +84,7 @@ const void* BaselineCode::place(const baseline::Routine& routine, std::uint32_t 
         start = chunks_[count]->pages.append(routine.bytes);
         chunk_count_ = ++count;
     }
-    records_[record_count_] = {reinterpret_cast<std::uintptr_t>(start), routine.frame_bytes, routine.return_offset,
-                               function, is_entry};
+    records_[record_count_] = {reinterpret_cast<std::uintptr_t>(start), routine.frame, function, is_entry};
     chunks_[count - 1]->end.store(++record_count_, std::memory_order_release);
     return start;
 }
@@ -121,8 +120,12 @@ std::optional<CodeFrame> BaselineCode::frame_at(std::uintptr_t pc) const noexcep
         const auto after = std::ranges::upper_bound(records, pc, {}, &Record::start);
         if (after == records.begin() || after[-1].is_entry) return CodeFrame{};
         const Record& record = after[-1];
-        const bool has_frame = pc != record.start && pc != record.start + record.return_offset;
-        return CodeFrame{(has_frame ? record.frame_bytes : 0) + std::uint32_t{sizeof pc}, record.function};
+        const auto offset = static_cast<std::uint32_t>(pc - record.start);
+        const std::uint32_t landing = record.frame.landing_of(reinterpret_cast<const std::byte*>(record.start), offset);
+        return CodeFrame{.size = record.frame.bytes_at(offset) + std::uint32_t{sizeof pc},
+                         .function = record.function,
+                         .saved = {record.frame.saved},
+                         .landing = landing != 0 ? record.start + landing : 0};
     }
     for (const std::unique_ptr<MappedImage>& piece : std::span{pieces_}.first(piece_count_))
         if (const std::optional<CodeFrame> frame = piece->frame_at(pc)) return frame;

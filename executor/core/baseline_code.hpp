@@ -34,8 +34,7 @@ public:
 private:
     struct Record {
         std::uintptr_t start;
-        std::uint32_t frame_bytes;
-        std::uint32_t return_offset;
+        baseline::Frame frame;
         std::uint32_t function;
         bool is_entry;
     };

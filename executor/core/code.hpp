@@ -16,6 +16,16 @@ struct CodeFrame {
     /// Those of these that cover `offset` were inlined into the function, the later ones more deeply.
     std::span<const service::Image::Inlined> inlined;
     std::uint32_t offset = 0;
+    // These two hold at a call that may throw, in a module with handlers.
+    layout::SavedRegisters saved;
+    std::uintptr_t landing = 0;  ///< Where the function tries to catch what that call throws.
+
+    /// Calls `visit` with the index of each function that it holds, innermost first, while it returns true.
+    [[nodiscard]] bool visit_functions(auto visit) const noexcept {
+        for (auto row = inlined.rbegin(); row != inlined.rend(); ++row)
+            if (offset - row->offset < row->size && !visit(row->function)) return false;
+        return function == service::Image::no_function || visit(function);
+    }
 };
 
 /// The native code of a module, from whichever compiler.
@@ -38,14 +48,12 @@ public:
     [[nodiscard]] virtual std::optional<CodeFrame> frame_at(std::uintptr_t pc) const noexcept = 0;
     [[nodiscard]] bool contains(std::uintptr_t pc) const noexcept { return frame_at(pc).has_value(); }
 
-    /// Calls `visit` with the index of each function that is live, innermost first, while it returns true.
+    /// Calls `visit` with each frame that is live and its stack pointer, innermost first, while it returns true.
     template <class Visit>
-    void walk(std::uintptr_t pc, const std::byte* sp, std::span<const std::byte> stack, Visit visit) const noexcept {
+    void walk_frames(std::uintptr_t pc, const std::byte* sp, std::span<const std::byte> stack,
+                     Visit visit) const noexcept {
         for (std::optional<CodeFrame> frame; (frame = frame_at(pc)) && frame->size != 0;) {
-            for (auto row = frame->inlined.rbegin(); row != frame->inlined.rend(); ++row)
-                if (frame->offset - row->offset < row->size && !visit(row->function)) return;
-            if (frame->function != service::Image::no_function && !visit(frame->function)) return;
-
+            if (!visit(*frame, sp)) return;
             sp += frame->size;
             if (sp - sizeof pc < stack.data() || sp > stack.data() + stack.size()) return;
             std::memcpy(&pc, sp - sizeof pc, sizeof pc);

@@ -39,7 +39,7 @@ ExecutorState::ExecutorState(std::shared_ptr<EngineState> engine)
 void ExecutorState::run_action(Run& run, const std::shared_ptr<LoadedModule>& module, const Code* code,
                                std::uint32_t function, Slot* slots) {
     const wasm::Module& wasm = module->wasm();
-    if (wasm.memory && wasm.memory->initial > run.max_pages()) return run.set_trap(TrapKind::memory_limit);
+    if (module->initial_state().pages > run.max_pages()) return run.set_trap(TrapKind::memory_limit);
     if (const auto failure = module->initial_state().failure)
         return run.set_trap(*failure, {}, "a segment does not fit");
 
@@ -48,8 +48,9 @@ void ExecutorState::run_action(Run& run, const std::shared_ptr<LoadedModule>& mo
     if (engine_->options().self_check && !slot.memory().is_as_new())
         throw std::logic_error{"self-check: bytes of an earlier action survived the reset"};
 
-    if (wasm.start) run.call(instance, *wasm.start, nullptr, instance.bytes_per_call());
-    run.call(instance, function, slots, instance.bytes_per_call());
+    run.reserve_stack(instance.bytes_per_call());
+    if (wasm.start) run.call(instance, *wasm.start, nullptr);
+    run.call(instance, function, slots);
     run.abandoned() ? slot.memory().undo_all() : slot.memory().undo_marked();
 }
 
@@ -69,9 +70,9 @@ Outcome ExecutorState::run(const std::shared_ptr<LoadedModule>& module, std::uin
     }
 
     StoreState store;
-    store.check_references(values);
     Instance& instance = store.link(module);
-    return with_run(Profile::wasm2, options, [&](Run& run) {
+    store.check_references(instance, function, values);
+    return with_run(instance.wasm().profile, options, [&](Run& run) {
         store.initialise(run, instance);
         store.call(run, instance, function, arguments.slots());
         return run.finish(type.results, arguments.slots(), instance.code == nullptr);

@@ -1,19 +1,24 @@
 #pragma once
 
+#include "executor/core/exceptions.hpp"
 #include "executor/core/loaded_module.hpp"
 
 namespace oribi::core {
 
 struct Table : layout::Table {
-    void resize(std::uint32_t count, std::uint64_t value) {
+    void resize(std::uint64_t count, std::uint64_t value) {
         storage.resize(count, value);
         elements = storage.data();
         size = count;
     }
 
-    ValueType type = ValueType::funcref;
-    std::optional<std::uint32_t> maximum;
+    std::optional<std::uint64_t> maximum;
     std::vector<std::uint64_t> storage;
+};
+
+struct Memory {
+    memory::LinearMemory* linear;
+    std::optional<std::uint64_t> maximum;  ///< As its owner declared it.
 };
 
 /// The runtime's record of an instance. What it points to belongs to an `ActionSlot` or a `Store`.
@@ -24,7 +29,8 @@ struct Instance {
 
     /// Makes `storage` this instance's `layout::Instance`.
     void attach(void* storage) noexcept;
-    void set_memory(memory::LinearMemory* linear, std::optional<std::uint32_t> maximum) noexcept;
+    /// Shows generated code the first of `memories`.
+    void share_memory() const noexcept;
 
     [[nodiscard]] const wasm::Module& wasm() const noexcept { return module->wasm(); }
     /// The most native stack that one of its calls takes.
@@ -35,13 +41,25 @@ struct Instance {
     [[nodiscard]] Table& table(std::uint32_t index) const noexcept {
         return static_cast<Table&>(*shared->tables[index]);
     }
-    [[nodiscard]] Slot evaluate(const wasm::Initializer& initializer) const noexcept;
+    [[nodiscard]] Slot evaluate(const wasm::Initializer& initializer) const;
+
+    /// Equal for equal types, in all the instances of a store.
+    [[nodiscard]] std::uint32_t type_number(std::uint32_t canonical) const noexcept {
+        return type_numbers.empty() ? canonical : type_numbers[canonical];
+    }
+    /// With that number in place of the index of the function type that it names.
+    [[nodiscard]] wasm::Type in_store(wasm::Type type) const noexcept {
+        const auto named = type.function_type();
+        return named ? type.with_function_type(type_number(*named)) : type;
+    }
 
     std::shared_ptr<LoadedModule> module;
     const Code* code = nullptr;  ///< Null if it is interpreted.
     layout::Instance* shared = nullptr;
-    memory::LinearMemory* memory = nullptr;
-    std::optional<std::uint32_t> max_pages;  ///< As the memory's owner declared it.
+    std::vector<Memory> memories;
+    std::vector<const Tag*> tags;
+    ExceptionHeap* exceptions = nullptr;
+    std::vector<std::uint32_t> type_numbers;  ///< Empty while it is alone in its store.
     std::vector<bool> dropped_elements;
     std::vector<bool> dropped_data;
 };

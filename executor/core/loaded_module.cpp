@@ -23,9 +23,10 @@ memory::DataImage flatten(const std::vector<wasm::DataSegment>& segments) {
 
 }  // namespace
 
-InitialState::InitialState(const wasm::Module& module) {
+InitialState::InitialState(const wasm::Module& module)
+    : pages{module.memories.empty() ? 0 : static_cast<std::uint32_t>(module.memories[0].initial)} {
     const auto fits = [&](const wasm::DataSegment& segment) {
-        return segment.offset.u32() + segment.bytes.size() <= module.memory->initial * page_size;
+        return segment.offset.u32() + segment.bytes.size() <= pages * page_size;
     };
     if (!module.constant_table())
         failure = TrapKind::table_out_of_bounds;

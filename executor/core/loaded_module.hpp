@@ -15,6 +15,7 @@ namespace oribi::core {
 struct InitialState {
     explicit InitialState(const wasm::Module& module);
 
+    std::uint32_t pages;
     memory::DataImage data;
     std::vector<std::pair<std::uint32_t, std::uint64_t>> mutable_globals;
     std::optional<TrapKind> failure;  ///< A segment does not fit, so every action fails.

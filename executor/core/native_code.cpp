@@ -18,7 +18,9 @@ MappedImage::MappedImage(const Image& image)
     : mapping_{memory::whole_host_pages(image.code.size() + 1), memory::Mapping::Access::read_write, "native code"},
       symbols_{image.symbols},
       frames_{image.frames},
-      inlined_{image.inlined} {
+      inlined_{image.inlined},
+      saves_{image.saves},
+      handlers_{image.handlers} {
     std::ranges::copy(image.code, mapping_.data());
     mapping_.protect(0, mapping_.size(), memory::Mapping::Access::read_execute);
 }
@@ -36,7 +38,12 @@ std::optional<CodeFrame> MappedImage::frame_at(std::uintptr_t pc) const noexcept
     if (symbols.empty() || frames.empty() || symbols.back().kind == Image::SymbolKind::entry) return CodeFrame{};
     const auto inlined = up_to(inlined_, offset);
     const auto first = std::ranges::lower_bound(inlined, symbols.back().offset, {}, &Image::Inlined::offset);
-    return CodeFrame{frames.back().size, symbols.back().index, {first, inlined.end()}, offset};
+    CodeFrame frame{frames.back().size, symbols.back().index, {first, inlined.end()}, offset};
+    if (const auto saves = up_to(saves_, offset); !saves.empty() && saves.back().offset == symbols.back().offset)
+        frame.saved = {saves.back().registers};
+    if (const auto rows = up_to(handlers_, offset); !rows.empty() && offset - rows.back().offset < rows.back().size)
+        frame.landing = reinterpret_cast<std::uintptr_t>(base() + rows.back().offset + rows.back().landing);
+    return frame;
 }
 
 NativeCode::NativeCode(const Image& image, std::size_t functions, std::size_t types)

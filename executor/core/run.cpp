@@ -31,9 +31,9 @@ Run::Run(Alarm& alarm, bool outermost, memory::Stack& stack, Profile profile, co
       stack_{stack},
       outer_{current()},
       enclosing_{outermost ? std::nullopt : std::optional{alarm.setting()}},
-      max_pages_{
-          std::min(options.max_pages.value_or(profile == Profile::antelope ? Limits{}.max_pages : wasm::max_pages),
-                   wasm::max_pages)},
+      max_pages_{std::min(
+          options.max_pages.value_or(profile == Profile::antelope ? Limits{}.max_pages : layout::max_memory_pages),
+          layout::max_memory_pages)},
       max_depth_{options.max_call_depth.value_or(profile == Profile::antelope ? Limits{}.max_call_depth
                                                                               : default_wasm2_depth)},
       deadline_{std::min({options.deadline.value_or(never), outer_ != nullptr ? outer_->deadline_ : never,
@@ -66,9 +66,9 @@ Run::~Run() {
 
 void Run::memory_moved() const noexcept {
     const Instance& current = instance();
-    if (current.code == nullptr || current.memory == nullptr) return;
+    if (current.code == nullptr || current.memories.empty()) return;
     if (!embedder_gs_) embedder_gs_ = gs_.base();
-    gs_.set_base(current.memory->view().base);
+    gs_.set_base(current.shared->memory->base);
 }
 
 void Run::switch_to(Frame* frame) noexcept {
@@ -76,13 +76,14 @@ void Run::switch_to(Frame* frame) noexcept {
     if (frame != nullptr) memory_ = frame->instance.shared->memory;
 }
 
-void Run::enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots, void* stack) noexcept {
+const layout::FunctionRef* Run::stay_in(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots,
+                                        void* stack) noexcept {
     // An instance may be entered again while it is on the stack, even by another run.
     layout::Instance& shared = *instance.shared;
     const auto* const their_stop = std::exchange(shared.stop, &stopped_);
     Caller* const their_caller = std::exchange(shared.caller, this);
     Frame* const outer = frame_.load(std::memory_order_relaxed);
-    Frame frame{instance, stack};
+    Frame frame{instance, stack, depth};
     switch_to(&frame);
 
     if (instance.code != nullptr) {
@@ -98,17 +99,49 @@ void Run::enter(Instance& instance, std::uint32_t function, std::uint32_t depth,
     if (outer != nullptr) memory_moved();
     shared.stop = their_stop;
     shared.caller = their_caller;
+    return frame.successor;
 }
 
-void Run::call(Instance& instance, std::uint32_t function, Slot* slots, std::size_t bytes_per_call) {
-    if (stopping()) return;
+void Run::enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots, void* stack) noexcept {
+    const layout::FunctionRef* next = stay_in(instance, function, depth, slots, stack);
+    if (next == nullptr) [[likely]]
+        return;
+    std::vector<Slot> values;
+    while (next != nullptr && !stopping()) {
+        values.swap(relayed_);
+        next = stay_in(Instance::of(*next->instance), next->index, depth, values.data(), stack);
+    }
+    if (!stopping()) std::copy_n(values.begin(), instance.wasm().type_of(function).results.size(), slots);
+}
+
+const std::byte* Run::reserve_stack(std::size_t bytes_per_call) {
     stack_.reserve((max_depth_ + std::size_t{2}) * bytes_per_call + host_stack_bytes);
+    return stack_.top();
+}
+
+void Run::call(Instance& instance, std::uint32_t function, Slot* slots) noexcept {
+    if (stopping()) return;
     [[maybe_unused]] const AnnouncedStack announced{stack_.bytes()};
     enter(instance, function, max_depth_, slots, stack_.top());
 }
 
-void Run::call_from_guest(const layout::FunctionRef& target, std::uint32_t depth, Slot* slots) noexcept {
-    enter(Instance::of(*target.instance), target.index, depth, slots, nullptr);
+void Run::call_from_guest(const layout::FunctionRef& target, bool as_import, Slot* slots) noexcept {
+    Frame& frame = *frame_.load(std::memory_order_relaxed);
+    Instance& callee = Instance::of(*target.instance);
+    const std::uint32_t depth = frame.instance.shared->depth;
+    if (depth + (as_import ? 1 : 0) != frame.depth || frame.instance.wasm().profile != Profile::wasm3)
+        return enter(callee, target.index, depth, slots, nullptr);
+
+    // No function of this stay has a frame, so it is a tail call, and all that is left of the stay is to return. It
+    // does so first. Instances that go on calling each other in this way then use no more stack.
+    try {
+        const FunctionType& type = callee.wasm().type_of(target.index);
+        relayed_.assign(slots, slots + type.params.size());
+        relayed_.resize(std::max(type.params.size(), type.results.size()));
+        frame.successor = &target;
+    } catch (...) {
+        set_exception();
+    }
 }
 
 }  // namespace oribi::core

@@ -2,6 +2,7 @@
 
 #include <oribi/executor.hpp>
 #include "executor/core/instance.hpp"
+#include "executor/core/stack_switch.hpp"
 #include "executor/core/watchdog.hpp"
 #include "memory/gs.hpp"
 
@@ -23,11 +24,12 @@ public:
     [[nodiscard]] std::uint32_t max_pages() const noexcept { return max_pages_; }
     [[nodiscard]] Instance& instance() const noexcept { return frame_.load(std::memory_order_relaxed)->instance; }
 
-    /// Calls a function with the whole depth budget, unless the run has stopped. No call on the way, in whatever
-    /// instance, may take more than `bytes_per_call` of native stack.
-    void call(Instance& instance, std::uint32_t function, Slot* slots, std::size_t bytes_per_call);
-    /// Calls a function for guest code that is running, on its stack.
-    void call_from_guest(const layout::FunctionRef& target, std::uint32_t depth, Slot* slots) noexcept;
+    /// Makes room for calls of which none, in whatever instance, takes more native stack than this. Returns its top.
+    const std::byte* reserve_stack(std::size_t bytes_per_call);
+    /// Calls a function on that stack with the whole depth budget, unless the run has stopped.
+    void call(Instance& instance, std::uint32_t function, Slot* slots) noexcept;
+    /// Calls a function for guest code that is running, on its stack. An import has taken a frame of its own.
+    void call_from_guest(const layout::FunctionRef& target, bool as_import, Slot* slots) noexcept;
     /// The current instance's memory has been resized.
     void memory_moved() const noexcept;
 
@@ -36,6 +38,14 @@ public:
     void set_exit(std::int32_t code) noexcept;
     /// Takes the exception being handled.
     void set_exception() noexcept;
+
+    // The guest's own exceptions.
+    void throw_new(const Tag& tag, const Slot* payload);
+    void throw_again(std::uint64_t reference);
+    /// Lets the run go on if an exception has stopped it and has this tag, or any if that is null.
+    void try_to_catch(const Tag* tag, bool with_reference, Slot* values);
+    /// If an exception has stopped the run, unwinds `registers` to the nearest landing in the current instance.
+    [[nodiscard]] bool find_handler(Registers& registers) noexcept;
 
     /// Notes the functions that are live at `pc`, and returns the argument for `oribi_leave`.
     [[nodiscard]] void* leave(std::uintptr_t pc, const std::byte* sp) noexcept;
@@ -60,6 +70,8 @@ private:
     struct Frame {
         Instance& instance;
         void* landing;
+        std::uint32_t depth;                             ///< What it was entered with.
+        const layout::FunctionRef* successor = nullptr;  ///< What it ends with a tail call of.
     };
 
     struct TraceEntry {
@@ -67,7 +79,7 @@ private:
         std::uint32_t function;
     };
 
-    enum class Ending : std::uint8_t { none, trap, exit, exception, no_memory };
+    enum class Ending : std::uint8_t { none, trap, thrown, exit, exception, no_memory };
 
     /// For what only this thread's signal handlers look at.
     template <class T>
@@ -82,10 +94,15 @@ private:
     void on_unwind(std::uint32_t function) noexcept override { add_to_trace(function); }
 
     bool end_with(Ending ending) noexcept;
+    /// Returns the frame's successor.
+    const layout::FunctionRef* stay_in(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots,
+                                       void* stack) noexcept;
     void enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots, void* stack) noexcept;
     void switch_to(Frame* frame) noexcept;
     bool add_to_trace(std::uint32_t function) noexcept;
+    bool add_to_trace(const CodeFrame& frame, const std::byte* sp) noexcept;
     [[nodiscard]] Trap describe_trap();
+    [[nodiscard]] std::string describe_thrown() const;
 
     const memory::Gs& gs_ = memory::Gs::get();
     Alarm& alarm_;
@@ -109,6 +126,10 @@ private:
     std::string detail_;
     std::int32_t exit_code_ = 0;
     std::exception_ptr exception_;
+    Exception thrown_;
+    std::vector<Slot> relayed_;  ///< The arguments of a frame's successor.
+    /// The last frame in the trace. A handler that declines an exception unwinds from its frame again.
+    const std::byte* traced_up_to_ = nullptr;
     std::size_t trace_size_ = 0;
     std::array<TraceEntry, 64> trace_;
 };

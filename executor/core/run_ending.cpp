@@ -33,9 +33,17 @@ bool Run::add_to_trace(std::uint32_t function) noexcept {
     return true;
 }
 
+bool Run::add_to_trace(const CodeFrame& frame, const std::byte* sp) noexcept {
+    if (std::less_equal{}(sp, traced_up_to_)) return true;
+    traced_up_to_ = sp;
+    return frame.visit_functions([&](std::uint32_t function) { return add_to_trace(function); });
+}
+
 void* Run::leave(std::uintptr_t pc, const std::byte* sp) noexcept {
     if (ending_ == Ending::trap || ending_ == Ending::none)
-        instance().code->walk(pc, sp, stack_.bytes(), [&](std::uint32_t index) { return add_to_trace(index); });
+        instance().code->walk_frames(pc, sp, stack_.bytes(), [&](const CodeFrame& frame, const std::byte* at) {
+            return add_to_trace(frame, at);
+        });
     return frame_.load(std::memory_order_relaxed)->landing;
 }
 
@@ -52,7 +60,8 @@ Outcome Run::finish(std::span<const ValueType> results, const Slot* slots, bool 
     Outcome outcome;
     outcome.interpreted = interpreted;
     const TrapKind due = due_;
-    if (due != TrapKind{} && (ending_ == Ending::none || (ending_ == Ending::trap && trap_ == TrapKind::interrupted))) {
+    if (due != TrapKind{} && (ending_ == Ending::none || ending_ == Ending::thrown ||
+                              (ending_ == Ending::trap && trap_ == TrapKind::interrupted))) {
         ending_ = Ending::trap;
         trap_ = due;
     }
@@ -60,6 +69,10 @@ Outcome Run::finish(std::span<const ValueType> results, const Slot* slots, bool 
     case Ending::none:
         for (std::size_t i = 0; i < results.size(); ++i) outcome.results.emplace_back(results[i], slots[i]);
         break;
+    case Ending::thrown:
+        trap_ = TrapKind::uncaught_exception;
+        detail_ = describe_thrown();
+        [[fallthrough]];
     case Ending::trap: outcome.trap = describe_trap(); break;
     case Ending::exit: outcome.exit_code = exit_code_; break;
     case Ending::exception: std::rethrow_exception(exception_);

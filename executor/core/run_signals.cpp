@@ -15,9 +15,11 @@ void Run::take_sample(std::uintptr_t pc, const std::byte* sp) noexcept {
     ModuleProfile* const profile = instance().module->profile();
     if (profile == nullptr) return;
     if (!is_guest_code(pc)) return profile->add_sample(running, time);
-    instance().code->walk(pc, sp, stack_.bytes(), [&](std::uint32_t function) {
-        profile->add_sample(function, time);
-        return false;
+    instance().code->walk_frames(pc, sp, stack_.bytes(), [&](const CodeFrame& frame, const std::byte* /*sp*/) {
+        return frame.visit_functions([&](std::uint32_t function) {
+            profile->add_sample(function, time);
+            return false;
+        });
     });
 }
 
@@ -27,14 +29,18 @@ bool Run::is_guest_code(std::uintptr_t pc) const noexcept {
 }
 
 bool Run::claim_fault(const void* address, bool no_memory) noexcept {
-    const std::uint64_t offset =
-        reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(memory_->base);
-    if (!has_memory() || offset >= layout::window_bytes) return false;
-    if (no_memory || offset < memory_->size)
-        end_with(Ending::no_memory);
-    else
-        set_trap(TrapKind::out_of_bounds, offset);
-    return true;
+    for (std::size_t i = 0; const Memory& memory : instance().memories) {
+        const MemoryView& view = memory.linear->view();
+        const std::uint64_t offset =
+            reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(view.base);
+        if (offset >= layout::window_bytes_of(instance().wasm().memories[i++].is_64())) continue;
+        if (no_memory || offset < view.size)
+            end_with(Ending::no_memory);
+        else
+            set_trap(TrapKind::out_of_bounds, offset);
+        return true;
+    }
+    return false;
 }
 
 bool Run::stop_if_due() noexcept {

@@ -8,11 +8,11 @@ namespace oribi::core {
 class Run;
 struct Instance;
 
-/// The functions that both engines call back.
+/// The functions that all engines call back.
 [[nodiscard]] layout::Runtime runtime_functions() noexcept;
 
-/// Executes an instruction that changes the size of something or works on a range. Its operands are in `slots`, where
-/// its result goes. A trap stops the run.
+/// Executes an instruction that changes the size of something or works on a range, or throws or catches. Its operands
+/// are in `slots`, where its result goes. A trap stops the run.
 void execute(Run& run, Instance& instance, wasm::Op op, std::uint32_t index, std::uint32_t second, Slot* slots);
 
 /// An import that is another instance's function.

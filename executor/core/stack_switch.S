@@ -50,4 +50,39 @@ oribi_leave:
     jmp     .Lreturn
     .size   oribi_leave, . - oribi_leave
 
+    .globl  oribi_unwind
+    .hidden oribi_unwind
+    .type   oribi_unwind, @function
+    .p2align 4
+oribi_unwind:
+    .cfi_startproc
+    leaq    8(%rsp), %rax
+    pushq   %rax
+    pushq   -8(%rax)
+    pushq   %r15
+    pushq   %r14
+    pushq   %r13
+    pushq   %r12
+    pushq   %rbp
+    pushq   %rbx
+    movq    %rsp, %rdx
+    subq    $8, %rsp
+    .cfi_def_cfa_offset 80
+    callq   oribi_find_landing
+    movq    %rax, %rdi
+    testq   %rax, %rax
+    jnz     oribi_leave
+    addq    $8, %rsp
+    popq    %rbx
+    popq    %rbp
+    popq    %r12
+    popq    %r13
+    popq    %r14
+    popq    %r15
+    popq    %rax
+    popq    %rsp
+    jmp     *%rax
+    .cfi_endproc
+    .size   oribi_unwind, . - oribi_unwind
+
     .section .note.GNU-stack, "", @progbits

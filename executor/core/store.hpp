@@ -1,14 +1,14 @@
 #pragma once
 
-#include "executor/core/instance.hpp"
+#include "executor/core/linking.hpp"
 
-#include <deque>
+#include <list>
 
 namespace oribi::core {
 
 class Run;
 
-/// Owns instances under the WebAssembly 2.0 profile. They may refer to each other, so all live as long as it does.
+/// Owns instances that last beyond a call. They may refer to each other, so all live as long as it does.
 class StoreState {
 public:
     /// Links a module and makes its parts. Throws `ModuleError` if an import cannot be met.
@@ -19,8 +19,9 @@ public:
 
     void call(Run& run, Instance& instance, std::uint32_t function, Slot* slots);
 
-    /// Throws `std::invalid_argument` for a `funcref` that is neither null nor one of this store's.
-    void check_references(std::span<const Value> values) const;
+    /// Throws `std::invalid_argument` for a reference that is not this store's, or not of its parameter's declared
+    /// type.
+    void check_references(const Instance& instance, std::uint32_t function, std::span<const Value> arguments) const;
 
     /// Offers an instance's exports to later modules, as the imports of this module name.
     void publish(std::string_view name, Instance& instance) { published_[std::string{name}] = &instance; }
@@ -29,25 +30,39 @@ private:
     /// For the runtime's own frames between two instances.
     static constexpr std::size_t crossing_bytes = 2048;
 
+    /// A host function that is given an `exnref`, which it may keep.
+    struct PinningImport {
+        layout::Import host;
+        ExceptionHeap& exceptions;
+        std::span<const ValueType> params;
+    };
+
     /// An instance with what it points to.
     struct Record {
         Instance instance;
-        std::vector<Slot> block;  ///< The `layout::Instance` and the globals.
-        std::vector<Slot> results;
+        std::vector<Slot> block;  ///< The `layout::Instance` and the slots after it.
         std::vector<layout::Import> imports;
         std::vector<layout::FunctionRef> functions;
         std::vector<layout::Table*> tables;
-        std::deque<Table> own_tables;
-        std::optional<memory::LastingMemory> own_memory;
+        std::vector<layout::Memory> memories;
+        std::list<Table> own_tables;
+        std::list<memory::LastingMemory> own_memories;
+        std::list<Tag> own_tags;
+        std::list<PinningImport> pinning_imports;
     };
 
-    void resolve(Record& record, const wasm::Import& import) const;
+    void resolve(Record& record, const wasm::Import& import);
+    void pin_arguments(Record& record, std::uint32_t import);
     static void allocate(Record& record);
+    static void allocate_memories(Record& record);
+    void add_roots(const Instance& instance);
+    [[nodiscard]] bool holds_function(std::uint64_t reference) const;
 
     std::vector<std::unique_ptr<Record>> records_;
     std::map<std::string, Instance*, std::less<>> published_;
     std::size_t bytes_per_call_ = crossing_bytes;  ///< The most native stack that a call takes, in any instance.
-    std::size_t calls_in_progress_ = 0;
+    TypeNumbers types_;
+    ExceptionHeap exceptions_;
 };
 
 }  // namespace oribi::core

@@ -10,12 +10,12 @@ using core::Access;
 Store::Store() : state_{std::make_shared<core::StoreState>()} {}
 
 Store::Instantiation Store::instantiate(Executor& executor, const Module& module, const RunOptions& options) const {
-    if (Access::module(module)->wasm().profile != Profile::wasm2)
+    if (Access::module(module)->wasm().profile == Profile::antelope)
         throw std::invalid_argument{"an Antelope module gets a fresh instance for every run, and cannot be in a store"};
     const std::shared_ptr<core::StoreState> store = state_;
     core::Instance& instance = store->link(Access::module(module));
     Instantiation made;
-    made.outcome = Access::state(executor)->with_run(Profile::wasm2, options, [&](core::Run& run) {
+    made.outcome = Access::state(executor)->with_run(instance.wasm().profile, options, [&](core::Run& run) {
         store->initialise(run, instance);
         return run.finish({}, nullptr, instance.code == nullptr);
     });
@@ -33,7 +33,10 @@ Module Instance::module() const { return Access::make<Module>(instance_->module)
 std::optional<Value> Instance::global(std::string_view name) const {
     const wasm::Export* const entry = instance_->wasm().find_export(name);
     if (entry == nullptr || entry->kind != ExternKind::global) return std::nullopt;
-    return Value{instance_->wasm().globals[entry->index].type, instance_->global(entry->index)};
+    const ValueType type = instance_->wasm().globals[entry->index].type.kind();
+    const Slot& bits = instance_->global(entry->index);
+    instance_->exceptions->pin({&type, 1}, &bits);
+    return Value{type, bits};
 }
 
 std::span<std::byte> Instance::memory() const noexcept {
@@ -49,8 +52,8 @@ Outcome Instance::call(Executor& executor, const Function& function, std::span<c
     core::Instance& instance = *instance_;
     const FunctionType& type = function.type();
     core::Arguments slots{type, arguments};
-    store->check_references(arguments);
-    return Access::state(executor)->with_run(Profile::wasm2, options, [&](core::Run& run) {
+    store->check_references(instance, Access::index(function), arguments);
+    return Access::state(executor)->with_run(instance.wasm().profile, options, [&](core::Run& run) {
         store->call(run, instance, Access::index(function), slots.slots());
         return run.finish(type.results, slots.slots(), instance.code == nullptr);
     });

@@ -1,3 +1,3 @@
-oribi_library(oribi_interpreter machine.cpp program.cpp row_handlers.cpp translator.cpp)
+oribi_library(oribi_interpreter calls.cpp machine.cpp program.cpp row_handlers.cpp translator.cpp)
 target_link_libraries(oribi_interpreter PUBLIC oribi_wasm oribi_memory_api)
 target_compile_options(oribi_interpreter PRIVATE -fno-math-errno)

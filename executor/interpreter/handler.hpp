@@ -45,8 +45,26 @@ inline void write(std::byte* to, T value) noexcept {
     }
 }
 
+[[nodiscard]] inline Slot* slots_at(std::byte* frame, std::uint32_t offset) noexcept {
+    return reinterpret_cast<Slot*>(frame + offset);
+}
+
+inline void copy_slots(Slot* to, const Slot* from, std::uint32_t count, bool wide) noexcept {
+#pragma GCC unroll 1
+    for (std::uint32_t i = 0; i < count; ++i) {
+        to[i].low = from[i].low;
+        if (wide) to[i].high = from[i].high;
+    }
+}
+
+/// Into a memory or a table of this size.
+[[nodiscard]] inline std::uint64_t read_address(const std::byte* from, const wasm::Size& size) noexcept {
+    return size.is_64() ? read<std::uint64_t>(from) : read<std::uint32_t>(from);
+}
+
 /// These return what a handler then returns.
 [[gnu::cold]] const Step* trap(Machine& machine, TrapKind kind) noexcept;
-[[gnu::cold]] const Step* trap_out_of_bounds(Machine& machine, std::uint64_t address) noexcept;
+[[gnu::cold]] const Step* trap_out_of_bounds(Machine& machine, const MemoryView& memory,
+                                             std::uint64_t address) noexcept;
 
 }  // namespace oribi::interpreter

@@ -22,6 +22,9 @@ public:
     /// The most native stack that one WebAssembly call takes.
     [[nodiscard]] std::size_t bytes_per_call() const noexcept { return bytes_per_call_; }
 
+    /// The most arguments or results that a tail call may have.
+    [[nodiscard]] std::size_t tail_call_slots() const noexcept { return tail_call_slots_; }
+
     /// Null until `translate` has been called for the function.
     [[nodiscard]] const Routine* routine(std::uint32_t function) const noexcept {
         return routines_[function].load(std::memory_order_acquire);
@@ -35,6 +38,7 @@ private:
     const wasm::Module& module_;
     mutable std::vector<std::atomic<const Routine*>> routines_;
     std::vector<std::optional<std::uint32_t>> table_;
+    std::size_t tail_call_slots_ = 0;
     std::size_t bytes_per_call_ = 0;
 };
 

@@ -14,7 +14,8 @@ Program::Program(const wasm::Module& module) : module_{module}, routines_(module
     std::uint64_t largest = 0;
     for (std::uint32_t function = module.imported_functions; function < module.functions.size(); ++function)
         largest = std::max(largest, frame_slots(module, function));
-    bytes_per_call_ = largest * sizeof(Slot) + native_bytes_per_call;
+    if (module.has_tail_calls) tail_call_slots_ = module.widest_type();
+    bytes_per_call_ = (largest + tail_call_slots_) * sizeof(Slot) + native_bytes_per_call;
 }
 
 Program::~Program() {

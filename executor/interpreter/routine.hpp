@@ -9,6 +9,12 @@ namespace oribi::interpreter {
 
 struct Step;
 
+/// A function, and the type that its caller expects.
+struct Callee {
+    const layout::FunctionRef* reference = nullptr;
+    std::uint32_t type = 0;
+};
+
 /// The state of one stay in an instance.
 struct Machine {
     const Program& program;
@@ -16,6 +22,7 @@ struct Machine {
     Supervisor& supervisor;
     std::uint32_t depth;  ///< Frames left.
     bool antelope;
+    Callee successor;  ///< What a function has ended with a tail call of. The arguments are in the transfer slots.
 };
 
 /// Executes a step and perhaps its successors. Returns the step to go on with, or null to leave the function.
@@ -53,6 +60,8 @@ struct RowHandlers {
     Handler plain = nullptr;
     /// `immediate` takes the place of `b`.
     Handler with_constant = nullptr;
+    /// An access to any memory. It has its static offset in `immediate`, and `c` is 256 times the memory plus the lane.
+    Handler far = nullptr;
     /// A comparison that jumps, by whether `b` is constant and whether the jump is on false.
     std::array<std::array<Handler, 2>, 2> branch{};
 };
@@ -72,11 +81,22 @@ struct ControlHandlers {
         jump_table;  ///< Takes jump `a` of the `b` + 1 after it, with `immediate` slots from `c` to that jump's `a`.
     Handler leave;
     Handler unreachable;
-    Handler call;           ///< Function `b`. The arguments start at `a`, and so will the results.
-    Handler call_indirect;  ///< Likewise, with type `b` and the element `c` of table `immediate`.
-    Handler state;          ///< The `wasm::Op` in `immediate` with indexes `b` and `c`. Operands and result are at `a`.
+    Handler state;  ///< The `wasm::Op` in `immediate` with indexes `b` and `c`. Operands and result are at `a`.
 };
 
 [[nodiscard]] const ControlHandlers& control_handlers() noexcept;
+
+/// Calls function `b`; or with type `b`, the reference at `c` or the element `c` of table `immediate`. The arguments
+/// start at `a`, and so will the results. `out` is how many there are for a tail call, and otherwise the landing.
+[[nodiscard]] Handler call_handler(wasm::Op op, Profile profile) noexcept;
+
+/// A landing is the distance to the steps of the clauses around it, or 0 if there are none.
+struct ExceptionHandlers {
+    Handler throw_;      ///< The `wasm::Op` in `immediate`, with tag `b` and operands at `a`. `out` is the landing.
+    Handler try_clause;  ///< Jumps if it catches tag `b`, with the values at `a`, and the reference too if `c`.
+    Handler decline;     ///< Follows the last clause. `out` is the landing.
+};
+
+[[nodiscard]] const ExceptionHandlers& exception_handlers() noexcept;
 
 }  // namespace oribi::interpreter

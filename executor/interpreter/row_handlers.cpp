@@ -118,6 +118,18 @@ typename R::Out lane(std::size_t i, const Step* step, const std::byte* frame) {
         return of(a, 2 * i) + of(a, 2 * i + 1);
     } else if constexpr (R::op == Op::dot) {
         return static_cast<Out>(std::int64_t{of(a, 2 * i) * of(b, 2 * i)} + of(a, 2 * i + 1) * of(b, 2 * i + 1));
+    } else if constexpr (R::op == Op::dot_sat || R::op == Op::dot_add) {
+        const auto pair = [&](std::size_t at) {
+            return saturated<std::int16_t>(of(a, 2 * at) * of(b, 2 * at) + of(a, 2 * at + 1) * of(b, 2 * at + 1));
+        };
+        if constexpr (R::op == Op::dot_sat)
+            return pair(i);
+        else
+            return static_cast<Out>(std::int64_t{read<Out>(frame + step->c + i * sizeof(Out))} + pair(2 * i) +
+                                    pair(2 * i + 1));
+    } else if constexpr (R::op == Op::madd || R::op == Op::nmadd) {
+        const In first = R::op == Op::madd ? of(a, i) : apply<Op::neg, Out>(of(a, i), of(a, i), false);
+        return apply<Op::add, Out>(apply<Op::mul, Out>(first, of(b, i), false), of(step->c, i), false);
     } else if constexpr (is_comparison(R::op)) {
         return holds<R::op>(of(a, i), of(b, i)) ? static_cast<Out>(-1) : 0;
     } else if constexpr (R::op == Op::shl || R::op == Op::shr) {
@@ -141,7 +153,7 @@ ORIBI_HANDLER(vector) {
 }
 
 template <class R>
-auto loaded(const std::byte* from, const Step* step, const std::byte* frame) {
+auto loaded(const std::byte* from, std::size_t lane, const Step* step, const std::byte* frame) {
     using Out = typename R::Out;
     const auto stored = read<typename R::Stored>(from);
     if constexpr (R::op == Op::load && wasm::is_vector(R::info.result)) {
@@ -158,25 +170,46 @@ auto loaded(const std::byte* from, const Step* step, const std::byte* frame) {
             result.fill(stored);
         } else {
             if constexpr (R::op == Op::load_lane) result = read<Vector<Out>>(frame + step->b);
-            result[step->immediate] = stored;
+            result[lane] = stored;
         }
         return result;
     }
 }
 
+/// The address is in bounds.
 template <class R>
-ORIBI_HANDLER(access) {
+[[gnu::always_inline]] inline void transfer(const MemoryView& memory, std::uint64_t address, std::size_t lane,
+                                            const Step* step, std::byte* frame) {
     constexpr std::size_t bytes = sizeof(typename R::Stored);
-    const std::uint64_t address = std::uint64_t{read<std::uint32_t>(frame + step->a)} + step->c;
-    if (address + bytes > memory.size) [[unlikely]]
-        return trap_out_of_bounds(machine, address);
     if constexpr (R::info.result == Shape::none) {
         // One mark is enough: a card reaches further than a store is wide.
         if (memory.cards != nullptr) memory.cards[address >> MemoryView::card_shift] = 1;
-        std::memcpy(memory.base + address, frame + step->b + (R::op == Op::store ? 0 : step->immediate * bytes), bytes);
+        std::memcpy(memory.base + address, frame + step->b + (R::op == Op::store ? 0 : lane * bytes), bytes);
     } else {
-        write(frame + step->out, loaded<R>(memory.base + address, step, frame));
+        write(frame + step->out, loaded<R>(memory.base + address, lane, step, frame));
     }
+}
+
+template <class R>
+ORIBI_HANDLER(access) {
+    const std::uint64_t address = std::uint64_t{read<std::uint32_t>(frame + step->a)} + step->c;
+    if (address + sizeof(typename R::Stored) > memory.size) [[unlikely]]
+        return trap_out_of_bounds(machine, memory, address);
+    transfer<R>(memory, address, step->immediate, step, frame);
+    ORIBI_CONTINUE_AT(step + 1);
+}
+
+template <class R>
+ORIBI_HANDLER(far_access) {
+    const std::uint32_t index = step->c / 256;
+    const MemoryView& view = *machine.instance.memories[index].view;
+    const std::uint64_t base = read_address(frame + step->a, machine.program.module().memories[index]);
+    // As in native code, such a trap has no address: the sum may not have one.
+    if (machine.program.module().memories[index].is_64() && base >= layout::address_bound(step->immediate))
+        return trap(machine, TrapKind::out_of_bounds);
+    const std::uint64_t address = base + step->immediate;
+    if (address + sizeof(typename R::Stored) > view.size) return trap_out_of_bounds(machine, view, address);
+    transfer<R>(view, address, step->c % 256, step, frame);
     ORIBI_CONTINUE_AT(step + 1);
 }
 
@@ -185,7 +218,9 @@ constexpr RowHandlers handlers() {
     RowHandlers forms;
     if constexpr (wasm::is_access(R::op)) {
         forms.plain = access<R>;
-    } else if constexpr (wasm::is_computation(R::op) && R::info.feature() == wasm::Feature::simd) {
+        forms.far = far_access<R>;
+    } else if constexpr (wasm::is_computation(R::op) &&
+                         (wasm::is_vector(R::info.result) || wasm::is_vector(R::info.params[0]))) {
         forms.plain = vector<R>;
     } else if constexpr (wasm::is_computation(R::op)) {
         forms.plain = scalar<R, false>;

@@ -54,6 +54,7 @@ private:
         std::optional<std::size_t> head;       ///< The first step of a loop.
         std::optional<std::size_t> otherwise;  ///< The jump of an `if`, until its `else`.
         std::vector<std::size_t> exits;        ///< Jumps to its end.
+        std::vector<wasm::Catch> clauses;      ///< Of a `try_table`.
 
         [[nodiscard]] std::size_t arity() const { return head ? params : results; }
     };
@@ -159,7 +160,12 @@ private:
         Step step{handlers.plain};
         if (row.immediate == wasm::Immediate::lane || row.immediate == wasm::Immediate::memarg_and_lane)
             step.immediate = instruction.lane;
-        if (wasm::is_access(row.op)) step.c = instruction.offset;
+        if (wasm::is_access(row.op) && module_.is_plain(instruction.index)) {
+            step.c = static_cast<std::uint32_t>(instruction.offset);
+        } else if (wasm::is_access(row.op)) {
+            step.handler = handlers.far;
+            step.c = 256 * instruction.index + std::exchange(step.immediate, instruction.offset);
+        }
         if (row.op == Op::shuffle) push_constant(ValueType::v128, instruction.bits);
         if (row.op == Op::shuffle || row.arity() == 3) step.c = pop();
 
@@ -272,8 +278,44 @@ private:
         resume(block, block.params);
     }
 
+    void branch_on_null(Block& block, bool when_null) {
+        settle_top();
+        const Operand reference = stack_.back();
+        if (when_null) stack_.pop_back();
+        settle_top(block.arity());
+        const std::size_t skip =
+            emit_test({handlers_of(row_named("i64.eq")).branch[1], {.a = reference.place}}, when_null);
+        jump(block);
+        aim(skip, label());
+        if (when_null)
+            stack_.push_back(reference);
+        else
+            stack_.pop_back();
+    }
+
+    /// The last step may throw.
+    void await_landing() {
+        if (!throwing_.empty()) throwing_.back().push_back(routine_.steps.size() - 1);
+    }
+
+    void try_clauses(Block& block) {
+        const std::vector<std::size_t> steps = std::move(throwing_.back());
+        throwing_.pop_back();
+        if (steps.empty()) return;
+        if (alive_) branch(block);
+        for (const std::size_t step : steps) aim(step, label());
+        for (const wasm::Catch& clause : block.clauses) {
+            Block& target = block_at(clause.label + 1);
+            aim(emit({exception_handlers().try_clause, 0, place_at(target.height), clause.tag, clause.with_reference}),
+                target);
+        }
+        emit({exception_handlers().decline});
+        await_landing();
+    }
+
     void end() {
         Block& block = blocks_.back();
+        if (!block.clauses.empty()) try_clauses(block);
         if (block.otherwise) block.exits.push_back(*block.otherwise);
         if (alive_ && (!block.exits.empty() || blocks_.size() == 1)) settle_top(block.results);
         for (const std::size_t exit : block.exits) aim(exit, label());
@@ -286,6 +328,26 @@ private:
         step.a = pop_settled(params);
         emit(step);
         push_settled(results);
+    }
+
+    void call(const wasm::Instruction& instruction) {
+        const Op op = instruction.info->op;
+        const FunctionType& type = module_.types[module_.called_type(op, instruction.index)];
+        const auto params = static_cast<std::uint32_t>(type.params.size());
+        const std::uint32_t callee = wasm::is_direct_call(op) ? 0 : pop();
+        alive_ = !wasm::is_tail_call(op);
+        emit({call_handler(op, module_.profile), alive_ ? 0 : params, pop_settled(params), instruction.index, callee,
+              instruction.second});
+        if (!alive_) return;
+        await_landing();
+        push_settled(type.results.size());
+    }
+
+    void throw_(Op op, std::uint32_t tag) {
+        const std::uint32_t operands = pop_settled(op == Op::throw_ ? module_.payload_of(tag).size() : 1);
+        emit({exception_handlers().throw_, 0, operands, tag, 0, static_cast<std::uint64_t>(op)});
+        await_landing();
+        alive_ = false;
     }
 
     void step(const wasm::Instruction& instruction) {
@@ -319,15 +381,14 @@ private:
         case Op::br_if: return branch_if(block_at(index));
         case Op::br_table: return branch_table(instruction);
         case Op::return_: return branch(blocks_.front());
-        case Op::call: {
-            const FunctionType& type = module_.type_of(index);
-            return in_place({.handler = control_.call, .b = index}, type.params.size(), type.results.size());
-        }
-        case Op::call_indirect: {
-            const FunctionType& type = module_.types[index];
-            return in_place({control_.call_indirect, 0, 0, index, pop(), instruction.second}, type.params.size(),
-                            type.results.size());
-        }
+        case Op::try_table:
+            open(instruction).clauses.assign(instruction.catches.begin(), instruction.catches.end());
+            if (!instruction.catches.empty()) throwing_.emplace_back();
+            return;
+        case Op::throw_:
+        case Op::throw_ref: return throw_(row.op, index);
+        case Op::br_on_null:
+        case Op::br_on_non_null: return branch_on_null(block_at(index), row.op == Op::br_on_null);
         case Op::drop: return stack_.pop_back();
         case Op::select: {
             const std::uint32_t condition = pop(), second = pop(), first = pop();
@@ -338,7 +399,7 @@ private:
         case Op::local_tee: set_local(index); return push({place_of_local(index)});
         case Op::global_get:
             if (module_.is_constant_global(index))
-                return push_constant(module_.globals[index].type, module_.globals[index].initial.bits);
+                return push_constant(module_.globals[index].type.kind(), module_.globals[index].initial.bits);
             return produce({control_.global_get[routine_.wide], 0, 0, index, index < module_.imported_globals});
         case Op::global_set:
             emit({control_.global_set[routine_.wide], 0, pop(), index, index < module_.imported_globals});
@@ -347,11 +408,13 @@ private:
         case Op::ref_null: return push({0, 0});
         case Op::ref_is_null: return apply_row(row_named("i64.eqz"), instruction);
         case Op::ref_func: return state(0, 1);
+        case Op::ref_as_non_null:
         case Op::table_get: return state(1, 1);
         case Op::table_set: return state(2, 0);
         case Op::table_grow: return state(2, 1);
         case Op::table_fill: return state(3, 0);
         default:
+            if (wasm::is_call(row.op)) return call(instruction);
             if (handlers_of(row).plain != nullptr) return apply_row(row, instruction);
             return state(row.arity(), row.result == wasm::Shape::none ? 0 : 1);
         }
@@ -363,6 +426,7 @@ private:
     Routine routine_;
     std::vector<Operand> stack_;
     std::vector<Block> blocks_;
+    std::vector<std::vector<std::size_t>> throwing_;  ///< For each open `try_table`, the steps that land there.
     bool alive_ = true;
     wasm::DeadCode dead_code_;
     Step* producer_ = nullptr;                            ///< The last step, if it may still be changed.

@@ -88,7 +88,7 @@ Function function_to_call(const Module& module, const RunCommandOptions& options
 Outcome call(const Engine& engine, const Module& module, const Function& function, std::span<const Value> arguments,
              const RunCommandOptions& options, const RunOptions& run_options) {
     Executor executor{engine};
-    if (options.module.rules != Rules::wasm2) return executor.run(function, arguments, run_options);
+    if (profile_of(options.module.rules) == Profile::antelope) return executor.run(function, arguments, run_options);
 
     auto [outcome, instance] = Store{}.instantiate(executor, module, run_options);
     if (!instance) return outcome;

@@ -7,14 +7,14 @@
 namespace oribi::codegen {
 
 bool is_real_call(const llvm::Instruction& instruction) {
-    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     return call != nullptr && !call->isInlineAsm() && !llvm::isa<llvm::IntrinsicInst>(call);
 }
 
 bool may_resize(const llvm::Instruction& instruction) {
     if (!is_real_call(instruction)) return false;
     // An indirect call goes to the runtime, which may be growing the memory.
-    const auto& call = llvm::cast<llvm::CallInst>(instruction);
+    const auto& call = llvm::cast<llvm::CallBase>(instruction);
     return call.getCalledFunction() != nullptr ? call.hasFnAttr(may_resize_attribute) : !call.hasFnAttr(trap_attribute);
 }
 

@@ -5,7 +5,7 @@
 //                                          else the loop as it was
 //
 // Needs: a loop of one block with no call, whose count is known before it starts, and whose every address moves by a
-// constant step.
+// constant step. Every address is in the first memory, and has 32 bits.
 // Keeps: the traps and what is stored before them, since any run that would fault or wrap takes the original. The test
 // uses 64 bits and the memory's size, which only a call could change. The copy ends and cannot fault, so its plain
 // accesses have no trap to lose, under either profile. LLVM itself tests whether the ranges overlap.
@@ -303,6 +303,7 @@ void vectorise_in(llvm::Function& function, llvm::FunctionAnalysisManager& analy
 }  // namespace
 
 void vectorise_loops(llvm::Module& module, llvm::TargetMachine& machine, bool with_cards) {
+    if (module.getNamedMetadata(far_memory_metadata) != nullptr) return;
     LlvmPasses passes{machine};
     auto vectorise = passes.parse<llvm::FunctionPassManager>(vectoriser);
     for (llvm::Function* function : definitions(module))

@@ -20,11 +20,11 @@ constexpr std::string_view drop_unused = "elim-avail-extern,globaldce";
 /// Register allocation takes more than linear time in the blocks of a function, and inlining multiplies them.
 void limit_inlining(llvm::Function& function) {
     constexpr std::size_t most_calls = 1000;
-    llvm::SmallVector<llvm::CallInst*> calls;
+    llvm::SmallVector<llvm::CallBase*> calls;
     for (llvm::Instruction& instruction : llvm::instructions(function))
-        if (is_real_call(instruction)) calls.push_back(llvm::cast<llvm::CallInst>(&instruction));
+        if (is_real_call(instruction)) calls.push_back(llvm::cast<llvm::CallBase>(&instruction));
     if (calls.size() > most_calls)
-        for (llvm::CallInst* call : calls) call->setIsNoInline();
+        for (llvm::CallBase* call : calls) call->setIsNoInline();
 }
 
 void simplify_accesses(llvm::Function& function) {

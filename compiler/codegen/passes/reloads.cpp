@@ -25,7 +25,8 @@ llvm::BasicBlock* block_of(const llvm::Use& use) {
 }
 
 bool is_busy(const llvm::Value& value, unsigned most_blocks) {
-    if (!value.hasNUsesOrMore(most_blocks + 1) || llvm::isa<llvm::AllocaInst>(value)) return false;
+    // An `invoke` ends its block, so there is no sure place after it for the store.
+    if (!value.hasNUsesOrMore(most_blocks + 1) || llvm::isa<llvm::AllocaInst, llvm::InvokeInst>(value)) return false;
     llvm::SmallPtrSet<llvm::BasicBlock*, 32> blocks;
     for (const llvm::Use& use : value.uses()) blocks.insert(block_of(use));
     return blocks.size() > most_blocks;

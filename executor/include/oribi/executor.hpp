@@ -13,7 +13,8 @@ class ExecutorState;
 
 struct RunOptions {
     void* context = nullptr;  ///< For `Caller::context`.
-    /// The most pages that a memory may have. By default 528 under Antelope rules, else 65,536.
+    /// The most pages that an instance's memories may have together. By default 528 under Antelope rules, else 262,144,
+    /// which is also the most that it can be. A 32-bit memory never has more than 65,536.
     std::optional<std::uint32_t> max_pages;
     /// The most frames that may be live, host calls included. By default 251 under Antelope rules, else 20,000.
     std::optional<std::uint32_t> max_call_depth;

@@ -17,11 +17,11 @@ public:
     /// The value of an exported global.
     [[nodiscard]] std::optional<Value> global(std::string_view name) const;
 
-    /// Its memory, or nothing if it has none. It does not move, but may grow during a call.
+    /// Its first memory, or nothing if it has none. It does not move, but may grow during a call.
     [[nodiscard]] std::span<std::byte> memory() const noexcept;
 
     /// Calls an exported function of its module, as `Executor::run` does. What a call changes stays changed, even if it
-    /// traps. A `funcref` argument is null or came out of the same store.
+    /// traps. A `funcref` or `exnref` argument is null or came out of the same store.
     Outcome call(Executor& executor, const Function& function, std::span<const Value> arguments = {},
                  const RunOptions& options = {}) const;
 
@@ -34,8 +34,8 @@ private:
     core::Instance* instance_;
 };
 
-/// Makes WebAssembly 2.0 instances and links them. They may refer to each other, so none is freed before all are.
-/// Copies share one store. One thread uses it and its instances at a time.
+/// Makes WebAssembly 2.0 and 3.0 instances and links them. They may refer to each other, so none is freed before all
+/// are. Copies share one store. One thread uses it and its instances at a time.
 class ORIBI_API Store {
 public:
     Store();

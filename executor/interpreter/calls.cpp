@@ -1,0 +1,196 @@
+// Calls and exceptions. A WebAssembly call is a native one, with its frame on the native stack. An exception leaves
+// functions as a trap does, except that a call in a `try_table` goes on at the clauses.
+#include "executor/interpreter/handler.hpp"
+
+#include <alloca.h>
+
+#include <utility>
+
+namespace oribi::interpreter {
+namespace {
+
+using wasm::Op;
+
+Slot* transfer_slots(const Machine& machine) {
+    return machine.instance.globals() + machine.program.module().globals.size();
+}
+
+[[gnu::cold]] const Routine* translate_now(Machine& machine, std::uint32_t function) noexcept try {
+    return &machine.program.translate(function);
+} catch (...) {
+    machine.supervisor.on_exception();
+    return nullptr;
+}
+
+/// Not inlined, so that the frame is gone when it returns.
+[[gnu::noinline]] void run(const Routine& routine, Slot* slots, Machine& machine, const MemoryView& memory,
+                           const std::atomic<bool>& stop) noexcept {
+    auto* const frame = static_cast<Slot*>(alloca(routine.frame_slots * sizeof(Slot)));
+    copy_slots(frame, slots, routine.params, routine.wide);
+    for (std::uint32_t local = routine.params; local < routine.locals; ++local) {
+        frame[local] = {};
+        asm("");  // Keeps this from becoming `memset`, which is slower for the usual few locals.
+    }
+    const Step* step = routine.steps.data();
+    do {
+        step = step->handler(step, reinterpret_cast<std::byte*>(frame), machine, memory, stop);
+    } while (step != nullptr);
+    copy_slots(slots, frame + routine.locals, routine.results, routine.wide);
+}
+
+/// Runs a function until it returns or names a successor. False if the run has stopped.
+[[gnu::always_inline]] inline bool start(std::uint32_t function, Slot* slots, Machine& machine,
+                                         const MemoryView& memory, const std::atomic<bool>& stop) noexcept {
+    if (machine.depth == 0) [[unlikely]] {
+        trap(machine, TrapKind::call_depth);
+    } else {
+        const Running running{machine.supervisor, function};
+        --machine.depth;
+        if (const Routine* routine = machine.program.routine(function)) [[likely]] {
+            run(*routine, slots, machine, memory, stop);
+        } else if (function < machine.program.module().imported_functions) {
+            const layout::Import& import = machine.instance.imports[function];
+            machine.instance.depth = machine.depth;
+            import.call(import.state, *machine.instance.caller, slots);
+        } else if (const Routine* translated = translate_now(machine, function)) {
+            run(*translated, slots, machine, memory, stop);
+        }
+        ++machine.depth;
+    }
+    if (!stop.load(std::memory_order_relaxed)) [[likely]]
+        return true;
+    machine.supervisor.on_unwind(function);
+    return false;
+}
+
+bool is_at_hand(const Callee& callee, const Machine& machine) {
+    return callee.reference->instance == &machine.instance && callee.reference->type == callee.type;
+}
+
+bool call_through_runtime(const Callee& callee, Slot* slots, Machine& machine, const std::atomic<bool>& stop) {
+    machine.instance.depth = machine.depth;
+    machine.instance.runtime.call_reference(&machine.instance, callee.reference, callee.type, slots);
+    return !stop.load(std::memory_order_relaxed);
+}
+
+/// Makes the tail call that a function has ended with, and those that follow from it.
+[[gnu::noinline]] bool follow_tail_calls(Slot* results, Machine& machine, const MemoryView& memory,
+                                         const std::atomic<bool>& stop) noexcept {
+    const std::vector<FunctionType>& types = machine.program.module().types;
+    const auto count = static_cast<std::uint32_t>(types[machine.successor.type].results.size());
+    // A host function may enter this instance again, so it cannot be given the transfer slots.
+    auto* const slots = static_cast<Slot*>(alloca(machine.program.tail_call_slots() * sizeof(Slot)));
+    while (machine.successor.reference != nullptr) {
+        const Callee callee = std::exchange(machine.successor, {});
+        copy_slots(slots, transfer_slots(machine), static_cast<std::uint32_t>(types[callee.type].params.size()), true);
+        if (is_at_hand(callee, machine) ? !start(callee.reference->index, slots, machine, memory, stop)
+                                        : !call_through_runtime(callee, slots, machine, stop))
+            return false;
+    }
+    copy_slots(results, slots, count, true);
+    return true;
+}
+
+/// False if the run has stopped.
+[[gnu::always_inline]] inline bool invoke(std::uint32_t function, Slot* slots, Machine& machine,
+                                          const MemoryView& memory, const std::atomic<bool>& stop) noexcept {
+    if (!start(function, slots, machine, memory, stop)) return false;
+    return machine.successor.reference == nullptr || follow_tail_calls(slots, machine, memory, stop);
+}
+
+/// Where to go on once the run has stopped.
+const Step* landing_of(const Step* step) { return step->out == 0 ? nullptr : step + step->out; }
+
+/// Its reference is null after a trap.
+template <Op op>
+Callee callee_of(const Step* step, const std::byte* frame, Machine& machine) {
+    if constexpr (wasm::is_direct_call(op)) {
+        const layout::FunctionRef& function = machine.instance.functions[step->b];
+        return {&function, function.type};
+    } else if constexpr (wasm::calls_reference(op)) {
+        const auto* const reference = read<const layout::FunctionRef*>(frame + step->c);
+        if (reference == nullptr) trap(machine, TrapKind::null_reference);
+        return {reference, step->b};
+    } else {
+        const auto index = static_cast<std::uint32_t>(step->immediate);
+        const layout::Table& table = *machine.instance.tables[index];
+        const std::uint64_t element = read_address(frame + step->c, machine.program.module().tables[index].size);
+        const std::uint64_t reference = element < table.size ? table.elements[element] : 0;
+        if (reference == 0) trap(machine, TrapKind::indirect_call);
+        return {reinterpret_cast<const layout::FunctionRef*>(reference), step->b};
+    }
+}
+
+ORIBI_HANDLER(call) {
+    if (!invoke(step->b, slots_at(frame, step->a), machine, memory, stop)) return landing_of(step);
+    ORIBI_CONTINUE_AT(step + 1);
+}
+
+ORIBI_HANDLER(call_in_constant_table) {
+    const auto element = read<std::uint32_t>(frame + step->c);
+    const auto table = machine.program.constant_table();
+    const std::optional<std::uint32_t> function = element < table.size() ? table[element] : std::nullopt;
+    if (!function || machine.program.module().functions[*function].type != step->b)
+        return trap(machine, TrapKind::indirect_call);
+    if (!invoke(*function, slots_at(frame, step->a), machine, memory, stop)) return nullptr;
+    ORIBI_CONTINUE_AT(step + 1);
+}
+
+template <Op op>
+ORIBI_HANDLER(call_reference) {
+    const Callee callee = callee_of<op>(step, frame, machine);
+    if (callee.reference == nullptr) return nullptr;
+    Slot* const slots = slots_at(frame, step->a);
+    if (is_at_hand(callee, machine) ? !invoke(callee.reference->index, slots, machine, memory, stop)
+                                    : !call_through_runtime(callee, slots, machine, stop))
+        return landing_of(step);
+    ORIBI_CONTINUE_AT(step + 1);
+}
+
+template <Op op>
+ORIBI_HANDLER(tail_call) {
+    machine.successor = callee_of<op>(step, frame, machine);
+    copy_slots(transfer_slots(machine), slots_at(frame, step->a), step->out, true);
+    return nullptr;
+}
+
+ORIBI_HANDLER(throw_) {
+    machine.instance.runtime.execute(&machine.instance, static_cast<std::uint32_t>(step->immediate), step->b, 0,
+                                     slots_at(frame, step->a));
+    return landing_of(step);
+}
+
+ORIBI_HANDLER(try_clause) {
+    machine.instance.runtime.execute(&machine.instance, static_cast<std::uint32_t>(Op::try_table), step->b, step->c,
+                                     slots_at(frame, step->a));
+    return step + (stop.load(std::memory_order_relaxed) ? 1 : static_cast<std::int32_t>(step->out));
+}
+
+ORIBI_HANDLER(decline) { return landing_of(step); }
+
+}  // namespace
+
+Handler call_handler(Op op, Profile profile) noexcept {
+    switch (op) {
+    case Op::call: return call;
+    case Op::call_indirect:
+        return profile == Profile::antelope ? call_in_constant_table : call_reference<Op::call_indirect>;
+    case Op::call_ref: return call_reference<Op::call_ref>;
+    case Op::return_call: return tail_call<Op::return_call>;
+    case Op::return_call_indirect: return tail_call<Op::return_call_indirect>;
+    default: return tail_call<Op::return_call_ref>;
+    }
+}
+
+const ExceptionHandlers& exception_handlers() noexcept {
+    static constexpr ExceptionHandlers handlers{throw_, try_clause, decline};
+    return handlers;
+}
+
+void entry(layout::Instance* instance, std::uint32_t depth, const void* call, Slot* slots) noexcept {
+    const auto& [program, function, supervisor] = *static_cast<const Call*>(call);
+    Machine machine{program, *instance, supervisor, depth, program.module().profile == Profile::antelope};
+    invoke(function, slots, machine, *instance->memory, *instance->stop);
+}
+
+}  // namespace oribi::interpreter
