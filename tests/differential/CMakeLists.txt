@@ -2,7 +2,7 @@
 add_compile_options(-O1)
 
 oribi_library(oribi_differential
-    comparison.cpp control.cpp expressions.cpp generator.cpp idioms.cpp random.cpp statements.cpp)
+    comparison.cpp control.cpp expressions.cpp generator.cpp idioms.cpp random.cpp statements.cpp wasm3.cpp)
 target_link_libraries(oribi_differential PUBLIC oribi_antelope)
 add_dependencies(oribi_differential oribi-compile)
 

@@ -30,6 +30,7 @@ private:
     [[nodiscard]] bool spend();
     /// Whether to write something that is likely to trap. A module of any size has about as many such places.
     [[nodiscard]] bool dare() { return random_.below(plan_.effort) < 6; }
+    [[nodiscard]] bool is_main() const { return function_ + 1 == plan_.functions.size(); }
     std::uint32_t add_local(ValueType type);
     [[nodiscard]] std::uint32_t variable(ValueType type);
 
@@ -71,6 +72,16 @@ private:
     void fields();
     void interpreter_loop();
 
+    // wasm3.cpp
+    void try_table();
+    void throw_();
+    void test_reference();
+    void typed_reference(std::uint32_t function);
+    /// Converts the i32 on the stack.
+    void to_address(ValueType type);
+    void memory_statement();
+    void gather_memories();
+
     // expressions.cpp
     void expression(ValueType type);
     void expressions(const Types& types);
@@ -97,6 +108,7 @@ private:
     Writer out_;
     int effort_;
     unsigned depth_ = 0;
+    unsigned tries_ = 0;  // Around this point.
 
     Types locals_;                          // The first two are pointers.
     std::vector<std::uint32_t> variables_;  // The locals that hold any value.

@@ -54,7 +54,13 @@ std::ostream& operator<<(std::ostream& out, std::span<const Value> values) {
 std::string describe(Outcome outcome, Rules rules) {
     if (outcome.trap && outcome.trap->kind == TrapKind::deadline) throw std::runtime_error{"a run did not end"};
     // A chain sees only the name, and lets the optimiser choose among the traps between two host calls.
-    if (outcome.trap && rules != Rules::wasm2) return std::string{antelope::Error{std::move(*outcome.trap)}.name()};
+    if (outcome.trap && profile_of(rules) == Profile::antelope)
+        return std::string{antelope::Error{std::move(*outcome.trap)}.name()};
+    if (outcome.trap && outcome.trap->kind == TrapKind::uncaught_exception) {
+        std::string text = "uncaught: " + outcome.trap->detail + ", in";
+        for (const StackFrame& frame : outcome.trap->backtrace) text += ' ' + std::to_string(frame.function);
+        return text;
+    }
     if (outcome.trap) return std::string{to_string(outcome.trap->kind)};
     if (outcome.exit_code) return "exit " + std::to_string(*outcome.exit_code);
     return "result " + std::to_string(outcome.results.at(0).as<std::uint64_t>());
@@ -142,7 +148,7 @@ Verdict Comparison::compare(const Case& test, Bytes reference) try {
     check("LLVM's", run_trials(setup.executor, *compiled, test, false));
 
     // A contract changes tier only as a whole, which the runs above cover: they share an executor.
-    if (test.options.rules != Rules::wasm2 || !test.options.optimise) return verdict;
+    if (profile_of(test.options.rules) == Profile::antelope || !test.options.optimise) return verdict;
     const Module tiered = test::load_in_pieces(setup.engine, test.wasm, host_imports(), test.options);
     std::mt19937 random(test.wasm.size());
     const auto now_and_then = [&] {

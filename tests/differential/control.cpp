@@ -168,11 +168,18 @@ void Body::fuelled_call() {
     open("if", {});
     out_.op("global.get", fuel_global).i32(1).op("i32.sub").op("global.set", fuel_global);
     arguments(function);
-    if (in_table) {
+    const std::uint32_t type = plan_.functions[function].type;
+    const bool tail =
+        themes_.tail_calls && !is_main() && plan_.types[type].results == type_.results && random_.percent(75);
+    if (themes_.typed_references && random_.percent(40)) {
+        typed_reference(function);
+        out_.op(tail ? Named{"return_call_ref"} : Named{"call_ref"}, type);
+    } else if (in_table) {
         table_index(function);
-        out_.op("call_indirect", plan_.functions[function].type).number(0);
+        to_address(plan_.table_address);
+        out_.op(tail ? Named{"return_call_indirect"} : Named{"call_indirect"}, type).number(0);
     } else {
-        out_.op("call", function);
+        out_.op(tail ? Named{"return_call"} : Named{"call"}, function);
     }
     consume(plan_.type_of(function).results);
     close();

@@ -1,20 +1,17 @@
 // Values and addresses. Every instruction that its row describes in full comes straight from the table.
 #include "tests/differential/body.hpp"
 
+#include "compiler/wasm/type.hpp"
+
 #include <bit>
 
 namespace oribi::differential {
 
 using enum ValueType;
 using wasm::Immediate;
+using wasm::is_reference;
 using wasm::Op;
 using wasm::OpInfo;
-
-namespace {
-
-bool is_reference(ValueType type) { return type == funcref || type == externref; }
-
-}  // namespace
 
 void Body::expressions(const Types& types) {
     for (const ValueType type : types) expression(type);
@@ -128,7 +125,7 @@ void Body::select(ValueType type) {
     expressions({type, type});
     condition();
     if (is_reference(type) || (plan_.wasm2 && random_.percent(20)))
-        out_.op(*std::ranges::find(wasm::op_table, Immediate::value_types, &OpInfo::immediate)).number(1).type(type);
+        out_.op(typed_select()).number(1).type(type);
     else
         out_.op("select");
 }
@@ -136,9 +133,10 @@ void Body::select(ValueType type) {
 void Body::reference(ValueType type) {
     choose({
         {when(type == funcref, 3), [&] { out_.op("ref.func", random_.below(plan_.functions.size() - 1)); }},
-        {2,
+        {when(type != exnref, 2),
          [&] {
              masked(dare() ? 3 : 0);
+             to_address(plan_.table_address);
              out_.op("table.get", type == funcref ? 0 : 1);
          }},
         {1, [&] { leaf(type); }},
@@ -149,10 +147,11 @@ std::vector<const OpInfo*> Body::rows(const std::function<bool(const OpInfo&)>& 
     const auto in_use = [&](wasm::Shape shape) {
         return std::ranges::find(plan_.value_types, wasm::type_of(shape)) != plan_.value_types.end();
     };
+    using wasm::Feature;
+    const Feature latest = plan_.wasm3 ? Feature::relaxed_simd : plan_.wasm2 ? Feature::simd : Feature::mvp;
     std::vector<const OpInfo*> found;
     for (const OpInfo& row : wasm::op_table)
-        if ((plan_.wasm2 || row.feature() == wasm::Feature::mvp) && wanted(row) && in_use(row.result) &&
-            std::ranges::all_of(row.params, in_use))
+        if (row.feature() <= latest && wanted(row) && in_use(row.result) && std::ranges::all_of(row.params, in_use))
             found.push_back(&row);
     return found;
 }
@@ -185,11 +184,18 @@ void Body::operand(const OpInfo& row, unsigned index) {
 }
 
 void Body::instruction(const OpInfo& row) {
-    for (unsigned index = 0; index < row.arity(); ++index) operand(row, index);
+    const std::uint32_t memory = wasm::is_access(row.op) ? random_.below(plan_.memories.size()) : 0;
+    for (unsigned index = 0; index < row.arity(); ++index) {
+        operand(row, index);
+        if (index == 0 && memory != 0) to_address(plan_.memories[memory]);
+    }
     out_.op(row);
     if (wasm::is_access(row.op)) {
-        out_.number(random_.percent(50) ? 0 : std::countr_zero(wasm::bytes_of(row.stored)));
-        out_.number(offset());
+        const int alignment = random_.percent(50) ? 0 : std::countr_zero(wasm::bytes_of(row.stored));
+        memory == 0 ? out_.number(alignment) : out_.number(0x40 + alignment).number(memory);
+        // Adding this to an address that is small would wrap.
+        const bool is_huge = plan_.memories[memory] == i64 && dare() && random_.percent(5);
+        out_.number(is_huge ? ~std::uint64_t{0} - hot_begin : offset());
     }
     if (row.immediate == Immediate::lane || row.immediate == Immediate::memarg_and_lane)
         out_.byte(random_.below(wasm::lanes_of(row.indexed())));

@@ -21,7 +21,8 @@ enum class Section : std::uint8_t {
     element,
     code,
     data,
-    data_count
+    data_count,
+    tag
 };
 
 class Generator {
@@ -34,7 +35,7 @@ public:
         plan_functions();
         plan_state();
         Case result{.wasm = write()};
-        result.options.rules = plan_.wasm2 ? Rules::wasm2 : Rules::antelope;
+        result.options.rules = plan_.wasm3 ? Rules::wasm3 : plan_.wasm2 ? Rules::wasm2 : Rules::antelope;
         result.options.optimise = !random_.percent(unoptimised_);
         result.options.baseline_cpu = random_.percent(plan_.themes.floats || plan_.themes.vectors ? 25 : 5);
         result.self_check = random_.percent(10);
@@ -53,7 +54,8 @@ private:
 
     void choose_themes() {
         plan_.effort = effort_;
-        plan_.wasm2 = random_.percent(20);
+        plan_.wasm2 = random_.percent(35);
+        plan_.wasm3 = plan_.wasm2 && random_.percent(55);
         const unsigned boost = std::min(effort_ / 4, 50U);
         const auto theme = [&](unsigned chance) { return random_.percent(chance + boost); };
         const bool memory = theme(75);
@@ -69,7 +71,10 @@ private:
                         .indirect = theme(6),
                         .recursion = theme(6),
                         .vectors = plan_.wasm2 && theme(60),
-                        .references = plan_.wasm2 && theme(20)};
+                        .references = plan_.wasm2 && theme(20),
+                        .exceptions = plan_.wasm3 && theme(45),
+                        .tail_calls = plan_.wasm3 && theme(30)};
+        plan_.themes.typed_references = plan_.wasm3 && plan_.themes.references;
         plan_.value_types = {i32, i64};
         const auto add = [&](bool wanted, const Types& types) {
             if (wanted) plan_.value_types.insert(plan_.value_types.end(), types.begin(), types.end());
@@ -77,6 +82,7 @@ private:
         add(plan_.themes.floats, {f32, f64});
         add(plan_.themes.vectors, {v128, v128, v128});
         add(plan_.themes.references, {funcref, externref});
+        add(plan_.themes.exceptions, {exnref});
     }
 
     Types some_types(unsigned most) {
@@ -95,11 +101,17 @@ private:
         for (const std::string_view name : import_names)
             plan_.functions.push_back({plan_.intern(host_imports().find("env", name)->type)});
 
-        const bool needs_callee = plan_.themes.indirect || plan_.themes.recursion || random_.percent(15);
-        const unsigned callees = std::min(40U, (needs_callee ? 1 : 0) + random_.below(effort_ / 20 + 1));
+        const Themes& themes = plan_.themes;
+        const bool needs_callee = themes.indirect || themes.recursion || random_.percent(15);
+        const unsigned least = themes.tail_calls ? 3 : themes.exceptions ? 2 : needs_callee ? 1 : 0;
+        const unsigned callees = std::min(40U, least + random_.below(effort_ / 20 + 1));
         for (unsigned count = 0; count < callees; ++count) {
             if (count > 0 && random_.percent(50)) {
                 plan_.functions.push_back(plan_.functions.back());
+            } else if (count > 0 && themes.tail_calls) {
+                // Enough at times to run out of registers of both kinds.
+                add_function(some_types(random_.percent(50) ? 24 : 3),
+                             plan_.type_of(plan_.functions.size() - 1).results);
             } else {
                 Types params = some_types(random_.percent(10) ? 12 : 3);
                 add_function(std::move(params), some_types(plan_.wasm2 ? 4 : 1));
@@ -111,6 +123,7 @@ private:
         }
         Types params = plan_.value_types;
         std::erase(params, funcref);
+        std::erase(params, exnref);
         if (plan_.themes.floats) params.insert(params.end(), {f32, f64});
         add_function(std::move(params), {i64});
     }
@@ -123,6 +136,12 @@ private:
         if (themes.memory || random_.percent(80))
             plan_.pages = random_.percent(1) ? 0 : random_.percent(themes.grow ? 60 : 5) ? 2 : 1;
         if (plan_.pages) plan_.data_segments = plan_.wasm2 ? 3 : 2;
+        if (plan_.pages) plan_.memories = {i32};
+        while (plan_.wasm3 && themes.memory && plan_.memories.size() < 4 && random_.percent(45))
+            plan_.memories.push_back(random_.pick({i32, i64}));
+        for (unsigned count = themes.exceptions ? random_.between(1, 3) : 0; count > 0; --count)
+            plan_.tags.push_back(plan_.intern({some_types(3), {}}));
+        if (plan_.wasm3 && random_.percent(30)) plan_.table_address = i64;
 
         if (!themes.indirect && !themes.references) return;
         for (std::uint32_t function = import_count; function + 1 < plan_.functions.size(); ++function)
@@ -141,7 +160,7 @@ private:
         for (std::uint32_t index = 0; index < 2; ++index)
             trial.arguments[index] = hot_begin + index * hot_size / 2 + random_.below(128);
 
-        const std::uint32_t pages = plan_.pages.value_or(0);
+        const std::uint32_t pages = plan_.pages ? *plan_.pages + plan_.memories.size() - 1 : 0;
         trial.limits.max_pages = pages + 3;
         if (tame) return trial;
         const std::uint32_t moved = random_.below(2);
@@ -185,6 +204,10 @@ private:
         return std::move(module_.bytes);
     }
 
+    static std::uint8_t flags(ValueType address, bool has_maximum) {
+        return (address == i64 ? 4 : 0) + (has_maximum ? 1 : 0);
+    }
+
     void write_declarations() {
         section(Section::type, [&](Writer& out) {
             const auto write_type = [&](ValueType type) { out.type(type); };
@@ -203,19 +226,29 @@ private:
         if (const std::size_t size = plan_.table.size(); size != 0) {
             const Types tables = plan_.themes.references ? Types{funcref, externref} : Types{funcref};
             section(Section::table, [&](Writer& out) {
-                out.list(tables, [&](ValueType type) { out.type(type).byte(1).number(size).number(size + 5); });
+                out.list(tables, [&](ValueType type) {
+                    out.type(type).byte(flags(plan_.table_address, true)).number(size).number(size + 5);
+                });
             });
         }
         if (plan_.pages) {
             section(Section::memory, [&](Writer& out) {
                 const bool has_maximum = random_.percent(25);
-                out.number(1).byte(has_maximum ? 1 : 0).number(*plan_.pages);
+                out.number(plan_.memories.size()).byte(flags(i32, has_maximum)).number(*plan_.pages);
                 if (has_maximum) out.number(*plan_.pages + random_.below(3));
+                for (const ValueType address : std::span{plan_.memories}.subspan(1))
+                    out.byte(flags(address, false)).number(1);
             });
         }
+        if (!plan_.tags.empty())
+            section(Section::tag,
+                    [&](Writer& out) { out.list(plan_.tags, [&](std::uint32_t type) { out.byte(0).number(type); }); });
         section(Section::global, [&](Writer& out) {
             out.list(plan_.globals, [&](const Plan::Global& global) {
-                out.type(global.initial.type()).byte(global.is_mutable ? 1 : 0).constant(global.initial).op("end");
+                out.type(global.initial.type()).byte(global.is_mutable ? 1 : 0).constant(global.initial);
+                if (plan_.wasm3 && global.initial.type() == i64)
+                    out.constant(random_.edgy(i64)).op(random_.pick<Named>({"i64.add", "i64.sub", "i64.mul"}));
+                out.op("end");
             });
         });
     }
@@ -228,7 +261,8 @@ private:
             for (std::uint32_t function = 0; function < plan_.functions.size(); ++function) out.number(function);
         }
         for (std::uint32_t slot = 0; slot < plan_.table.size(); ++slot)
-            if (plan_.table[slot]) out.byte(0).i32(slot).op("end").number(1).number(*plan_.table[slot]);
+            if (plan_.table[slot])
+                out.byte(0).constant({plan_.table_address, {slot, 0}}).op("end").number(1).number(*plan_.table[slot]);
     }
 
     /// Under 2.0 the first segment is passive. The last may end the first page without ending a string.

@@ -25,7 +25,7 @@ TEST(generator, a_seed_means_one_module) {
 }
 
 TEST(generator, modules_are_valid_and_use_every_instruction) {
-    std::set<std::uint16_t> used;
+    std::set<std::uint32_t> used;
     for (std::uint64_t seed = 0; seed < 1500; ++seed) {
         const Case test = generate(seed, {.effort = 200});
         const wasm::Module module = wasm::decode(test.wasm, test.options.rules);

@@ -42,6 +42,7 @@ inline constexpr std::uint32_t fuel_global = 0;
 /// A module draws on few themes, so that even a small one has several instructions that bear on each other.
 struct Themes {
     bool memory, floats, branches, loops, grow, bulk, asserts, int128, host, indirect, recursion, vectors, references;
+    bool exceptions, tail_calls, typed_references;
 };
 
 /// What the bodies of a module can refer to.
@@ -63,7 +64,8 @@ struct Plan {
 
     [[nodiscard]] FunctionType type_of(std::uint32_t function) const { return types[functions[function].type]; }
 
-    bool wasm2 = false;
+    bool wasm2 = false;  ///< Or later.
+    bool wasm3 = false;
     unsigned effort = 0;
     Themes themes{};
     Types value_types;
@@ -71,7 +73,10 @@ struct Plan {
     std::vector<Function> functions;  ///< Imports first and `main` last.
     std::vector<Global> globals;
     std::vector<std::optional<std::uint32_t>> table;
-    std::optional<std::uint32_t> pages;
+    ValueType table_address = ValueType::i32;
+    std::optional<std::uint32_t> pages;  ///< Of the first memory. The others have one.
+    Types memories;                      ///< The type of each one's addresses.
+    std::vector<std::uint32_t> tags;
     std::uint32_t data_segments = 0;
     std::uint32_t element_segments = 0;
 

@@ -31,12 +31,11 @@ Body::Body(Random& random, Plan& plan, std::uint32_t function, unsigned effort)
 }
 
 std::vector<std::byte> Body::write() && {
-    const bool is_main = function_ + 1 == plan_.functions.size();
-    labels_.push_back({type_.results, !is_main});
-    if (themes_.recursion && !is_main && !type_.params.empty()) recur();
+    labels_.push_back({type_.results, !is_main()});
+    if (themes_.recursion && !is_main() && !type_.params.empty()) recur();
 
     // Calling the last callee keeps it, and what it calls, from being dead.
-    bool owes_call = function_ > import_count && (is_main || random_.percent(70));
+    bool owes_call = function_ > import_count && (is_main() || random_.percent(70));
     while (effort_ > 0 || owes_call) {
         if (owes_call && (effort_ <= 0 || random_.percent(40))) {
             owes_call = false;
@@ -46,7 +45,7 @@ std::vector<std::byte> Body::write() && {
         }
     }
     effort_ = 2;
-    is_main ? show_state() : expressions(type_.results);
+    is_main() ? show_state() : expressions(type_.results);
     out_.op("end");
     plan_.functions[function_].steps = steps_;
 
@@ -122,6 +121,14 @@ void Body::statement() {
         {when(themes_.memory, 6), [&] { fields(); }},
         {when(themes_.memory && repeats_ < 20, themes_.loops ? 20 : 2), [&] { sweep(); }},
         {when(themes_.loops && nests && repeats_ < 20, 8), [&] { interpreter_loop(); }},
+        {when(themes_.exceptions && nests, is_main() && tries_ == 0 ? 50 : 15), [&] { try_table(); }},
+        {when(themes_.exceptions, tries_ > 0  ? 40
+                                  : is_main() ? 1
+                                              : 15),
+         [&] { throw_(); }},
+        {when(themes_.typed_references && nests, 12), [&] { test_reference(); }},
+        {when(themes_.tail_calls && nests, 15), [&] { fuelled_call(); }},
+        {when(plan_.memories.size() > 1, 12), [&] { memory_statement(); }},
         {when(callee.has_value(), 10), [&] { call(*callee); }},
         {when(nests && (themes_.indirect || themes_.recursion), 6), [&] { fuelled_call(); }},
     });
@@ -209,8 +216,8 @@ void Body::grow() {
 void Body::table_statement() {
     const std::uint32_t table = random_.below(2);
     const ValueType type = table == 0 ? funcref : externref;
-    const auto small = [&] { dare() && random_.percent(40) ? masked(3) : void(out_.i32(random_.below(2))); };
-    const auto range = [&] { small(), small(), small(); };
+    const auto narrow = [&] { dare() && random_.percent(40) ? masked(3) : void(out_.i32(random_.below(2))); };
+    const auto small = [&] { narrow(), to_address(plan_.table_address); };
     const std::uint32_t segment = random_.percent(70) || !dare() ? 0 : random_.below(plan_.element_segments);
     choose({
         {4,
@@ -224,7 +231,7 @@ void Body::table_statement() {
              expression(type);
              small();
              out_.op("table.grow", table);
-             consume({i32});
+             consume({plan_.table_address});
          }},
         {2,
          [&] {
@@ -235,19 +242,19 @@ void Body::table_statement() {
          }},
         {2,
          [&] {
-             range();
+             small(), small(), small();
              out_.op("table.copy", table).number(table);
          }},
         {2,
          [&] {
-             range();
+             small(), narrow(), narrow();
              out_.op("table.init", segment).number(0);
          }},
         {when(dare(), 2), [&] { out_.op("elem.drop", segment); }},
         {1,
          [&] {
              out_.op("table.size", table);
-             consume({i32});
+             consume({plan_.table_address});
          }},
         {4,
          [&] {
@@ -361,6 +368,7 @@ void Body::show_state() {
         out_.op("global.get", global);
         mix(plan_.globals[global].initial.type());
     }
+    if (plan_.writes_memory) gather_memories();
     if (plan_.writes_memory) out_.i32(1).op("call", index_of(Import::observe));
 }
 

@@ -13,6 +13,10 @@ struct Named {
     wasm::OpInfo row;
 };
 
+[[nodiscard]] constexpr const wasm::OpInfo& typed_select() {
+    return *std::ranges::find(wasm::op_table, wasm::Immediate::value_types, &wasm::OpInfo::immediate);
+}
+
 /// Appends pieces of the binary format.
 class Writer {
 public:
@@ -49,6 +53,7 @@ public:
     }
 
     Writer& op(const wasm::OpInfo& row) {
+        if (row.opcode > 0xffff) return byte(row.opcode >> 12).number(row.opcode & 0xfff);
         return row.opcode > 0xff ? byte(row.opcode >> 8).number(row.opcode & 0xff) : byte(row.opcode);
     }
     Writer& op(Named name) { return op(name.row); }

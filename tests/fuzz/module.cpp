@@ -64,7 +64,7 @@ void compile_all(Bytes wasm, Rules rules) {
     const std::vector<baseline::Target> targets(module.functions.size() + module.types.size());
     const std::size_t largest = baseline::largest_frame(module);
     for (std::uint32_t target = 0; target < targets.size(); ++target)
-        check(baseline::compile({module, targets.data()}, target).frame_bytes + sizeof(void*) <= largest);
+        check(baseline::compile({module, targets.data()}, target).frame.bytes + sizeof(void*) <= largest);
 }
 
 template <bool with_baseline>
