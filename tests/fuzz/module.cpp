@@ -9,14 +9,20 @@
 namespace oribi::fuzz {
 namespace {
 
-constexpr std::array rule_sets{Rules::wasm2, Rules::antelope, Rules::antelope_legacy, Rules::antelope_legacy_producer,
+constexpr std::array rule_sets{Rules::wasm3,
+                               Rules::wasm2,
+                               Rules::antelope,
+                               Rules::antelope_legacy,
+                               Rules::antelope_legacy_producer,
                                Rules::antelope_deployed};
 
 std::vector<Input> seeds() {
     std::vector<Input> inputs;
     for (std::size_t seed = 0; seed < 100; ++seed) {
         differential::Case made = differential::generate(seed);
-        const std::size_t rules = made.options.rules == Rules::wasm2 ? 0 : 1 + seed % (rule_sets.size() - 1);
+        const std::size_t rules = made.options.rules == Rules::wasm3   ? 0
+                                  : made.options.rules == Rules::wasm2 ? 1
+                                                                       : 2 + seed % (rule_sets.size() - 2);
         made.wasm.insert(made.wasm.begin(), static_cast<std::byte>(rules));
         inputs.push_back(std::move(made.wasm));
     }

@@ -1,4 +1,5 @@
 #include "compiler/wasm/module.hpp"
+#include "compiler/wasm/op_table.hpp"
 #include "tests/support/wat.hpp"
 
 #include <gmock/gmock.h>
@@ -77,6 +78,31 @@ TEST(decode, later_proposals_are_refused_by_name) {
     EXPECT_THAT(verdict(function_of({0, 0x06, 0x40, 0x0b, 0x0b}), Rules::wasm2), HasSubstr("exception handling"));
     EXPECT_THAT(verdict(module_of({5, 4, 1, 3, 1, 1}), Rules::wasm2), HasSubstr("threads"));
     EXPECT_THAT(verdict(module_of({5, 3, 1, 4, 1}), Rules::wasm2), HasSubstr("memory64"));
+}
+
+TEST(decode, wasm3_refuses_by_name_what_it_lacks) {
+    EXPECT_EQ(verdict(function_of({0, 0x12, 0, 0x0b}), Rules::wasm3), "");
+    EXPECT_THAT(verdict(function_of({0, 0x06, 0x40, 0x0b, 0x0b}), Rules::wasm3),
+                HasSubstr("legacy exception handling"));
+    EXPECT_THAT(verdict(module_of({5, 4, 1, 3, 1, 1}), Rules::wasm3), HasSubstr("threads"));
+    EXPECT_THAT(verdict(function_of({0, 0xfe, 3, 0, 0x0b}), Rules::wasm3), HasSubstr("threads"));
+    EXPECT_THAT(verdict(module_of({1, 3, 1, 0x5f, 0}), Rules::wasm3), HasSubstr("garbage collection"));
+    EXPECT_THAT(verdict(function_of({0, 0xd0, 0x6e, 0x1a, 0x0b}), Rules::wasm3), HasSubstr("garbage collection"));
+    std::vector<std::byte> component = module_of({});
+    component[4] = std::byte{0x0d};
+    component[6] = std::byte{1};
+    EXPECT_THAT(verdict(component, Rules::wasm3), HasSubstr("component model"));
+}
+
+TEST(decode, wasm2_and_antelope_refuse_every_instruction_of_wasm3) {
+    for (const wasm::OpInfo& row : wasm::op_table) {
+        if (row.feature() <= wasm::Feature::simd) continue;
+        const auto low = static_cast<std::uint8_t>(row.opcode);
+        const auto binary = row.opcode > 0xff ? function_of({0, 0xfd, static_cast<std::uint8_t>(low | 0x80), 2, 0x0b})
+                                              : function_of({0, low, 0, 0x0b});
+        for (const Rules rules : {Rules::wasm2, Rules::antelope, Rules::antelope_legacy, Rules::antelope_deployed})
+            EXPECT_THAT(verdict(binary, rules), HasSubstr("later than WebAssembly 2.0")) << row.name;
+    }
 }
 
 TEST(decode, lax_encodings_pass_only_the_legacy_rules_and_stay_executable) {

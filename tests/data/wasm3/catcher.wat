@@ -1,0 +1,11 @@
+(module
+  (import "thrower" "number" (tag $number (param i32)))
+  (import "thrower" "throw" (func $throw (param i32)))
+  (tag $own (param i32))
+  (func (export "catch") (param i32) (result i32)
+    (block $theirs (result i32)
+      (block $ours (result i32)
+        (try_table (catch $own $ours) (catch $number $theirs) (call $throw (local.get 0)))
+        (unreachable))
+      (return (i32.const -1)))
+    (i32.add (local.get 0))))
