@@ -58,6 +58,8 @@ llvm::BasicBlock* Emitter::unwind_block(std::uint32_t reason) {
     llvm::CallInst* const call = call_runtime(offsetof(layout::Runtime, unwind), {getInt32(trap)});
     // Inlining into a `try_table` then gives the call a landing.
     if (reason == thrown && unit.module.has_handlers) call->removeFnAttr(llvm::Attribute::NoUnwind);
+    // One call for the throws of two inlined functions would have the backtrace of neither.
+    if (reason == thrown) call->setCannotMerge();
     call->setDoesNotReturn();
     call->addFnAttr(llvm::Attribute::Cold);
     if (trap != stopped) call->addFnAttr(llvm::Attribute::get(Context, trap_attribute));

@@ -154,6 +154,10 @@ struct Module {
         return index >= imported_globals && !globals[index].is_mutable &&
                globals[index].initial.kind == Initializer::Kind::bits;
     }
+    /// Of all its memories. A huge size counts as less, but still as too much.
+    [[nodiscard]] std::uint64_t initial_pages() const;
+    /// Throws `ModuleError` if its tables are too large to make. 3.0 calls such a module valid, so it decodes.
+    void require_tables_to_fit() const;
     /// The most parameters or results that a type has.
     [[nodiscard]] std::size_t widest_type() const;
     [[nodiscard]] const Export* find_export(std::string_view name) const;

@@ -41,12 +41,15 @@ Module Engine::load_standalone(Bytes wasm, const Imports& imports, const ModuleO
 std::string Engine::listing(Bytes wasm, Listing kind, const Imports& imports, const ModuleOptions& options) const {
     core::LoadedModule module{state_, wasm, imports, options};
     module.validate();
+    if (options.rules == Rules::wasm3) module.wasm().require_tables_to_fit();
     return state_->service().listing(module.request(),
                                      kind == Listing::ir ? service::TextKind::ir : service::TextKind::assembly);
 }
 
 ModuleInfo validate(Bytes wasm, Rules rules, const Limits& limits) {
-    return core::describe(wasm::decode(wasm, rules, limits));
+    const wasm::Module module = wasm::decode(wasm, rules, limits);
+    if (rules == Rules::wasm3) module.require_tables_to_fit();
+    return core::describe(module);
 }
 
 std::optional<Function> Module::function(std::string_view name) const {

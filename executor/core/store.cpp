@@ -6,16 +6,6 @@
 namespace oribi::core {
 namespace {
 
-/// Without wrapping: 3.0 lets a module declare any size.
-std::uint64_t initial_total(const auto& parts, auto size_of) {
-    std::uint64_t total = 0;
-    for (const auto& part : parts)
-        total += std::min<std::uint64_t>(std::invoke(size_of, part).initial, ~std::uint32_t{0});
-    return total;
-}
-
-std::uint64_t initial_pages(const wasm::Module& module) { return initial_total(module.memories, std::identity{}); }
-
 /// One more is for the reference after the values of an exception, or after the arguments of a call.
 std::size_t transfer_slots(const wasm::Module& module) { return module.widest_type() + 1; }
 
@@ -57,7 +47,7 @@ void StoreState::allocate_memories(Record& record) {
     Instance& instance = record.instance;
     const wasm::Module& module = instance.wasm();
     // No run allows that much, so `initialise` will trap.
-    if (initial_pages(module) > layout::max_memory_pages) return;
+    if (module.initial_pages() > layout::max_memory_pages) return;
     for (const wasm::Size& size : std::span{module.memories}.subspan(module.imported_memories)) {
         memory::LastingMemory& linear = record.own_memories.emplace_back(size.is_64());
         linear.resize(static_cast<std::uint32_t>(size.initial));
@@ -107,10 +97,7 @@ Instance& StoreState::link(const std::shared_ptr<LoadedModule>& module) {
     // The stack of that call was sized for the instances that there were.
     if (exceptions_.is_in_call()) throw std::invalid_argument{"a store cannot instantiate during a call into it"};
     const wasm::Module& wasm = module->wasm();
-    if (initial_total(std::span{wasm.tables}.subspan(wasm.imported_tables), &wasm::Table::size) >
-        wasm::max_table_elements)
-        throw ModuleError{ModuleError::Stage::refused, "its tables start with more than the limit of " +
-                                                           std::to_string(wasm::max_table_elements) + " elements"};
+    wasm.require_tables_to_fit();
     auto record = std::make_unique<Record>();
     Instance& instance = record->instance;
     instance.module = module;
@@ -138,7 +125,7 @@ Instance& StoreState::link(const std::shared_ptr<LoadedModule>& module) {
 
 void StoreState::initialise(Run& run, Instance& instance) {
     const wasm::Module& module = instance.wasm();
-    if (initial_pages(module) > run.max_pages()) return run.set_trap(TrapKind::memory_limit);
+    if (module.initial_pages() > run.max_pages()) return run.set_trap(TrapKind::memory_limit);
     // The specification defines an active segment as an `init` of all of it, and then a drop.
     const auto apply = [&](const auto& segment, wasm::Op init, wasm::Op drop, std::uint32_t index, std::uint32_t target,
                            std::size_t count) {

@@ -81,7 +81,9 @@ private:
         if (!verdict.difference.empty()) {
             ++differences_;
             cli::print(fmt::format("seed {} differs ({} bytes, {}{}{}): {}\n", seed, test.wasm.size(),
-                                   test.options.rules == Rules::wasm2 ? "wasm2" : "antelope",
+                                   test.options.rules == Rules::wasm3   ? "wasm3"
+                                   : test.options.rules == Rules::wasm2 ? "wasm2"
+                                                                        : "antelope",
                                    test.options.optimise ? "" : ", unoptimised",
                                    test.options.baseline_cpu ? ", baseline CPU" : "", verdict.difference));
             cli::write_file(options_.save / fmt::format("{}.wasm", seed), test.wasm);

@@ -22,6 +22,8 @@ RUNS = {
     "python, long": ("python.wasm", ["-B", "/w/ledger.py", "100000"]),
     "yosys, short": ("yosys.wasm", ["-Q", "-T", "-p", SYNTHESIS.format(4)]),
     "yosys, long": ("yosys.wasm", ["-Q", "-T", "-p", SYNTHESIS.format(64)]),
+    "yosys with exceptions, short": ("yosys-exceptions.wasm", ["-Q", "-T", "-p", SYNTHESIS.format(4)]),
+    "yosys with exceptions, long": ("yosys-exceptions.wasm", ["-Q", "-T", "-p", SYNTHESIS.format(64)]),
 }
 RUN_IN_NODE = """
 const [folder, ...args] = process.argv.slice(1);

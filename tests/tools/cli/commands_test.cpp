@@ -257,8 +257,9 @@ TEST_F(cli, validate_applies_the_chosen_rules) {
 TEST_F(cli, validate_refuses_the_tables_that_run_would) {
     EXPECT_THAT(run_oribi({"validate", folder.write("m.wat", "(table 9999999 funcref) (table 1 externref)")}),
                 prints(HasSubstr("valid")));
-    expect_refused_everywhere(folder.write("m.wat", "(table 9999999 funcref) (table 2 externref)"),
-                              "limit of 10000000");
+    expect_refused_everywhere(
+        folder.write("m.wat", R"((table 9999999 funcref) (table 2 externref) (func (export "f")))"),
+        "limit of 10000000");
 }
 
 TEST_F(cli, compile_fails_if_it_can_keep_no_native_code) {
