@@ -23,8 +23,11 @@ std::string_view to_string(ErrorCode code) noexcept {
         ORIBI_NAME(out_of_range_exception);
         ORIBI_NAME(assert_exception);
         ORIBI_NAME(std_exception);
+        ORIBI_NAME(chain_type_exception);
+        ORIBI_NAME(name_type_exception);
         ORIBI_NAME(unactivated_key_type);
         ORIBI_NAME(unactivated_signature_type);
+        ORIBI_NAME(unpack_exception);
         ORIBI_NAME(transaction_exception);
         ORIBI_NAME(tx_decompression_error);
         ORIBI_NAME(tx_no_auths);
@@ -47,6 +50,7 @@ std::string_view to_string(ErrorCode code) noexcept {
         ORIBI_NAME(action_return_value_exception);
         ORIBI_NAME(permission_query_exception);
         ORIBI_NAME(account_query_exception);
+        ORIBI_NAME(contract_table_query_exception);
         ORIBI_NAME(wasm_exception);
         ORIBI_NAME(wasm_execution_error);
         ORIBI_NAME(wasm_serialization_error);
@@ -74,6 +78,7 @@ std::string_view to_string(ErrorCode code) noexcept {
         ORIBI_NAME(set_exact_code);
         ORIBI_NAME(wasm_config_unknown_version);
         ORIBI_NAME(config_parse_error);
+        ORIBI_NAME(invalid_http_request);
         ORIBI_NAME(crypto_api_exception);
         ORIBI_NAME(db_api_exception);
         ORIBI_NAME(arithmetic_exception);

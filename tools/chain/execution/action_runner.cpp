@@ -19,6 +19,7 @@ void ActionRunner::begin(const InputTransaction& transaction, Time published, Ch
     published_ = published;
     checks_ = checks;
     delivery_.producing = checks == Checks::produce;
+    delivery_.deadline = deadline;
     log_ = &log;
     start_ = log.mark();
     running_ = 0;
@@ -115,6 +116,9 @@ void ActionRunner::run_inline_actions(std::size_t first, std::uint32_t depth) {
 
 void ActionRunner::deliver(Account& receiver) {
     const Action& action = delivery_.action;
+    // Many short deliveries can each end before a timer would stop them.
+    require(!delivery_.deadline || std::chrono::steady_clock::now() < *delivery_.deadline,
+            ErrorCode::deadline_exception, "the transaction ran past its deadline");
     delivery_.privileged = receiver.privileged;
     bool reaches_code = true;
     if (receiver.name == system_account && action.account == system_account) {

@@ -83,6 +83,8 @@ public:
 
     PendingBlock block;
     NetUsage net;  ///< Of the transaction. `begin` lifts its limit.
+    /// Past it, a transaction ends in `deadline_exception`. `begin` reads it.
+    std::optional<std::chrono::steady_clock::time_point> deadline;
 
 private:
     /// Numbers the traces of a transaction from 1. It is 0 when there are none.
