@@ -61,7 +61,8 @@ public:
             const auto [end, error] = std::from_chars(&type[open + 1], &type.back(), size);
             if (error == std::errc{} && end == &type.back()) return {Form::list, type.substr(0, open), size};
         }
-        if (const BuiltinType* builtin = find_builtin(type)) return {.form = Form::builtin, .builtin = builtin};
+        if (const BuiltinType* builtin = find_builtin(type); builtin != nullptr && !redefines(type))
+            return {.form = Form::builtin, .builtin = builtin};
         if (const auto alias = abi_.aliases.find(type); alias != abi_.aliases.end())
             return shape(alias->second, path, depth + 1);
         if (const auto variant = abi_.variants.find(type); variant != abi_.variants.end())
@@ -76,6 +77,11 @@ public:
     }
 
 private:
+    /// `bitset` was built in late, so an older ABI may have its own.
+    [[nodiscard]] bool redefines(std::string_view type) const {
+        return type == "bitset" && (abi_.aliases.contains(type) || abi_.structs.contains(type));
+    }
+
     const Abi& abi_;
     std::size_t steps_ = 0;
 };
@@ -94,6 +100,7 @@ struct Encoder {
 
     Types types;
     std::vector<Name>& names;
+    std::vector<std::string>* skipped;
     Writer out;
 
     void encode(std::string_view type, const Json& value, const Place& place) {
@@ -136,9 +143,9 @@ struct Encoder {
 
     void encode_fields(std::span<const Abi::Field* const> fields, const Json& value, const Place& place) {
         for (const std::string& key : value.keys)
-            if (std::ranges::find(fields, key, &Abi::Field::name) == fields.end())
-                reject(place.path + '.' + key, "there is no such field");
-        if (value.items.size() > fields.size())
+            if (skipped != nullptr && std::ranges::find(fields, key, &Abi::Field::name) == fields.end())
+                skipped->push_back(concat(place.path, ".", key));
+        if (value.kind == Kind::array && value.items.size() > fields.size())
             reject(place.path, "expected ", fields.size(), " fields, but found ", value.items.size());
         bool ended = false;
         for (std::size_t i = 0; i < fields.size(); ++i) {
@@ -211,6 +218,9 @@ void add_standard_types(Abi& abi) {
 }  // namespace
 
 Abi Abi::parse(std::string_view text) {
+    // The binary form starts with the length of its version, and then the version.
+    if (text.size() > 1 && text[0] != '"' && text.substr(1).starts_with("eosio::abi/"))
+        return from_binary(std::as_bytes(std::span{text}));
     const Json file = parse_json(text);
     const Json& root = file.find("abi") != nullptr ? file["abi"] : file;
     if (root.kind != Kind::object) mismatch("the ABI", "an object", root);
@@ -285,8 +295,9 @@ Abi Abi::from_binary(Bytes bytes) try {
     reject("the ABI", error.what());
 }
 
-Blob Abi::encode(std::string_view type, const Json& value, const std::string& root, std::vector<Name>& names) const {
-    Encoder encoder{Types{*this}, names};
+Blob Abi::encode(std::string_view type, const Json& value, const std::string& root, std::vector<Name>& names,
+                 std::vector<std::string>* skipped) const {
+    Encoder encoder{Types{*this}, names, skipped};
     encoder.encode(type, value, {root});
     return std::move(encoder.out.bytes);
 }

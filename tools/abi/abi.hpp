@@ -23,16 +23,17 @@ struct Abi {
     template <class T>
     using ByName = std::map<std::string, T, std::less<>>;
 
-    /// Reads an `.abi` file, or a node's answer to `get_abi`.
+    /// Reads an `.abi` file, as JSON or binary, or a node's answer to `get_abi`.
     [[nodiscard]] static Abi parse(std::string_view text);
 
     /// Reads one as a chain stores it.
     [[nodiscard]] static Abi from_binary(Bytes bytes);
 
     /// A struct is an object, or an array of its fields in order. A message starts its path with `root`. Each value of
-    /// type `name` is added to `names`.
+    /// type `name` is added to `names`. Keys that are no fields are skipped, and their paths added to `skipped`.
     [[nodiscard]] std::vector<std::byte> encode(std::string_view type, const Json& value, const std::string& root,
-                                                std::vector<antelope::Name>& names) const;
+                                                std::vector<antelope::Name>& names,
+                                                std::vector<std::string>* skipped = nullptr) const;
 
     /// As with a node, bytes after the value are ignored.
     [[nodiscard]] Json decode(std::string_view type, Bytes bytes) const;

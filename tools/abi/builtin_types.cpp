@@ -31,15 +31,19 @@ bool skip(Text& text, Text prefix) {
 }
 
 template <class T>
-std::optional<T> parse_integer(Text text) {
+std::optional<T> parse_integer(Text text, bool hex_too = false) {
     constexpr bool is_signed = T(-1) < T(0);
     constexpr Uint128 largest = ~Uint128{} >> (128 - 8 * sizeof(T) + (is_signed ? 1 : 0));
     text = trimmed(text);
     const bool negative = !skip(text, "+") && skip(text, "-");
+    const unsigned base = hex_too && (skip(text, "0x") || skip(text, "0X")) ? 16 : 10;
     Uint128 magnitude = 0;
-    for (const char digit : text) {
-        if (digit < '0' || digit > '9' || magnitude > (~Uint128{} - (digit - '0')) / 10) return std::nullopt;
-        magnitude = magnitude * 10 + (digit - '0');
+    for (const char& character : text) {
+        unsigned digit = 0;
+        if (std::from_chars(&character, &character + 1, digit, static_cast<int>(base)).ec != std::errc{} ||
+            magnitude > (~Uint128{} - digit) / base)
+            return std::nullopt;
+        magnitude = magnitude * base + digit;
     }
     if (text.empty() || magnitude > (!negative ? largest : is_signed ? largest + 1 : 0)) return std::nullopt;
     return static_cast<T>(negative ? -magnitude : magnitude);
@@ -72,7 +76,7 @@ bool put_raw(Writer& out, const std::optional<T>& value) {
 
 template <class T>
 struct Integer {
-    static bool encode(Text text, Writer& out) { return put_raw(out, parse_integer<T>(text)); }
+    static bool encode(Text text, Writer& out) { return put_raw(out, parse_integer<T>(text, true)); }
     static Json decode(Reader& in) { return integer_json(read_raw<T>(in)); }
 };
 
@@ -80,7 +84,7 @@ struct Integer {
 template <class T>
 struct VarInteger {
     static bool encode(Text text, Writer& out) {
-        const std::optional<T> value = parse_integer<T>(text);
+        const std::optional<T> value = parse_integer<T>(text, true);
         const auto bits = static_cast<std::uint32_t>(value.value_or(0));
         if (value) pack(out, VarUint{std::is_signed_v<T> ? bits << 1 ^ -(bits >> 31) : bits});
         return value.has_value();
@@ -129,6 +133,26 @@ struct Hex {
     }
     static Json decode(Reader& in) {
         return Json::string((prefixed ? "0x" : "") + to_hex(size != 0 ? in.take(size) : unpacked<Bytes>(in)));
+    }
+};
+
+/// The count of bits, then bytes with the lowest bit first. The text has the highest first.
+struct Bitset {
+    static bool encode(Text text, Writer& out) {
+        Blob bytes((text.size() + 7) / 8);
+        for (std::size_t i = 0; i < text.size(); ++i)
+            if (text[text.size() - 1 - i] == '1') bytes[i / 8] |= std::byte{1} << i % 8;
+        pack_count(out, text.size());
+        pack(out, Verbatim{bytes});
+        return text.find_first_not_of("01") == Text::npos;
+    }
+    static Json decode(Reader& in) {
+        const std::size_t count = unpacked<VarUint>(in).value;
+        const Bytes bytes = in.take((count + 7) / 8);
+        std::string text(count, '0');
+        for (std::size_t i = 0; i < count; ++i)
+            if ((bytes[i / 8] & std::byte{1} << i % 8) != std::byte{}) text[count - 1 - i] = '1';
+        return Json::string(std::move(text));
     }
 };
 
@@ -200,9 +224,18 @@ std::string code_text(std::uint64_t code) {
     return text;
 }
 
+constexpr std::size_t max_precision = 18;
+
+std::size_t precision_of(std::uint64_t symbol) {
+    const std::size_t precision = symbol & 0xff;
+    require(precision <= max_precision, ErrorCode::assert_exception, "a precision of ", precision, " is over ",
+            max_precision);
+    return precision;
+}
+
 std::optional<std::uint64_t> symbol_of(std::size_t precision, Text text) {
     const std::optional<std::uint64_t> code = parse_code(trimmed(text));
-    return code && precision <= 18 ? std::optional{*code << 8 | precision} : std::nullopt;
+    return code && precision <= max_precision ? std::optional{*code << 8 | precision} : std::nullopt;
 }
 
 struct SymbolCode {
@@ -218,7 +251,7 @@ struct Symbol {
     }
     static Json decode(Reader& in) {
         const auto symbol = unpacked<std::uint64_t>(in);
-        return Json::string(concat(symbol & 0xff, ",", code_text(symbol >> 8)));
+        return Json::string(concat(precision_of(symbol), ",", code_text(symbol >> 8)));
     }
 };
 
@@ -236,7 +269,7 @@ struct Asset {
     static Json decode(Reader& in) {
         const auto [amount, symbol] = unpacked<std::pair<std::uint64_t, std::uint64_t>>(in);
         const bool negative = amount >> 63 != 0;
-        const std::size_t precision = symbol & 0xff;
+        const std::size_t precision = precision_of(symbol);
         std::string digits = padded(negative ? -amount : amount, precision + 1);
         if (precision != 0) digits.insert(digits.size() - precision, 1, '.');
         return Json::string(concat(negative ? "-" : "", digits, " ", code_text(symbol >> 8)));
@@ -284,6 +317,7 @@ constexpr BuiltinType types[] = {
     row<Moment<BlockSlot, one_second / 2, first_slot_time>>("block_timestamp_type", "such as 2020-01-31T23:59:59.500"),
     row<NameType>("name", "up to 12 of a-z, 1-5 and dots"),
     row<Hex<0>>("bytes", "pairs of hex digits"),
+    row<Bitset>("bitset", "such as 1011"),
     row<String>("string", "text"),
     row<Hex<20>>("checksum160", "40 hex digits"),
     row<Hex<32>>("checksum256", "64 hex digits"),

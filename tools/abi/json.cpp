@@ -1,5 +1,7 @@
 #include "tools/abi/json.hpp"
 
+#include "tools/abi/relaxed_json.hpp"
+
 #include <nlohmann/json.hpp>
 
 #include <set>
@@ -63,6 +65,20 @@ std::string quoted_text(const std::string& text) {
     return nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
 }
 
+/// `prepare` sees the text once its encoding is known.
+Json parse(std::string_view text, const auto& prepare) {
+    Builder builder;
+    if (const bool big_endian = text.starts_with("\xfe\xff"); big_endian || text.starts_with("\xff\xfe")) {
+        std::u16string wide;
+        const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[big_endian ? at ^ 1 : at]); };
+        for (std::size_t i = 2; i + 1 < text.size(); i += 2) wide += static_cast<char16_t>(byte(i) | byte(i + 1) << 8);
+        nlohmann::json::sax_parse(prepare(wide), &builder);
+    } else {
+        nlohmann::json::sax_parse(prepare(text), &builder);
+    }
+    return builder.result();
+}
+
 }  // namespace
 
 const Json* Json::find(std::string_view key) const {
@@ -82,17 +98,13 @@ Json& Json::add(std::string key, Json value) {
     return *this;
 }
 
-Json parse_json(std::string_view text) {
-    Builder builder;
-    if (const bool big_endian = text.starts_with("\xfe\xff"); big_endian || text.starts_with("\xff\xfe")) {
-        std::u16string wide;
-        const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[big_endian ? at ^ 1 : at]); };
-        for (std::size_t i = 2; i + 1 < text.size(); i += 2) wide += static_cast<char16_t>(byte(i) | byte(i + 1) << 8);
-        nlohmann::json::sax_parse(wide, &builder);
-    } else {
-        nlohmann::json::sax_parse(text, &builder);
-    }
-    return builder.result();
+Json parse_json(std::string_view text) { return parse(text, std::identity{}); }
+
+Json parse_relaxed_json(std::string_view text) {
+    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+    return parse(text, []<class Text>(const Text& relaxed) {
+        return Tightener<typename Text::value_type>{relaxed}.strict_text();
+    });
 }
 
 std::string dump(const Json& value) {

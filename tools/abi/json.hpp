@@ -34,6 +34,9 @@ inline constexpr std::size_t max_parts = 4'000'000;
 /// Takes UTF-8, or UTF-16 with a byte order mark. Throws `std::invalid_argument`.
 [[nodiscard]] Json parse_json(std::string_view text);
 
+/// The same, and what cleos takes in action data: words without quotes, single quotes, and commas anywhere or nowhere.
+[[nodiscard]] Json parse_relaxed_json(std::string_view text);
+
 /// On one line and in printable ASCII. A byte that is not UTF-8 becomes U+FFFD.
 [[nodiscard]] std::string dump(const Json& value);
 

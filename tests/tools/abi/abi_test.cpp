@@ -1,5 +1,8 @@
 #include "tools/abi/abi.hpp"
 
+#include "tools/abi/abi_def.hpp"
+#include "tools/chain/state/genesis.hpp"
+
 #include <oribi/antelope/digest.hpp>
 
 #include <gmock/gmock.h>
@@ -52,6 +55,8 @@ TEST(abi, each_kind_of_type_converts_both_ways) {
         {"time_point_sec", R"("2020-01-01T00:00:00")", "00e10b5e"},
         {"block_timestamp_type", R"("2000-01-01T00:00:01.500")", "03000000"},
         {"who", R"("eosio")", "0000000000ea3055"},
+        {"bitset", R"("1011001110")", "0ace02"},
+        {"bitset", R"("")", "00"},
         {"bytes", R"("00ff")", "0200ff"},
         {"string", R"("\u00e9\u001b")", "03c3a91b"},
         {"symbol", R"("4,SYS")", "0453595300000000"},
@@ -85,7 +90,6 @@ TEST(abi, other_spellings_give_the_same_bytes) {
 TEST(abi, a_wrong_value_is_named_with_its_path_and_type) {
     EXPECT_THAT(encode("outer", R"({"list":[{"a":1},{"a":256}]})"), StartsWith("x.list[1].a: expected uint8"));
     EXPECT_EQ(encode("base", "{}"), "x.a: expected uint8, but it is missing");
-    EXPECT_EQ(encode("base", R"({"a":1,"z":2})"), "x.z: there is no such field");
     EXPECT_EQ(encode("base", "[1,2]"), "x: expected 1 fields, but found 2");
     EXPECT_THAT(encode("base", R"({"a":1,"a":2})"), HasSubstr("appears twice"));
     EXPECT_THAT(encode("more", R"({"a":1,"c":2})"), StartsWith("x.c: it cannot follow"));
@@ -100,12 +104,75 @@ TEST(abi, a_wrong_value_is_named_with_its_path_and_type) {
         {"asset", R"("1,5 SYS")"},
         {"symbol", R"("19,A")"},
         {"string", "null"},
+        {"bitset", R"("102")"},
+        {"uint8", R"("0x100")"},
         {"time_point_sec", R"("2021-02-29T00:00:00")"},
         {"time_point_sec", R"("2020-01-01T00:00:00.5")"},
         {"public_key", R"("EOS6MRyAjQq8ud7hVNYcfnVPJqcVpscN5So8BhtHuGYqET5GDW5CW")"},
         {"signature", R"("SIG_K1_")"}};
     for (const auto& [type, json] : bad)
         EXPECT_THAT(encode(type, json), StartsWith(std::string{"x: expected "} + type));
+}
+
+TEST(abi, a_key_that_is_no_field_is_skipped_and_listed) {
+    std::vector<antelope::Name> names;
+    std::vector<std::string> skipped;
+    const Json value = parse_json(R"({"list":[{"z":2,"a":7}]})");
+    EXPECT_EQ(antelope::to_hex(Abi::parse(definitions).encode("outer", value, "x", names, &skipped)), "010700");
+    EXPECT_THAT(skipped, testing::ElementsAre("x.list[0].z"));
+}
+
+TEST(abi, a_precision_over_18_does_not_decode) {
+    EXPECT_EQ(decode("symbol", "1241000000000000"), R"("18,A")");
+    EXPECT_THAT(decode("symbol", "1341000000000000"), HasSubstr("a precision of 19"));
+    EXPECT_THAT(decode("asset", "0900000000000000c841420000000000"), HasSubstr("a precision of 200"));
+}
+
+TEST(abi, may_define_its_own_bitset) {
+    const Abi abi = Abi::parse(R"({"types":[{"new_type_name":"bitset","type":"uint8"}]})");
+    EXPECT_EQ(dump(abi.decode("bitset", std::array{std::byte{9}})), "9");
+}
+
+TEST(relaxed_json, takes_what_cleos_takes) {
+    using namespace std::string_view_literals;
+    const std::pair<std::string_view, std::string_view> cases[] = {
+        {R"({from:"alice",to:bob.x,})", R"({"from":"alice","to":"bob.x"})"},
+        {"\xef\xbb\xbf[,alice bob,,\r\n[] {}]", R"(["alice","bob",[],{}])"},
+        {"[1, -2.5e3, 007, 1a, 0x1f, true, null, nullx]", R"([1,-2.5e3,"007","1a","0x1f",true,null,"nullx"])"},
+        {R"({1 : 'a"b\'', true: "x, y:\"\n"})", R"({"1":"a\"b'","true":"x, y:\"\n"})"},
+        {"\xff\xfe[\0a\0]\0"sv, R"(["a"])"}};
+    for (const auto& [relaxed, strict] : cases) {
+        EXPECT_EQ(dump(parse_relaxed_json(relaxed)), strict);
+        EXPECT_THROW((void)parse_json(relaxed), std::invalid_argument);
+    }
+    for (const char* bad : {"", "[a", "{a}", "{a:}", "[\"a", "[a@b]", "[a] b", "{a:1,a:2}", "['\\"})
+        EXPECT_THROW((void)parse_relaxed_json(bad), std::invalid_argument) << bad;
+    EXPECT_EQ(encode("uint8", R"("0x1f")"), "1f");
+}
+
+TEST(abi_def, every_section_converts_both_ways) {
+    const std::string whole =
+        R"({"version":"eosio::abi/1.2","types":[{"new_type_name":"n","type":"name"}],)"
+        R"("structs":[{"name":"s","base":"","fields":[{"name":"f","type":"n"}]}],)"
+        R"("actions":[{"name":"go","type":"s","ricardian_contract":"terms"}],)"
+        R"("tables":[{"name":"t","index_type":"i64","key_names":["k"],"key_types":["n"],"type":"s"}],)"
+        R"("ricardian_clauses":[{"id":"a","body":"b"}],"error_messages":[{"error_code":7,"error_msg":"no"}],)"
+        R"("abi_extensions":[[1,"ff"]],"variants":[{"name":"v","types":["s"]}],)"
+        R"("action_results":[{"name":"go","result_type":"v"}]})";
+    const std::vector<std::byte> bytes = abi_def_bytes(whole);
+    EXPECT_EQ(dump(abi_def_json(bytes)), whole);
+    EXPECT_EQ(Abi::parse({reinterpret_cast<const char*>(bytes.data()), bytes.size()}).action_results.at("go"), "v");
+    EXPECT_THROW((void)abi_def_json(Bytes{bytes}.first(20)), std::invalid_argument);
+    EXPECT_THROW((void)abi_def_bytes(R"({"actions":[{"name":"Bad"}]})"), std::invalid_argument);
+}
+
+TEST(abi_def, what_is_left_out_is_empty) {
+    EXPECT_EQ(Abi::from_binary(abi_def_bytes(definitions)).structs.at("more").base, "base");
+    std::vector<std::byte> system = chain::system_abi();
+    const std::string json = dump(abi_def_json(system));
+    EXPECT_THAT(json, testing::EndsWith(R"("variants":[],"action_results":[]})"));
+    system.emplace_back();
+    EXPECT_EQ(abi_def_bytes(json), system);
 }
 
 TEST(abi, endless_input_is_refused) {

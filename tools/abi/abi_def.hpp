@@ -1,0 +1,17 @@
+#pragma once
+
+// A whole ABI between the bytes that a chain stores and JSON. Both throw `std::invalid_argument`.
+
+#include "tools/abi/json.hpp"
+
+#include <oribi/types.hpp>
+
+namespace oribi::abi {
+
+/// As a node's `get_abi` shows it.
+[[nodiscard]] Json abi_def_json(Bytes stored);
+
+/// From an `.abi` file, or a node's answer to `get_abi`. What it leaves out is empty.
+[[nodiscard]] std::vector<std::byte> abi_def_bytes(std::string_view json);
+
+}  // namespace oribi::abi
