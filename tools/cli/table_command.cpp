@@ -1,6 +1,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/local_input.hpp"
+#include "tools/node/table_key.hpp"
 
 namespace oribi::cli {
 namespace {

@@ -269,10 +269,4 @@ Json LocalChain::rows(Name account, Name scope, Name table) {
 
 Blob LocalChain::save() const { return save_state(parts_->state, parts_->extras); }
 
-Name parse_scope(std::string_view text) {
-    for (const std::string_view type : {"uint64", "name", "symbol_code", "symbol"})
-        if (Writer out; find_builtin(type)->encode(text, out)) return from_bytes<Name>(out.bytes);
-    throw std::invalid_argument{concat("the scope ", text, " is no number, name or symbol")};
-}
-
 }  // namespace oribi::node

@@ -43,7 +43,4 @@ private:
     std::unique_ptr<Parts> parts_;
 };
 
-/// A scope as a number, a name, a symbol code or a symbol, tried in that order. Throws `std::invalid_argument`.
-[[nodiscard]] antelope::Name parse_scope(std::string_view text);
-
 }  // namespace oribi::node
