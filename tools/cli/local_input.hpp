@@ -26,10 +26,14 @@ auto about(const std::string& source, const auto& work) {
     return *name;
 }
 
-[[nodiscard]] inline node::LocalChain load_chain(const std::filesystem::path& file,
-                                                 chain::Network network = chain::Network::antelope) {
+/// Continues the chain in `file`, if one is given.
+[[nodiscard]] inline node::LocalChain open_chain(const std::optional<std::filesystem::path>& file,
+                                                 node::ChainSource source, const node::PushRules& rules = {}) {
+    if (!file) return node::LocalChain{source, rules};
     // It has no limit, since whatever `push` wrote must open.
-    return about(file, [&] { return node::LocalChain{Bytes{read_file(file, ~std::uint64_t{0})}, network}; });
+    const std::vector<std::byte> saved = read_file(*file, ~std::uint64_t{0});
+    source.saved = saved;
+    return about(*file, [&] { return node::LocalChain{source, rules}; });
 }
 
 }  // namespace oribi::cli

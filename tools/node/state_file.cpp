@@ -1,5 +1,6 @@
 // A state file is a magic string, a version, the records below and the SHA-256 of all that. The records are the format:
-// changing one, or a struct in one, takes a new version. Version 1 lacks the network.
+// changing one, or a struct in one, takes a new version. Version 1 lacks the network. Version 3 is only for a
+// chain that came from a snapshot, and has its protocol in place of the network.
 
 #include "tools/node/state_file.hpp"
 
@@ -9,7 +10,8 @@ namespace {
 using namespace chain;
 
 constexpr std::string_view magic = "oribi state\n";
-constexpr std::uint32_t version = 2;
+constexpr std::uint32_t plain_version = 2;
+constexpr std::uint32_t version = 3;
 
 struct AccountRecord {
     Name name;
@@ -68,9 +70,17 @@ void load_table(Reader& in, Tables& tables, const TableRecord& record) {
     }
 }
 
-ChainExtras load_records(Reader& in, State& state) {
-    auto extras = unpacked<ChainExtras>(in);
-    unpack(in, state.parameters);
+void load_protocol(Reader& in, State& state) {
+    for (const Activation& activation : unpacked<std::vector<Activation>>(in)) {
+        const FeatureInfo* feature = find_feature(activation.digest);
+        if (feature == nullptr) fail(ErrorCode::assert_exception, "it has an unknown protocol feature");
+        state.activate(*feature, activation.block);
+    }
+    unpack(in, state.whitelist, state.chain_id);
+}
+
+void load_records(Reader& in, State& state, ChainExtras& extras) {
+    unpack(in, extras.block, extras.slot, extras.abis, state.parameters);
     read_each<AccountRecord>(in, [&](const AccountRecord& record) {
         Account& account = state.create_account(record.name, record.created);
         account.privileged = record.privileged;
@@ -88,15 +98,22 @@ ChainExtras load_records(Reader& in, State& state) {
     });
     read_each<std::pair<LinkKey, Name>>(in, [&](const auto& link) { state.add_link(link.first, link.second); });
     read_each<TableRecord>(in, [&](const TableRecord& record) { load_table(in, state.tables, record); });
-    return extras;
 }
 
 }  // namespace
 
+void activate_all_features(State& state) {
+    for (const FeatureInfo& feature : all_features()) state.activate(feature, 1);
+}
+
 Blob save_state(const State& state, const ChainExtras& extras) {
     Writer out;
-    const Network network = state.allows_imports(Network::wax) ? Network::wax : Network::antelope;
-    pack(out, Verbatim{std::as_bytes(std::span{magic})}, version, network, extras, state.parameters);
+    pack(out, Verbatim{std::as_bytes(std::span{magic})});
+    if (extras.origin)
+        pack(out, version, *extras.origin, state.activations, state.whitelist, state.chain_id);
+    else
+        pack(out, plain_version, state.allows_imports(Network::wax) ? Network::wax : Network::antelope);
+    pack(out, extras.block, extras.slot, extras.abis, state.parameters);
     pack_size(out, state.accounts().size());
     for (const Account& a : state.accounts())
         pack(out, AccountRecord{a.name, a.created, a.privileged, a.ram_usage, a.code_sequence, a.latest_limits(),
@@ -122,11 +139,19 @@ ChainExtras load_state(Bytes file, State& state) try {
     const auto found = unpacked<std::uint32_t>(in);
     require(found >= 1 && found <= version, bad, "it has version ", found, ", and this Oribi reads 1 to ", version);
     require(std::ranges::equal(sha256(content), file.subspan(content.size())), bad, "it is damaged");
-    const Network network = found == 1 ? Network::antelope : unpacked<Network>(in);
-    require(network <= Network::wax, bad, "it is of an unknown network");
-    state.allow_imports(std::nullopt);
-    state.allow_imports(network);
-    return load_records(in, state);
+    ChainExtras extras;
+    if (found > plain_version) {
+        extras.origin = unpacked<Origin>(in);
+        load_protocol(in, state);
+    } else {
+        const Network network = found == 1 ? Network::antelope : unpacked<Network>(in);
+        require(network <= Network::wax, bad, "it is of an unknown network");
+        activate_all_features(state);
+        state.allow_imports(std::nullopt);
+        state.allow_imports(network);
+    }
+    load_records(in, state, extras);
+    return extras;
 } catch (const Error& error) {
     throw std::invalid_argument{concat("cannot load the state: ", error.what())};
 }

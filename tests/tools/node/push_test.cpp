@@ -1,5 +1,6 @@
 #include "tests/support/program.hpp"
 #include "tests/support/temp_dir.hpp"
+#include "tests/tools/chain/recorded.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,7 +8,6 @@ namespace oribi::test {
 namespace {
 
 using testing::AllOf;
-using testing::HasSubstr;
 
 // `add` adds an amount to the row of its owner, notifies the owner and the account `watcher`, returns the total and
 // prints an escape character. It fails, after writing, if the total is over 100.
@@ -52,6 +52,12 @@ struct push : testing::Test {
     ProgramResult add(const std::string& data, std::vector<std::string> options = {"-p", "alice"}) {
         options.insert(options.begin(), {"push", file, "add", data, "--state", folder / "state"});
         return run_oribi(options);
+    }
+
+    ProgramResult push_to(const std::string& target, std::vector<std::string> words) {
+        words.insert(words.begin(), {"push", target});
+        words.insert(words.end(), {"--state", folder / "state"});
+        return run_oribi(words);
     }
 
     ProgramResult table() { return run_oribi({"table", "counter", "alice", "totals", "--state", folder / "state"}); }
@@ -107,6 +113,89 @@ TEST_F(push, a_row_may_be_larger_than_any_action) {
     EXPECT_THAT(add("", {}).err, HasSubstr("std_exception"));
 }
 
+TEST_F(push, takes_relaxed_data_and_an_account_in_place_of_a_file) {
+    const ProgramResult first = add("{owner: alice, amount: 5, memo: hi,}");
+    EXPECT_THAT(first.err, HasSubstr("add.memo is no field")) << first;
+    EXPECT_EQ(push_to("counter", {"add", "[alice 2]", "-p", "alice"}).status, 0);
+    EXPECT_EQ(table().out, "{\"rows\":[{\"sum\":7}]}\n");
+    EXPECT_THAT(push_to("nobody", {"add", ""}).err, HasSubstr("no such file, and no such account"));
+}
+
+TEST_F(push, repeats_leave_the_effect_of_one_run) {
+    EXPECT_EQ(add("[alice, 60]", {"-p", "alice", "--repeat", "50"}).status, 0);
+    EXPECT_EQ(table().out, "{\"rows\":[{\"sum\":60}]}\n");
+    EXPECT_EQ(add("[alice, 1]", {"-p", "alice", "--repeat", "0"}).status, 2);
+}
+
+TEST_F(push, an_endless_action_meets_its_deadline) {
+    file = folder.write("spin.wat", R"((func (export "apply") (param i64 i64 i64) (loop (br 0))))");
+    const ProgramResult result = add("", {"--timeout", "50ms"});
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.err, HasSubstr("deadline_exception"));
+}
+
+TEST_F(push, time_is_that_of_the_block_and_never_goes_back) {
+    file = folder.write("clock.wat", R"((import "env" "current_time" (func $now (result i64)))
+        (import "env" "printui" (func $print (param i64)))
+        (func (export "apply") (param i64 i64 i64) (call $print (call $now))))");
+    EXPECT_THAT(add("", {"--time", "2020-01-01T00:00:00"}).out, HasSubstr(">> 1577836800000000\n"));
+    EXPECT_THAT(add("", {"--time", "2019-01-01T00:00:00"}).err, HasSubstr("last block, 2020-01-01T00:00:00.000"));
+    EXPECT_EQ(add("", {"--time", "1577836900"}).status, 2);
+}
+
+TEST_F(push, strict_makes_no_account_of_a_name_in_the_data_or_a_recipient) {
+    EXPECT_THAT(add("[alice, 5]", {"-p", "alice", "--strict"}).err, HasSubstr("watcher does not exist"));
+    const std::string nobody = "{threshold:1 keys:[] accounts:[[[eosio active] 1]] waits:[]}";
+    const ProgramResult made = push_to("eosio", {"newaccount", "[eosio watcher " + nobody + nobody + "]", "--strict"});
+    EXPECT_EQ(made.status, 0) << made;
+    EXPECT_EQ(add("[alice, 5]", {"-p", "alice", "--strict"}).status, 0);
+}
+
+TEST_F(push, strict_leaves_eosio_code_to_be_granted) {
+    // Sends eosio with an empty name as alice@active.
+    file = folder.write("shop.wat", R"((import "env" "send_inline" (func $send (param i32 i32))) (memory 1)
+        (func (export "apply") (param i64 i64 i64)
+          (i64.store (i32.const 0) (i64.const 0x5530ea0000000000))
+          (i32.store8 (i32.const 16) (i32.const 1))
+          (i64.store (i32.const 17) (i64.const 0x345c850000000000))
+          (i64.store (i32.const 25) (i64.const 0x3232eda800000000))
+          (call $send (i32.const 0) (i32.const 34))))");
+    EXPECT_THAT(add("", {"-p", "alice", "--strict"}).err, HasSubstr("unsatisfied_authorization"));
+    EXPECT_EQ(run_oribi({"push", file, "go", "", "-p", "alice"}).status, 0);
+    ASSERT_EQ(push_to("eosio", {"none", "", "-p", "shop", "--strict"}).status, 0);
+    const std::string grant = "[alice active owner [1 [] [[[shop eosio.code] 1]] []]]";
+    ASSERT_EQ(push_to("eosio", {"updateauth", grant, "-p", "alice", "--strict"}).status, 0);
+    EXPECT_EQ(add("", {"-p", "carol", "--strict"}).status, 0);
+}
+
+TEST_F(push, a_chain_from_a_snapshot_keeps_its_time_and_features) {
+    file = folder.write("clock.wat", R"((import "env" "current_time" (func $now (result i64)))
+        (import "env" "printui" (func $print (param i64)))
+        (func (export "apply") (param i64 i64 i64) (call $print (call $now))))");
+    const auto time = [](const ProgramResult& result) {
+        return std::stoll(result.out.substr(result.out.find(">> ") + 3));
+    };
+    const long long first = time(add("", {"--snapshot", history_snapshot(110)}));
+    EXPECT_EQ(time(add("", {})), first + 500'000);
+    EXPECT_EQ(time(add("", {"--snapshot", history_snapshot(110)})), first + 1'000'000);
+    EXPECT_THAT(add("", {"--snapshot", history_snapshot(810)}).err, HasSubstr("not started from that snapshot"));
+    EXPECT_THAT(push_to(folder.write("counter.wat", contract), {"add", ""}).err, HasSubstr("set_action_return_value"));
+    EXPECT_EQ(run_oribi({"table", "eosio", "0", "none", "--snapshot", history_snapshot(110)}).out, "{\"rows\":[]}\n");
+}
+
+TEST_F(push, table_takes_bounds_a_limit_and_a_padded_scope) {
+    ASSERT_EQ(add("[314152112233, 5]", {"-p", "314152112233"}).status, 0);
+    const auto rows = [&](const std::string& scope, std::vector<std::string> words) {
+        words.insert(words.begin(), {"table", "counter", scope, "totals", "--state", folder / "state"});
+        return run_oribi(words).out;
+    };
+    EXPECT_EQ(rows("314152112233", {}), "{\"rows\":[]}\n");
+    EXPECT_EQ(rows(" 314152112233", {"--upper", "0", "--reverse"}), "{\"rows\":[{\"sum\":5}]}\n");
+    EXPECT_EQ(rows(" 314152112233", {"--lower", "1"}), "{\"rows\":[]}\n");
+    EXPECT_EQ(rows(" 314152112233", {"--index", "2", "--key-type", "i64"}), "{\"rows\":[]}\n");
+    EXPECT_EQ(rows(" 314152112233", {"--limit", "0"}), "{\"rows\":[],\"more\":true,\"next_key\":\"0\"}\n");
+}
+
 TEST_F(push, a_damaged_or_newer_state_is_refused_and_left_alone) {
     ASSERT_EQ(add(R"(["alice", 5])").status, 0);
     std::string state = read_text(folder / "state/state.bin");
@@ -114,9 +203,9 @@ TEST_F(push, a_damaged_or_newer_state_is_refused_and_left_alone) {
     folder.write("state/state.bin", state);
     EXPECT_THAT(add(R"(["alice", 1])").err, HasSubstr("state.bin: cannot load the state: it is damaged"));
     EXPECT_TRUE(read_text(folder / "state/state.bin") == state);
-    state[std::string_view{"oribi state\n"}.size()] = 3;
+    state[std::string_view{"oribi state\n"}.size()] = 4;
     folder.write("state/state.bin", state);
-    EXPECT_THAT(table().err, HasSubstr("it has version 3"));
+    EXPECT_THAT(table().err, HasSubstr("it has version 4"));
     folder.write("state/state.bin", std::string_view{});
     EXPECT_EQ(table().status, 2);
 }
