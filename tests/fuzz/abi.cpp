@@ -65,7 +65,7 @@ void run(Bytes input) try {
     const std::string_view type = field();
     show(abi, type, input.last(rest.size()));
     std::vector<antelope::Name> names;
-    show(abi, type, abi.encode(type, parse_json(rest), "value", names));
+    show(abi, type, abi.encode(type, parse_relaxed_json(rest), "value", names));
 } catch (const std::invalid_argument&) {
     return;
 }
