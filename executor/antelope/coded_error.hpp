@@ -7,6 +7,9 @@ namespace oribi::antelope {
 /// A contract may assert only with codes below this.
 inline constexpr std::uint64_t first_reserved_code = 10'000'000'000'000'000'000U;
 
+/// What comes before the text of a contract in the message of its assertion.
+inline constexpr std::string_view assertion_prefix = "the contract asserted: ";
+
 /// What `eosio_assert_code` throws.
 class ORIBI_API CodedError final : public Error {
 public:

@@ -108,7 +108,8 @@ Callee callee_of(const Step* step, const std::byte* frame, Machine& machine) {
         const layout::FunctionRef& function = machine.instance.functions[step->b];
         return {&function, function.type};
     } else if constexpr (wasm::calls_reference(op)) {
-        const auto* const reference = read<const layout::FunctionRef*>(frame + step->c);
+        const auto* const reference =
+            reinterpret_cast<const layout::FunctionRef*>(read<std::uint64_t>(frame + step->c));
         if (reference == nullptr) trap(machine, TrapKind::null_reference);
         return {reference, step->b};
     } else {

@@ -14,7 +14,7 @@ namespace oribi::fuzz {
 namespace {
 
 constexpr std::array targets{&abi_target,    &baseline_target, &block_log_target, &cache_entry_target,
-                             &module_target, &protocol_target, &snapshot_target};
+                             &module_target, &protocol_target, &request_target,   &snapshot_target};
 const Target* chosen = nullptr;
 
 void plant_seeds(const std::filesystem::path& corpus) {

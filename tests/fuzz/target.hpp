@@ -23,6 +23,7 @@ extern const Target block_log_target;
 extern const Target cache_entry_target;
 extern const Target module_target;
 extern const Target protocol_target;
+extern const Target request_target;
 extern const Target snapshot_target;
 
 inline void check(bool property) {

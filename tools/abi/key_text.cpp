@@ -70,6 +70,15 @@ std::string key_text(std::string_view prefix, Bytes packed) {
     return text;
 }
 
+std::string legacy_key_text(Bytes packed) {
+    if (packed.front() != std::byte{}) return key_text("PUB", packed);
+    const auto* bytes = reinterpret_cast<const unsigned char*>(packed.data());
+    std::string text = "EOS";
+    for (const unsigned char digit : change_base(with_checksum({bytes + 1, bytes + packed.size()}, ""), 256, 58))
+        text += alphabet[digit];
+    return text;
+}
+
 std::string bls_key_text(Bytes key) {
     const auto* bytes = reinterpret_cast<const unsigned char*>(key.data());
     const Digits content = with_checksum({bytes, bytes + key.size()}, "");

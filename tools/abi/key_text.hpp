@@ -9,6 +9,9 @@ namespace oribi::abi {
 /// `prefix` is `PUB` or `SIG`, and `packed` starts with a valid kind. Throws `antelope::Error` past 4 KiB.
 [[nodiscard]] std::string key_text(std::string_view prefix, Bytes packed);
 
+/// A public key as nodes show it: a K1 key has the old `EOS` form.
+[[nodiscard]] std::string legacy_key_text(Bytes packed);
+
 /// A finalizer's key, which is in base 64.
 [[nodiscard]] std::string bls_key_text(Bytes key);
 

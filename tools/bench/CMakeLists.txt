@@ -12,6 +12,10 @@ add_dependencies(oribi-bench-chain oribi-compile)
 add_executable(oribi-bench-contracts many_contracts.cpp)
 target_link_libraries(oribi-bench-contracts PRIVATE oribi_chain_maker oribi_cli oribi_wat)
 
+add_executable(oribi-bench-node local_node.cpp)
+target_link_libraries(oribi-bench-node PRIVATE oribi_cli oribi_server)
+target_compile_options(oribi-bench-node PRIVATE $<$<CONFIG:Release>:-O1>)
+
 add_executable(oribi-bench-baseline baseline.cpp)
 target_link_libraries(oribi-bench-baseline PRIVATE oribi_baseline oribi_cli)
 

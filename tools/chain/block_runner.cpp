@@ -37,6 +37,11 @@ std::optional<FinalityRecord> BlockRunner::seal(const Block& block) {
     return finality;
 }
 
+void BlockRunner::rewind(HeaderState head) {
+    head_ = std::move(head);
+    if (head_.savanna) finality_digest_ = head_.savanna->record().digest;
+}
+
 void BlockRunner::attempt(Bytes packed) {
     ReceiptLog log;
     InputTransaction input;

@@ -26,6 +26,14 @@ public:
     void execute(const Header& header, std::span<const TransactionReceipt> transactions, ReceiptLog& log);
     std::optional<FinalityRecord> seal(const Block& block);
 
+    // What a producer needs between the two.
+    [[nodiscard]] TransactionRunner& transactions() noexcept { return transactions_; }
+    /// The schedule that the header must announce.
+    [[nodiscard]] const std::optional<Schedule>& announced() const noexcept { return announced_; }
+
+    /// Goes on from an earlier head, to which a `Session` takes the state back.
+    void rewind(HeaderState head);
+
     /// Runs a transaction as the producer of the next block would, and undoes it. Throws `Error` if it is refused.
     void attempt(Bytes packed);
 

@@ -22,11 +22,12 @@ add_executable(oribi
     replay_console.cpp
     replay_slices.cpp
     run_command.cpp
+    serve_command.cpp
     slice_results.cpp
     table_command.cpp
     validate_command.cpp
     wast_command.cpp)
-target_link_libraries(oribi PRIVATE oribi_antelope oribi_cli oribi_core oribi_node oribi_wasi oribi_replay oribi_wat)
+target_link_libraries(oribi PRIVATE oribi_antelope oribi_cli oribi_core oribi_node oribi_server oribi_wasi oribi_replay oribi_wat)
 target_compile_definitions(oribi PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
 add_dependencies(oribi oribi-compile)
 

@@ -13,6 +13,7 @@ void add_run_command(CommandLine& command_line);
 void add_wast_command(CommandLine& command_line);
 void add_push_command(CommandLine& command_line);
 void add_table_command(CommandLine& command_line);
+void add_serve_command(CommandLine& command_line);
 void add_compile_command(CommandLine& command_line);
 void add_validate_command(CommandLine& command_line);
 void add_info_command(CommandLine& command_line);

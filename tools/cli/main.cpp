@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
         add_wast_command(command_line);
         add_push_command(command_line);
         add_table_command(command_line);
+        add_serve_command(command_line);
         add_compile_command(command_line);
         add_validate_command(command_line);
         add_info_command(command_line);

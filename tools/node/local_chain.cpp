@@ -4,6 +4,7 @@
 #include "tools/chain/execution/transaction_runner.hpp"
 #include "tools/chain/snapshot/snapshot.hpp"
 #include "tools/chain/state/genesis.hpp"
+#include "tools/node/row_changes.hpp"
 #include "tools/node/state_file.hpp"
 #include "tools/node/table_key.hpp"
 #include "tools/node/table_query.hpp"
@@ -13,7 +14,6 @@ namespace {
 
 using namespace abi;
 using namespace chain;
-using Rows = std::map<std::pair<TableName, std::uint64_t>, std::pair<Name, Blob>>;
 
 BlockSlot wall_slot() {
     const auto now = std::chrono::system_clock::now().time_since_epoch();
@@ -127,38 +127,6 @@ struct LocalChain::Parts {
     /// Falls back on hex.
     Json decode(Name account, Abi::Section section, Name name, Bytes bytes) {
         return abi_of(account).decode(section, name, bytes);
-    }
-
-    [[nodiscard]] Rows all_rows() const {
-        Rows rows;
-        state.tables.for_each_table([&](TableHandle table, const TableInfo& info) {
-            state.tables.for_each_row(table, Index::primary, [&](const Row& row) {
-                rows[{info.name, row.primary}] = {row.payer, Blob{row.value.begin(), row.value.end()}};
-            });
-        });
-        return rows;
-    }
-
-    [[nodiscard]] Json changed_rows(const Rows& before) {
-        const Rows after = all_rows();
-        Rows changed;
-        std::ranges::set_symmetric_difference(after, before, std::inserter(changed, changed.end()));
-        Json list = Json::array();
-        for (const auto& entry : changed) {
-            const Rows::key_type& key = entry.first;
-            const TableName& name = key.first;
-            const auto value = [&](const Rows& rows) {
-                return rows.contains(key) ? decode(name.code, &Abi::tables, name.table, rows.at(key).second) : Json{};
-            };
-            Json& row = list.items.emplace_back(Json::object());
-            row.add("code", name_json(name.code))
-                .add("scope", name_json(name.scope))
-                .add("table", name_json(name.table));
-            row.add("primary_key", Json::string(std::to_string(key.second)));
-            row.add("payer", name_json((after.contains(key) ? after : before).at(key).first));
-            row.add("before", value(before)).add("after", value(after));
-        }
-        return list;
     }
 
     [[nodiscard]] Json describe(Name receiver, const Action& action, const std::string& console) {
@@ -286,7 +254,7 @@ PushResult LocalChain::push(const Engine& engine, Name account, Name action, con
                                    .ref_block_num = static_cast<std::uint16_t>(block - 1),
                                    .actions = {packed_action, 1}});
     const InputTransaction input{.id = sha256(packed), .packed = packed, .view = parse_transaction(packed)};
-    const Rows before = parts_->all_rows();
+    const RowChanges changes{state};
     ReceiptLog log{.detail = Detail::timing};
     std::chrono::nanoseconds elapsed{};
     for (std::uint32_t left = parts_->rules.runs; left != 0 && !result.error; --left) {
@@ -299,7 +267,7 @@ PushResult LocalChain::push(const Engine& engine, Name account, Name action, con
     result.report.add("elapsed_us", microseconds_json(elapsed));
     result.report.add("id", Json::string(to_hex(input.id)))
         .add("actions", parts_->describe(log))
-        .add("rows", parts_->changed_rows(before));
+        .add("rows", rows_json(changes.list(), [&](Name code) -> const Abi& { return parts_->abi_of(code); }));
 
     Json failure;
     if (result.error) {

@@ -92,6 +92,11 @@ struct BlockDecoder::Work {
         require(inflated <= max_block_size, malformed, "the block inflates to over 256 MiB");
         return arena.copy({scratch.get(), size});
     }
+
+    void decode(const PackedTransaction& packed, InputTransaction& input, Arena& arena) {
+        input.decode(inflate(packed.compression, packed.transaction, arena), arena);
+        input.context_free_data = inflate(packed.compression, packed.context_free_data, arena);
+    }
 };
 
 BlockDecoder::BlockDecoder() : work_{std::make_unique<Work>()} {
@@ -113,6 +118,12 @@ Digest BlockDecoder::transaction_root(Tree tree, std::span<const TransactionRece
     return work_->transaction_root(tree, receipts);
 }
 
+void BlockDecoder::expand(TransactionReceipt& receipt, Arena& arena) {
+    work_->inflated = 0;
+    work_->decode(receipt.packed.value(), receipt.input, arena);
+    receipt.input.id = sha256(receipt.input.packed);
+}
+
 std::size_t BlockDecoder::expand(Block& block, BlockBatch& batch) {
     const Header& header = block.header;
     const auto receipts = std::span{batch.transactions}.subspan(block.first_transaction, block.transaction_count);
@@ -126,13 +137,8 @@ std::size_t BlockDecoder::expand(Block& block, BlockBatch& batch) {
     }
 
     work_->inflated = 0;
-    for (TransactionReceipt& receipt : receipts) {
-        if (!receipt.packed) continue;
-        const PackedTransaction& packed = *receipt.packed;
-        InputTransaction& input = receipt.input;
-        input.decode(work_->inflate(packed.compression, packed.transaction, batch.inflated), batch.inflated);
-        input.context_free_data = work_->inflate(packed.compression, packed.context_free_data, batch.inflated);
-    }
+    for (TransactionReceipt& receipt : receipts)
+        if (receipt.packed) work_->decode(*receipt.packed, receipt.input, batch.inflated);
     for (TransactionReceipt& receipt : receipts)
         if (receipt.packed) work_->sha.add(receipt.input.id, Verbatim{receipt.input.packed});
     work_->sha.flush();

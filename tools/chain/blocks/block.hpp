@@ -38,6 +38,11 @@ struct Header {
     }
 };
 
+/// The part of a block's id that a transaction repeats, to tie itself to that block.
+[[nodiscard]] inline std::uint32_t block_prefix(const Digest& id) {
+    return from_bytes<std::uint32_t>(Bytes{id}.subspan(8));
+}
+
 /// Throws `Error` for a header that does not fit its chain.
 void require_header(bool condition, const auto&... fault) { require(condition, ErrorCode::assert_exception, fault...); }
 
@@ -127,6 +132,9 @@ public:
 
     /// Computes the ids, checks the transaction root and decodes the transactions. Returns how many bytes it inflated.
     std::size_t expand(Block& block, BlockBatch& batch);
+
+    /// The same for one that is in no block yet.
+    void expand(TransactionReceipt& receipt, Arena& arena);
 
     [[nodiscard]] Digest transaction_root(Tree tree, std::span<const TransactionReceipt> receipts);
 

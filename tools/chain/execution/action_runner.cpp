@@ -8,7 +8,7 @@ void PendingBlock::stamp(Transaction& transaction, FeatureSet features) const {
     const bool blank = features.has(Feature::no_duplicate_deferred_id);
     transaction.expiration = blank ? 0 : static_cast<std::uint32_t>((time() + one_second - 1) / one_second);
     transaction.ref_block_num = blank ? 0 : static_cast<std::uint16_t>(number - 1);
-    transaction.ref_block_prefix = blank ? 0 : from_bytes<std::uint32_t>(Bytes{previous}.subspan(8));
+    transaction.ref_block_prefix = blank ? 0 : block_prefix(previous);
 }
 
 ActionRunner::ActionRunner(State& state, Contracts& contracts, Database& database)

@@ -27,6 +27,7 @@ public:
         return holds(level, config.max_authority_depth);
     }
 
+    [[nodiscard]] bool used(std::size_t key) const { return used_[key]; }
     [[nodiscard]] bool used_every_key() const { return std::ranges::find(used_, false) == used_.end(); }
 
 private:
@@ -117,6 +118,17 @@ void Authorization::check_satisfied(const Credentials& credentials) const {
         require(evaluator.satisfies(level, waived), ErrorCode::unsatisfied_authorization, "nothing given satisfies ",
                 level);
     require(evaluator.used_every_key(), ErrorCode::tx_irrelevant_sig, "a key is not needed");
+}
+
+std::vector<PublicKey> Authorization::required_keys(const Credentials& available) const {
+    Evaluator evaluator{state_, available};
+    for (const auto& [level, waived] : declared_)
+        require(evaluator.satisfies(level, waived), ErrorCode::unsatisfied_authorization, "no available keys satisfy ",
+                level);
+    std::vector<PublicKey> keys;
+    for (std::size_t i = 0; i < available.keys.size(); ++i)
+        if (evaluator.used(i)) keys.push_back(available.keys[i]);
+    return keys;
 }
 
 bool Authorization::satisfied(const Credentials& credentials, PermissionLevel level) const {

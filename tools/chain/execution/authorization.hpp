@@ -12,11 +12,17 @@ public:
     /// Checks that each declared permission is one that may authorize the action, and notes it for `check_satisfied`.
     void declare(const Action& action);
 
+    /// Notes a permission without any check.
+    void note(PermissionLevel level) { declared_.try_emplace(level, 0); }
+
     /// Takes a declared permission as satisfied.
     void excuse(PermissionLevel level) { declared_.erase(level); }
 
     /// Checks that the credentials satisfy all that was declared, and need each of their keys for it.
     void check_satisfied(const Credentials& credentials) const;
+
+    /// Those of the keys that it takes to satisfy all that was declared.
+    [[nodiscard]] std::vector<PublicKey> required_keys(const Credentials& available) const;
 
     /// The same question for one permission.
     [[nodiscard]] bool satisfied(const Credentials& credentials, PermissionLevel level) const;

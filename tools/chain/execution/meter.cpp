@@ -15,9 +15,10 @@ struct Share {
 
     [[nodiscard]] Uint128 scaled_use() const { return Uint128{used.scaled_average} * window; }
 
+    [[nodiscard]] Uint128 use() const { return (scaled_use() + Accumulator::scale - 1) / Accumulator::scale; }
+
     [[nodiscard]] std::uint64_t available() const {
-        const Uint128 use = (scaled_use() + Accumulator::scale - 1) / Accumulator::scale;
-        return use < allowed ? allowed - static_cast<std::uint64_t>(use) : 0;
+        return use() < allowed ? allowed - static_cast<std::uint64_t>(use()) : 0;
     }
 
     /// An account that is over its share cannot even pay nothing.
@@ -53,7 +54,22 @@ std::uint64_t limit_of(std::uint64_t left_in_block, std::uint64_t chains, std::u
     return std::min({left_in_block, chains, own == 0 ? chains : own});
 }
 
+std::optional<Quota> quota_of(const std::optional<Share>& now, const Accumulator& last_billed) {
+    if (!now) return std::nullopt;
+    const Share then{now->allowed, last_billed, now->window};
+    return Quota{now->allowed, static_cast<std::uint64_t>(then.use()), then.available(),
+                 static_cast<std::uint64_t>(now->use())};
+}
+
 }  // namespace
+
+std::optional<Quota> net_quota(const State& state, const Account& account, BlockSlot now) {
+    return quota_of(net_share(state, account, now), account.net_usage);
+}
+
+std::optional<Quota> cpu_quota(const State& state, const Account& account, BlockSlot now) {
+    return quota_of(cpu_share(state, account, now), account.cpu_usage);
+}
 
 Meter::Meter(const State& state, const Transaction& transaction, std::uint64_t cpu, BlockSlot slot)
     : state_{state},

@@ -16,6 +16,18 @@ struct NetUsage {
     }
 };
 
+/// An account's part of the chain's CPU or NET.
+struct Quota {
+    std::uint64_t allowed = 0;
+    std::uint64_t used = 0;       ///< When it was last billed.
+    std::uint64_t available = 0;  ///< Likewise.
+    std::uint64_t used_now = 0;
+};
+
+/// Nothing if the account is unlimited. They throw `Error`.
+[[nodiscard]] std::optional<Quota> net_quota(const State& state, const Account& account, BlockSlot now);
+[[nodiscard]] std::optional<Quota> cpu_quota(const State& state, const Account& account, BlockSlot now);
+
 /// Holds a transaction to the limits on CPU and NET. A node that replays does this for `onblock` and for deferred
 /// transactions, which may fail in a valid block. Its CPU is known beforehand, so no clock has a say. It throws
 /// `Error`.

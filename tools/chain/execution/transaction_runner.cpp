@@ -4,6 +4,20 @@
 #include "tools/chain/execution/deferred.hpp"
 
 namespace oribi::chain {
+namespace {
+
+/// Signatures and context-free data may be pruned later, so they cost less.
+std::uint64_t net_of(const PackedTransaction& packed, const Config& config) {
+    constexpr std::uint64_t envelope = 16;
+    const std::uint64_t share = config.context_free_discount_net_usage_num,
+                        of = config.context_free_discount_net_usage_den;
+    const std::uint64_t prunable =
+        packed_size(VarUint{packed.signature_count}) + packed.signatures.size() + packed.context_free_data.size();
+    return config.base_per_transaction_net_usage + envelope + packed.transaction.size() +
+           (share < of ? (prunable * share + of - 1) / of : prunable);
+}
+
+}  // namespace
 
 Status TransactionRunner::apply(const InputTransaction& input, Cost cost, Checks checks, ReceiptLog& log) {
     const Transaction& transaction = input.view;
@@ -26,6 +40,61 @@ Status TransactionRunner::apply(const InputTransaction& input, Cost cost, Checks
     state_.bill(payers_, cost, actions_.block.slot);
     if (log.traced()) log.add({input.id, transaction, start, log.mark(), status, cost, cost.net, false, stored});
     return status;
+}
+
+Cost TransactionRunner::produce(const TransactionReceipt& sent, const std::optional<Credentials>& credentials,
+                                ReceiptLog& log) {
+    const InputTransaction& input = sent.input;
+    const Transaction& transaction = input.view;
+    const Config& config = state_.parameters.config;
+    require(transaction.delay_sec == 0, ErrorCode::transaction_exception, "a transaction cannot be delayed");
+    check_input(transaction, Checks::replay);
+    check_expiration_and_reference(transaction);
+    check_references(state_, transaction);
+    require(state_.recent_transactions.add({transaction.expiration, input.id}, state_.journal), ErrorCode::tx_duplicate,
+            "duplicate transaction ", to_hex(input.id));
+
+    const Meter meter{state_, transaction, config.min_transaction_cpu_usage, actions_.block.slot};
+    visit_authorizers(transaction, false);
+    actions_.begin(input, actions_.block.time(), Checks::produce, log);
+    actions_.net = meter.allowance(payers_);
+    actions_.net.add(net_of(sent.packed.value(), config));
+    Authorization authorization{state_};
+    for (const Action& action : transaction.actions) authorization.declare(action);
+    if (credentials) authorization.check_satisfied(*credentials);
+
+    actions_.run(transaction.context_free_actions, transaction.actions);
+    visit_authorizers(transaction, true);
+    actions_.finish();
+    const Cost cost = meter.settle(payers_, actions_.net);
+    state_.bill(payers_, cost, actions_.block.slot);
+    return cost;
+}
+
+void TransactionRunner::read(const InputTransaction& input, ReceiptLog& log) {
+    const Transaction& transaction = input.view;
+    require(transaction.delay_sec == 0 && transaction.context_free_actions.empty(), ErrorCode::transaction_exception,
+            "a read-only transaction has a delay or context-free actions");
+    for (const Action& action : transaction.actions) {
+        (void)state_.account(action.account, ErrorCode::transaction_exception);
+        require(action.authorization.empty(), ErrorCode::transaction_exception,
+                "a read-only action has authorizations");
+    }
+    actions_.begin(input, actions_.block.time(), Checks::produce, log);
+    actions_.run({}, transaction.actions);
+}
+
+void TransactionRunner::check_expiration_and_reference(const Transaction& transaction) const {
+    const Time expires = transaction.expiration * one_second, now = actions_.block.time();
+    const std::uint32_t lifetime = state_.parameters.config.max_transaction_lifetime;
+    require(expires >= now, ErrorCode::expired_tx_exception, "the transaction expired ", (now - expires) / 1000,
+            " ms before its block");
+    require(expires <= now + lifetime * one_second, ErrorCode::tx_exp_too_far_exception,
+            "the transaction expires more than ", lifetime, " seconds after its block");
+    const Digest& id = state_.block_ids[transaction.ref_block_num];
+    require(static_cast<std::uint16_t>(Header::number_of(id)) == transaction.ref_block_num &&
+                block_prefix(id) == transaction.ref_block_prefix,
+            ErrorCode::invalid_ref_block_exception, "the transaction refers to a block that is not in this chain");
 }
 
 void TransactionRunner::check_input(const Transaction& transaction, Checks checks) const {

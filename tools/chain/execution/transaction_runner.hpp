@@ -18,6 +18,14 @@ public:
     /// `Session` first unless a failure is fatal.
     Status apply(const InputTransaction& transaction, Cost cost, Checks checks, ReceiptLog& log);
 
+    /// Applies a client's transaction with all of a producer's checks, and returns its bill, whose CPU is the least
+    /// that the chain allows. Without credentials, the declared authorizations count as signed. It fails as `apply`
+    /// does.
+    Cost produce(const TransactionReceipt& sent, const std::optional<Credentials>& credentials, ReceiptLog& log);
+
+    /// Runs the actions of a transaction that has no authorization, and bills nothing.
+    void read(const InputTransaction& input, ReceiptLog& log);
+
     /// How a stored transaction ended.
     struct Retirement {
         Status status;
@@ -47,6 +55,7 @@ private:
     /// The `onerror` transaction that tells a sender of a failure.
     [[nodiscard]] InputTransaction error_report(const Deferred& failed, Arena& arena) const;
     void check_input(const Transaction& transaction, Checks checks) const;
+    void check_expiration_and_reference(const Transaction& transaction) const;
     /// Finds who pays for CPU and NET, and notes the use of each permission if `used`.
     void visit_authorizers(const Transaction& transaction, bool used);
 

@@ -176,10 +176,12 @@ void State::bill(std::span<Account* const> payers, Cost cost, BlockSlot slot) {
 void State::finish_block(std::uint32_t number, BlockSlot slot, const Digest& id) {
     modifying(Singleton::usage);
     modifying(Singleton::usage_config);
-    std::ranges::sort(with_pending_limits_, {}, &Account::name);
+    edit(usage);
+    edit(usage_config);
+    std::ranges::sort(edit(with_pending_limits_), {}, &Account::name);
     for (Account* account : with_pending_limits_) {
         modifying(*account, AccountPart::limits);
-        const ResourceLimits before = std::exchange(account->limits, *account->pending_limits);
+        const ResourceLimits before = std::exchange(edit(account->limits), *account->pending_limits);
         const auto change = [&](std::int64_t ResourceLimits::* limit) {
             return static_cast<std::uint64_t>(std::max<std::int64_t>(account->limits.*limit, 0) -
                                               std::max<std::int64_t>(before.*limit, 0));
@@ -187,7 +189,7 @@ void State::finish_block(std::uint32_t number, BlockSlot slot, const Digest& id)
         usage.total_net_weight += change(&ResourceLimits::net_weight);
         usage.total_cpu_weight += change(&ResourceLimits::cpu_weight);
         usage.total_ram_bytes += change(&ResourceLimits::ram_bytes);
-        account->pending_limits.reset();
+        edit(account->pending_limits).reset();
     }
     with_pending_limits_.clear();
 
@@ -199,9 +201,9 @@ void State::finish_block(std::uint32_t number, BlockSlot slot, const Digest& id)
     usage.virtual_cpu_limit = latest.cpu.adjust(usage.virtual_cpu_limit, usage.cpu);
     usage.virtual_net_limit = latest.net.adjust(usage.virtual_net_limit, usage.net);
 
-    block_ids[number % block_id_slots] = id;
-    finalizers_proposed = false;
-    recent_transactions.sweep(time_of(slot));
+    edit(block_ids[number % block_id_slots]) = id;
+    edit(finalizers_proposed) = false;
+    if (!journal.recording()) recent_transactions.sweep(time_of(slot));
 }
 
 Session::~Session() {

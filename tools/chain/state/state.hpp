@@ -225,7 +225,7 @@ public:
     void announce_payers(std::span<Account* const> payers) const;
     /// Adds the cost to each account, and once to the block.
     void bill(std::span<Account* const> payers, Cost cost, BlockSlot slot);
-    /// Commits the pending limits, moves the virtual limits and records the id for TaPoS. No session may be open.
+    /// Commits the pending limits, moves the virtual limits and records the id for TaPoS.
     void finish_block(std::uint32_t number, BlockSlot slot, const Digest& id);
 
     Journal journal;

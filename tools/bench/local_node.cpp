@@ -1,0 +1,153 @@
+// Times a node on loopback that has the development key, or a mark and its revert. It prints microseconds.
+
+#include "tools/abi/abi_def.hpp"
+#include "tools/bench/maker_main.hpp"
+#include "tools/chain/execution/native_actions.hpp"
+#include "tools/cli/files.hpp"
+#include "tools/node/api.hpp"
+#include "tools/node/development_key.hpp"
+
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/beast/core.hpp>
+#include <boost/beast/http.hpp>
+
+namespace oribi::bench {
+namespace {
+
+using namespace chain;
+using namespace node;
+namespace http = boost::beast::http;
+using Clock = std::chrono::steady_clock;
+using Post = std::function<Reply(const std::string& path, const std::string& body)>;
+
+constexpr const char* usage = "usage: oribi-bench-node transfers TOKEN PORT\n       oribi-bench-node marks TOKEN\n";
+constexpr int rounds = 2000;
+
+/// Deploys a token, and signs transfers of it.
+class Client {
+public:
+    Client(Post post, const std::filesystem::path& token)
+        : post_{std::move(post)}, info_{abi::parse_json(call("chain/get_info", "{}"))} {
+        const Authority key{.threshold = 1, .keys = {{development_key(), 1}}};
+        for (const Name name : {"token"_n, "alice"_n, "bob"_n})
+            send(sign(system_account, "newaccount"_n, system_account,
+                      to_bytes(NewAccount{system_account, name, key, key})));
+        const Blob code = cli::read_module(token, Rules::antelope);
+        const Blob abi = abi::abi_def_bytes(cli::read_text(std::filesystem::path{token}.replace_extension(".abi")));
+        send(sign(system_account, "setcode"_n, "token"_n, to_bytes(SetCode{.account = "token"_n, .code = code})));
+        send(sign(system_account, "setabi"_n, "token"_n, to_bytes(SetAbi{"token"_n, abi})));
+        const Blob supply = encoded(Json::string("1000000 SYS"), "asset", "");
+        send(sign("token"_n, "create"_n, "token"_n, to_bytes("alice"_n, Verbatim{supply})));
+        send(sign("token"_n, "issue"_n, "alice"_n, to_bytes("alice"_n, Verbatim{supply}, std::string{})));
+    }
+
+    [[nodiscard]] std::string transfer(int memo) const {
+        return sign(
+            "token"_n, "transfer"_n, "alice"_n,
+            to_bytes("alice"_n, "bob"_n, Verbatim{encoded(Json::string("1 SYS"), "asset", "")}, std::to_string(memo)));
+    }
+
+    void send(const std::string& transaction) const { (void)call("chain/send_transaction", transaction); }
+
+    [[nodiscard]] std::string call(const std::string& route, const std::string& body) const {
+        Reply reply = post_("/v1/" + route, body);
+        if (reply.status / 100 != 2) throw std::runtime_error{reply.json};
+        return std::move(reply.json);
+    }
+
+    void expect_received(const std::string& wanted) const {
+        if (const std::string found = call("chain/get_currency_balance", R"({"code":"token","account":"bob"})");
+            found != wanted)
+            throw std::runtime_error{"bob has " + found + ", not " + wanted};
+    }
+
+private:
+    [[nodiscard]] std::string sign(Name account, Name action, Name actor, const Blob& data) const {
+        const PermissionLevel level{actor, active_permission};
+        const auto head = member<Digest>(info_, "head_block_id", "checksum256");
+        const Blob packed = serialize({.expiration = static_cast<std::uint32_t>(
+                                           member<Time>(info_, "head_block_time", "time_point") / one_second + 3000),
+                                       .ref_block_num = static_cast<std::uint16_t>(Header::number_of(head)),
+                                       .ref_block_prefix = block_prefix(head),
+                                       .actions = {to_bytes(Action{account, action, {&level, 1}, data}), 1}});
+        const Digest digest = signing_digest(member<Digest>(info_, "chain_id", "checksum256"), {.packed = packed});
+        return dump(object_of(
+            {{"signatures", {.kind = Json::Kind::array, .items = {as("signature", sign_with_development_key(digest))}}},
+             {"compression", Json::string("none")},
+             {"packed_context_free_data", Json::string("")},
+             {"packed_trx", json_of(packed)}}));
+    }
+
+    Post post_;
+    Json info_;
+};
+
+void print_each(Clock::duration total) {
+    std::printf("%.1f\n", std::chrono::duration<double, std::micro>{total}.count() / rounds);
+}
+
+void time_transfers(const std::filesystem::path& token, std::uint16_t port) {
+    boost::asio::io_context context;
+    boost::asio::ip::tcp::socket socket{context};
+    socket.connect({boost::asio::ip::address_v4::loopback(), port});
+    socket.set_option(boost::asio::ip::tcp::no_delay{true});
+    boost::beast::flat_buffer buffer;
+    const auto post = [&](const std::string& path, const std::string& body) {
+        http::request<http::string_body> request{http::verb::post, path, 11, body};
+        request.set(http::field::host, "127.0.0.1:" + std::to_string(port));
+        request.prepare_payload();
+        http::write(socket, request);
+        http::response<http::string_body> response;
+        http::read(socket, buffer, response);
+        return Reply{response.result_int(), std::move(response.body())};
+    };
+    const Client client{post, token};
+    std::vector<std::string> transfers(rounds);
+    for (int i = 0; i < rounds; ++i) transfers[i] = client.transfer(i);
+    const Clock::time_point start = Clock::now();
+    for (const std::string& transfer : transfers) client.send(transfer);
+    const Clock::duration total = Clock::now() - start;
+    client.expect_received(concat("[\"", rounds, " SYS\"]"));
+    print_each(total);
+}
+
+/// A transfer comes between each mark and its revert, and is not timed.
+void time_marks(const std::filesystem::path& token) {
+    const Engine engine{{.strategy = Strategy::baseline}};
+    node::Producer producer{engine, {}};
+    Tables& tables = producer.chain().state.tables;
+    const TableHandle table = tables.create_table({system_account, system_account, "rows"_n}, system_account);
+    for (std::uint64_t key = 0; key < 1'000'000; ++key)
+        tables.insert(table, Index::primary, {key, system_account, to_bytes(key)});
+    Api api{producer};
+    const Client client{[&](const std::string& path, const std::string& body) { return api.handle(path, body); },
+                        token};
+    const std::string transfer = client.transfer(0);
+    Clock::duration total{};
+    for (int i = 0; i < rounds; ++i) {
+        const Clock::time_point start = Clock::now();
+        const std::string mark = client.call("oribi/mark", "");
+        const Clock::time_point marked = Clock::now();
+        client.send(transfer);
+        const Clock::time_point sent = Clock::now();
+        (void)client.call("oribi/revert", mark);
+        total += (marked - start) + (Clock::now() - sent);
+    }
+    client.expect_received("[]");
+    print_each(total);
+}
+
+}  // namespace
+}  // namespace oribi::bench
+
+int main(int argc, char** argv) {
+    using namespace oribi;
+    return bench::maker_main(bench::usage, [&] {
+        const std::vector<std::string> words{argv + 1, argv + argc};
+        if (words.size() == 2 && words[0] == "marks") return bench::time_marks(words[1]);
+        if (words.size() != 3 || words[0] != "transfers") throw std::invalid_argument{"transfers or marks"};
+        std::uint16_t port = 0;
+        cli::assign(port, words[2]);
+        bench::time_transfers(words[1], port);
+    });
+}
