@@ -65,6 +65,28 @@ std::string quoted_text(const std::string& text) {
     return nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
 }
 
+void append_quoted(std::string& out, const std::string& text) {
+    // Most is hex or a name, and the library is slow to find nothing to escape.
+    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }))
+        ((out += '"') += text) += '"';
+    else
+        out += quoted_text(text);
+}
+
+void append_json(std::string& out, const Json& value) {
+    if (value.kind == Json::Kind::string) return append_quoted(out, value.text);
+    if (value.kind < Json::Kind::array) return void(value.kind == Json::Kind::null ? out += "null" : out += value.text);
+    const bool object = value.kind == Json::Kind::object;
+    out += object ? '{' : '[';
+    for (std::size_t i = 0; i < value.items.size(); ++i) {
+        if (i != 0) out += ',';
+        if (object) append_quoted(out, value.keys[i]);
+        if (object) out += ':';
+        append_json(out, value.items[i]);
+    }
+    out += object ? '}' : ']';
+}
+
 /// `prepare` sees the text once its encoding is known.
 Json parse(std::string_view text, const auto& prepare) {
     Builder builder;
@@ -108,17 +130,9 @@ Json parse_relaxed_json(std::string_view text) {
 }
 
 std::string dump(const Json& value) {
-    if (value.kind == Json::Kind::null) return "null";
-    if (value.kind == Json::Kind::string) return quoted_text(value.text);
-    if (value.kind < Json::Kind::array) return value.text;
-    const bool object = value.kind == Json::Kind::object;
-    std::string text = object ? "{" : "[";
-    for (std::size_t i = 0; i < value.items.size(); ++i) {
-        if (i != 0) text += ',';
-        if (object) text += quoted_text(value.keys[i]) + ':';
-        text += dump(value.items[i]);
-    }
-    return text + (object ? '}' : ']');
+    std::string text;
+    append_json(text, value);
+    return text;
 }
 
 }  // namespace oribi::abi

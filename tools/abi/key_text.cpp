@@ -22,7 +22,8 @@ constexpr std::size_t checksum_size = 4;
 constexpr std::size_t max_size = 4096;
 
 /// Digits come most significant first, and leading zeros are kept.
-Digits change_base(const Digits& digits, unsigned from, unsigned to) {
+template <unsigned from, unsigned to>
+Digits change_base(const Digits& digits) {
     Digits result;
     for (unsigned carry : digits) {
         for (std::size_t i = 0; i < result.size() || carry != 0; ++i, carry /= to) {
@@ -49,7 +50,7 @@ std::vector<std::byte> parse_content(std::size_t tag, std::string_view kind, std
     if (text.size() > 2 * max_size || text.find_first_not_of(alphabet) != std::string_view::npos) return {};
     Digits digits;
     for (const char digit : text) digits.push_back(static_cast<unsigned char>(alphabet.find(digit)));
-    const Digits whole = change_base(digits, 58, 256);
+    const Digits whole = change_base<58, 256>(digits);
     const Digits content{whole.begin(), whole.end() - std::min(checksum_size, whole.size())};
     if (with_checksum(content, kind) != whole) return {};
     std::vector<std::byte> packed{static_cast<std::byte>(tag)};
@@ -65,7 +66,7 @@ std::string key_text(std::string_view prefix, Bytes packed) {
     const std::string_view kind = kinds.at(std::to_integer<std::size_t>(packed.front()));
     const auto* bytes = reinterpret_cast<const unsigned char*>(packed.data());
     std::string text = antelope::concat(prefix, "_", kind, "_");
-    for (const unsigned char digit : change_base(with_checksum({bytes + 1, bytes + packed.size()}, kind), 256, 58))
+    for (const unsigned char digit : change_base<256, 58>(with_checksum({bytes + 1, bytes + packed.size()}, kind)))
         text += alphabet[digit];
     return text;
 }
@@ -74,7 +75,7 @@ std::string legacy_key_text(Bytes packed) {
     if (packed.front() != std::byte{}) return key_text("PUB", packed);
     const auto* bytes = reinterpret_cast<const unsigned char*>(packed.data());
     std::string text = "EOS";
-    for (const unsigned char digit : change_base(with_checksum({bytes + 1, bytes + packed.size()}, ""), 256, 58))
+    for (const unsigned char digit : change_base<256, 58>(with_checksum({bytes + 1, bytes + packed.size()}, "")))
         text += alphabet[digit];
     return text;
 }

@@ -9,4 +9,4 @@ oribi_library(oribi_server
     http_server.cpp producer.cpp signed_transaction.cpp)
 target_link_libraries(oribi_server PUBLIC oribi_node PRIVATE oribi_wat ${SECP256K1_LIBRARY} OpenSSL::Crypto)
 target_compile_definitions(oribi_server PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
-target_compile_options(oribi_server PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(oribi_server PRIVATE $<$<CONFIG:Release>:-O2>)

@@ -66,9 +66,8 @@ void BlockStore::append(const Block& block, Receipts receipts) {
     starts_.push_back(start);
     if (!log_file_) return;
     try {
-        // The index goes first: it is made again at every start, so a block counts once the log has it.
+        // The index may lag: it is made again at every start, here and by a node.
         pack(*index_file_, start);
-        index_file_->flush();
         log_file_->append(Bytes{log_.bytes}.subspan(start));
         log_file_->flush();
     } catch (const std::system_error&) {

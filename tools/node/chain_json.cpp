@@ -132,24 +132,24 @@ private:
         const auto delta = [](RamDelta entry) {
             return object_of({{"account", json_of(entry.account)}, {"delta", json_of(std::int64_t{entry.bytes})}});
         };
-        Json json = Json::object();
-        json.add("action_ordinal", json_of(place + 1))
-            .add("creator_action_ordinal", json_of(trace.creator))
-            .add("closest_unnotified_ancestor_action_ordinal", json_of(ancestors_[place]))
-            .add("receipt", trace.receipt ? receipt(*trace.receipt) : Json{})
-            .add("receiver", json_of(trace.receiver))
-            .add("act", action_json(trace.action, abis_))
-            .add("context_free", json_of(trace.context_free))
-            .add("elapsed", microseconds(trace.elapsed))
-            .add("console", Json::string({reinterpret_cast<const char*>(trace.console.data()), trace.console.size()}))
-            .add("trx_id", json_of(execution_.receipt.input.id))
-            .add("block_num", json_of(execution_.block))
-            .add("block_time", slot_json(execution_.slot))
-            .add("producer_block_id", {})
-            .add("account_ram_deltas", array_of(trace.ram_deltas, delta))
-            .add("except", trace.failure ? exception_json(execution_) : Json{})
-            .add("error_code", trace.failure ? code_json(*trace.failure) : Json{})
-            .add("return_value_hex_data", json_of(returned));
+        Json json = object_of(
+            {{"action_ordinal", json_of(place + 1)},
+             {"creator_action_ordinal", json_of(trace.creator)},
+             {"closest_unnotified_ancestor_action_ordinal", json_of(ancestors_[place])},
+             {"receipt", trace.receipt ? receipt(*trace.receipt) : Json{}},
+             {"receiver", json_of(trace.receiver)},
+             {"act", action_json(trace.action, abis_)},
+             {"context_free", json_of(trace.context_free)},
+             {"elapsed", microseconds(trace.elapsed)},
+             {"console", Json::string({reinterpret_cast<const char*>(trace.console.data()), trace.console.size()})},
+             {"trx_id", json_of(execution_.receipt.input.id)},
+             {"block_num", json_of(execution_.block)},
+             {"block_time", slot_json(execution_.slot)},
+             {"producer_block_id", {}},
+             {"account_ram_deltas", array_of(trace.ram_deltas, delta)},
+             {"except", trace.failure ? exception_json(execution_) : Json{}},
+             {"error_code", trace.failure ? code_json(*trace.failure) : Json{}},
+             {"return_value_hex_data", json_of(returned)}});
         if (const abi::Abi& abi = abis_.of(trace.action.account);
             trace.receipt && abi.action_results.contains(to_string(trace.action.name)))
             json.add("return_value_data", abi.decode(&abi::Abi::action_results, trace.action.name, returned));
@@ -188,9 +188,11 @@ Blob actions_from(const Json& actions, Abis& abis) {
 
 }  // namespace
 
-Json object_of(std::initializer_list<std::pair<std::string_view, Json>> members) {
+Json object_of(std::initializer_list<Member> members) {
     Json object = Json::object();
-    for (const auto& [key, value] : members) object.add(std::string{key}, value);
+    object.keys.reserve(members.size());
+    object.items.reserve(members.size());
+    for (const Member& member : members) object.add(std::string{member.key}, std::move(member.value));
     return object;
 }
 

@@ -10,7 +10,12 @@ namespace oribi::node {
 
 using abi::Json;
 
-[[nodiscard]] Json object_of(std::initializer_list<std::pair<std::string_view, Json>> members);
+struct Member {
+    std::string_view key;
+    mutable Json value;  ///< So that it can be moved out of a list.
+};
+
+[[nodiscard]] Json object_of(std::initializer_list<Member> members);
 
 [[nodiscard]] Json array_of(const auto& items, auto convert) {
     Json list = Json::array();

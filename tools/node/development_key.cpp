@@ -8,8 +8,11 @@ namespace {
 using namespace antelope;
 
 constexpr Digest secret = *parse_digest("d2653ff7cbb2d8ff129ac27ef5781ce68b2558c41a74af1f2ddca635cbeef07d");
+/// The x of the curve's generator, whose y is even.
+constexpr Digest generator_x = *parse_digest("79be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798");
 
 const unsigned char* raw(Bytes bytes) { return reinterpret_cast<const unsigned char*>(bytes.data()); }
+unsigned char* writable(std::span<std::byte> bytes) { return reinterpret_cast<unsigned char*>(bytes.data()); }
 
 const secp256k1_context* context() {
     static const std::unique_ptr<secp256k1_context, decltype(&secp256k1_context_destroy)> made{
@@ -21,8 +24,38 @@ void check(int result) {
     if (result != 1) throw std::logic_error{"libsecp256k1 refused the development key"};
 }
 
-/// Nodes take only a number that has exactly 32 bytes in DER.
-bool is_canonical(const unsigned char* number) { return number[0] < 0x80 && (number[0] != 0 || number[1] >= 0x80); }
+struct Compact {
+    /// Nodes take only numbers that have exactly 32 bytes in DER.
+    [[nodiscard]] bool is_canonical() const {
+        constexpr std::byte top{0x80};
+        return std::ranges::all_of(r_and_s,
+                                   [&](const Digest& n) { return n[0] < top && (n[0] != std::byte{} || n[1] >= top); });
+    }
+
+    std::array<Digest, 2> r_and_s{};
+    int recovery_id = 0;
+};
+
+/// With a nonce of 1, r is the generator's x and s is digest + r * secret, so nothing is multiplied on the curve. A
+/// known nonce gives the secret away, which costs nothing here.
+std::optional<Compact> sign_quickly(const Digest& digest) {
+    Digest s = secret;
+    check(secp256k1_ec_seckey_tweak_mul(context(), writable(s), raw(generator_x)));
+    if (secp256k1_ec_seckey_tweak_add(context(), writable(s), raw(digest)) != 1) return std::nullopt;
+    Digest negated = s;
+    check(secp256k1_ec_seckey_negate(context(), writable(negated)));
+    return s < negated ? Compact{{generator_x, s}, 0} : Compact{{generator_x, negated}, 1};
+}
+
+Compact sign_as_usual(const Digest& digest, std::uint64_t attempt) {
+    const std::array<std::uint64_t, 4> salt{attempt};
+    secp256k1_ecdsa_recoverable_signature signature;
+    check(secp256k1_ecdsa_sign_recoverable(context(), &signature, raw(digest), raw(secret), nullptr, salt.data()));
+    Compact compact;
+    check(secp256k1_ecdsa_recoverable_signature_serialize_compact(
+        context(), writable(std::as_writable_bytes(std::span{compact.r_and_s})), &compact.recovery_id, &signature));
+    return compact;
+}
 
 }  // namespace
 
@@ -31,24 +64,18 @@ PublicKey development_key() {
     check(secp256k1_ec_pubkey_create(context(), &point, raw(secret)));
     PublicKey key;
     std::size_t size = key.point.size();
-    check(secp256k1_ec_pubkey_serialize(context(), reinterpret_cast<unsigned char*>(key.point.data()), &size, &point,
-                                        SECP256K1_EC_COMPRESSED));
+    check(secp256k1_ec_pubkey_serialize(context(), writable(key.point), &size, &point, SECP256K1_EC_COMPRESSED));
     return key;
 }
 
 Signature sign_with_development_key(const Digest& digest) {
     constexpr int compressed_header = 31;
-    Signature result;
-    auto* const r = reinterpret_cast<unsigned char*>(&result.compact[1]);
-    for (std::array<std::uint64_t, 4> attempt{};; ++attempt[0]) {
-        secp256k1_ecdsa_recoverable_signature signature;
-        int recovery_id = 0;
-        check(
-            secp256k1_ecdsa_sign_recoverable(context(), &signature, raw(digest), raw(secret), nullptr, attempt.data()));
-        check(secp256k1_ecdsa_recoverable_signature_serialize_compact(context(), r, &recovery_id, &signature));
-        result.compact[0] = static_cast<std::byte>(compressed_header + recovery_id);
-        if (is_canonical(r) && is_canonical(r + sizeof(Digest))) return result;
-    }
+    std::optional<Compact> compact = sign_quickly(digest);
+    for (std::uint64_t attempt = 0; !compact || !compact->is_canonical(); ++attempt)
+        compact = sign_as_usual(digest, attempt);
+    const auto& [r, s] = compact->r_and_s;
+    return from_bytes<Signature>(
+        to_bytes(KeyType::k1, static_cast<std::uint8_t>(compressed_header + compact->recovery_id), r, s));
 }
 
 }  // namespace oribi::node

@@ -179,7 +179,11 @@ void serve_http(const HttpOptions& options, const Handler& handler,
     co_spawn(context, server.accept(acceptor), asio::detached);
     const tcp::endpoint bound = acceptor.local_endpoint();
     ready((std::ostringstream{} << bound).str(), bound.address().is_loopback());
-    context.run();
+    // A client's next request often follows within moments, and going to sleep for those costs more than a reply does.
+    constexpr std::chrono::microseconds patience{200};
+    while (context.run_one() != 0)
+        for (auto busy = std::chrono::steady_clock::now(); std::chrono::steady_clock::now() < busy + patience;)
+            if (context.poll() != 0) busy = std::chrono::steady_clock::now();
 }
 
 }  // namespace oribi::node

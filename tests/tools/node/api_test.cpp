@@ -101,6 +101,20 @@ struct api : testing::Test {
     unsigned status = 0;
 };
 
+// About one digest in 256 needs another nonce.
+TEST(development_key, every_signature_is_canonical_and_leads_back_to_it) {
+    for (std::uint32_t number = 0; number < 1500; ++number) {
+        const Digest digest = hash_of(number);
+        const Signature signature = sign_with_development_key(digest);
+        ASSERT_EQ(signing_keys({&signature, 1}, digest), std::vector{development_key()});
+        for (const std::size_t start : {1, 33}) {
+            const auto first_two = std::to_integer<int>(signature.compact[start]) << 8 |
+                                   std::to_integer<int>(signature.compact[start + 1]);
+            ASSERT_TRUE(first_two >= 0x80 && first_two < 0x8000);
+        }
+    }
+}
+
 TEST_F(api, a_new_chain_has_every_feature_and_the_key_that_was_given) {
     PublicKey other = development_key();
     other.point[0] ^= std::byte{1};
