@@ -28,6 +28,8 @@ public:
 
     // What a producer needs between the two.
     [[nodiscard]] TransactionRunner& transactions() noexcept { return transactions_; }
+    /// Adds a transaction that a block holds. Throws `Divergence`.
+    void apply(const TransactionReceipt& receipt, ReceiptLog& log);
     /// The schedule that the header must announce.
     [[nodiscard]] const std::optional<Schedule>& announced() const noexcept { return announced_; }
 
@@ -47,7 +49,6 @@ private:
     /// Brings the sorted list in a header state up to date.
     void list_features(std::optional<std::vector<Digest>>& digests) const;
     void follow_producers(std::span<const Producer> producers);
-    void apply(const TransactionReceipt& receipt, ReceiptLog& log);
     void apply_deferred(const TransactionReceipt& receipt, ReceiptLog& log);
 
     State& state_;

@@ -13,6 +13,9 @@ using namespace std::chrono_literals;
 /// The transaction of the start, the block that activates the features, and the empty ones.
 constexpr BlockSlot boot_blocks = 2 + Producer::lead_blocks;
 
+/// It leaves room for the blocks of the transactions that follow.
+constexpr BlockSlot last_slot = ~BlockSlot{0} - (1U << 26);
+
 Genesis genesis_for(const ProducerOptions& options) {
     if (!options.data_dir || !exists(BlockStore::log_in(*options.data_dir))) return new_genesis(boot_blocks);
     const BlockLog log{BlockStore::log_in(*options.data_dir)};
@@ -97,12 +100,21 @@ void Producer::boot() {
 
 void Producer::replay(const Block& block, BlockStore::Receipts receipts) {
     log_.clear();
-    const AppliedBlock applied = runner_.apply(block, receipts, log_);
-    hasher_.digest(log_.receipts, applied.features);
-    if (applied.finality)
-        chain_->finality.append(block.header, *applied.finality, hasher_.root(Tree::savanna));
+    bound_block();
+    runner_.execute(block.header, {}, log_);
+    // These ended in time once, whatever the timeout was then.
+    runner_.transactions().actions().deadline.reset();
+    for (const TransactionReceipt& receipt : receipts) runner_.apply(receipt, log_);
+    hasher_.digest(log_.receipts, chain_->state.features);
+    if (const std::optional<FinalityRecord> record = runner_.seal(block))
+        chain_->finality.append(block.header, *record, hasher_.root(Tree::savanna));
     else
         expect_hash(block.header.number(), "action root", block.header.action_root, hasher_.root(Tree::legacy));
+}
+
+// An `onblock` that never ends must not hang the node. One that ends must get its time, or a replay would differ.
+void Producer::bound_block() {
+    runner_.transactions().actions().deadline = Clock::now() + std::max<Clock::duration>(options_.timeout, 5s);
 }
 
 BlockSlot Producer::next_slot() const {
@@ -119,7 +131,7 @@ Header Producer::open_block(BlockSlot slot, std::vector<Digest> features) {
     features.insert(features.end(), chain_->state.preactivated.begin(), chain_->state.preactivated.end());
     if (!features.empty()) add_extension(header, HeaderExtension::features, to_bytes(features));
     log_.clear();
-    runner_.transactions().actions().deadline.reset();
+    bound_block();
     runner_.execute(header, {}, log_);
     return header;
 }
@@ -161,8 +173,6 @@ void Producer::make_block_at(BlockSlot slot) {
 }
 
 void Producer::advance(std::uint64_t slots) {
-    // It leaves room for the blocks that follow.
-    constexpr BlockSlot last_slot = ~BlockSlot{0} - (1U << 26);
     const BlockSlot head = chain_->head.header().slot;
     require(head + slots <= last_slot, ErrorCode::out_of_range_exception, "the time cannot move past 2066");
     for (std::uint64_t left = std::min<std::uint64_t>(slots, lead_blocks); left > 0; --left)
@@ -170,7 +180,8 @@ void Producer::advance(std::uint64_t slots) {
 }
 
 void Producer::catch_up() {
-    if (const BlockSlot slots = next_slot() - chain_->head.header().slot; slots > 1) advance(slots);
+    if (const BlockSlot slots = next_slot() - chain_->head.header().slot; slots > 1 && next_slot() < last_slot)
+        advance(slots);
 }
 
 void Producer::run(Execution& execution, const SignedTransaction& transaction, Purpose purpose, bool checks_keys) {

@@ -93,6 +93,7 @@ private:
     [[nodiscard]] chain::BlockSlot next_slot() const;
     [[nodiscard]] chain::Header open_block(chain::BlockSlot slot, std::vector<antelope::Digest> features = {});
     void close_block(chain::Header header, BlockStore::Receipts receipts);
+    void bound_block();
     void make_block_at(chain::BlockSlot slot);
     void replay(const chain::Block& block, BlockStore::Receipts receipts);
     void run(Execution& execution, const SignedTransaction& transaction, Purpose purpose, bool checks_keys);

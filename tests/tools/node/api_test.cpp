@@ -139,7 +139,7 @@ TEST_F(api, a_new_chain_has_every_feature_and_the_key_that_was_given) {
 }
 
 TEST_F(api, it_checks_what_a_node_checks_and_a_failure_changes_nothing) {
-    start({.timeout = 200ms});
+    start({.timeout = 1s});
     deploy();
     const Json first = transfer("1 SYS");
     EXPECT_EQ(send(first), "");
@@ -164,6 +164,8 @@ TEST_F(api, it_checks_what_a_node_checks_and_a_failure_changes_nothing) {
         send(object_of(
             {{"signatures", Json::array()}, {"compression", Json::number(0)}, {"packed_trx", Json::string("00")}})),
         "packed_transaction_type_exception");
+    EXPECT_EQ(send(transfer("1 SYS").add("packed_context_free_data", Json::string("05"))),
+              "packed_transaction_type_exception");
     EXPECT_EQ(hash(), before);
 }
 
@@ -224,6 +226,18 @@ TEST_F(api, a_revert_restores_the_whole_state_as_often_as_asked_and_shortens_the
     const Digest last = hash();
     start({.data_dir = folder / "data"});
     EXPECT_EQ(hash(), last);
+}
+
+TEST_F(api, an_onblock_that_never_ends_is_given_up) {
+    start();
+    const Blob endless = test::wat(concat(
+        R"((memory 1) (func (export "apply") (param i64 i64 i64) (loop (br_if 0 (i64.eq (local.get 2) (i64.const )",
+        static_cast<std::uint64_t>("onblock"_n), ")))))"));
+    EXPECT_EQ(send(packed(system_account, "setcode"_n, system_account,
+                          to_bytes(SetCode{.account = system_account, .code = endless}))),
+              "");
+    const std::uint32_t head = producer->chain().block();
+    EXPECT_EQ(post("oribi/make_blocks")["head_block_num"].text, std::to_string(head + 1));
 }
 
 TEST_F(api, a_log_that_ends_in_half_a_block_goes_on_from_the_last_whole_one) {
