@@ -100,7 +100,7 @@ void ActionMemory::begin(const DataImage& image, std::uint32_t pages) {
     reached_pages_ = std::min(reached_pages_, pages);
     show(pages);
     if (image_ == &image) return;
-    std::ranges::copy(image.bytes, view_.base + image.begin);
+    std::copy_n(image.bytes.data(), image.bytes.size(), view_.base + image.begin);
     image_ = &image;
     image_begin_ = image.begin;
     image_end_ = image.end();

@@ -69,6 +69,8 @@ Slices::Slices(std::uint32_t max_sliced_pages) : file_{std::make_unique<File>()}
 
 Slices::~Slices() = default;
 
+bool Slices::plentiful() { return budget() == process_budget && slices_in_process < process_budget / 4; }
+
 void Slices::evict_if_stale() {
     const auto oldest =
         std::ranges::min_element(slices_, {}, [&](const auto& slice) { return by_pages_[slice->pages].last_used; });

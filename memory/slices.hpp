@@ -31,6 +31,9 @@ public:
         return map(pages);
     }
 
+    /// Whether the process has used only a small part of a large budget.
+    [[nodiscard]] static bool plentiful();
+
     /// Counts an action, which is the unit of a slice's age.
     void tick() noexcept { ++clock_; }
 

@@ -7,7 +7,7 @@
 namespace oribi {
 
 /// A map that, past its capacity, drops the entries that were used longest ago. A value stays at its address.
-template <class Key, class Value, class Hash = std::hash<Key>>
+template <class Key, class Value, class Hash = std::hash<Key>, class Equal = std::equal_to<>>
 class Lru {
 public:
     struct Entry {
@@ -21,7 +21,7 @@ public:
 
     /// Counts as a use. Null if the key is absent.
     [[nodiscard]] Value* find(const Key& key) {
-        if (by_use_.empty() || by_use_.front().key != key) {
+        if (by_use_.empty() || !Equal{}(by_use_.front().key, key)) {
             const auto found = index_.find(key);
             if (found == index_.end()) return nullptr;
             by_use_.splice(by_use_.begin(), by_use_, found->second);
@@ -49,7 +49,7 @@ public:
 
 private:
     std::list<Entry> by_use_;
-    std::unordered_map<Key, typename std::list<Entry>::iterator, Hash> index_;
+    std::unordered_map<Key, typename std::list<Entry>::iterator, Hash, Equal> index_;
     std::uint64_t capacity_;
     std::uint64_t used_ = 0;
 };

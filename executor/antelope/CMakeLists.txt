@@ -11,6 +11,7 @@ oribi_library(oribi_antelope
     features.cpp
     iterators.cpp
     key_checks.cpp
+    known_keys.cpp
     text.cpp
     transaction.cpp
     crypto/blake2.cpp
@@ -18,6 +19,7 @@ oribi_library(oribi_antelope
     crypto/bn254.cpp
     crypto/client_data.cpp
     crypto/ecdsa.cpp
+    crypto/ethereum.cpp
     crypto/keccak.cpp
     crypto/modular.cpp
     crypto/rsa.cpp

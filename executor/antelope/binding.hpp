@@ -85,7 +85,7 @@ inline std::uint32_t copy_some(Bytes source, const Buffer& out) {
 
 /// Copies all or nothing, and returns the whole size.
 inline std::uint32_t copy_if_it_fits(Bytes source, const Buffer& out) {
-    if (source.size() <= out.size()) std::ranges::copy(source, out.take(source.size()).begin());
+    if (source.size() <= out.size()) std::copy_n(source.data(), source.size(), out.take(source.size()).data());
     return static_cast<std::uint32_t>(source.size());
 }
 

@@ -1,5 +1,7 @@
 #include "executor/antelope/host.hpp"
 
+#include <oribi/antelope/known_keys.hpp>
+
 #include <algorithm>
 
 namespace oribi::antelope {
@@ -93,6 +95,8 @@ void Runner::begin_action() noexcept {
     for (Iterators& iterators : host_->iterators) iterators.clear();
     host_->touched_tables = false;
 }
+
+void Runner::use(const KnownKeys* keys) noexcept { host_->known_keys = keys != nullptr ? keys->memo_.get() : nullptr; }
 
 Outcome Runner::deliver(const Contract& contract, const Delivery& delivery) {
     const Limits& limits = host_->chain.parameters().wasm;

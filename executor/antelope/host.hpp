@@ -7,6 +7,8 @@
 
 namespace oribi::antelope {
 
+class KeyMemo;
+
 /// What host functions work on. It is the context of every run.
 struct Host {
     Chain& chain;
@@ -14,6 +16,7 @@ struct Host {
     const Delivery* delivery = nullptr;
     std::array<Iterators, index_kinds> iterators;
     bool touched_tables = false;  ///< Some iterator may have been issued.
+    const KeyMemo* known_keys = nullptr;
 
     [[nodiscard]] Name receiver() const noexcept { return delivery->receiver; }
     [[nodiscard]] const Action& action() const noexcept { return delivery->action; }

@@ -2,51 +2,36 @@
 
 #include "executor/antelope/fail.hpp"
 
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <algorithm>
+#include <bit>
 
 namespace oribi::antelope {
 
-struct Numbering::Map : boost::unordered_flat_map<std::uintptr_t, std::uint32_t> {};
-
-Numbering::Numbering() : map_{std::make_unique<Map>()} {}
-Numbering::~Numbering() = default;
-
-std::uint32_t Numbering::append(std::uintptr_t handle) {
-    handles_.push_back(handle);
-    if (size() > scan_limit) build_map();
-    return size() - 1;
+void Numbering::start_round(int bits) noexcept {
+    bits_ = bits;
+    used_ = 0;
+    if (++round_ != 0) return;
+    std::ranges::fill(entries_, Entry{});
+    round_ = 1;
 }
 
-void Numbering::build_map() {
-    // Clearing costs as much as the largest action so far, which must not slow down every later one.
-    if (map_->bucket_count() > 4096) *map_ = {};
-    map_->clear();
-    for (std::uint32_t i = 0; i < size(); ++i)
-        if (handles_[i] != 0) map_->emplace(handles_[i], i);
+void Numbering::rebuild() {
+    const int bits = std::max<int>(smallest_bits, std::bit_width(4 * std::size_t{size()} - 1));
+    entries_.resize(std::max(entries_.size(), std::size_t{1} << bits));
+    start_round(bits);
+    for (std::uint32_t number = 0; number < size(); ++number)
+        if (handles_[number] != 0) enter(entry_of(handles_[number]), number);
 }
 
-std::uint32_t Numbering::look_up(std::uintptr_t handle) {
-    const auto [entry, added] = map_->try_emplace(handle, size());
-    if (added) handles_.push_back(handle);
-    return entry->second;
-}
-
-std::optional<std::uint32_t> Numbering::find(std::uintptr_t handle) const {
-    if (size() > scan_limit) {
-        if (const auto entry = map_->find(handle); entry != map_->end()) return entry->second;
-    } else {
-        for (std::uint32_t i = 0; i < size(); ++i)
-            if (handles_[i] == handle) return i;
-    }
-    return std::nullopt;
+std::optional<std::uint32_t> Numbering::find(std::uintptr_t handle) {
+    const Entry& entry = entry_of(handle);
+    return entry.round == round_ ? std::optional{entry.number} : std::nullopt;
 }
 
 void Numbering::rebind(std::uint32_t number, std::uintptr_t handle) {
-    if (size() > scan_limit) {
-        map_->erase(handles_[number]);
-        if (handle != 0) map_->emplace(handle, number);
-    }
     handles_[number] = handle;
+    if (handle == 0) return;
+    if (Entry& entry = entry_of(handle); entry.round != round_) enter(entry, number);
 }
 
 Iterators::Table Iterators::table(std::int32_t end) const {

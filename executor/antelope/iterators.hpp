@@ -9,37 +9,61 @@ namespace oribi::antelope {
 /// Numbers handles from 0 in order of first appearance. A number is never given twice.
 class Numbering {
 public:
-    Numbering();
-    ~Numbering();
+    Numbering() : entries_(std::size_t{1} << smallest_bits) {}
 
     /// The handle's number, which is the old `size()` if it is new.
     [[gnu::always_inline]] std::uint32_t number(std::uintptr_t handle) {
-        if (size() > scan_limit) return look_up(handle);
-        for (std::uint32_t i = 0; i < size(); ++i)
-            if (handles_[i] == handle) return i;
-        return append(handle);
+        Entry& entry = entry_of(handle);
+        if (entry.round == round_) return entry.number;
+        const std::uint32_t added = size();
+        handles_.push_back(handle);
+        enter(entry, added);
+        return added;
     }
 
-    [[nodiscard]] std::optional<std::uint32_t> find(std::uintptr_t handle) const;
+    [[nodiscard]] std::optional<std::uint32_t> find(std::uintptr_t handle);
 
-    /// Gives a number to another handle, or with 0 to none.
+    /// Gives a number to another handle, which has none, or with 0 to none.
     void rebind(std::uint32_t number, std::uintptr_t handle);
 
-    void clear() noexcept { handles_.clear(); }
+    void clear() noexcept {
+        if (handles_.empty()) return;
+        handles_.clear();
+        start_round(smallest_bits);
+    }
     [[nodiscard]] std::uint32_t size() const noexcept { return static_cast<std::uint32_t>(handles_.size()); }
     [[nodiscard]] std::uintptr_t operator[](std::uint32_t number) const noexcept { return handles_[number]; }
 
 private:
-    /// Most actions touch a few rows, and a scan finds those sooner than a map.
-    static constexpr std::uint32_t scan_limit = 16;
-    struct Map;
+    /// A place in an open hash table. Only those of this round are in use, so that clearing it takes no time. One
+    /// whose number was rebound no longer matches its old handle, and stays in use.
+    struct Entry {
+        std::uint32_t round = 0;
+        std::uint32_t number = 0;
+    };
+    static constexpr int smallest_bits = 8;
 
-    std::uint32_t append(std::uintptr_t handle);
-    void build_map();
-    std::uint32_t look_up(std::uintptr_t handle);
+    /// The handle's entry, or the free one that it would take.
+    [[gnu::always_inline]] Entry& entry_of(std::uintptr_t handle) noexcept {
+        const std::size_t mask = (std::size_t{1} << bits_) - 1;
+        for (std::size_t place = handle * 0x9e37'79b9'7f4a'7c15 >> (64 - bits_);; place = (place + 1) & mask)
+            if (Entry& entry = entries_[place]; entry.round != round_ || handles_[entry.number] == handle) return entry;
+    }
+
+    void enter(Entry& entry, std::uint32_t number) {
+        entry = {round_, number};
+        if (++used_ >> (bits_ - 1) != 0) [[unlikely]]
+            rebuild();
+    }
+
+    void rebuild();
+    void start_round(int bits) noexcept;
 
     std::vector<std::uintptr_t> handles_;
-    std::unique_ptr<Map> map_;  ///< In step with `handles_` only past the scan limit.
+    std::vector<Entry> entries_;  ///< The table is the first `2^bits_` of them, and under half full.
+    int bits_ = smallest_bits;
+    std::uint32_t used_ = 0;
+    std::uint32_t round_ = 1;
 };
 
 /// The iterators of one index kind. Rows count up from 0, and the ends of tables count down from -2.

@@ -1,5 +1,9 @@
 #include "executor/core/action_slot.hpp"
 
+#include <oribi/resource_error.hpp>
+
+#include <algorithm>
+
 namespace oribi::core {
 
 void ActionSlot::adopt(const std::shared_ptr<LoadedModule>& module) {
@@ -24,6 +28,21 @@ Instance& ActionSlot::fresh_instance(const std::shared_ptr<LoadedModule>& module
     memory_.begin(initial.data, initial.pages);
     for (const auto& [index, bits] : initial.mutable_globals) instance_.shared->globals()[index].low = bits;
     return instance_;
+}
+
+ActionSlot& ActionSlots::choose(const LoadedModule& module, std::size_t capacity) {
+    auto chosen = std::ranges::find_if(by_use_, [&](const auto& slot) { return slot->holds(module); });
+    if (chosen == by_use_.end()) {
+        try {
+            if (by_use_.empty() || (by_use_.size() < capacity && memory::Slices::plentiful()))
+                by_use_.push_back(std::make_unique<ActionSlot>());
+        } catch (const ResourceError&) {
+            if (by_use_.empty()) throw;
+        }
+        chosen = by_use_.end() - 1;
+    }
+    for (; chosen != by_use_.begin(); --chosen) chosen->swap(chosen[-1]);
+    return **chosen;
 }
 
 }  // namespace oribi::core

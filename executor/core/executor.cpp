@@ -43,9 +43,11 @@ void ExecutorState::run_action(Run& run, const std::shared_ptr<LoadedModule>& mo
     if (const auto failure = module->initial_state().failure)
         return run.set_trap(*failure, {}, "a segment does not fit");
 
-    ActionSlot& slot = level().action ? *level().action : level().action.emplace();
+    // The self-check is most searching where one contract follows another in the same memory.
+    const bool self_check = engine_->options().self_check;
+    ActionSlot& slot = level().actions.choose(*module, self_check ? 1 : ActionSlots::usual_capacity);
     Instance& instance = slot.fresh_instance(module, code);
-    if (engine_->options().self_check && !slot.memory().is_as_new())
+    if (self_check && !slot.memory().is_as_new())
         throw std::logic_error{"self-check: bytes of an earlier action survived the reset"};
 
     run.reserve_stack(instance.bytes_per_call());

@@ -39,7 +39,7 @@ private:
     /// What one level of nested runs keeps from one run to the next.
     struct Level {
         memory::Stack stack;
-        std::optional<ActionSlot> action;
+        ActionSlots actions;
     };
 
     class Nesting {

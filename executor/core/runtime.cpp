@@ -20,8 +20,10 @@ std::uint64_t grow_memory(Run& run, Instance& instance, std::uint32_t index, con
     const wasm::Size& declared = instance.wasm().memories[index];
     // Antelope reads the operand as signed, and a negative one shrinks the memory.
     const bool may_shrink = instance.wasm().profile == Profile::antelope;
-    const std::uint64_t pages = number(operand, declared.address);
-    if (!may_shrink && pages > layout::max_memory_pages) return cannot_grow;
+    // Not `number`: its load of all 64 bits would wait until the store of a 32-bit operand has left the processor.
+    const auto pages = operand.get<std::uint32_t>();
+    if (!may_shrink && (pages > layout::max_memory_pages || (declared.is_64() && operand.low != pages)))
+        return cannot_grow;
     const std::int64_t change = static_cast<std::int32_t>(pages);
     const std::uint32_t before = linear->pages();
     if (change == 0) return before;

@@ -9,6 +9,9 @@ add_executable(oribi-bench-chain big_chain.cpp)
 target_link_libraries(oribi-bench-chain PRIVATE oribi_chain_maker oribi_cli oribi_wat)
 add_dependencies(oribi-bench-chain oribi-compile)
 
+add_executable(oribi-bench-holders holders.cpp)
+target_link_libraries(oribi-bench-holders PRIVATE oribi_chain_maker oribi_cli)
+
 add_executable(oribi-bench-contracts many_contracts.cpp)
 target_link_libraries(oribi-bench-contracts PRIVATE oribi_chain_maker oribi_cli oribi_wat)
 

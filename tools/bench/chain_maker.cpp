@@ -13,12 +13,16 @@ ChainMaker::ChainMaker(const Engine& engine, const std::filesystem::path& log, c
 
 void ChainMaker::push(Name action, const Blob& data) {
     static constexpr PermissionLevel signer{system_account, active_permission};
+    push({system_account, action, {&signer, 1}, data});
+}
+
+void ChainMaker::push(const Action& action) {
     Arena& arena = receipts_.arena;
     const Bytes packed = arena.store(Transaction{
         .expiration = static_cast<std::uint32_t>(time_of(chain_->head.header().slot) / one_second + 60),
         .ref_block_num = static_cast<std::uint16_t>(chain_->block()),
         .ref_block_prefix = static_cast<std::uint32_t>(transactions_.size()),
-        .actions = {arena.store(Action{system_account, action, {&signer, 1}, data}), 1},
+        .actions = {arena.store(action), 1},
     });
     TransactionReceipt& receipt = transactions_.emplace_back();
     receipt.cpu = chain_->state.parameters.config.min_transaction_cpu_usage;

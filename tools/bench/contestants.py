@@ -55,19 +55,21 @@ class Chain:
         return [self.programs.spring, "replay", self.folder, runtime, self.after]
 
     def contestants(self, per: int, variants: bool) -> dict[str, Contestant]:
-        """With `variants`, also on one core and without wrgsbase."""
+        """With `variants`, also on one core and without wrgsbase. A large state loads too slowly for those."""
         programs = self.programs
         options = ["--json", "--integrity-hash", "--time-after", self.after]
+        if (snapshot := self.folder / "snapshot.bin").exists():
+            options += ["--snapshot", snapshot]
         commands: dict[str, list[object]] = {"oribi": [programs.oribi, "replay", self.folder, *options]}
         if programs.spring:
             commands["oc"] = self.in_spring("oc")
-        if variants:
+        if variants and not snapshot.exists():
             one_core = ["taskset", "--cpu-list", max(os.sched_getaffinity(0))]
             commands |= {f"{name}, one core": one_core + command for name, command in commands.items()}
             commands["arch_prctl"] = ["env", "ORIBI_DISABLE_FSGSBASE=1", *commands["oribi"]]
         if programs.earlier:
             commands["earlier"] = [programs.earlier, *commands["oribi"][1:]]
-        if programs.adapter:
+        if programs.adapter and not snapshot.exists():
             commands["adapter"] = self.in_spring("oribi")
 
         def run(command: list[object]) -> float:

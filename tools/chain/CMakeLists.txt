@@ -1,4 +1,5 @@
 find_package(Boost 1.81 REQUIRED)
+find_package(absl REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
@@ -32,9 +33,12 @@ oribi_library(oribi_chain
     snapshot/reader.cpp
     snapshot/writer.cpp
     state/genesis.cpp
+    state/pool.cpp
+    state/row_set.cpp
+    state/slabs.cpp
     state/state.cpp
     state/system_abi.cpp
     state/tables.cpp)
 target_link_libraries(oribi_chain
     PUBLIC oribi_antelope oribi_support Boost::headers
-    PRIVATE ${ARCHIVE_LIBRARY} ${DEFLATE_LIBRARY} ${ZSTD_LIBRARY} BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB)
+    PRIVATE absl::btree ${ARCHIVE_LIBRARY} ${DEFLATE_LIBRARY} ${ZSTD_LIBRARY} BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB)

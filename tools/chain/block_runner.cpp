@@ -3,6 +3,16 @@
 #include "tools/chain/execution/deferred.hpp"
 
 namespace oribi::chain {
+namespace {
+
+/// Asks for the start of some bytes, which are in the cache of the core that decoded them.
+void fetch(Bytes bytes) noexcept {
+    constexpr std::size_t line = 64, most = 4 * line;
+    for (std::size_t offset = 0; offset < std::min(bytes.size(), most); offset += line)
+        __builtin_prefetch(&bytes[offset]);
+}
+
+}  // namespace
 
 BlockRunner::BlockRunner(State& state, HeaderState& head, Contracts& contracts)
     : state_{state}, transactions_{state, contracts}, head_{head} {
@@ -28,7 +38,11 @@ void BlockRunner::execute(const Header& header, std::span<const TransactionRecei
                               .value_or(std::vector<Digest>{});
 
     open(head_, header, features, log);
-    for (const TransactionReceipt& receipt : transactions) apply(receipt, log);
+    for (std::size_t i = 0; i < transactions.size(); ++i) {
+        if (i + 2 < transactions.size()) fetch(std::as_bytes(transactions.subspan(i + 2, 1)));
+        if (i + 1 < transactions.size()) fetch(transactions[i + 1].input.packed);
+        apply(transactions[i], log);
+    }
 }
 
 std::optional<FinalityRecord> BlockRunner::seal(const Block& block) {

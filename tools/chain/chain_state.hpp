@@ -8,6 +8,9 @@ namespace oribi::chain {
 
 /// A chain between two blocks: all that a snapshot holds.
 struct ChainState {
+    /// As for `State`.
+    explicit ChainState(std::filesystem::path folder = {}) : state{std::move(folder)} {}
+
     State state;
     HeaderState head;
     FinalityTree finality;  ///< Empty before Savanna.
@@ -15,8 +18,9 @@ struct ChainState {
     [[nodiscard]] std::uint32_t block() const noexcept { return head.header().number(); }
 
     /// The chain at block 1.
-    [[nodiscard]] static std::unique_ptr<ChainState> at(const Genesis& genesis, Network network = Network::antelope) {
-        auto chain = std::make_unique<ChainState>();
+    [[nodiscard]] static std::unique_ptr<ChainState> at(const Genesis& genesis, Network network = Network::antelope,
+                                                        const std::filesystem::path& folder = {}) {
+        auto chain = std::make_unique<ChainState>(folder);
         initialize(chain->state, genesis, network);
         chain->head.legacy = LegacyState::first(genesis);
         chain->state.block_ids[1] = chain->head.id();

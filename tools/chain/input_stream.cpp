@@ -111,6 +111,12 @@ public:
 
     [[nodiscard]] const Unpacker& unpacker() const noexcept { return unpacker_; }
 
+    [[nodiscard]] double part_read() const noexcept {
+        std::error_code no_size;
+        const std::uintmax_t size = file_size(path_, no_size);
+        return no_size || size == 0 ? 0 : static_cast<double>(stored_) / static_cast<double>(size);
+    }
+
 private:
     Bytes read_stored() {
         const Bytes bytes{buffer_.data(), file_ ? std::fread(buffer_.data(), 1, buffer_.size(), file_.get()) : 0};
@@ -162,6 +168,8 @@ public:
         return {};
     }
 
+    [[nodiscard]] const Inflater& inflater() const noexcept { return inflater_; }
+
 private:
     /// The start of the next file that may be the one.
     Bytes next_candidate() {
@@ -198,6 +206,8 @@ InputStream::InputStream(const std::filesystem::path& path, std::uint32_t magic)
 }
 
 InputStream::~InputStream() = default;
+
+double InputStream::part_read() const noexcept { return layers_->inflater().part_read(); }
 
 bool InputStream::refill() {
     unread_ = layers_->read();

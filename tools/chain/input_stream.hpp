@@ -30,6 +30,8 @@ public:
     [[nodiscard]] bool at_end() { return unread_.empty() && !refill(); }
     /// In the inflated bytes.
     [[nodiscard]] std::uint64_t offset() const noexcept { return produced_ - unread_.size(); }
+    /// How much of the file has been read, from 0 to 1. A pipe stays at 0.
+    [[nodiscard]] double part_read() const noexcept;
 
 private:
     class Layers;

@@ -6,7 +6,8 @@
 namespace oribi::chain {
 
 /// The chain at block 1 of a log. Throws `InputError` if the log starts later, and `Divergence`.
-[[nodiscard]] std::unique_ptr<ChainState> start_from_genesis(const BlockLog& log, Network network);
+[[nodiscard]] std::unique_ptr<ChainState> start_from_genesis(const BlockLog& log, Network network,
+                                                             const std::filesystem::path& folder);
 
 /// Throws `InputError` unless the log carries on from the chain that `snapshot` held.
 void check_continuity(const ChainState& chain, const std::filesystem::path& snapshot, const BlockLog& log);

@@ -175,6 +175,8 @@ void add_replay_command(CommandLine& command_line) {
     command.option("--snapshot-every", "N", into(replay.snapshot_every),
                    "Write a snapshot at each multiple of block N, and a manifest of their slices");
     command.option("--snapshots-dir", "DIR", into(replay.snapshots), "The folder for those");
+    command.option("--state-dir", "DIR", into(replay.state_folder),
+                   "Keep the state in files there, for a chain that is larger than memory");
     add_trace_options(command, replay);
     add_history_options(command, replay.history);
     command.option("--try", "FILE", into(replay.trials), "Try transactions on top of their blocks, and undo them");

@@ -44,10 +44,14 @@ std::string memory_in_use() {
 ProgressBar show_progress(const replay::Progress& progress, std::uint64_t blocks_in_all) {
     using Clock = std::chrono::steady_clock;
     const auto read = [&progress, blocks_in_all, start = Clock::now()]() mutable -> ProgressBar::Reading {
-        if (progress.blocks_in_all == 0) {
-            start = Clock::now();
-            return {0, "loading the state, " + memory_in_use()};
-        }
+        constexpr std::array tasks{"starting", "loading the state", "hashing the state", "writing a snapshot"};
+        const replay::Progress::Task task = progress.task;
+        const bool started = progress.blocks_in_all != 0;
+        if (!started) start = Clock::now();
+        // Other slices go on during the task of one.
+        if (!started || (task != replay::Progress::Task::none && blocks_in_all == 0))
+            return {progress.task_part,
+                    fmt::format("{}, {}", tasks.at(static_cast<std::size_t>(task)), memory_in_use())};
         const auto all = static_cast<double>(blocks_in_all != 0 ? blocks_in_all : progress.blocks_in_all.load());
         const auto done = static_cast<double>(progress.blocks_done);
         if (done == 0) return {0, "compiling"};

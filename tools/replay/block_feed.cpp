@@ -51,14 +51,20 @@ void BlockFeed::apply(std::uint32_t last, const Stretch& stretch, const std::fun
     if (whole_state_next_) last = chain_.block() + 1;
     const bool threaded = options_.helpers() != 0;
     const Engine engine = contracts_.engine();
-    const auto decode = [&, first = reader_->position.block](std::size_t place) {
+    auto decode = [&, first = reader_->position.block, most_blocks = std::uint64_t{1}](std::size_t place) mutable {
         if (reader_->position.block != first && pause()) return false;
         Batch& batch = ring_[place];
         batch.start = reader_->position;
-        reader_->read(batch.input, last);
+        reader_->read(batch.input,
+                      static_cast<std::uint32_t>(std::min<std::uint64_t>(last, batch.start.block + most_blocks - 1)));
         if (threaded && engine.strategy() != Strategy::aot) batch.code = load_new_code(engine, batch.input);
+        if (threaded) guess_keys(batch.input, batch.keys);
+        // Keys take long, and the executor must not wait for many at once.
+        constexpr std::size_t many_keys = 16;
+        most_blocks = batch.input.blocks.size() * (batch.keys.size() < many_keys ? 4 : 1);
         return !batch.input.blocks.empty();
     };
+    chain_.state.pool.slabs.expect(Slabs::Access::scattered);
     run_pipeline({.decode = decode,
                   .execute = [&](std::size_t place) { execute(ring_[place]); },
                   .verify = [&](std::size_t place) { verify(ring_[place]); }},
@@ -79,12 +85,14 @@ void BlockFeed::start_reporting() {
 
 void BlockFeed::execute(Batch& batch) {
     executing_ = &batch;
+    blocks_.transactions().actions().use(&batch.keys);
     for (LoadedCode& code : std::exchange(batch.code, {})) contracts_.add(code.hash, std::move(code.contract));
     batch.applied.clear();
     batch.log.clear();
     batch.log.detail = detail_;
     batch.deltas.truncate(0);
     batch.delta_ends.clear();
+    memory_.at(chain_.state.pool.size());
     for (const Block& block : batch.input.blocks) {
         batch.applied.push_back(blocks_.apply(block, batch.input.transactions_of(block), batch.log));
         if (!deltas_ || whole_state_next_) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "support/memory_left.hpp"
 #include "tools/chain/verifier.hpp"
 #include "tools/history/deltas.hpp"
 #include "tools/history/state_history.hpp"
@@ -48,6 +49,7 @@ private:
         LogPosition start;
         BlockBatch input;
         std::vector<LoadedCode> code;
+        KnownKeys keys;
         ReceiptLog log;
         std::vector<AppliedBlock> applied;
         history::Buffer deltas;
@@ -86,6 +88,7 @@ private:
     std::optional<Scout> scout_;
     std::optional<history::Deltas> deltas_;
     const Batch* executing_ = nullptr;
+    MemoryWatch memory_;
 };
 
 }  // namespace oribi::replay

@@ -6,14 +6,18 @@
 #include "tools/history/traces.hpp"
 #include "tools/replay/block_feed.hpp"
 #include "tools/replay/checkpoints.hpp"
+#include "tools/replay/shown_task.hpp"
 #include "tools/replay/snapshot_series.hpp"
 #include "tools/replay/trials.hpp"
+
+#include <oribi/resource_error.hpp>
 
 namespace oribi::replay {
 namespace {
 
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
+using Task = Progress::Task;
 
 class Replayer {
 public:
@@ -56,13 +60,17 @@ public:
         result.stopped = head() != last;
         // A checkpoint tells a later run that the history has begun.
         const bool worth_keeping = !reports_.history || head() != start_block;
-        if ((result.stopped || options_.keep_checkpoints) && worth_keeping) checkpoint();
+        if (checkpoints_ && (result.stopped || options_.keep_checkpoints) && worth_keeping) {
+            sync_reports();
+            checkpoints_->save(*chain_, show(Task::writing).report());
+        }
         if (!result.stopped) finish(result);
         return result;
     }
 
 private:
     [[nodiscard]] std::uint32_t head() const { return chain_->block(); }
+    [[nodiscard]] ShownTask show(Task task) const { return {options_.progress, task}; }
 
     /// A mistake here should show before hours of replay.
     void check_outputs() const {
@@ -83,16 +91,18 @@ private:
 
     void load_chain() {
         fs::path origin = options_.snapshot;
-        if (checkpoints_) chain_ = checkpoints_->resume(options_.to.value_or(-1U));
+        if (checkpoints_)
+            chain_ =
+                checkpoints_->resume(options_.to.value_or(-1U), options_.state_folder, show(Task::loading).report());
         resumed_ = chain_ != nullptr;
         if (resumed_) {
             origin = checkpoints_->latest().file;
             options_.log(LogLevel::info, concat("resuming after block ", head(), " from ", origin.string()));
         } else if (origin.empty()) {
-            chain_ = start_from_genesis(*log_, options_.network);
+            chain_ = start_from_genesis(*log_, options_.network, options_.state_folder);
             return;
         } else {
-            chain_ = load_snapshot(origin);
+            chain_ = load_snapshot(origin, options_.state_folder, show(Task::loading).report());
             if (options_.snapshot_block.value_or(head()) != head())
                 throw InputError{
                     concat(origin.string(), ": it is of block ", head(), ", not ", *options_.snapshot_block)};
@@ -140,7 +150,10 @@ private:
 
     void apply_to(std::uint32_t last, const Stretch& stretch) {
         const auto stopping = [&] { return options_.stop != nullptr && *options_.stop; };
-        const auto due = [&] { return checkpoints_ && Clock::now() >= next_checkpoint_; };
+        const auto due = [&] {
+            return checkpoints_ &&
+                   (checkpoints_->saving() ? checkpoints_->should_finish() : Clock::now() >= next_checkpoint_);
+        };
         while (head() < last && !stopping()) {
             const std::uint32_t cut = series_ ? series_->next_cut() : -1U;
             feed_->apply(std::min(last, cut), stretch, [&] { return stopping() || due(); });
@@ -149,13 +162,25 @@ private:
         }
     }
 
+    /// Starts one, or ends the one that was started.
     void checkpoint() {
-        if (!checkpoints_) return;
-        const Clock::time_point start = Clock::now();
+        const Clock::time_point stop = Clock::now();
+        if (checkpoints_->saving()) {
+            checkpoints_->finish_saving();
+        } else {
+            checkpoint_start_ = stop;
+            sync_reports();
+            checkpoints_->start_saving(*chain_, show(Task::writing).report());
+        }
+        const auto pause = std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - stop);
+        options_.log(LogLevel::debug, concat("a checkpoint stopped the replay for ", pause.count(), " ms"));
+        plan_checkpoint(Clock::now() - checkpoint_start_);
+    }
+
+    /// A run that resumes carries on from what these hold.
+    void sync_reports() {
         if (reports_.traces) reports_.traces->file.sync();
         if (reports_.history) reports_.history->sync();
-        checkpoints_->save(*chain_);
-        plan_checkpoint(Clock::now() - start);
     }
 
     void plan_checkpoint(Clock::duration cost) {
@@ -180,7 +205,7 @@ private:
         std::optional<Digest> hash;
         if (!options_.write_snapshot.empty()) {
             DraftFile draft{options_.write_snapshot};
-            hash = write_snapshot(*chain_, draft);
+            hash = write_snapshot(*chain_, draft, show(Task::writing).report());
             draft.commit();
         }
         if (series_) hash = series_->finish(*chain_, hash);
@@ -200,7 +225,7 @@ private:
 
     /// Scripts for nodeos look for these words, and take what follows the fourth colon of the line.
     Digest log_hash(std::string_view when, std::optional<Digest> hash = {}) const {
-        if (!hash) hash = integrity_hash(*chain_);
+        if (!hash) hash = integrity_hash(*chain_, show(Task::hashing).report());
         options_.log(LogLevel::info,
                      concat("block ", head(), ": chain database ", when, " with hash: ", to_hex(*hash)));
         return *hash;
@@ -209,6 +234,7 @@ private:
     ReplayOptions options_;
     std::optional<BlockLog> log_;
     std::optional<Checkpoints> checkpoints_;
+    Clock::time_point checkpoint_start_;
     Clock::time_point next_checkpoint_;
     bool resumed_ = false;
     std::unique_ptr<ChainState> chain_;
@@ -229,8 +255,15 @@ unsigned ReplayOptions::helpers() const {
     return threaded.value_or(cores > 1) ? std::min(cores, most) : 0;
 }
 
-ReplayResult replay(const Engine& engine, const ReplayOptions& options) {
+ReplayResult replay(const Engine& engine, const ReplayOptions& options) try {
     return std::make_unique<Replayer>(engine, options)->run();
+} catch (const std::bad_alloc&) {
+    throw ResourceError{
+        concat("out of memory: ",
+               options.state_folder.empty()
+                   ? "`--state-dir DIR` keeps a state that does not fit in files"
+                   : "even with `--state-dir`, code, keys and the indexes of accounts and tables must fit",
+               options.checkpoints.empty() ? "" : "; the last checkpoint is good")};
 }
 
 }  // namespace oribi::replay

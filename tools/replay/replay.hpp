@@ -15,6 +15,11 @@ namespace oribi::replay {
 
 /// How far a replay is, for another thread to read.
 struct Progress {
+    /// What takes the whole state, and so may take long.
+    enum class Task : std::uint8_t { none, loading, hashing, writing };
+
+    std::atomic<Task> task;
+    std::atomic<double> task_part;  ///< From 0 to 1.
     std::atomic<std::uint64_t> blocks_done;
     std::atomic<std::uint64_t> blocks_in_all;  ///< 0 until the state is loaded.
     std::atomic<std::uint64_t> actions;
@@ -51,6 +56,7 @@ struct ReplayOptions {
     history::HistoryOptions history;
     std::optional<std::uint32_t> snapshot_every;  ///< Write one at each multiple of this block, and their manifest.
     std::filesystem::path snapshots;              ///< The folder for those.
+    std::filesystem::path state_folder;           ///< Keeps the state in a file there.
 
     [[nodiscard]] bool traces_to_standard_output() const { return traces == "-"; }
     /// How many threads may work beside the one that executes.
@@ -69,7 +75,8 @@ struct ReplayResult {
     bool stopped = false;                                         ///< It was asked to, before the last block.
 };
 
-/// Applies a block log and checks each block against its header. Throws `Divergence` or `InputError`.
+/// Applies a block log and checks each block against its header. Throws `Divergence` or `InputError`, and
+/// `ResourceError` when memory runs out.
 [[nodiscard]] ReplayResult replay(const Engine& engine, const ReplayOptions& options);
 
 }  // namespace oribi::replay

@@ -11,6 +11,9 @@ constexpr std::size_t most_ahead = 64;
 /// A shorter transaction is not worth looking into.
 constexpr std::size_t large_transaction = 4096;
 
+/// A shorter one has no room for a signature and what it signs.
+constexpr std::size_t holds_a_signature = 112;
+
 bool sets_code(const Action& action) { return action.account == system_account && action.name == "setcode"_n; }
 
 }  // namespace
@@ -31,6 +34,14 @@ std::vector<LoadedCode> load_new_code(const Engine& engine, const BlockBatch& ba
         }
     }
     return loaded;
+}
+
+void guess_keys(const BlockBatch& batch, KnownKeys& keys) {
+    keys.clear();
+    for (const Block& block : batch.blocks)
+        for (const TransactionReceipt& receipt : batch.transactions_of(block))
+            if (receipt.input.packed.size() >= holds_a_signature)
+                for (const Action& action : receipt.input.view.actions) keys.guess(action);
 }
 
 bool Scout::advance(const LogPosition& replayed, std::uint32_t last) {

@@ -3,6 +3,8 @@
 #include "tools/chain/blocks/block_log.hpp"
 #include "tools/chain/execution/contracts.hpp"
 
+#include <oribi/antelope/known_keys.hpp>
+
 namespace oribi::replay {
 
 using namespace chain;
@@ -15,6 +17,9 @@ struct LoadedCode {
 /// Loads the large contracts that a batch sets, so that the executing thread need not. It looks at no state, and skips
 /// what is faulty.
 [[nodiscard]] std::vector<LoadedCode> load_new_code(const Engine& engine, const BlockBatch& batch);
+
+/// Recovers the keys that a batch's contracts are likely to ask for, in place of those of the last one.
+void guess_keys(const BlockBatch& batch, KnownKeys& keys);
 
 /// Reads far ahead of the replay and starts compiling the code that it finds set or called. It runs only while the
 /// replay would be waiting for the compiler anyway, so it costs nothing and keeps the other cores busy.

@@ -1,12 +1,12 @@
 #include "tools/replay/snapshot_series.hpp"
 
 #include "tools/chain/input_file.hpp"
-#include "tools/chain/snapshot/snapshot.hpp"
+#include "tools/replay/shown_task.hpp"
 
 namespace oribi::replay {
 
 SnapshotSeries::SnapshotSeries(const ReplayOptions& options, const ChainState& chain, bool resumed, std::uint32_t last)
-    : every_{*options.snapshot_every}, manifest_{options.snapshots / "manifest.json"} {
+    : progress_{options.progress}, every_{*options.snapshot_every}, manifest_{options.snapshots / "manifest.json"} {
     create_directories(options.snapshots);
     const std::uint32_t block = chain.block();
     if (!resumed || !resume(block)) {
@@ -44,7 +44,7 @@ bool SnapshotSeries::resume(std::uint32_t block) {
 
 Digest SnapshotSeries::save(const ChainState& chain) const {
     DraftFile draft{file_of(chain.block())};
-    const Digest hash = write_snapshot(chain, draft);
+    const Digest hash = write_snapshot(chain, draft, ShownTask{progress_, Progress::Task::writing}.report());
     draft.commit();
     return hash;
 }
@@ -63,7 +63,7 @@ void SnapshotSeries::cut(const ChainState& chain) {
 
 Digest SnapshotSeries::finish(const ChainState& chain, std::optional<Digest> hash) {
     if (!closed_.empty() && closed_.back().end == chain.block()) return *closed_.back().expected_hash;
-    open_.expected_hash = hash ? *hash : integrity_hash(chain);
+    open_.expected_hash = hash ? *hash : integrity_hash(chain, ShownTask{progress_, Progress::Task::hashing}.report());
     write_manifest();
     return *open_.expected_hash;
 }

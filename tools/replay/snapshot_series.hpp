@@ -29,6 +29,7 @@ private:
     void plan_after(std::uint32_t block);
     void write_manifest() const;
 
+    Progress* progress_;
     std::uint32_t every_;
     std::filesystem::path manifest_;
     std::vector<Slice> closed_;

@@ -76,6 +76,14 @@ std::optional<Encoding> recover_k1(const CompactSignature& signature, const Dige
 template std::optional<CompressedPoint> recover_k1(const CompactSignature&, const Digest&) noexcept;
 template std::optional<UncompressedPoint> recover_k1(const CompactSignature&, const Digest&) noexcept;
 
+// SEC 1, 2.3.3: the first byte gives the parity of y, and x follows.
+CompressedPoint compress(const UncompressedPoint& point) noexcept {
+    CompressedPoint compressed;
+    std::ranges::copy(std::span{point}.first(compressed.size()), compressed.begin());
+    compressed.front() = std::byte{2} | (point.back() & std::byte{1});
+    return compressed;
+}
+
 // SEC 1, 4.1.6: the key is (s R - digest G) / r.
 std::optional<CompressedPoint> recover_r1(const CompactSignature& signature, const Digest& digest) {
     const BIGNUM* order = EC_GROUP_get0_order(p256());

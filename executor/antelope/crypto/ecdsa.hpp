@@ -23,6 +23,8 @@ struct CompactSignature {
 template <class Encoding>
 [[nodiscard]] std::optional<Encoding> recover_k1(const CompactSignature& signature, const Digest& digest) noexcept;
 
+[[nodiscard]] CompressedPoint compress(const UncompressedPoint& point) noexcept;
+
 /// As on a node, s may be 0, r and s may exceed the order, and a key at infinity is all zeros.
 [[nodiscard]] std::optional<CompressedPoint> recover_r1(const CompactSignature& signature, const Digest& digest);
 

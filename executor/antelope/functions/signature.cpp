@@ -2,6 +2,7 @@
 
 #include "executor/antelope/crypto/ecdsa.hpp"
 #include "executor/antelope/functions/primitive.hpp"
+#include "executor/antelope/key_memo.hpp"
 
 namespace oribi::antelope {
 namespace {
@@ -11,11 +12,20 @@ void require_activated(const Signature& signature, FeatureSet features) {
             ErrorCode::unactivated_signature_type, "a WebAuthn signature needs the protocol feature WEBAUTHN_KEY");
 }
 
+const crypto::UncompressedPoint* known_key(const Host& host, const crypto::CompactSignature& signature,
+                                           const Digest& digest) {
+    return host.known_keys != nullptr && signature.has_valid_header() ? host.known_keys->find(signature, digest)
+                                                                      : nullptr;
+}
+
 PublicKey signer(const Host& host, const Caller& caller, const Signature& signature, const Digest& digest) {
     constexpr std::size_t producer_limit = 16 * 1024;
     require(!host.delivery->producing ||
                 signature.authenticator_data.size() + signature.client_json.size() <= producer_limit,
             ErrorCode::sig_variable_size_limit_exception, "a producer does not accept so long a signature");
+    if (signature.type == KeyType::k1)
+        if (const auto* point = known_key(host, std::bit_cast<crypto::CompactSignature>(signature.compact), digest))
+            return {KeyType::k1, crypto::compress(*point)};
     return crypto::recover(signature, digest, poll_of(caller));
 }
 
@@ -40,13 +50,14 @@ void assert_recover_key(Host& host, Caller& caller, Pointer<const Digest> digest
             "another key made the signature");
 }
 
-std::int32_t k1_recover(Bytes signature_bytes, Bytes digest_bytes, Buffer out) {
+std::int32_t k1_recover(Host& host, Bytes signature_bytes, Bytes digest_bytes, Buffer out) {
     require_disjoint({signature_bytes, digest_bytes, out});
     crypto::CompactSignature signature;
     Digest digest;
     if (!load_exactly(signature_bytes, signature) || !load_exactly(digest_bytes, digest) ||
         !signature.has_valid_header())
         return status(false);
+    if (const auto* point = known_key(host, signature, digest)) return give(std::optional{*point}, out);
     return give(crypto::recover_k1<crypto::UncompressedPoint>(signature, digest), out);
 }
 

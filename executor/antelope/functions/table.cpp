@@ -41,7 +41,7 @@ public:
         return iterators_.at(iterators_.open(table, table_name.code), added);
     }
 
-    void update(Iterator iterator, Name payer, Bytes value) {
+    [[gnu::always_inline]] void update(Iterator iterator, Name payer, Bytes value) {
         const auto [table, handle] = own_row(iterator);
         const Row old = database_.read(index, handle);
         if (payer == Name{}) payer = old.payer;
@@ -51,7 +51,7 @@ public:
         } else if (value.size() != old.value.size()) {
             charge(payer, row_bytes(index, value) - row_bytes(index, old.value));
         }
-        const RowHandle updated = database_.update(table.handle, index, handle, payer, value);
+        const RowHandle updated = database_.update(table.handle, index, handle, payer, {value.data(), value.size()});
         if (updated != handle) iterators_.rebind(iterator, updated);
     }
 

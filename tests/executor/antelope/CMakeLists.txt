@@ -20,6 +20,7 @@ oribi_test(antelope_engines_test
 oribi_test(antelope_crypto_test
     SOURCES
         algebra_test.cpp
+        known_keys_test.cpp
         mock_chain.cpp
         primitives_test.cpp
         signature_test.cpp

@@ -60,7 +60,9 @@ std::string HostTest::run(std::string body, Bytes data) {
     Delivery printing = delivery;
     printing.console = &console;
     try {
-        Runner{engine, chain, database}.deliver(contract, printing);
+        Runner runner{engine, chain, database};
+        runner.use(&keys);
+        runner.deliver(contract, printing);
     } catch (const Error& error) {
         message = error.what();
         return std::string{error.name()};

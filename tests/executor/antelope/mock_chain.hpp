@@ -7,6 +7,7 @@
 #include <oribi/antelope/contract.hpp>
 
 #include <gtest/gtest.h>
+#include <oribi/antelope/known_keys.hpp>
 
 namespace oribi::test {
 
@@ -81,6 +82,7 @@ protected:
 
     MockChain chain;
     MockDatabase database;
+    KnownKeys keys;
     PermissionLevel authorizer{"alice"_n, "active"_n};
     Delivery delivery{.receiver = "self"_n, .action = {"self"_n, "act"_n, {&authorizer, 1}, {}}};
     std::string message;  ///< Of the last error.

@@ -21,17 +21,26 @@ std::string describe(Database& database, Index index, RowHandle handle) {
 /// One random operation. Keys come from a small range, so that they collide.
 struct Operation {
     explicit Operation(std::mt19937& random)
-        : name{Name{1}, Name{random() % 2 != 0 ? 0 : random() % 200}, Name{2}},
+        : name{Name{1}, Name{scope(random)}, Name{2}},
           index{random() % 2 != 0 ? Index::primary : static_cast<Index>(random() % index_kinds)},
-          primary{name.scope == Name{} ? random() % 60 : 0},
+          primary{name.scope == Name{}              ? random() % 60
+                  : name.scope < Name{short_tables} ? random() % 6 - 3
+                                                    : 0},
           payer{Name{random() % 3}},
           value(index != Index::primary ? key_size(index)
-                : random() % 50 == 0    ? 5000
+                : random() % 50 == 0    ? 5000 << random() % 5
                                         : random() % 4),
-          removes{random() % 5 < (name.scope == Name{} ? 2U : 4U)} {
+          removes{random() % 5 < (name.scope < Name{short_tables} ? 2U : 4U)} {
         if (value.empty()) return;
         value[random() % value.size()] = static_cast<std::byte>(random() % 3);
         value.back() = static_cast<std::byte>(random() % 4 * 0x40);
+    }
+
+    /// The first table grows into trees, the next few stay near the longest list, and the rest come and go.
+    static constexpr std::uint64_t short_tables = 5;
+    static std::uint64_t scope(std::mt19937& random) {
+        const std::uint64_t kind = random() % 3;
+        return kind == 0 ? 0 : random() % (kind == 1 ? short_tables : 200);
     }
 
     /// Changes the database, and returns what it then shows.
@@ -97,9 +106,36 @@ TEST(tables, agree_with_a_model_through_nested_sessions) {
     std::mt19937 random{7};
     State state;
     MockDatabase model;
-    for (int round = 0; round < 100 && !HasFailure(); ++round) {
+    for (int round = 0; round < 150 && !HasFailure(); ++round) {
         exercise(state, model, random, 0);
         expect_same(state.tables, model);
+    }
+}
+
+TEST(tables, loaded_rows_are_in_the_order_of_inserted_ones) {
+    std::mt19937 random{3};
+    for (const Index index : {Index::primary, Index::idx64, Index::idx256, Index::idx_double}) {
+        for (const std::uint32_t count : {1, 16, 17, 500}) {
+            State state;
+            MockDatabase model;
+            const TableHandle table = state.tables.create_table({}, {}), modelled = model.create_table({}, {});
+            Blob key(key_size(index));
+            std::uint64_t primary = 0;
+            const auto next = [&] {
+                key[random() % key.size()] = static_cast<std::byte>(random() % 2 * 0x80);
+                const Row row{primary += 0x9e37'79b9'7f4a'7c15, {}, key};
+                model.insert(modelled, index, row);
+                return row;
+            };
+            ASSERT_TRUE(state.tables.load(table, index, count, next));
+            RowHandle ours = RowHandle::none, theirs = RowHandle::none;
+            do {
+                ours = state.tables.previous(table, index, ours);
+                theirs = model.previous(modelled, index, theirs);
+                ASSERT_EQ(describe(state.tables, index, ours), describe(model, index, theirs));
+            } while (ours != RowHandle::none);
+            EXPECT_FALSE(state.tables.load(table, index, count, [&] { return Row{primary, {}, key}; }));
+        }
     }
 }
 

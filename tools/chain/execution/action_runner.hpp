@@ -46,6 +46,9 @@ public:
     /// Notes its failure in the trace of the delivery that was running, if one was.
     void trace_failure(const Failure& failure);
 
+    /// As `Runner::use`.
+    void use(const KnownKeys* keys) noexcept { runner_.use(keys); }
+
     /// Charges or refunds RAM that no delivery answers for.
     void change_ram(Account& account, std::int64_t bytes);
 

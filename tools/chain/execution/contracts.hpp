@@ -44,13 +44,18 @@ private:
         bool used = false;
     };
 
+    /// The library's `==` compares a byte at a time.
+    struct Same {
+        bool operator()(const Digest& a, const Digest& b) const noexcept { return std::memcmp(&a, &b, sizeof a) == 0; }
+    };
+
     void await(const Module& module) const;
     Entry& load(const Digest& hash, Bytes wasm, int priority);
     const Contract& first_use(const Code& code, Name account);
 
     Engine engine_;
     Observer* observer_;
-    Lru<Digest, Entry, KeyHash> entries_;
+    Lru<Digest, Entry, KeyHash, Same> entries_;
 };
 
 }  // namespace oribi::chain

@@ -15,7 +15,8 @@ void expect(bool condition, const auto&... fault) { require(condition, ErrorCode
 /// Builds the state as the sections go by, so each must follow those that it refers to, as it does in Spring's files.
 class Loader {
 public:
-    Loader(InputStream& in, ChainState& chain) : in_{in}, chain_{chain}, state_{chain.state} {}
+    Loader(InputStream& in, ChainState& chain, const OnProgress& progress)
+        : in_{in}, chain_{chain}, state_{chain.state}, progress_{progress} {}
 
     void load() {
         expect(unpacked<std::uint32_t>(in_) == layout::magic, "not a binary snapshot");
@@ -74,8 +75,9 @@ private:
             once([&] { expect(unpacked<layout::PermissionRow>(in_).level == PermissionLevel{}, "row 0 is in use"); });
             return each([&] { read_permission(); });
         case Section::links: return each([&] { read_link(); });
-        case Section::limits: return each_account([&] { unpack(in_, named_account().limits); });
-        case Section::usage: return each_account([&] { read_fields(layout::usage_fields(named_account())); });
+        case Section::limits: return each_account([&] { unpack(in_, listed_account(unpacked<Name>(in_)).limits); });
+        case Section::usage:
+            return each_account([&] { read_fields(layout::usage_fields(listed_account(unpacked<Name>(in_)))); });
         case Section::chain_usage: return once([&] { unpack(in_, state_.usage); });
         case Section::usage_config: return once([&] { read_usage_config(); });
         default: return each([&] { read_group(Index(static_cast<int>(section) - static_cast<int>(Section::rows))); });
@@ -85,6 +87,15 @@ private:
     void once(const auto& read) {
         expect(rows_left_-- != 0, "it has too few rows");
         read();
+        if (in_.offset() >= next_report_) report();
+    }
+
+    void report() {
+        constexpr std::uint64_t interval = 1 << 20;
+        next_report_ = in_.offset() + interval;
+        // Code and keys are not in the pool, and take about what they do in the input.
+        memory_.at(state_.pool.size() + in_.offset());
+        if (progress_) progress_(in_.part_read());
     }
 
     void each(const auto& read) {
@@ -96,8 +107,13 @@ private:
         each(read);
     }
 
+    /// Sections list the accounts in one order, so the next is mostly the one that is named.
+    Account& listed_account(Name name) {
+        Account& next = state_.account_at(state_.accounts().size() - 1 - rows_left_);
+        return next.name == name ? next : state_.account(name);
+    }
+
     void read_fields(auto fields) { unpack(in_, fields); }
-    Account& named_account() { return state_.account(unpacked<Name>(in_)); }
 
     void read_version() {
         unpack(in_, version_);
@@ -114,7 +130,7 @@ private:
     void read_metadata() {
         const auto row = unpacked<layout::MetadataRow>(in_);
         expect(row.privileged <= 1 && row.machine == 0, row.name, " has unknown flags or an unknown kind of code");
-        Account& account = state_.account(row.name);
+        Account& account = listed_account(row.name);
         account.recv_sequence = row.recv_sequence;
         account.auth_sequence = row.auth_sequence;
         account.code_sequence = row.code_sequence;
@@ -125,7 +141,7 @@ private:
     }
 
     void read_ram_owed() {
-        const Name account = named_account().name;
+        const Name account = state_.account(unpacked<Name>(in_)).name;
         state_.owe_ram(account, unpacked<std::uint64_t>(in_));
     }
 
@@ -186,10 +202,15 @@ private:
         VarUint count;
         once([&] { unpack(in_, count); });
         rows_owed_ -= count.value;
-        for (; count.value != 0; --count.value) once([&] { read_row(table, index); });
+        const auto next = [this, index] {
+            Row row;
+            once([&] { row = read_row(index); });
+            return row;
+        };
+        expect(state_.tables.load(table, index, count.value, next), "a primary key is repeated");
     }
 
-    void read_row(TableHandle table, Index index) {
+    Row read_row(Index index) {
         Row row;
         unpack(in_, row.primary, row.payer);
         if (index == Index::primary) {
@@ -200,7 +221,7 @@ private:
             expect(!is_nan(index, value_.data()), "a key is not a number");
         }
         row.value = value_;
-        expect(state_.tables.insert(table, index, row) != RowHandle::none, "a primary key is repeated");
+        return row;
     }
 
     void read_code() {
@@ -250,6 +271,9 @@ private:
     InputStream& in_;
     ChainState& chain_;
     State& state_;
+    const OnProgress& progress_;
+    MemoryWatch memory_;
+    std::uint64_t next_report_ = 0;
     std::uint32_t version_ = 0;
     std::bitset<layout::section_names.size()> seen_;
     std::uint64_t rows_left_ = 0;  ///< In this section.
@@ -260,10 +284,11 @@ private:
 
 }  // namespace
 
-std::unique_ptr<ChainState> load_snapshot(const std::filesystem::path& file) {
+std::unique_ptr<ChainState> load_snapshot(const std::filesystem::path& file, const std::filesystem::path& folder,
+                                          const OnProgress& progress) {
     InputStream in{file, layout::magic};
-    auto chain = std::make_unique<ChainState>();
-    Loader loader{in, *chain};
+    auto chain = std::make_unique<ChainState>(folder);
+    Loader loader{in, *chain, progress};
     try {
         loader.load();
     } catch (const Error& error) {

@@ -7,14 +7,20 @@
 
 namespace oribi::chain {
 
-/// Reads a Spring snapshot of version 2 to 6 or 8, plain or packed, from a file or a pipe. Throws `InputError`.
-[[nodiscard]] std::unique_ptr<ChainState> load_snapshot(const std::filesystem::path& file);
+/// Is told now and then how much of the work is done, from 0 to 1.
+using OnProgress = std::function<void(double)>;
+
+/// Reads a Spring snapshot of version 2 to 6 or 8, plain or packed, from a file or a pipe. The state is kept
+/// in `folder`, if there is one. Throws `InputError`.
+[[nodiscard]] std::unique_ptr<ChainState> load_snapshot(const std::filesystem::path& file,
+                                                        const std::filesystem::path& folder = {},
+                                                        const OnProgress& progress = {});
 
 /// Writes version 8, and returns the integrity hash.
-Digest write_snapshot(const ChainState& chain, DraftFile& file);
+Digest write_snapshot(const ChainState& chain, DraftFile& file, const OnProgress& progress = {});
 
 /// Spring's hash over all of the state.
-[[nodiscard]] Digest integrity_hash(const ChainState& chain);
+[[nodiscard]] Digest integrity_hash(const ChainState& chain, const OnProgress& progress = {});
 
 /// Shows each row that a snapshot would have in a section. A contract table's rows come with two of their own.
 void for_each_row(const ChainState& chain, layout::Section section, const std::function<void(Bytes)>& visit);

@@ -8,7 +8,8 @@ using layout::Section;
 /// Hashes rows, and with a file also writes them there in their sections.
 class RowSink {
 public:
-    explicit RowSink(DraftFile* file) : file_{file} {}
+    /// `on_rows` is told now and then how many rows there have been.
+    RowSink(DraftFile* file, std::function<void(std::uint64_t)> on_rows) : file_{file}, on_rows_{std::move(on_rows)} {}
 
     void append(const void* data, std::size_t size) {
         if (size > buffer_.size() - used_) [[unlikely]] {
@@ -29,10 +30,11 @@ public:
         const std::uint64_t start = file_ != nullptr ? file_->size() : 0;
         if (file_ != nullptr)
             pack(*file_, unknown, unknown, Verbatim{std::as_bytes(std::span{layout::name_of(section)})}, std::byte{});
-        rows_ = 0;
+        const std::uint64_t earlier_rows = rows_;
         add_rows();
         drain();
-        if (file_ != nullptr) file_->overwrite(start, to_bytes(file_->size() - start - sizeof start, rows_));
+        if (file_ != nullptr)
+            file_->overwrite(start, to_bytes(file_->size() - start - sizeof start, rows_ - earlier_rows));
     }
 
     [[nodiscard]] Digest hash() noexcept { return sha_.finish(); }
@@ -43,9 +45,11 @@ private:
     void emit(Bytes bytes) {
         sha_.append(bytes.data(), bytes.size());
         if (file_ != nullptr) file_->append(bytes.data(), bytes.size());
+        on_rows_(rows_);
     }
 
     DraftFile* file_;
+    std::function<void(std::uint64_t)> on_rows_;
     Sha256 sha_;
     Blob buffer_ = Blob(128 * 1024);
     std::size_t used_ = 0;
@@ -106,6 +110,7 @@ void write_globals(auto& out, const State& state, Time now) {
 }
 
 void write_rows(auto& out, const Tables& tables, Index index) {
+    if (tables.row_count(index) == 0) return;
     const std::function<void(const Row&)> write_row = [&](const Row& row) {
         if (index == Index::primary)
             out.row(row);
@@ -164,22 +169,37 @@ void write_all(auto& out, const ChainState& chain) {
     write_resources(out, chain.state);
 }
 
-Digest write_sections(const ChainState& chain, DraftFile* file) {
-    RowSink out{file};
+/// About how many rows the large sections have.
+std::uint64_t estimate_rows(const State& state) {
+    // An account is in four sections. A table has a row of its own, and two before each kind of its rows.
+    std::uint64_t rows = State::block_id_slots + 4 * state.accounts().size() + state.permissions().size() +
+                         3 * state.tables.table_count();
+    for (std::size_t kind = 0; kind < index_kinds; ++kind) rows += state.tables.row_count(static_cast<Index>(kind));
+    return rows;
+}
+
+Digest write_sections(const ChainState& chain, DraftFile* file, const OnProgress& progress) {
+    const auto all = static_cast<double>(estimate_rows(chain.state));
+    RowSink out{file, [&](std::uint64_t rows) {
+                    if (progress) progress(std::min(static_cast<double>(rows) / all, 1.0));
+                }};
+    chain.state.pool.slabs.expect(Slabs::Access::in_order);
     write_all(out, chain);
     return out.hash();
 }
 
 }  // namespace
 
-Digest write_snapshot(const ChainState& chain, DraftFile& file) {
+Digest write_snapshot(const ChainState& chain, DraftFile& file, const OnProgress& progress) {
     pack(file, layout::magic, layout::container_version);
-    const Digest hash = write_sections(chain, &file);
+    const Digest hash = write_sections(chain, &file, progress);
     pack(file, layout::end_marker);
     return hash;
 }
 
-Digest integrity_hash(const ChainState& chain) { return write_sections(chain, nullptr); }
+Digest integrity_hash(const ChainState& chain, const OnProgress& progress) {
+    return write_sections(chain, nullptr, progress);
+}
 
 void for_each_row(const ChainState& chain, Section section, const std::function<void(Bytes)>& visit) {
     const RowVisitor visitor{section, visit};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/memory_left.hpp"
+
 #include <sys/mman.h>
 
 #include <cstddef>
@@ -22,6 +24,7 @@ struct HugePages {
     [[nodiscard]] T* allocate(std::size_t count) {
         const std::size_t size = count * sizeof(T);
         if (size < huge_page_size) return static_cast<T*>(::operator new(size));
+        if (size > 32 * huge_page_size) require_memory(size);
         void* const block = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (block == MAP_FAILED) throw std::bad_alloc{};
         (void)::madvise(block, size, MADV_HUGEPAGE);  // A kernel without them refuses, and small pages work too.

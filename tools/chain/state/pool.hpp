@@ -1,70 +1,99 @@
 #pragma once
 
-#include "tools/chain/state/huge_pages.hpp"
+#include "tools/chain/state/slabs.hpp"
 
 #include <array>
-#include <cstddef>
 #include <memory>
-#include <span>
 #include <unordered_map>
-#include <utility>
-#include <vector>
 
 namespace oribi::chain {
 
-/// Memory for rows and tables, aligned to 8 bytes. Unlike `malloc` it adds no header and rounds up only that far.
-/// Whatever is still allocated goes with the pool.
+/// Memory for the objects of a state, aligned to 8 bytes. Unlike `malloc` it adds no header and rounds small blocks up
+/// only that far. Blocks of one size lie together, so the inner nodes of trees, which every search reads, share their
+/// pages with no cold row. Whatever is still allocated goes with the pool.
 class Pool {
 public:
+    static constexpr std::size_t alignment = 8;
+
+    explicit Pool(std::filesystem::path folder = {}) : slabs{std::move(folder)} {}
+
     [[nodiscard]] void* allocate(std::size_t size) {
-        if (size > largest) return allocate_large(size);
-        const std::size_t units = units_of(size);
-        if (Free*& head = free_[units]; head != nullptr) return std::exchange(head, head->next);
-        if (slab_.size() < units * unit) add_slab();
-        return std::exchange(slab_, slab_.subspan(units * unit)).data();
+        if (size > largest) return allocate_on_heap(size);
+        size = rounded(size);
+        Bin& bin = bin_of(size);
+        if (bin.free != nullptr) return std::exchange(bin.free, bin.free->next);
+        if (bin.fresh.empty()) refill(bin, size);
+        return std::exchange(bin.fresh, bin.fresh.subspan(size)).data();
     }
 
     void release(void* block, std::size_t size) noexcept {
         if (size > largest) {
-            large_.erase(block);
+            on_heap_.erase(block);
+            heap_size_ -= size;
             return;
         }
-        Free*& head = free_[units_of(size)];
+        Free*& head = bin_of(rounded(size)).free;
         head = new (block) Free{head};
     }
 
+    /// The bytes that it has taken from the system.
+    [[nodiscard]] std::uint64_t size() const noexcept { return slabs.size() + heap_size_; }
+
+    Slabs slabs;
+
 private:
-    static constexpr std::size_t unit = 8;
-    static constexpr std::size_t largest = 4096;
-    static constexpr std::size_t slab_size = 16 * huge_page_size;
-    using Memory = std::unique_ptr<std::byte[]>;
+    static constexpr std::size_t largest_fine = 4096;
+    static constexpr std::size_t coarse_step = 128;
+    static constexpr std::size_t largest = 64 * 1024;
 
     struct Free {
         Free* next;
     };
 
-    struct FreeSlab {
-        void operator()(std::byte* slab) const noexcept { HugePages<std::byte>{}.deallocate(slab, slab_size); }
+    struct Bin {
+        Free* free = nullptr;
+        std::span<std::byte> fresh;
     };
-    using Slab = std::unique_ptr<std::byte, FreeSlab>;
 
-    void add_slab() {
-        slab_ = {slabs_.emplace_back(Slab{HugePages<std::byte>{}.allocate(slab_size)}).get(), slab_size};
+    static std::size_t rounded(std::size_t size) noexcept {
+        const std::size_t step = size <= largest_fine ? alignment : coarse_step;
+        return (size + step - 1) & -step;
     }
 
-    static std::size_t units_of(std::size_t size) noexcept { return (size + unit - 1) / unit; }
-
-    void* allocate_large(std::size_t size) {
-        Memory memory = std::make_unique_for_overwrite<std::byte[]>(size);
-        void* block = memory.get();
-        large_.emplace(block, std::move(memory));
-        return block;
+    Bin& bin_of(std::size_t size) noexcept {
+        return size <= largest_fine ? fine_[size / alignment] : coarse_[size / coarse_step];
     }
 
-    std::array<Free*, largest / unit + 1> free_{};
+    void refill(Bin& bin, std::size_t size);
+    void* allocate_on_heap(std::size_t size);
+
+    std::array<Bin, largest_fine / alignment + 1> fine_;
+    std::array<Bin, largest / coarse_step + 1> coarse_;
     std::span<std::byte> slab_;
-    std::vector<Slab> slabs_;
-    std::unordered_map<void*, Memory> large_;
+    std::unordered_map<void*, std::unique_ptr<std::byte[]>> on_heap_;
+    std::uint64_t heap_size_ = 0;
+};
+
+/// Puts a container in a pool.
+template <class T>
+struct InPool {
+    using value_type = T;
+
+    InPool(Pool& home) noexcept : pool{&home} {}
+    template <class Other>
+    InPool(const InPool<Other>& other) noexcept : pool{other.pool} {}
+
+    [[nodiscard]] T* allocate(std::size_t count) {
+        static_assert(alignof(T) <= Pool::alignment);
+        return static_cast<T*>(pool->allocate(count * sizeof(T)));
+    }
+    void deallocate(T* block, std::size_t count) noexcept {
+        pool->release(static_cast<void*>(block), count * sizeof(T));
+    }
+
+    friend bool operator==(InPool, InPool) = default;
+
+    Pool* pool;
 };
 
 }  // namespace oribi::chain

@@ -51,7 +51,8 @@ Permission& State::create_permission(PermissionLevel level, Permission* parent, 
     if (parent != nullptr) ++edit(parent->children);
     Permission& permission = journal.insert(
         permissions_, level,
-        std::make_shared<Permission>(Permission{level, parent, now, now, std::move(authority), 0, next_ordinal_++}));
+        std::allocate_shared<Permission>(
+            InPool<Permission>{pool}, Permission{level, parent, now, now, std::move(authority), 0, next_ordinal_++}));
     journal.announce(Change::created, permission);
     return permission;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/chain/state/authority.hpp"
+#include "tools/chain/state/huge_pages.hpp"
 #include "tools/chain/state/key_hash.hpp"
 #include "tools/chain/state/network.hpp"
 #include "tools/chain/state/tables.hpp"
@@ -107,10 +108,14 @@ using ObjectMap = std::map<Key, std::shared_ptr<T>>;
 /// Pointers to the entries of a map of objects.
 template <class Map>
 [[nodiscard]] std::vector<const typename Map::value_type*> in_creation_order(const Map& map) {
+    // The ordinals are copied, since a look at an object for each comparison would miss the cache.
+    std::vector<std::pair<Ordinal, const typename Map::value_type*>> sorted;
+    sorted.reserve(map.size());
+    for (const auto& entry : map) sorted.emplace_back(entry.second->ordinal, &entry);
+    std::ranges::sort(sorted, {}, [](const auto& pair) { return pair.first; });
     std::vector<const typename Map::value_type*> entries;
-    entries.reserve(map.size());
-    for (const auto& entry : map) entries.push_back(&entry);
-    std::ranges::sort(entries, {}, [](const auto* entry) { return entry->second->ordinal; });
+    entries.reserve(sorted.size());
+    for (const auto& pair : sorted) entries.push_back(pair.second);
     return entries;
 }
 
@@ -147,7 +152,8 @@ class State {
 public:
     static constexpr std::size_t block_id_slots = 65536;
 
-    State() = default;
+    /// With a folder, accounts, permissions, tables and rows are in a file there.
+    explicit State(std::filesystem::path folder = {}) : pool{std::move(folder)} {}
     State(const State&) = delete;
     State& operator=(const State&) = delete;
 
@@ -173,7 +179,8 @@ public:
     }
     Account& create_account(Name name, BlockSlot created);
     /// In order of creation.
-    [[nodiscard]] const std::deque<Account>& accounts() const noexcept { return accounts_; }
+    [[nodiscard]] const auto& accounts() const noexcept { return accounts_; }
+    [[nodiscard]] Account& account_at(std::size_t position) { return accounts_.at(position); }
 
     [[nodiscard]] Permission* find_permission(PermissionLevel level) const {
         const auto found = permissions_.find(level);
@@ -228,8 +235,9 @@ public:
     /// Commits the pending limits, moves the virtual limits and records the id for TaPoS.
     void finish_block(std::uint32_t number, BlockSlot slot, const Digest& id);
 
+    Pool pool;
     Journal journal;
-    Tables tables{journal};
+    Tables tables{journal, pool};
     Digest chain_id{};
     Parameters parameters;
     FeatureSet features;
@@ -248,10 +256,13 @@ public:
     UsageConfig usage_config = UsageConfig::of({});
 
 private:
+    template <class Key, class T>
+    using LargeMap = boost::unordered_flat_map<Key, T, KeyHash, std::equal_to<>, HugePages<std::pair<const Key, T>>>;
+
     Ordinal next_ordinal_ = 0;
-    std::deque<Account> accounts_;
-    boost::unordered_flat_map<Name, Account*, KeyHash> account_index_;
-    boost::unordered_flat_map<PermissionLevel, std::shared_ptr<Permission>, KeyHash> permissions_;
+    std::deque<Account, InPool<Account>> accounts_{pool};
+    LargeMap<Name, Account*> account_index_;
+    LargeMap<PermissionLevel, std::shared_ptr<Permission>> permissions_;
     ObjectMap<Digest, Code> codes_;
     ObjectMap<Digest, Deferred> deferred_by_id_;
     ObjectMap<DeferredKey, Deferred> deferred_by_sender_;

@@ -1,11 +1,9 @@
 #include "tools/chain/state/tables.hpp"
 
-#include "executor/antelope/secondary_key.hpp"
+#include "tools/chain/state/huge_pages.hpp"
 #include "tools/chain/state/key_hash.hpp"
-#include "tools/chain/state/pool.hpp"
+#include "tools/chain/state/row_set.hpp"
 
-#include <boost/intrusive/set.hpp>
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include <deque>
@@ -13,122 +11,93 @@
 namespace oribi::chain {
 namespace {
 
-namespace intrusive = boost::intrusive;
-
-template <class Tag>
-using Hook = intrusive::set_base_hook<intrusive::tag<Tag>, intrusive::optimize_size<true>,
-                                      intrusive::link_mode<intrusive::normal_link>>;
-
-/// A row. Its value follows `size` in the same allocation, so a row that changes size is replaced.
-struct Node : Hook<struct ByPrimary> {
-    std::uint64_t primary;
-    Name payer;
-    std::uint32_t size;
-
-    [[nodiscard]] std::span<std::byte> value() noexcept { return {reinterpret_cast<std::byte*>(&size + 1), size}; }
-    [[nodiscard]] Bytes value() const noexcept { return {reinterpret_cast<const std::byte*>(&size + 1), size}; }
-};
-
-/// A secondary row, which is in a second tree.
-struct KeyNode : Hook<struct ByKey>, Node {};
-
-constexpr std::size_t node_bytes(Index index, std::size_t value_size) {
-    constexpr std::size_t tail_padding = sizeof(std::uint32_t);
-    return (index == Index::primary ? sizeof(Node) : sizeof(KeyNode)) - tail_padding + value_size;
-}
-
-struct PrimaryOf {
-    using type = std::uint64_t;
-    type operator()(const Node& node) const noexcept { return node.primary; }
-};
-
-struct KeyOrder {
-    Index index;
-
-    [[nodiscard]] SortKey key(const KeyNode& node) const noexcept { return sort_key(index, node.value().data()); }
-    bool operator()(const KeyNode& a, const KeyNode& b) const noexcept {
-        const SortKey left = key(a), right = key(b);
-        if (left.first != right.first) return left.first < right.first;
-        return left.second != right.second ? left.second < right.second : a.primary < b.primary;
-    }
-    bool operator()(const KeyNode& a, const SortKey& b) const noexcept { return key(a) < b; }
-    bool operator()(const SortKey& a, const KeyNode& b) const noexcept { return a < key(b); }
-};
-
-using PrimaryTree = intrusive::set<Node, intrusive::base_hook<Hook<ByPrimary>>, intrusive::key_of_value<PrimaryOf>,
-                                   intrusive::constant_time_size<false>>;
-using KeyTree = intrusive::set<KeyNode, intrusive::base_hook<Hook<ByKey>>, intrusive::compare<KeyOrder>,
-                               intrusive::constant_time_size<false>>;
-
-/// One kind of secondary row in a table. Most tables have none, so they are kept in a list.
-struct Secondary {
-    Secondary* next;
-    PrimaryTree by_primary;
-    KeyTree by_key;
-};
-
 struct Table {
     TableName name;
     Name payer;
-    std::uint32_t position : 31;  ///< In the order of creation.
-    std::uint32_t hashed : 1;     ///< Its primary rows are in the row map too.
-    std::uint32_t count;
-    PrimaryTree rows;
-    Secondary* secondaries;
+    [[no_unique_address]] RowSet rows;
+    std::uint32_t position;  ///< In the order of creation.
+};
 
-    [[nodiscard]] Secondary* secondary(Index index) const noexcept {
-        Secondary* found = secondaries;
-        while (found != nullptr && found->by_key.key_comp().index != index) found = found->next;
-        return found;
+static_assert(sizeof(Table) == 48, "the memory that large chains need depends on it");
+
+/// Finds tables by name. It stays in memory even if they are in a file, so it avoids reading those that it was not
+/// asked for: an entry keeps 16 bits of the hash above the table's address.
+class Directory {
+public:
+    [[nodiscard]] std::size_t size() const noexcept { return entries_.size(); }
+
+    [[nodiscard]] Table* find(const TableName& name) const noexcept {
+        const auto found = entries_.find(Sought{name, hash_(name)});
+        return found == entries_.end() ? nullptr : found->table();
     }
 
-    [[nodiscard]] PrimaryTree* by_primary(Index index) noexcept {
-        if (index == Index::primary) return &rows;
-        Secondary* found = secondary(index);
-        return found != nullptr ? &found->by_primary : nullptr;
+    void add(Table& table) { entries_.insert(entry_of(table)); }
+    void remove(Table& table) noexcept { entries_.erase(entry_of(table)); }
+
+    /// Makes room for one more. Rebuilding from `all` reads the tables in the order in which they lie, and does not
+    /// need the old entries beside the new.
+    void reserve(const auto& all) {
+        if (entries_.size() < entries_.max_load()) return;
+        entries_ = Entries(entries_.size() * 3 / 2 + 1);
+        for (Table* table : all)
+            if (table != nullptr) add(*table);
+    }
+
+private:
+    static constexpr int address_bits = 48;
+
+    struct Entry {
+        std::uintptr_t bits;
+
+        [[nodiscard]] Table* table() const noexcept {
+            return reinterpret_cast<Table*>(bits & ((std::uintptr_t{1} << address_bits) - 1));
+        }
+    };
+
+    struct Sought {
+        const TableName& name;
+        std::size_t hash;
+    };
+
+    /// The set itself uses the lowest byte and the highest bits.
+    static std::uintptr_t tag_of(std::size_t hash) noexcept { return static_cast<std::uint16_t>(hash >> 8); }
+
+    struct Rules : KeyHash {
+        std::size_t operator()(Entry entry) const noexcept { return KeyHash::operator()(entry.table()->name); }
+        std::size_t operator()(const Sought& sought) const noexcept { return sought.hash; }
+        bool operator()(Entry a, Entry b) const noexcept { return a.bits == b.bits; }
+        bool operator()(const Sought& sought, Entry entry) const noexcept {
+            return tag_of(sought.hash) == entry.bits >> address_bits && entry.table()->name == sought.name;
+        }
+    };
+    using Entries = boost::unordered_flat_set<Entry, Rules, Rules, HugePages<Entry>>;
+
+    [[nodiscard]] Entry entry_of(Table& table) const noexcept {
+        return {tag_of(hash_(table.name)) << address_bits | reinterpret_cast<std::uintptr_t>(&table)};
+    }
+
+    KeyHash hash_;
+    Entries entries_;
+};
+
+struct RecentRow {
+    std::uintptr_t owner = 0;
+    StoredRow* row = nullptr;
+
+    static std::uintptr_t owner_of(const Table& table, Index index) noexcept {
+        return reinterpret_cast<std::uintptr_t>(&table) + static_cast<std::uintptr_t>(index);
     }
 };
 
-static_assert(sizeof(Node) == 48 && sizeof(Table) == 72, "the memory that large chains need depends on these");
-
-/// A tree this small is searched about as fast as a map, and most tables are smaller.
-constexpr std::uint32_t hash_threshold = 16;
-
-struct TableKey : KeyHash {
-    static TableName name(const TableName& key) noexcept { return key; }
-    static TableName name(const Table* table) noexcept { return table->name; }
-    std::size_t operator()(const auto& key) const noexcept { return KeyHash::operator()(name(key)); }
-    bool operator()(const auto& a, const auto& b) const noexcept { return name(a) == name(b); }
-};
-
-using RowKey = std::pair<const Table*, std::uint64_t>;
-
-struct RowHash : KeyHash {
-    std::size_t operator()(const RowKey& key) const noexcept {
-        return words(key.second, reinterpret_cast<std::uintptr_t>(key.first));
-    }
-};
+template <class T, std::size_t size>
+T& place_in(std::array<T, size>& places, std::uint64_t key) noexcept {
+    return places[key * 0x9e37'79b9'7f4a'7c15 >> (64 - std::countr_zero(size))];
+}
 
 Table& table_of(TableHandle handle) { return *reinterpret_cast<Table*>(handle); }
-Node& node_of(RowHandle handle) { return *reinterpret_cast<Node*>(handle); }
+StoredRow& row_of(RowHandle handle) { return *reinterpret_cast<StoredRow*>(handle); }
 TableHandle handle_of(const Table* table) { return TableHandle{reinterpret_cast<std::uintptr_t>(table)}; }
-RowHandle handle_of(const Node* node) { return RowHandle{reinterpret_cast<std::uintptr_t>(node)}; }
-RowHandle handle_in(const auto& tree, const auto& position) {
-    return position == tree.end() ? RowHandle::none : handle_of(&*position);
-}
-
-/// Calls `search` with the tree that gives an index its order.
-RowHandle in_order(TableHandle handle, Index index, const auto& search) {
-    Table& table = table_of(handle);
-    if (index == Index::primary) return search(table.rows);
-    Secondary* secondary = table.secondary(index);
-    return secondary != nullptr ? search(secondary->by_key) : RowHandle::none;
-}
-
-template <class Tree>
-auto position_in(Tree& tree, RowHandle row) {
-    return row == RowHandle::none ? tree.end() : tree.iterator_to(static_cast<typename Tree::reference>(node_of(row)));
-}
+RowHandle handle_of(const StoredRow* row) { return RowHandle{reinterpret_cast<std::uintptr_t>(row)}; }
 
 }  // namespace
 
@@ -136,80 +105,63 @@ struct Tables::Store {
     /// A row, or without one a table, that was added or removed.
     struct Step {
         Table* table;
-        Node* node;
+        StoredRow* row;
         Index index;
         bool added;
     };
 
     Journal& journal;
-    Pool pool;
-    boost::unordered_flat_set<Table*, TableKey, TableKey, HugePages<Table*>> tables;
-    boost::unordered_flat_map<RowKey, Node*, RowHash, std::equal_to<>, HugePages<std::pair<const RowKey, Node*>>> rows;
-    std::deque<Table*> creation_order;  ///< Null where a table was dropped.
+    Pool& pool;
+    Directory directory;
+    std::deque<Table*, InPool<Table*>> creation_order{pool};  ///< Null where a table was dropped.
+    std::array<std::uint64_t, index_kinds> row_counts{};
     std::vector<Step> steps;
-    Table* latest = nullptr;  ///< The one that was found last.
+    // What was found lately, at a place that its key gives. Keys that a contract chose to collide only miss.
+    std::array<Table*, 1 << 8> recent_tables{};
+    std::array<RecentRow, 1 << 12> recent_rows{};
+
+    Table*& recent(const TableName& name) noexcept {
+        const auto word = [](Name part) { return static_cast<std::uint64_t>(part); };
+        return place_in(recent_tables, word(name.scope) ^ word(name.table) >> 3 ^ word(name.code) >> 7);
+    }
+
+    RecentRow& recent(const Table& table, Index index, std::uint64_t primary) noexcept {
+        return place_in(recent_rows, primary + 257 * RecentRow::owner_of(table, index));
+    }
+
+    StoredRow* find(const Table& table, Index index, std::uint64_t primary) noexcept {
+        if (table.rows.size() <= 2) return table.rows.find(index, primary);
+        RecentRow& known = recent(table, index, primary);
+        const std::uintptr_t owner = RecentRow::owner_of(table, index);
+        if (known.owner == owner && known.row->primary == primary) return known.row;
+        StoredRow* const found = table.rows.find(index, primary);
+        if (found != nullptr) known = {owner, found};
+        return found;
+    }
 
     void forget(Table& table) noexcept {
-        tables.erase(&table);
-        latest = nullptr;
+        directory.remove(table);
+        recent(table.name) = nullptr;
     }
 
-    /// Moves a secondary row within its tree, or not at all if it still fits between its neighbours.
-    static void rekey(KeyTree& tree, KeyNode& node, Bytes key) noexcept {
-        const auto position = KeyTree::s_iterator_to(node);
-        const auto after = std::next(position);
-        std::ranges::copy(key, node.value().begin());
-        const KeyOrder less = tree.key_comp();
-        if ((after == tree.end() || less(node, *after)) &&
-            (position == tree.begin() || less(*std::prev(position), node)))
-            return;
-        tree.erase(position);
-        tree.insert(node);
+    std::uint64_t& row_count(Index index) noexcept { return row_counts[static_cast<std::size_t>(index)]; }
+
+    bool link(Table& table, Index index, StoredRow& row) {
+        const bool linked = table.rows.link(pool, index, row);
+        row_count(index) += linked ? 1 : 0;
+        return linked;
     }
 
-    bool link(Table& table, Index index, Node& node) {
-        if (index != Index::primary && table.secondary(index) == nullptr)
-            table.secondaries =
-                new (pool.allocate(sizeof(Secondary))) Secondary{table.secondaries, {}, KeyTree{KeyOrder{index}}};
-        PrimaryTree& tree = *table.by_primary(index);
-        if (!tree.empty() && tree.rbegin()->primary < node.primary)
-            tree.push_back(node);
-        else if (!tree.insert(node).second)
-            return false;
-        ++table.count;
-        if (index != Index::primary)
-            table.secondary(index)->by_key.insert(static_cast<KeyNode&>(node));
-        else if (table.hashed)
-            rows.emplace(RowKey{&table, node.primary}, &node);
-        return true;
-    }
-
-    /// A table's rows enter the map when it is first searched, which most in a snapshot never are.
-    bool is_hashed(Table& table) {
-        if (table.hashed || table.count <= hash_threshold) return table.hashed;
-        for (Node& row : table.rows) rows.emplace(RowKey{&table, row.primary}, &row);
-        table.hashed = 1;
-        return true;
-    }
-
-    void unlink(Table& table, Index index, Node& node) noexcept {
-        table.by_primary(index)->erase(PrimaryTree::s_iterator_to(node));
-        --table.count;
-        if (index != Index::primary)
-            table.secondary(index)->by_key.erase(KeyTree::s_iterator_to(static_cast<KeyNode&>(node)));
-        else if (table.hashed)
-            rows.erase(RowKey{&table, node.primary});
+    void unlink(Table& table, Index index, const StoredRow& row) {
+        table.rows.unlink(pool, index, row);
+        recent(table, index, row.primary) = {};
+        --row_count(index);
     }
 
     /// Frees the subject of a step.
     void release(const Step& step) noexcept {
-        if (Node* node = step.node) {
-            void* block = step.index == Index::primary ? static_cast<void*>(node) : static_cast<KeyNode*>(node);
-            pool.release(block, node_bytes(step.index, node->size));
-            return;
-        }
-        for (Secondary* secondary = step.table->secondaries; secondary != nullptr;)
-            pool.release(std::exchange(secondary, secondary->next), sizeof(Secondary));
+        if (step.row != nullptr) return pool.release(step.row, StoredRow::bytes_for(step.row->size));
+        step.table->rows.release(pool);
         pool.release(step.table, sizeof(Table));
     }
 
@@ -220,67 +172,68 @@ struct Tables::Store {
             release(step);
     }
 
+    StoredRow& store(const Row& row) {
+        auto* const stored = new (pool.allocate(StoredRow::bytes_for(row.value.size())))
+            StoredRow{row.primary, row.payer, static_cast<std::uint32_t>(row.value.size())};
+        stored->set_value(row.value);
+        return *stored;
+    }
+
     RowHandle insert(Table& table, Index index, const Row& row) {
-        void* block = pool.allocate(node_bytes(index, row.value.size()));
-        Node* node = index == Index::primary ? new (block) Node : new (block) KeyNode;
-        node->primary = row.primary;
-        node->payer = row.payer;
-        node->size = static_cast<std::uint32_t>(row.value.size());
-        std::ranges::copy(row.value, node->value().begin());
-        const Step step{&table, node, index, true};
-        if (!link(table, index, *node)) {
+        const Step step{&table, &store(row), index, true};
+        if (!link(table, index, *step.row)) {
             release(step);
             return RowHandle::none;
         }
         log(step);
-        return handle_of(node);
+        return handle_of(step.row);
     }
 
-    void erase(Table& table, Index index, Node& node) {
-        unlink(table, index, node);
-        log({&table, &node, index, false});
+    void erase(Table& table, Index index, StoredRow& row) {
+        unlink(table, index, row);
+        log({&table, &row, index, false});
     }
 
     void undo(const Step& step) {
         Table& table = *step.table;
-        if (step.node != nullptr && step.added) {
-            unlink(table, step.index, *step.node);
-        } else if (step.node != nullptr) {
-            link(table, step.index, *step.node);
+        if (step.row != nullptr && step.added) {
+            unlink(table, step.index, *step.row);
+        } else if (step.row != nullptr) {
+            link(table, step.index, *step.row);
         } else if (step.added) {
             forget(table);
             creation_order.pop_back();
         } else {
-            tables.insert(&table);
+            directory.add(table);
             creation_order[table.position] = &table;
         }
         if (step.added) release(step);
     }
 
     void close_gaps() noexcept {
-        if (journal.recording() || creation_order.size() < 2 * tables.size() + 64) return;
+        if (journal.recording() || creation_order.size() < 2 * directory.size() + 64) return;
         std::erase(creation_order, nullptr);
         std::uint32_t position = 0;
         for (Table* table : creation_order) table->position = position++;
     }
 };
 
-Tables::Tables(Journal& journal) : store_{new Store{journal}} {}
+Tables::Tables(Journal& journal, Pool& pool) : store_{new Store{journal, pool}} {}
 Tables::~Tables() = default;
 
 TableHandle Tables::find_table(const TableName& name) {
-    // Contracts name the same table again and again.
-    Table*& latest = store_->latest;
+    Table*& latest = store_->recent(name);
     if (latest != nullptr && latest->name == name) return handle_of(latest);
-    const auto found = store_->tables.find(name);
-    return found == store_->tables.end() ? TableHandle::none : handle_of(latest = *found);
+    Table* const found = store_->directory.find(name);
+    return found == nullptr ? TableHandle::none : handle_of(latest = found);
 }
 
 TableHandle Tables::create_table(const TableName& name, Name payer) {
+    store_->directory.reserve(store_->creation_order);
     const auto position = static_cast<std::uint32_t>(store_->creation_order.size());
-    auto* table = new (store_->pool.allocate(sizeof(Table))) Table{name, payer, position, 0, 0, {}, nullptr};
+    auto* table = new (store_->pool.allocate(sizeof(Table))) Table{name, payer, {}, position};
     store_->creation_order.push_back(table);
-    store_->tables.insert(table);
+    store_->directory.add(*table);
     store_->log({.table = table, .added = true});
     store_->journal.announce(Change::created, handle_of(table));
     return handle_of(table);
@@ -288,7 +241,7 @@ TableHandle Tables::create_table(const TableName& name, Name payer) {
 
 std::optional<Name> Tables::drop_if_empty(TableHandle handle) {
     Table& table = table_of(handle);
-    if (table.count != 0) return std::nullopt;
+    if (table.rows.size() != 0) return std::nullopt;
     store_->journal.announce(Change::removing, handle);
     const Name payer = table.payer;
     store_->forget(table);
@@ -298,45 +251,33 @@ std::optional<Name> Tables::drop_if_empty(TableHandle handle) {
     return payer;
 }
 
-RowHandle Tables::find(TableHandle handle, Index index, std::uint64_t primary) {
-    Table& table = table_of(handle);
-    if (index == Index::primary && store_->is_hashed(table)) {
-        const auto found = store_->rows.find(RowKey{&table, primary});
-        return found == store_->rows.end() ? RowHandle::none : handle_of(found->second);
-    }
-    PrimaryTree* tree = table.by_primary(index);
-    return tree != nullptr ? handle_in(*tree, tree->find(primary)) : RowHandle::none;
+RowHandle Tables::find(TableHandle table, Index index, std::uint64_t primary) {
+    return handle_of(store_->find(table_of(table), index, primary));
 }
 
-RowHandle Tables::seek(TableHandle handle, Index index, Bytes key, Bound bound) {
-    const auto search = [&](auto& tree, const auto& value, const auto& order) {
-        return handle_in(tree, bound == Bound::lower ? tree.lower_bound(value, order) : tree.upper_bound(value, order));
-    };
-    Table& table = table_of(handle);
-    if (index == Index::primary) {
-        // Contracts mostly look a row up by asking for its lower bound.
-        const auto primary = from_bytes<std::uint64_t>(key);
-        const RowHandle exact =
-            bound == Bound::lower && store_->is_hashed(table) ? find(handle, index, primary) : RowHandle::none;
-        return exact != RowHandle::none ? exact : search(table.rows, primary, std::less{});
-    }
-    Secondary* secondary = table.secondary(index);
-    if (secondary == nullptr) return RowHandle::none;
-    return search(secondary->by_key, sort_key(index, key.data()), KeyOrder{index});
+RowHandle Tables::seek(TableHandle table, Index index, Bytes key, Bound bound) {
+    // Contracts mostly look a row up by asking for its lower bound.
+    if (index == Index::primary && bound == Bound::lower)
+        if (const StoredRow* exact = store_->find(table_of(table), index, from_bytes<std::uint64_t>(key)))
+            return handle_of(exact);
+    return handle_of(table_of(table).rows.seek(index, key, bound));
 }
 
 RowHandle Tables::next(TableHandle table, Index index, RowHandle row) {
-    return in_order(table, index, [&](auto& tree) { return handle_in(tree, std::next(position_in(tree, row))); });
+    return handle_of(table_of(table).rows.next(index, row_of(row)));
 }
 
 RowHandle Tables::previous(TableHandle table, Index index, RowHandle row) {
-    return in_order(table, index, [&](auto& tree) {
-        const auto position = position_in(tree, row);
-        return position == tree.begin() ? RowHandle::none : handle_in(tree, std::prev(position));
-    });
+    return handle_of(table_of(table).rows.previous(index, row == RowHandle::none ? nullptr : &row_of(row)));
 }
 
 Row Tables::read(Index /*index*/, RowHandle handle) { return row(handle); }
+
+bool Tables::load(TableHandle table, Index index, std::uint32_t count, const std::function<Row()>& next) {
+    store_->row_count(index) += count;
+    return table_of(table).rows.link_all(store_->pool, index, count,
+                                         [&]() -> StoredRow& { return store_->store(next()); });
+}
 
 RowHandle Tables::insert(TableHandle table, Index index, const Row& row) {
     const RowHandle added = store_->insert(table_of(table), index, row);
@@ -346,20 +287,21 @@ RowHandle Tables::insert(TableHandle table, Index index, const Row& row) {
 
 RowHandle Tables::update(TableHandle table, Index index, RowHandle row, Name payer, Bytes value) {
     store_->journal.announce(Change::modifying, table, index, row);
-    Node& node = node_of(row);
-    if (index == Index::primary ? value.size() == node.size : std::ranges::equal(value, node.value())) {
-        store_->journal.edit(node.payer) = payer;
-        store_->journal.save(node.value());
-        std::ranges::copy(value, node.value().begin());
+    StoredRow& stored = row_of(row);
+    if (index == Index::primary ? value.size() == stored.size
+                                : std::memcmp(value.data(), stored.value().data(), stored.size) == 0) {
+        store_->journal.edit(stored.payer) = payer;
+        store_->journal.save(stored.value());
+        stored.set_value(value);
         return row;
     }
     if (index != Index::primary && !store_->journal.recording()) {
-        node.payer = payer;
-        Store::rekey(table_of(table).secondary(index)->by_key, static_cast<KeyNode&>(node), value);
+        stored.payer = payer;
+        table_of(table).rows.rekey(index, stored, value);
         return row;
     }
-    const std::uint64_t primary = node.primary;
-    store_->erase(table_of(table), index, node);
+    const std::uint64_t primary = stored.primary;
+    store_->erase(table_of(table), index, stored);
     const RowHandle moved = store_->insert(table_of(table), index, {primary, payer, value});
     if (StateObserver* observer = store_->journal.observer) observer->on_row_moved(table, index, row, moved);
     return moved;
@@ -367,20 +309,22 @@ RowHandle Tables::update(TableHandle table, Index index, RowHandle row, Name pay
 
 void Tables::erase(TableHandle table, Index index, RowHandle row) {
     store_->journal.announce(Change::removing, table, index, row);
-    store_->erase(table_of(table), index, node_of(row));
+    store_->erase(table_of(table), index, row_of(row));
 }
 
 TableInfo Tables::info(TableHandle handle) noexcept {
     const Table& table = table_of(handle);
-    return {table.name, table.payer, table.count};
+    return {table.name, table.payer, table.rows.size()};
 }
 
 Row Tables::row(RowHandle row) noexcept {
-    const Node& node = node_of(row);
-    return {node.primary, node.payer, node.value()};
+    const StoredRow& stored = row_of(row);
+    return {stored.primary, stored.payer, stored.value()};
 }
 
-std::size_t Tables::table_count() const noexcept { return store_->tables.size(); }
+std::size_t Tables::table_count() const noexcept { return store_->directory.size(); }
+
+std::uint64_t Tables::row_count(Index index) const noexcept { return store_->row_count(index); }
 
 TableHandle Tables::table_at(std::size_t position) const { return handle_of(store_->creation_order.at(position)); }
 
@@ -390,21 +334,14 @@ void Tables::for_each_table(const std::function<void(TableHandle, const TableInf
 }
 
 void Tables::for_each_row(TableHandle table, Index index, const std::function<void(const Row&)>& visit) const {
-    if (const PrimaryTree* tree = table_of(table).by_primary(index))
-        for (const Node& node : *tree) visit(row(handle_of(&node)));
+    table_of(table).rows.for_each(index, [&](const StoredRow& stored) { visit(row(handle_of(&stored))); });
 }
 
 void Tables::for_each_handle(TableHandle table, Index index, const std::function<void(RowHandle)>& visit) const {
-    if (const PrimaryTree* tree = table_of(table).by_primary(index))
-        for (const Node& node : *tree) visit(handle_of(&node));
+    table_of(table).rows.for_each(index, [&](const StoredRow& stored) { visit(handle_of(&stored)); });
 }
 
-std::size_t Tables::count_rows(TableHandle handle, Index index) const {
-    Table& table = table_of(handle);
-    if (table.secondaries == nullptr) return index == Index::primary ? table.count : 0;
-    const PrimaryTree* tree = table.by_primary(index);
-    return tree != nullptr ? tree->size() : 0;
-}
+std::size_t Tables::count_rows(TableHandle table, Index index) const { return table_of(table).rows.count(index); }
 
 Tables::Mark Tables::mark() const noexcept { return store_->steps.size(); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/chain/state/journal.hpp"
+#include "tools/chain/state/pool.hpp"
 
 namespace oribi::chain {
 
@@ -10,13 +11,13 @@ struct TableInfo {
     std::uint32_t rows = 0;  ///< Of all six kinds.
 };
 
-/// The contract tables. A row takes 44 bytes beyond its value, a secondary row 68, and a table about 94.
+/// The contract tables. A row takes 20 bytes beyond its value and about 20 in each tree, and a table about 70.
 class Tables final : public Database {
 public:
     using Mark = std::size_t;
 
     /// Changes within a row go to `journal`. Rows and tables that come and go are logged here while it records.
-    explicit Tables(Journal& journal);
+    Tables(Journal& journal, Pool& pool);
     ~Tables() override;
 
     TableHandle find_table(const TableName& name) override;
@@ -31,10 +32,16 @@ public:
     RowHandle update(TableHandle table, Index index, RowHandle row, Name payer, Bytes value) override;
     void erase(TableHandle table, Index index, RowHandle row) override;
 
+    /// Adds rows of a state that is being loaded, with no journal or observer. False if a primary key is repeated, and
+    /// the table is then of no use.
+    [[nodiscard]] bool load(TableHandle table, Index index, std::uint32_t count, const std::function<Row()>& next);
+
     [[nodiscard]] static TableInfo info(TableHandle table) noexcept;
     [[nodiscard]] static Row row(RowHandle row) noexcept;
 
     [[nodiscard]] std::size_t table_count() const noexcept;
+    /// In all tables.
+    [[nodiscard]] std::uint64_t row_count(Index index) const noexcept;
     /// By order of creation, as long as none was dropped.
     [[nodiscard]] TableHandle table_at(std::size_t position) const;
     /// In order of creation.

@@ -2,3 +2,4 @@
 
 // The whole Antelope host.
 #include <oribi/antelope/contract.hpp>
+#include <oribi/antelope/known_keys.hpp>

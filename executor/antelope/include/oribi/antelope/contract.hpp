@@ -61,6 +61,7 @@ struct Delivery {
 };
 
 struct Host;
+class KnownKeys;
 
 /// Runs contracts against a chain, one delivery at a time. One thread uses it at a time.
 class ORIBI_API Runner {
@@ -75,6 +76,9 @@ public:
 
     /// Runs `apply`. Throws `Error` if the contract fails, by a trap or otherwise.
     Outcome deliver(const Contract& contract, const Delivery& delivery);
+
+    /// Lets contracts take recovered keys from `keys`, which must live until another or null takes its place.
+    void use(const KnownKeys* keys) noexcept;
 
     /// As `Executor::interrupt`.
     void interrupt() noexcept { executor_.interrupt(); }

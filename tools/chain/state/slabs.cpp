@@ -1,0 +1,68 @@
+#include "tools/chain/state/slabs.hpp"
+
+#include "tools/chain/state/huge_pages.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace oribi::chain {
+namespace {
+
+constexpr std::size_t slab_size = 16 * huge_page_size;
+
+}  // namespace
+
+Slabs::Slabs(std::filesystem::path folder) : folder_{std::move(folder)} {
+    if (folder_.empty()) return;
+    std::error_code error;
+    create_directories(folder_, error);
+    check(error.value());
+    std::string name = folder_ / "state-XXXXXX";
+    file_ = Descriptor{::mkostemp(name.data(), O_CLOEXEC)};
+    check(file_ && ::unlink(name.c_str()) == 0 ? 0 : errno);
+}
+
+Slabs::~Slabs() {
+    for (const std::span<std::byte> slab : slabs_) ::munmap(slab.data(), slab.size());
+}
+
+std::span<std::byte> Slabs::add() {
+    if (slabs_.size() == slabs_.capacity()) slabs_.reserve(2 * slabs_.size() + 1);
+    slabs_.push_back(file_ ? extend_file() : std::span{HugePages<std::byte>{}.allocate(slab_size), slab_size});
+    size_ += slabs_.back().size();
+    advise(slabs_.back());
+    return slabs_.back();
+}
+
+std::span<std::byte> Slabs::extend_file() const {
+    // Each is a mapping, of which a process has only so many.
+    const std::size_t size = std::max(std::bit_floor(size_ / 64), slab_size);
+    const auto end = static_cast<off_t>(size_);
+    // A full disk would otherwise show as a SIGBUS, at some later store.
+    int error = 0;
+    do error = ::posix_fallocate(file_.get(), end, static_cast<off_t>(size));
+    while (error == EINTR);
+    check(error);
+    void* const slab = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), end);
+    check(slab == MAP_FAILED ? errno : 0);
+    return {static_cast<std::byte*>(slab), size};
+}
+
+void Slabs::expect(Access access) const {
+    if (std::exchange(access_, access) == access) return;
+    for (const std::span<std::byte> slab : slabs_) advise(slab);
+}
+
+void Slabs::advise(std::span<std::byte> slab) const {
+    if (!file_) return;
+    check(::madvise(slab.data(), slab.size(), access_ == Access::scattered ? MADV_RANDOM : MADV_NORMAL) == 0 ? 0
+                                                                                                             : errno);
+}
+
+void Slabs::check(int error) const {
+    if (error != 0) throw std::system_error{error, std::generic_category(), folder_.string()};
+}
+
+}  // namespace oribi::chain
