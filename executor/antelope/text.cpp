@@ -15,11 +15,11 @@ Digest sha256(Bytes bytes) noexcept { return sha::digest_of(bytes); }
 
 std::string to_hex(Bytes bytes) {
     constexpr std::string_view digits = "0123456789abcdef";
-    std::string text;
-    text.reserve(2 * bytes.size());
+    std::string text(2 * bytes.size(), '0');
+    auto at = text.begin();
     for (const std::byte byte : bytes) {
-        text += digits[std::to_integer<unsigned>(byte) >> 4];
-        text += digits[std::to_integer<unsigned>(byte) & 15];
+        *at++ = digits[std::to_integer<unsigned>(byte) >> 4];
+        *at++ = digits[std::to_integer<unsigned>(byte) & 15];
     }
     return text;
 }

@@ -4,6 +4,7 @@
 
 // The older interface has RIPEMD-160 whichever providers the system has enabled.
 #define OPENSSL_SUPPRESS_DEPRECATED
+#include <gmp.h>
 #include <openssl/evp.h>
 #include <openssl/ripemd.h>
 
@@ -18,22 +19,21 @@ using Digits = std::vector<unsigned char>;
 constexpr std::string_view alphabet = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
 constexpr std::array<std::string_view, 3> kinds{"K1", "R1", "WA"};
 constexpr std::size_t checksum_size = 4;
-/// Changing the base takes quadratic time.
 constexpr std::size_t max_size = 4096;
 
 /// Digits come most significant first, and leading zeros are kept.
-template <unsigned from, unsigned to>
-Digits change_base(const Digits& digits) {
-    Digits result;
-    for (unsigned carry : digits) {
-        for (std::size_t i = 0; i < result.size() || carry != 0; ++i, carry /= to) {
-            if (i == result.size()) result.push_back(0);
-            carry += result[i] * from;
-            result[i] = static_cast<unsigned char>(carry % to);
-        }
-    }
-    for (std::size_t i = 0; i < digits.size() && digits[i] == 0; ++i) result.push_back(0);
-    return {result.rbegin(), result.rend()};
+Digits change_base(const Digits& digits, int from, int to) {
+    const auto past_zeros = [](const Digits& all) { return std::ranges::find_if(all, std::identity{}); };
+    const std::span significant{past_zeros(digits), digits.end()};
+    Digits result(digits.size() - significant.size());
+    if (significant.empty()) return result;
+    // GMP wants room for the largest number of that length, and for one more limb or digit.
+    std::vector<mp_limb_t> number(significant.size() / sizeof(mp_limb_t) + 2);
+    const mp_size_t limbs = mpn_set_str(number.data(), significant.data(), significant.size(), from);
+    Digits changed(2 * sizeof(mp_limb_t) * number.size());
+    changed.resize(mpn_get_str(changed.data(), to, number.data(), limbs));
+    result.insert(result.end(), past_zeros(changed), changed.cend());
+    return result;
 }
 
 Digits with_checksum(Digits content, std::string_view kind) {
@@ -47,10 +47,14 @@ Digits with_checksum(Digits content, std::string_view kind) {
 }
 
 std::vector<std::byte> parse_content(std::size_t tag, std::string_view kind, std::string_view text) {
-    if (text.size() > 2 * max_size || text.find_first_not_of(alphabet) != std::string_view::npos) return {};
-    Digits digits;
-    for (const char digit : text) digits.push_back(static_cast<unsigned char>(alphabet.find(digit)));
-    const Digits whole = change_base<58, 256>(digits);
+    if (text.size() > 2 * max_size) return {};
+    Digits digits(text.size());
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const std::size_t digit = alphabet.find(text[i]);
+        if (digit == std::string_view::npos) return {};
+        digits[i] = static_cast<unsigned char>(digit);
+    }
+    const Digits whole = change_base(digits, 58, 256);
     const Digits content{whole.begin(), whole.end() - std::min(checksum_size, whole.size())};
     if (with_checksum(content, kind) != whole) return {};
     std::vector<std::byte> packed{static_cast<std::byte>(tag)};
@@ -66,7 +70,7 @@ std::string key_text(std::string_view prefix, Bytes packed) {
     const std::string_view kind = kinds.at(std::to_integer<std::size_t>(packed.front()));
     const auto* bytes = reinterpret_cast<const unsigned char*>(packed.data());
     std::string text = antelope::concat(prefix, "_", kind, "_");
-    for (const unsigned char digit : change_base<256, 58>(with_checksum({bytes + 1, bytes + packed.size()}, kind)))
+    for (const unsigned char digit : change_base(with_checksum({bytes + 1, bytes + packed.size()}, kind), 256, 58))
         text += alphabet[digit];
     return text;
 }
@@ -75,7 +79,7 @@ std::string legacy_key_text(Bytes packed) {
     if (packed.front() != std::byte{}) return key_text("PUB", packed);
     const auto* bytes = reinterpret_cast<const unsigned char*>(packed.data());
     std::string text = "EOS";
-    for (const unsigned char digit : change_base<256, 58>(with_checksum({bytes + 1, bytes + packed.size()}, "")))
+    for (const unsigned char digit : change_base(with_checksum({bytes + 1, bytes + packed.size()}, ""), 256, 58))
         text += alphabet[digit];
     return text;
 }
