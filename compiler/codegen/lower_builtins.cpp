@@ -76,6 +76,11 @@ void lower_assert(Emitter& out, Builtin builtin, std::uint32_t import, Operands 
     host(out, import)->setMemoryEffects(llvm::MemoryEffects::readOnly() | llvm::MemoryEffects::inaccessibleMemOnly());
     // It is hardly ever called, so it and not each caller should save the registers.
     host(out, import)->setCallingConv(llvm::CallingConv::PreserveMost);
+    // A toolchain's `check` branches around an assertion of 0. That one always fails, so nothing need follow it, and
+    // LLVM then lays the whole branch aside.
+    if (const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(arguments[0]);
+        constant != nullptr && constant->isZero())
+        return fail_if(out, out.getTrue(), import, arguments);
     // Even one that passes checks its message's pointer.
     Value* unusual = out.CreateNot(out.is_true(arguments[0]));
     if (builtin == Builtin::eosio_assert) {

@@ -46,6 +46,7 @@ constexpr Statement statements[] = {
     {"fill", "(drop (call $memset @p #9 (i32.add @c #3)))", "(memory.fill @p #9 (i32.add @c #3))"},
     {"multiply", "(call $multi3 (i32.add @p #4) @sum #0L #3L #0L)", ""},
     {"assert", "(call $assert (i32.eqz @c) #127)", ""},
+    {"check", "(if @c (then (call $assert #0 @p)))", ""},
 
     {"call_host", "(call $observe @sum)"},
     {"call_guest", "(keep (call $peek @p))"},
