@@ -5,7 +5,11 @@
 namespace oribi::chain {
 
 ChainMaker::ChainMaker(const Engine& engine, const std::filesystem::path& log, const Genesis& genesis)
-    : log_{log}, chain_{ChainState::at(genesis)}, contracts_{engine}, blocks_{chain_->state, chain_->head, contracts_} {
+    : log_{log},
+      index_{std::filesystem::path{log}.replace_extension(".index")},
+      chain_{ChainState::at(genesis)},
+      contracts_{engine},
+      blocks_{chain_->state, chain_->head, contracts_} {
     constexpr std::uint32_t version = 3;
     pack(log_, version, chain_->block(), genesis, std::int64_t{-1});
     write(chain_->head.header());
@@ -58,6 +62,8 @@ void ChainMaker::write(const Header& header) {
         pack(log_, r.status, r.cpu, r.net_words, packed_form, none, r.packed->compression, none, r.packed->transaction);
     pack(log_, none, start);
     log_.flush();
+    pack(index_, start);
+    index_.flush();
 }
 
 }  // namespace oribi::chain

@@ -26,6 +26,7 @@ private:
     void write(const Header& header);
 
     OutputFile log_;
+    OutputFile index_;
     std::unique_ptr<ChainState> chain_;
     Contracts contracts_;
     BlockRunner blocks_;

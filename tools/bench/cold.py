@@ -2,7 +2,6 @@
 
 import json
 import os
-import struct
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -77,12 +76,6 @@ def make_contracts_chain(programs: Programs) -> Path:
     folder = programs.scratch / "contracts"
     folder.mkdir()
     output_of([programs.oribi.with_name("oribi-bench-contracts"), folder / "blocks.log", 2000])
-    # Spring wants an index. Each block ends with its own position.
-    log = (folder / "blocks.log").read_bytes()
-    positions = [len(log)]
-    for _ in range(2001):
-        positions += struct.unpack_from("<Q", log, positions[-1] - 8)
-    (folder / "blocks.index").write_bytes(struct.pack("<2001Q", *positions[:0:-1]))
     return folder
 
 

@@ -26,6 +26,7 @@ oribi_library(oribi_chain
     execution/deferred.cpp
     execution/meter.cpp
     execution/native_actions.cpp
+    execution/prefetch.cpp
     execution/receipt_log.cpp
     execution/receipts.cpp
     execution/transaction_runner.cpp

@@ -1,18 +1,9 @@
 #include "tools/chain/block_runner.hpp"
 
 #include "tools/chain/execution/deferred.hpp"
+#include "tools/chain/execution/prefetch.hpp"
 
 namespace oribi::chain {
-namespace {
-
-/// Asks for the start of some bytes, which are in the cache of the core that decoded them.
-void fetch(Bytes bytes) noexcept {
-    constexpr std::size_t line = 64, most = 4 * line;
-    for (std::size_t offset = 0; offset < std::min(bytes.size(), most); offset += line)
-        __builtin_prefetch(&bytes[offset]);
-}
-
-}  // namespace
 
 BlockRunner::BlockRunner(State& state, HeaderState& head, Contracts& contracts)
     : state_{state}, transactions_{state, contracts}, head_{head} {
@@ -38,9 +29,15 @@ void BlockRunner::execute(const Header& header, std::span<const TransactionRecei
                               .value_or(std::vector<Digest>{});
 
     open(head_, header, features, log);
+    // A small state is in the caches anyway, and in a file a wrong guess could cost a read from the disk.
+    constexpr std::size_t cached_bytes = 32 << 20, group = 16;
+    const bool guesses = state_.pool.size() > cached_bytes && !state_.pool.slabs.in_file();
     for (std::size_t i = 0; i < transactions.size(); ++i) {
-        if (i + 2 < transactions.size()) fetch(std::as_bytes(transactions.subspan(i + 2, 1)));
-        if (i + 1 < transactions.size()) fetch(transactions[i + 1].input.packed);
+        if (guesses && i % group == 0)
+            prefetch(state_, transactions.subspan(i, std::min(group, transactions.size() - i)));
+        // These are in the cache of the core that decoded them.
+        if (i + 2 < transactions.size()) prefetch_bytes(std::as_bytes(transactions.subspan(i + 2, 1)));
+        if (i + 1 < transactions.size()) prefetch_bytes(transactions[i + 1].input.packed);
         apply(transactions[i], log);
     }
 }

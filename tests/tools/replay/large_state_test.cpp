@@ -56,6 +56,13 @@ TEST_F(large_state, a_checkpoint_has_the_state_of_its_start_whatever_follows) {
     }
 }
 
+TEST_F(large_state, guessing_what_a_block_will_use_changes_nothing) {
+    // Only the state in memory is guessed about.
+    const std::string snapshot = snapshot_of(*padded(33));
+    EXPECT_EQ(hash_after({recorded_history, "--snapshot", snapshot}),
+              hash_after({recorded_history, "--snapshot", snapshot, "--state-dir", folder / "state"}));
+}
+
 TEST_F(large_state, a_writer_that_fails_ends_the_replay_and_leaves_no_file) {
     const ProgramResult result = run_program({"prlimit", "--fsize=1000000", oribi_path(), "replay", recorded_history,
                                               "--engine", "interpreter", "--snapshot", snapshot_of(*padded(33)),

@@ -40,6 +40,8 @@ public:
     [[nodiscard]] StoredRow* next(Index index, const StoredRow& row) const noexcept;
     /// The row before null is the last.
     [[nodiscard]] StoredRow* previous(Index index, const StoredRow* row) const noexcept;
+    /// Asks the processor for what a search reads first.
+    void prefetch() const noexcept { __builtin_prefetch(contents_.get()); }
     /// In order of primary key.
     void for_each(Index index, const std::function<void(const StoredRow&)>& visit) const;
 

@@ -119,6 +119,11 @@ struct Tables::Store {
     // What was found lately, at a place that its key gives. Keys that a contract chose to collide only miss.
     std::array<Table*, 1 << 8> recent_tables{};
     std::array<RecentRow, 1 << 12> recent_rows{};
+    /// For each contract, the name of its last table that was not recent. Most likely it has one of those for each
+    /// user.
+    std::array<Name, 1 << 8> scoped_tables{};
+
+    Name& scoped_table(Name code) noexcept { return place_in(scoped_tables, static_cast<std::uint64_t>(code)); }
 
     Table*& recent(const TableName& name) noexcept {
         const auto word = [](Name part) { return static_cast<std::uint64_t>(part); };
@@ -225,7 +230,13 @@ TableHandle Tables::find_table(const TableName& name) {
     Table*& latest = store_->recent(name);
     if (latest != nullptr && latest->name == name) return handle_of(latest);
     Table* const found = store_->directory.find(name);
-    return found == nullptr ? TableHandle::none : handle_of(latest = found);
+    if (found == nullptr) return TableHandle::none;
+    store_->scoped_table(name.code) = name.table;
+    return handle_of(latest = found);
+}
+
+void Tables::prefetch(Name code, Name scope) const noexcept {
+    if (const Table* table = store_->directory.find({code, scope, store_->scoped_table(code)})) table->rows.prefetch();
 }
 
 TableHandle Tables::create_table(const TableName& name, Name payer) {

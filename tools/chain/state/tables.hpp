@@ -36,6 +36,9 @@ public:
     /// the table is then of no use.
     [[nodiscard]] bool load(TableHandle table, Index index, std::uint32_t count, const std::function<Row()>& next);
 
+    /// Brings into the CPU's caches the table of this scope that the contract will probably ask for.
+    void prefetch(Name code, Name scope) const noexcept;
+
     [[nodiscard]] static TableInfo info(TableHandle table) noexcept;
     [[nodiscard]] static Row row(RowHandle row) noexcept;
 
