@@ -3,26 +3,57 @@
 #include "support/descriptor.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 
 namespace oribi::memory {
 
-CodePages::CodePages(std::size_t size)
-    : writable_{whole_host_pages(size), Mapping::Access::none, "baseline code"},
-      executable_{writable_.size(), Mapping::Access::none, "baseline code"} {
-    const Descriptor file{::memfd_create("oribi-code", MFD_CLOEXEC)};
-    if (!file || ::ftruncate(file.get(), static_cast<off_t>(writable_.size())) != 0)
-        throw_exhausted("make room for baseline code");
-    writable_.show(0, writable_.size(), Mapping::Access::read_write, file.get());
-    executable_.show(0, executable_.size(), Mapping::Access::read_execute, file.get());
+/// Two views of one file. No part of it is given out twice, and it goes with its last user.
+struct CodeSpace::Region {
+    static constexpr std::size_t shared_size = 8 << 20;
+
+    explicit Region(std::size_t size)
+        : writable{size, Mapping::Access::none, "baseline code"},
+          executable{size, Mapping::Access::none, "baseline code"} {
+        const Descriptor file{::memfd_create("oribi-code", MFD_CLOEXEC)};
+        if (!file || ::ftruncate(file.get(), static_cast<off_t>(size)) != 0)
+            throw_exhausted("make room for baseline code");
+        writable.show(0, size, Mapping::Access::read_write, file.get());
+        executable.show(0, size, Mapping::Access::read_execute, file.get());
+    }
+
+    Mapping writable;
+    Mapping executable;
+    std::size_t taken = 0;
+    pid_t owner = ::getpid();
+};
+
+CodePages::CodePages(CodeSpace& space, std::size_t size) {
+    using Region = CodeSpace::Region;
+    size = whole_host_pages(size);
+    const std::lock_guard lock{space.mutex_};
+    if (size > Region::shared_size / 4) {
+        region_ = std::make_shared<Region>(size);
+    } else if (region_ = space.open_.lock(); !region_ || size > Region::shared_size - region_->taken) {
+        space.open_ = region_ = std::make_shared<Region>(Region::shared_size);
+    }
+    const std::size_t offset = std::exchange(region_->taken, region_->taken + size);
+    writable_ = {region_->writable.data() + offset, size};
+    executable_ = region_->executable.data() + offset;
+}
+
+CodePages::~CodePages() {
+    // A forked child that exits shares the file, and must leave its parent's code alone. After a failure the pages
+    // merely stay until the region goes.
+    if (region_->owner == ::getpid()) (void)::madvise(writable_.data(), writable_.size(), MADV_REMOVE);
 }
 
 const std::byte* CodePages::append(std::span<const std::byte> code) noexcept {
     constexpr std::size_t alignment = 16;
     if (code.size() > writable_.size() - used_) return nullptr;
     std::ranges::copy(code, writable_.data() + used_);
-    return executable_.data() + std::exchange(used_, (used_ + code.size() + alignment - 1) / alignment * alignment);
+    return executable_ + std::exchange(used_, (used_ + code.size() + alignment - 1) / alignment * alignment);
 }
 
 }  // namespace oribi::memory

@@ -2,22 +2,38 @@
 
 #include "memory/mapping.hpp"
 
+#include <memory>
+#include <mutex>
+
 namespace oribi::memory {
+
+/// Where `CodePages` come from. A process has only so many mappings, so small ones share theirs. Any thread may use it.
+class CodeSpace {
+    friend class CodePages;
+    struct Region;
+
+    std::mutex mutex_;
+    std::weak_ptr<Region> open_;
+};
 
 /// Room for code that is added to while it runs. The pages are written at one address and executed at another.
 class CodePages {
 public:
     /// Throws `ResourceError`.
-    explicit CodePages(std::size_t size);
+    CodePages(CodeSpace& space, std::size_t size);
+    CodePages(const CodePages&) = delete;
+    CodePages& operator=(const CodePages&) = delete;
+    ~CodePages();
 
-    [[nodiscard]] std::span<const std::byte> bytes() const noexcept { return {executable_.data(), executable_.size()}; }
+    [[nodiscard]] std::span<const std::byte> bytes() const noexcept { return {executable_, writable_.size()}; }
 
     /// Where the code now is, or null if there is no room for it.
     [[nodiscard]] const std::byte* append(std::span<const std::byte> code) noexcept;
 
 private:
-    Mapping writable_;
-    Mapping executable_;
+    std::shared_ptr<CodeSpace::Region> region_;
+    std::span<std::byte> writable_;
+    const std::byte* executable_;
     std::size_t used_ = 0;
 };
 

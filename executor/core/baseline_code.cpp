@@ -33,9 +33,10 @@ Image with_stubs(Image piece, std::span<const baseline::Target> targets) {
 
 }  // namespace
 
-BaselineCode::BaselineCode(const baseline::Links& links, std::size_t pieces)
+BaselineCode::BaselineCode(const baseline::Links& links, std::size_t pieces, memory::CodeSpace& space)
     : Code{links.module.functions.size(), links.module.types.size()},
       links_{links},
+      space_{space},
       targets_(functions_.size() + entries_.size()),
       // Each target may have its code and a way in from the host, and there is the resolver.
       records_{std::make_unique_for_overwrite<Record[]>(2 * targets_.size() + 1)},
@@ -80,7 +81,7 @@ const void* BaselineCode::place(const baseline::Routine& routine, std::uint32_t 
         // Most modules run only a part of their code, which takes some three times the room of its wasm.
         const std::size_t last =
             count == 0 ? links_.module.binary.size() + (8 << 10) : chunks_[count - 1]->pages.bytes().size();
-        chunks_.at(count) = std::make_unique<Chunk>(std::max(2 * last, routine.bytes.size()), record_count_);
+        chunks_.at(count) = std::make_unique<Chunk>(space_, std::max(2 * last, routine.bytes.size()), record_count_);
         start = chunks_[count]->pages.append(routine.bytes);
         chunk_count_ = ++count;
     }

@@ -15,7 +15,7 @@ namespace oribi::core {
 class BaselineCode final : public Code {
 public:
     /// `links` gives the module and the two callbacks. Throws `ResourceError`.
-    BaselineCode(const baseline::Links& links, std::size_t pieces);
+    BaselineCode(const baseline::Links& links, std::size_t pieces, memory::CodeSpace& space);
 
     [[nodiscard]] std::uint32_t index_of(const baseline::Target* target) const noexcept {
         return static_cast<std::uint32_t>(target - targets_.data());
@@ -41,7 +41,8 @@ private:
 
     /// Its records are those from `first` until `end`.
     struct Chunk {
-        Chunk(std::size_t size, std::size_t record) : pages{size}, first{record}, end{record} {}
+        Chunk(memory::CodeSpace& space, std::size_t size, std::size_t record)
+            : pages{space, size}, first{record}, end{record} {}
 
         memory::CodePages pages;
         std::size_t first;
@@ -52,6 +53,7 @@ private:
     void open_to_host();
 
     baseline::Links links_;
+    memory::CodeSpace& space_;
     std::vector<baseline::Target> targets_;
     std::vector<baseline::TableSlot> table_;
     const void* resolver_ = nullptr;

@@ -3,6 +3,7 @@
 #include <oribi/executor.hpp>
 #include "compiler/service/compile_service.hpp"
 #include "executor/core/watchdog.hpp"
+#include "memory/code_pages.hpp"
 
 namespace oribi::core {
 
@@ -16,6 +17,7 @@ public:
     [[nodiscard]] const EngineOptions& options() const noexcept { return options_; }
     [[nodiscard]] service::CompileService& service() noexcept { return service_; }
     [[nodiscard]] Watchdog& watchdog() noexcept { return watchdog_; }
+    [[nodiscard]] memory::CodeSpace& code_space() noexcept { return code_space_; }
 
     void log(LogLevel level, std::string_view message) const {
         if (options_.log) options_.log(level, message);
@@ -38,6 +40,7 @@ private:
     mutable std::mutex profile_mutex_;
     std::weak_ptr<ProfileBook> profile_;
     EngineOptions options_;
+    memory::CodeSpace code_space_;
     service::CompileService service_;
     Watchdog watchdog_;
 };

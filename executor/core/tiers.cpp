@@ -42,7 +42,7 @@ bool Tiers::start_baseline() try {
     if (by_piece_) request_.on_piece = [this](std::size_t piece, const service::Image& image) { adopt(piece, image); };
     baseline_ = std::make_unique<BaselineCode>(
         baseline::Links{.module = module_, .resolve = resolve, .refuel = counts_heat ? refuel : nullptr},
-        by_piece_ ? pieces_.size() : 0);
+        by_piece_ ? pieces_.size() : 0, engine_.code_space());
     ready_ = baseline_.get();
     return true;
 } catch (const std::runtime_error& error) {

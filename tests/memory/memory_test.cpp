@@ -1,9 +1,12 @@
 #include "memory/action_memory.hpp"
+#include "memory/code_pages.hpp"
 #include "memory/gs.hpp"
 #include "memory/layout.hpp"
 
 #include <gtest/gtest.h>
 
+#include <deque>
+#include <fstream>
 #include <random>
 
 namespace oribi::memory {
@@ -17,6 +20,39 @@ TEST(gs, a_base_that_is_set_is_read_back) {
     gs.set_base(&gs);
     EXPECT_EQ(gs.base(), &gs);
     gs.set_base(before);
+}
+
+TEST(code_pages, thousands_share_a_few_mappings_and_keep_their_own_code) {
+    const auto mappings = [] {
+        std::ifstream maps{"/proc/self/maps"};
+        int count = 0;
+        for (std::string line; std::getline(maps, line);) count += line.find("oribi-code") != std::string::npos ? 1 : 0;
+        return count;
+    };
+    CodeSpace space;
+    std::deque<std::optional<CodePages>> all(2000);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        CodePages& pages = all[i].emplace(space, i == 7 ? 9 << 20 : 5000);
+        const std::vector code(pages.bytes().size(), static_cast<std::byte>(i));
+        EXPECT_EQ(pages.append(code), pages.bytes().data());
+        EXPECT_EQ(pages.append(std::span{code}.first(1)), nullptr);
+    }
+    EXPECT_EQ(mappings(), 6);
+    for (std::size_t i = 0; i < all.size(); i += 2) all[i].reset();
+    for (std::size_t i = 1; i < all.size(); i += 2) {
+        EXPECT_EQ(all[i]->bytes().front(), static_cast<std::byte>(i));
+        EXPECT_EQ(all[i]->bytes().back(), static_cast<std::byte>(i));
+    }
+    all.clear();
+    EXPECT_EQ(mappings(), 0);
+}
+
+TEST(code_pages, a_forked_child_does_not_free_those_of_its_parent) {
+    CodeSpace space;
+    std::optional<CodePages> pages{std::in_place, space, 1};
+    const std::byte* const code = pages->append(std::array{std::byte{42}});
+    EXPECT_EXIT((pages.reset(), std::_Exit(0)), testing::ExitedWithCode(0), "");
+    EXPECT_EQ(*code, std::byte{42});
 }
 
 TEST(slices, every_size_shows_the_same_pages) {

@@ -1,3 +1,4 @@
+#include "tools/chain/chain_state.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/profile.hpp"
@@ -98,6 +99,10 @@ int run(const Options& options) try {
         return status != exit_success && stop_requested ? exit_interrupted() : status;
     }
 
+    replay.keep_state = [](std::unique_ptr<chain::ChainState> state) {
+        // A leak checker still finds it here.
+        [[gnu::used]] static const chain::ChainState* const until_exit = state.release();
+    };
     replay.count_by_contract = !options.json;
     const replay::ReplayResult result = replay_with_progress(engine, replay);
     if (result.stopped) return exit_interrupted();

@@ -65,6 +65,7 @@ public:
             checkpoints_->save(*chain_, show(Task::writing).report());
         }
         if (!result.stopped) finish(result);
+        if (options_.keep_state) options_.keep_state(std::move(chain_));
         return result;
     }
 

@@ -11,6 +11,10 @@
 #include <atomic>
 #include <map>
 
+namespace oribi::chain {
+struct ChainState;
+}
+
 namespace oribi::replay {
 
 /// How far a replay is, for another thread to read.
@@ -57,6 +61,8 @@ struct ReplayOptions {
     std::optional<std::uint32_t> snapshot_every;  ///< Write one at each multiple of this block, and their manifest.
     std::filesystem::path snapshots;              ///< The folder for those.
     std::filesystem::path state_folder;           ///< Keeps the state in a file there.
+    /// Takes the last state, for a caller that is about to exit: freeing millions of accounts takes seconds.
+    std::function<void(std::unique_ptr<chain::ChainState>)> keep_state;
 
     [[nodiscard]] bool traces_to_standard_output() const { return traces == "-"; }
     /// How many threads may work beside the one that executes.
