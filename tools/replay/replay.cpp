@@ -19,6 +19,10 @@ namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 using Task = Progress::Task;
 
+std::int64_t milliseconds_since(Clock::time_point start) {
+    return std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - start).count();
+}
+
 class Replayer {
 public:
     Replayer(const Engine& engine, ReplayOptions options) : options_{std::move(options)} {
@@ -173,8 +177,7 @@ private:
             sync_reports();
             checkpoints_->start_saving(*chain_, show(Task::writing).report());
         }
-        const auto pause = std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - stop);
-        options_.log(LogLevel::debug, concat("a checkpoint stopped the replay for ", pause.count(), " ms"));
+        options_.log(LogLevel::debug, concat("a checkpoint stopped the replay for ", milliseconds_since(stop), " ms"));
         plan_checkpoint(Clock::now() - checkpoint_start_);
     }
 
@@ -226,7 +229,11 @@ private:
 
     /// Scripts for nodeos look for these words, and take what follows the fourth colon of the line.
     Digest log_hash(std::string_view when, std::optional<Digest> hash = {}) const {
-        if (!hash) hash = integrity_hash(*chain_, show(Task::hashing).report());
+        if (!hash) {
+            const Clock::time_point start = Clock::now();
+            hash = integrity_hash(*chain_, show(Task::hashing).report());
+            options_.log(LogLevel::debug, concat("hashing took ", milliseconds_since(start), " ms"));
+        }
         options_.log(LogLevel::info,
                      concat("block ", head(), ": chain database ", when, " with hash: ", to_hex(*hash)));
         return *hash;

@@ -179,5 +179,18 @@ TEST(genesis, the_system_abi_is_the_one_that_chains_hold) {
     EXPECT_EQ(to_hex(sha256(system_abi())), "ae67fd3b82d11a374330c96910014c0873af19696df619c669748f2173098e5d");
 }
 
+TEST(tables, loaded_ones_are_found_once_indexed_and_a_repeated_name_is_noticed) {
+    State state;
+    const auto name = [](std::uint64_t scope) { return TableName{"code"_n, Name{scope}, "rows"_n}; };
+    std::vector<TableHandle> loaded(1000);
+    for (std::size_t scope = 0; scope < loaded.size(); ++scope)
+        loaded[scope] = state.tables.load_table(name(scope), {});
+    ASSERT_TRUE(state.tables.index_loaded());
+    for (std::size_t scope = 0; scope < loaded.size(); ++scope)
+        EXPECT_EQ(state.tables.find_table(name(scope)), loaded[scope]);
+    state.tables.load_table(name(500), {});
+    EXPECT_FALSE(state.tables.index_loaded());
+}
+
 }  // namespace
 }  // namespace oribi::chain

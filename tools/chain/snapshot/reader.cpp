@@ -68,10 +68,11 @@ private:
             return;
         case Section::recent_transactions: return each([&] { read_recent_transaction(); });
         case Section::deferred: return each([&] { read_deferred(); });
-        case Section::tables: return each([&] { read_table(); });
-        case Section::tables_with_rows: return each([&] { read_table_with_rows(); });
+        case Section::tables: return each_table([&] { read_table(); });
+        case Section::tables_with_rows: return each_table([&] { read_table_with_rows(); });
         case Section::codes: return each([&] { read_code(); });
         case Section::permissions:
+            state_.reserve_permissions();
             once([&] { expect(unpacked<layout::PermissionRow>(in_).level == PermissionLevel{}, "row 0 is in use"); });
             return each([&] { read_permission(); });
         case Section::links: return each([&] { read_link(); });
@@ -100,6 +101,11 @@ private:
 
     void each(const auto& read) {
         while (rows_left_ != 0) once(read);
+    }
+
+    void each_table(const auto& read) {
+        each(read);
+        expect(state_.tables.index_loaded(), "a table is repeated");
     }
 
     void each_account(const auto& read) {
@@ -182,9 +188,8 @@ private:
 
     TableHandle read_table() {
         const auto info = unpacked<TableInfo>(in_);
-        expect(state_.tables.find_table(info.name) == TableHandle::none, "a table is repeated");
         rows_owed_ += info.rows;
-        return state_.tables.create_table(info.name, info.payer);
+        return state_.tables.load_table(info.name, info.payer);
     }
 
     void read_table_with_rows() {

@@ -144,8 +144,11 @@ void write_permissions(auto& out, const State& state) {
     out.section(Section::permissions, [&] {
         const auto entries = in_creation_order(state.permissions());
         out.row(layout::PermissionRow{.last_used = entries.empty() ? 0 : entries.front()->second->last_used});
-        for (const auto* entry : entries) {
-            const Permission& p = *entry->second;
+        for (std::size_t i = 0; i < entries.size(); ++i) {
+            // They are scattered over the map.
+            constexpr std::size_t distance = 16;
+            if (i + distance < entries.size()) __builtin_prefetch(&entries[i + distance]->second);
+            const Permission& p = *entries[i]->second;
             out.row(layout::PermissionRow{p.parent_name(), p.level, p.last_updated, p.last_used, p.authority});
         }
     });

@@ -6,6 +6,7 @@
 #include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
 #include <boost/container/static_vector.hpp>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include <bit>
 
@@ -262,7 +263,7 @@ bool RowSet::link_all(Pool& pool, Index index, std::uint32_t count, const std::f
         if (!kind.add_by_primary(row)) return false;
         keys.emplace_back(index, row);
     }
-    std::ranges::sort(keys, KeyOrder{index});
+    boost::sort::pdqsort_branchless(keys.begin(), keys.end(), KeyOrder{index});
     for (const Keyed& key : keys) kind.by_key.at(kind.by_key.tree.insert(kind.by_key.tree.end(), key));
     return true;
 }

@@ -7,6 +7,7 @@
 #include "tools/chain/state/tables.hpp"
 #include "tools/chain/state/usage.hpp"
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
@@ -112,7 +113,8 @@ template <class Map>
     std::vector<std::pair<Ordinal, const typename Map::value_type*>> sorted;
     sorted.reserve(map.size());
     for (const auto& entry : map) sorted.emplace_back(entry.second->ordinal, &entry);
-    std::ranges::sort(sorted, {}, [](const auto& pair) { return pair.first; });
+    boost::sort::pdqsort_branchless(sorted.begin(), sorted.end(),
+                                    [](const auto& a, const auto& b) { return a.first < b.first; });
     std::vector<const typename Map::value_type*> entries;
     entries.reserve(sorted.size());
     for (const auto& pair : sorted) entries.push_back(pair.second);
@@ -196,6 +198,8 @@ public:
         return *found;
     }
     Permission& create_permission(PermissionLevel level, Permission* parent, Authority authority, Time now);
+    /// Makes room for the two that every account has.
+    void reserve_permissions() { permissions_.reserve(2 * accounts_.size()); }
     void remove_permission(const Permission& permission);
     [[nodiscard]] bool has_permission_named(Name name) const;
     /// In no order.

@@ -31,16 +31,17 @@ public:
         return found == entries_.end() ? nullptr : found->table();
     }
 
-    void add(Table& table) { entries_.insert(entry_of(table)); }
+    bool add(Table& table) { return entries_.insert(entry_of(table)).second; }
     void remove(Table& table) noexcept { entries_.erase(entry_of(table)); }
 
-    /// Makes room for one more. Rebuilding from `all` reads the tables in the order in which they lie, and does not
-    /// need the old entries beside the new.
-    void reserve(const auto& all) {
-        if (entries_.size() < entries_.max_load()) return;
-        entries_ = Entries(entries_.size() * 3 / 2 + 1);
-        for (Table* table : all)
-            if (table != nullptr) add(*table);
+    [[nodiscard]] bool full() const noexcept { return entries_.size() >= entries_.max_load(); }
+
+    /// Starts again from `all`, with room for that many. This reads the tables in the order in which they lie, and does
+    /// not need the old entries beside the new. False if a name is repeated.
+    bool rebuild(const auto& all, std::size_t room) {
+        entries_ = Entries{};
+        entries_.reserve(room);
+        return std::ranges::all_of(all, [&](Table* table) { return table == nullptr || add(*table); });
     }
 
 private:
@@ -65,7 +66,9 @@ private:
     struct Rules : KeyHash {
         std::size_t operator()(Entry entry) const noexcept { return KeyHash::operator()(entry.table()->name); }
         std::size_t operator()(const Sought& sought) const noexcept { return sought.hash; }
-        bool operator()(Entry a, Entry b) const noexcept { return a.bits == b.bits; }
+        bool operator()(Entry a, Entry b) const noexcept {
+            return a.bits >> address_bits == b.bits >> address_bits && a.table()->name == b.table()->name;
+        }
         bool operator()(const Sought& sought, Entry entry) const noexcept {
             return tag_of(sought.hash) == entry.bits >> address_bits && entry.table()->name == sought.name;
         }
@@ -240,15 +243,23 @@ void Tables::prefetch(Name code, Name scope) const noexcept {
 }
 
 TableHandle Tables::create_table(const TableName& name, Name payer) {
-    store_->directory.reserve(store_->creation_order);
+    Directory& directory = store_->directory;
+    if (directory.full()) directory.rebuild(store_->creation_order, directory.size() * 3 / 2 + 1);
+    const TableHandle table = load_table(name, payer);
+    directory.add(table_of(table));
+    store_->log({.table = &table_of(table), .added = true});
+    store_->journal.announce(Change::created, table);
+    return table;
+}
+
+TableHandle Tables::load_table(const TableName& name, Name payer) {
     const auto position = static_cast<std::uint32_t>(store_->creation_order.size());
-    auto* table = new (store_->pool.allocate(sizeof(Table))) Table{name, payer, {}, position};
+    auto* const table = new (store_->pool.allocate(sizeof(Table))) Table{name, payer, {}, position};
     store_->creation_order.push_back(table);
-    store_->directory.add(*table);
-    store_->log({.table = table, .added = true});
-    store_->journal.announce(Change::created, handle_of(table));
     return handle_of(table);
 }
+
+bool Tables::index_loaded() { return store_->directory.rebuild(store_->creation_order, store_->creation_order.size()); }
 
 std::optional<Name> Tables::drop_if_empty(TableHandle handle) {
     Table& table = table_of(handle);

@@ -32,6 +32,10 @@ public:
     RowHandle update(TableHandle table, Index index, RowHandle row, Name payer, Bytes value) override;
     void erase(TableHandle table, Index index, RowHandle row) override;
 
+    /// Adds a table of a state that is being loaded. It cannot be found, and is not counted, until `index_loaded`.
+    TableHandle load_table(const TableName& name, Name payer);
+    /// False if a name is repeated, and the tables are then of no use.
+    [[nodiscard]] bool index_loaded();
     /// Adds rows of a state that is being loaded, with no journal or observer. False if a primary key is repeated, and
     /// the table is then of no use.
     [[nodiscard]] bool load(TableHandle table, Index index, std::uint32_t count, const std::function<Row()>& next);
