@@ -1,6 +1,6 @@
 #pragma once
 
-// Whether a sanitizer is in this build, and what it must be told about a stack that it did not make.
+// Whether a sanitizer is in this build, and what it must be told about stacks and memory that it did not make.
 
 #include <cstddef>
 #include <span>
@@ -11,7 +11,7 @@
 #endif
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #define ORIBI_ADDRESS_SANITIZER
-#include <sanitizer/common_interface_defs.h>
+#include <sanitizer/asan_interface.h>
 #endif
 
 namespace oribi {
@@ -21,6 +21,13 @@ inline constexpr bool has_shadow_memory = true;
 #else
 inline constexpr bool has_shadow_memory = false;
 #endif
+
+/// For memory that is not from `malloc`, before it is used for something else.
+inline void unpoison([[maybe_unused]] std::span<const std::byte> bytes) noexcept {
+#ifdef ORIBI_ADDRESS_SANITIZER
+    __asan_unpoison_memory_region(bytes.data(), bytes.size());
+#endif
+}
 
 /// While it lives, ASan takes `stack` for the thread's own, and so can clean it when a host function throws.
 class AnnouncedStack {

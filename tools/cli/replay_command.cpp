@@ -1,3 +1,4 @@
+#include "support/sanitizers.hpp"
 #include "tools/chain/chain_state.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
@@ -99,10 +100,8 @@ int run(const Options& options) try {
         return status != exit_success && stop_requested ? exit_interrupted() : status;
     }
 
-    replay.keep_state = [](std::unique_ptr<chain::ChainState> state) {
-        // A leak checker still finds it here.
-        [[gnu::used]] static const chain::ChainState* const until_exit = state.release();
-    };
+    // A leak checker does not look into the state's pool, and would miss what that points to.
+    if (!has_shadow_memory) replay.keep_state = [](auto state) { std::ignore = state.release(); };
     replay.count_by_contract = !options.json;
     const replay::ReplayResult result = replay_with_progress(engine, replay);
     if (result.stopped) return exit_interrupted();

@@ -1,6 +1,7 @@
 #include "tools/chain/state/row_set.hpp"
 
 #include "executor/antelope/secondary_key.hpp"
+#include "support/sanitizers.hpp"
 #include "tools/chain/state/huge_pages.hpp"
 
 #include <absl/container/btree_map.h>
@@ -47,6 +48,17 @@ struct KeyOrder {
     [[nodiscard]] static const Place& place(const Sought& sought) noexcept { return sought.place; }
     bool operator()(const auto& a, const auto& b) const noexcept {
         return a.lead != b.lead ? a.lead < b.lead : place(a) < place(b);
+    }
+};
+
+/// Under ASan, Abseil poisons the free places of a node, and gives the node back that way.
+template <class T>
+struct Nodes : InPool<T> {
+    using InPool<T>::InPool;
+
+    void deallocate(T* block, std::size_t count) noexcept {
+        unpoison(std::as_bytes(std::span{block, count}));
+        InPool<T>::deallocate(block, count);
     }
 };
 
@@ -106,8 +118,8 @@ struct RowSet::Trees {
     }
 
     // NOLINTNEXTLINE(modernize-use-transparent-functors): only with this one does it search a node without branching.
-    using ByPrimary = absl::btree_map<std::uint64_t, StoredRow*, std::less<std::uint64_t>, InPool<PrimaryEntry>>;
-    using ByKey = absl::btree_set<Keyed, KeyOrder, InPool<Keyed>>;
+    using ByPrimary = absl::btree_map<std::uint64_t, StoredRow*, std::less<std::uint64_t>, Nodes<PrimaryEntry>>;
+    using ByKey = absl::btree_set<Keyed, KeyOrder, Nodes<Keyed>>;
 
     Trees* next;
     Index index;

@@ -1,5 +1,6 @@
 #include "tools/chain/state/slabs.hpp"
 
+#include "support/sanitizers.hpp"
 #include "tools/chain/state/huge_pages.hpp"
 
 #include <fcntl.h>
@@ -25,7 +26,10 @@ Slabs::Slabs(std::filesystem::path folder) : folder_{std::move(folder)} {
 }
 
 Slabs::~Slabs() {
-    for (const std::span<std::byte> slab : slabs_) ::munmap(slab.data(), slab.size());
+    for (const std::span<std::byte> slab : slabs_) {
+        unpoison(slab);
+        ::munmap(slab.data(), slab.size());
+    }
 }
 
 std::span<std::byte> Slabs::add() {
