@@ -87,7 +87,9 @@ class Kernels:
         common = [programs.clang, "-O3", "-ffp-contract=off", "-fno-math-errno", source, "-o"]
         output_of([*common, native, "-march=native"])
         output_of([*common, wasm, "--target=wasm32-wasi", "-mcpu=mvp", "--no-wasm-opt"])
-        self.commands: dict[str, list[object]] = {"native": [native], "oribi run": [programs.oribi, "run", wasm, "--"]}
+        self.commands: dict[str, list[object]] = {"native": [native]}
+        # A run is too short for the default engine to reach optimised code, which is what the peers are given.
+        self.commands["oribi run"] = [programs.oribi, "run", wasm, "--engine", "aot", "--"]
         if programs.wasmer:
             self.commands["wasmer"] = [programs.wasmer, "run", "--llvm", wasm, "--"]
         if programs.node:
