@@ -2,6 +2,7 @@
 
 #include "compiler/codegen/conventions.hpp"
 #include "compiler/codegen/lowering.hpp"
+#include "compiler/service/image.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/MDBuilder.h>
@@ -97,6 +98,8 @@ void Unit::define(llvm::Function* function, std::vector<ValueType> params, std::
     function->addFnAttr("probe-stack", "inline-asm");
     function->addFnAttr("tune-cpu", "generic");
     function->addFnAttr(llvm::Attribute::NullPointerIsValid);
+    // A function that starts a cache line runs at one speed, whatever the length of those before it.
+    if (options.optimise) function->setAlignment(llvm::Align{service::Image::alignment});
     function->setSubprogram(debug_.createFunction(debug_file_, function->getName(), "", debug_file_, 1,
                                                   debug_.createSubroutineType({}), 1, llvm::DINode::FlagZero,
                                                   llvm::DISubprogram::SPFlagDefinition));
