@@ -171,6 +171,22 @@ TEST_F(snapshot, what_is_wrong_is_named) {
     EXPECT_THAT(load(plain), HasSubstr("its version is 7"));
 }
 
+TEST_F(snapshot, a_permission_is_known_to_the_rows_after_it_at_any_distance) {
+    const auto row = [](std::uint64_t name, std::uint64_t parent) {
+        return text_of(layout::PermissionRow{.parent = Name{parent}, .level = {system_account, Name{name}}});
+    };
+    const auto load_rows = [&](std::uint64_t count, const std::string& rows) {
+        replace(Section::permissions, section(layout::name_of(Section::permissions), count, rows));
+        return load(plain);
+    };
+    std::string rows = text_of(layout::PermissionRow{});
+    for (std::uint64_t last = 1; last < 40; ++last) {
+        rows += row(last, last - 1);
+        EXPECT_THAT(load_rows(last + 1, rows), testing::MatchesRegex("[0-9a-f]{64}"));
+        EXPECT_THAT(load_rows(last + 2, rows + row(1, 0)), HasSubstr("is repeated"));
+    }
+}
+
 TEST_F(snapshot, a_small_file_cannot_inflate_without_end) {
     std::string bomb = zstd(plain.substr(0, 8) + text_of(std::uint64_t{1} << 60, std::uint64_t{0}) + "unknown");
     const std::string zeros = zstd(std::string(1 << 24, '\0'));

@@ -192,5 +192,14 @@ TEST(tables, loaded_ones_are_found_once_indexed_and_a_repeated_name_is_noticed) 
     EXPECT_FALSE(state.tables.index_loaded());
 }
 
+TEST(slabs, preparing_the_next_one_leaves_those_in_use_alone) {
+    Slabs slabs;
+    std::vector<std::span<std::byte>> taken;
+    for (std::uint8_t number = 1; number <= 4; ++number) taken.emplace_back(slabs.add()).front() = std::byte{number};
+    EXPECT_EQ(slabs.size(), 4 * taken.front().size());
+    for (std::size_t at = 0; at < taken.size(); ++at)
+        EXPECT_EQ(std::to_integer<std::size_t>(taken[at].front()), at + 1);
+}
+
 }  // namespace
 }  // namespace oribi::chain

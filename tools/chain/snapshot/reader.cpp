@@ -74,7 +74,8 @@ private:
         case Section::permissions:
             state_.reserve_permissions();
             once([&] { expect(unpacked<layout::PermissionRow>(in_).level == PermissionLevel{}, "row 0 is in use"); });
-            return each([&] { read_permission(); });
+            while (rows_left_ != 0) read_some_permissions();
+            return;
         case Section::links: return each([&] { read_link(); });
         case Section::limits: return each_account([&] { unpack(in_, listed_account(unpacked<Name>(in_)).limits); });
         case Section::usage:
@@ -239,12 +240,21 @@ private:
         for (Account* account : users.mapped()) state_.set_code(*account, code.hash, code.wasm, code.first_block);
     }
 
-    void read_permission() {
-        auto row = unpacked<layout::PermissionRow>(in_);
-        expect(state_.find_permission(row.level) == nullptr, "the permission ", row.level, " is repeated");
-        Permission* parent = row.parent == Name{} ? nullptr : &state_.permission({row.level.actor, row.parent});
-        state_.create_permission(row.level, parent, std::move(row.authority), row.last_updated).last_used =
-            row.last_used;
+    void read_some_permissions() {
+        constexpr std::uint64_t batch = 32;
+        std::vector<layout::PermissionRow> rows(std::min(rows_left_, batch));
+        for (auto& row : rows) once([&] { unpack(in_, row); });
+        const auto expect_new = [this](PermissionLevel level) {
+            expect(state_.find_permission(level) == nullptr, "the permission ", level, " is repeated");
+        };
+        // Each of these misses the CPU's caches, and in a loop of their own the misses overlap.
+        for (const auto& row : rows) expect_new(row.level);
+        for (auto& row : rows) {
+            expect_new(row.level);
+            Permission* parent = row.parent == Name{} ? nullptr : &state_.permission({row.level.actor, row.parent});
+            state_.create_permission(row.level, parent, std::move(row.authority), row.last_updated).last_used =
+                row.last_used;
+        }
     }
 
     void read_link() {

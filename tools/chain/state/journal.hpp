@@ -39,7 +39,9 @@ public:
     template <class Map, class T>
     T& insert(Map& map, const typename Map::key_type& key, std::shared_ptr<T> object) {
         on_undo([&map, key] { map.erase(key); });
-        return *(map[key] = std::move(object));
+        T& inserted = *object;
+        map.insert_or_assign(key, std::move(object));
+        return inserted;
     }
 
     template <class Map>

@@ -1,5 +1,6 @@
 #include "tools/chain/state/slabs.hpp"
 
+#include "memory/mapping.hpp"
 #include "support/sanitizers.hpp"
 #include "tools/chain/state/huge_pages.hpp"
 
@@ -25,22 +26,36 @@ Slabs::Slabs(std::filesystem::path folder) : folder_{std::move(folder)} {
     check(file_ && ::unlink(name.c_str()) == 0 ? 0 : errno);
 }
 
-Slabs::~Slabs() {
-    for (const std::span<std::byte> slab : slabs_) {
-        unpoison(slab);
-        ::munmap(slab.data(), slab.size());
-    }
+void Slabs::Unmap::operator()(std::byte* start) const noexcept {
+    unpoison({start, size});
+    ::munmap(start, size);
 }
+
+std::span<std::byte> Slabs::bytes_of(const Slab& slab) noexcept { return {slab.get(), slab.get_deleter().size}; }
 
 std::span<std::byte> Slabs::add() {
-    if (slabs_.size() == slabs_.capacity()) slabs_.reserve(2 * slabs_.size() + 1);
-    slabs_.push_back(file_ ? extend_file() : std::span{HugePages<std::byte>{}.allocate(slab_size), slab_size});
-    size_ += slabs_.back().size();
-    advise(slabs_.back());
-    return slabs_.back();
+    const std::span<std::byte> slab = bytes_of(slabs_.emplace_back(file_ ? extend_file() : extend_memory()));
+    size_ += slab.size();
+    advise(slab);
+    return slab;
 }
 
-std::span<std::byte> Slabs::extend_file() const {
+Slabs::Slab Slabs::extend_memory() {
+    const auto fresh = [] { return Slab{HugePages<std::byte>{}.allocate(slab_size), Unmap{slab_size}}; };
+    Slab slab = spare_.valid() ? spare_.get() : fresh();
+    // The kernel clears a page when it is first written, which would be a third of a load. So once a state has outgrown
+    // one slab, another thread has that done to the next.
+    if (!slabs_.empty())
+        spare_ = std::async([fresh] {
+            Slab next = fresh();
+            for (std::size_t offset = 0; offset < slab_size; offset += memory::host_page_size)
+                next.get()[offset] = std::byte{};
+            return next;
+        });
+    return slab;
+}
+
+Slabs::Slab Slabs::extend_file() const {
     // Each is a mapping, of which a process has only so many.
     const std::size_t size = std::max(std::bit_floor(size_ / 64), slab_size);
     const auto end = static_cast<off_t>(size_);
@@ -51,12 +66,12 @@ std::span<std::byte> Slabs::extend_file() const {
     check(error);
     void* const slab = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), end);
     check(slab == MAP_FAILED ? errno : 0);
-    return {static_cast<std::byte*>(slab), size};
+    return Slab{static_cast<std::byte*>(slab), Unmap{size}};
 }
 
 void Slabs::expect(Access access) const {
     if (std::exchange(access_, access) == access) return;
-    for (const std::span<std::byte> slab : slabs_) advise(slab);
+    for (const Slab& slab : slabs_) advise(bytes_of(slab));
 }
 
 void Slabs::advise(std::span<std::byte> slab) const {

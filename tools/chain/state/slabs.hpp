@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <future>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -17,9 +19,6 @@ public:
     /// With a folder, they are in a file there. It has no name, so it goes with the process, however that ends.
     /// Failures of the file throw `std::system_error` with the folder's name.
     explicit Slabs(std::filesystem::path folder = {});
-    Slabs(const Slabs&) = delete;
-    Slabs& operator=(const Slabs&) = delete;
-    ~Slabs();
 
     [[nodiscard]] std::span<std::byte> add();
     /// Tells the kernel whether reading ahead in the file will pay.
@@ -29,14 +28,23 @@ public:
     [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
 
 private:
-    [[nodiscard]] std::span<std::byte> extend_file() const;
+    struct Unmap {
+        std::size_t size;
+        void operator()(std::byte* start) const noexcept;
+    };
+    using Slab = std::unique_ptr<std::byte, Unmap>;
+
+    [[nodiscard]] static std::span<std::byte> bytes_of(const Slab& slab) noexcept;
+    [[nodiscard]] Slab extend_memory();
+    [[nodiscard]] Slab extend_file() const;
     void advise(std::span<std::byte> slab) const;
     void check(int error) const;
 
     std::filesystem::path folder_;
     Descriptor file_;
     mutable Access access_ = Access::in_order;
-    std::vector<std::span<std::byte>> slabs_;
+    std::vector<Slab> slabs_;
+    std::future<Slab> spare_;
     std::uint64_t size_ = 0;
 };
 
