@@ -63,9 +63,7 @@ struct Slices::Slice {
     std::uint32_t pages = 0;
 };
 
-Slices::Slices(std::uint32_t max_sliced_pages) : file_{std::make_unique<File>()}, by_pages_(max_sliced_pages + 1) {
-    shared_.show(file_->descriptor, std::uint64_t{1} << 32, false);
-}
+Slices::Slices(std::uint32_t max_sliced_pages) : file_{std::make_unique<File>()}, by_pages_(max_sliced_pages + 1) {}
 
 Slices::~Slices() = default;
 
@@ -96,6 +94,10 @@ std::byte* Slices::map(std::uint32_t pages) {
                 return by_pages_[pages].base;
             }
         }
+    }
+    if (!shared_shows_file_) {
+        shared_.show(file_->descriptor, std::uint64_t{1} << 32, false);
+        shared_shows_file_ = true;
     }
     shared_.resize(bytes);
     return shared_.base();

@@ -52,7 +52,10 @@ private:
     void evict_if_stale();
 
     std::unique_ptr<File> file_;
+    /// Reserved at once, so that no action lacks the address space. Until it is needed it shows no file, and the kernel
+    /// counts it and the guards beside it as one mapping.
     Window shared_;
+    bool shared_shows_file_ = false;
     std::vector<std::unique_ptr<Slice>> slices_;
     std::vector<Entry> by_pages_;
     std::uint64_t clock_ = 0;

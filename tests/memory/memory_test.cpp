@@ -14,6 +14,13 @@ namespace {
 
 constexpr std::uint32_t max_sliced_pages = 528;
 
+int mappings_of(std::string_view file) {
+    std::ifstream maps{"/proc/self/maps"};
+    int count = 0;
+    for (std::string line; std::getline(maps, line);) count += line.find(file) != std::string::npos ? 1 : 0;
+    return count;
+}
+
 TEST(gs, a_base_that_is_set_is_read_back) {
     const Gs& gs = Gs::get();
     const void* const before = gs.base();
@@ -23,12 +30,6 @@ TEST(gs, a_base_that_is_set_is_read_back) {
 }
 
 TEST(code_pages, thousands_share_a_few_mappings_and_keep_their_own_code) {
-    const auto mappings = [] {
-        std::ifstream maps{"/proc/self/maps"};
-        int count = 0;
-        for (std::string line; std::getline(maps, line);) count += line.find("oribi-code") != std::string::npos ? 1 : 0;
-        return count;
-    };
     CodeSpace space;
     std::deque<std::optional<CodePages>> all(2000);
     for (std::size_t i = 0; i < all.size(); ++i) {
@@ -37,14 +38,14 @@ TEST(code_pages, thousands_share_a_few_mappings_and_keep_their_own_code) {
         EXPECT_EQ(pages.append(code), pages.bytes().data());
         EXPECT_EQ(pages.append(std::span{code}.first(1)), nullptr);
     }
-    EXPECT_EQ(mappings(), 6);
+    EXPECT_EQ(mappings_of("oribi-code"), 6);
     for (std::size_t i = 0; i < all.size(); i += 2) all[i].reset();
     for (std::size_t i = 1; i < all.size(); i += 2) {
         EXPECT_EQ(all[i]->bytes().front(), static_cast<std::byte>(i));
         EXPECT_EQ(all[i]->bytes().back(), static_cast<std::byte>(i));
     }
     all.clear();
-    EXPECT_EQ(mappings(), 0);
+    EXPECT_EQ(mappings_of("oribi-code"), 0);
 }
 
 TEST(code_pages, a_forked_child_does_not_free_those_of_its_parent) {
@@ -63,6 +64,14 @@ TEST(slices, every_size_shows_the_same_pages) {
         EXPECT_EQ(base[5], std::byte{42});
         EXPECT_EQ(base[pages * page_size - 1], std::byte{0});
     }
+}
+
+TEST(slices, the_shared_window_maps_the_file_only_when_a_size_needs_it) {
+    Slices slices{max_sliced_pages};
+    slices.window(max_sliced_pages)[5] = std::byte{42};
+    EXPECT_EQ(mappings_of("oribi-memory"), 1);
+    EXPECT_EQ(slices.window(max_sliced_pages + 1)[5], std::byte{42});
+    EXPECT_GT(mappings_of("oribi-memory"), 1);
 }
 
 TEST(slices, recent_sizes_keep_their_slices_and_stale_ones_give_way) {
