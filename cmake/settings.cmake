@@ -44,8 +44,23 @@ endif()
 
 find_package(Threads REQUIRED)
 
+# oribi_precompile(TARGET [HEADER...]): parses the common headers, and these, once for the target. Only sanitizer builds
+# do, so that the ordinary build still notices a missing include. It costs about as much as two files save.
+function(oribi_precompile target)
+    get_target_property(sources ${target} SOURCES)
+    list(LENGTH sources count)
+    if(NOT ORIBI_SANITIZE OR count LESS 4)
+        return()
+    endif()
+    foreach(header algorithm chrono filesystem fstream functional map memory optional ranges span string thread
+            unordered_map variant vector fmt/format.h ${ARGN})
+        target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+    endforeach()
+endfunction()
+
 # oribi_library(NAME SOURCE...): a static library whose internal headers are named from the project's root.
 function(oribi_library name)
     add_library(${name} STATIC ${ARGN})
     target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+    oribi_precompile(${name})
 endfunction()

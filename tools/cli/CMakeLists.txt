@@ -5,7 +5,7 @@ find_package(spdlog REQUIRED)
 oribi_library(oribi_cli command_line.cpp console.cpp files.cpp values.cpp)
 target_link_libraries(oribi_cli PUBLIC oribi_api oribi_support oribi_wasm spdlog::spdlog PRIVATE oribi_wat CLI11::CLI11)
 # Parsing a command line takes no time, but optimising CLI11 does.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(oribi
     main.cpp
@@ -29,6 +29,7 @@ add_executable(oribi
     wast_command.cpp)
 target_link_libraries(oribi PRIVATE oribi_antelope oribi_cli oribi_core oribi_node oribi_server oribi_wasi oribi_replay oribi_wat)
 target_compile_definitions(oribi PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
+oribi_precompile(oribi)
 add_dependencies(oribi oribi-compile)
 
 # The program writes its own man page and completion, so they follow its options.
