@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(oribi VERSION 0.1.0 DESCRIPTION "Ahead-of-time WebAssembly executor" LANGUAGES C CXX ASM)
+project(oribi VERSION 0.2.0 DESCRIPTION "Ahead-of-time WebAssembly executor" LANGUAGES C CXX ASM)
 
 option(ORIBI_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ORIBI_WERROR "Treat warnings as errors" OFF)

@@ -60,10 +60,10 @@ function(oribi_install_package)
     install(TARGETS oribi oribi-compile)
     install(PROGRAMS tools/slurm/oribi-slurm TYPE BIN)
     install(EXPORT oribi NAMESPACE oribi:: FILE oribiTargets.cmake DESTINATION ${ORIBI_CMAKE_DIR})
-    write_basic_package_version_file(oribiConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+    write_basic_package_version_file(oribiConfigVersion.cmake COMPATIBILITY SameMajorVersion)
     install(FILES cmake/oribiConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/oribiConfigVersion.cmake
         DESTINATION ${ORIBI_CMAKE_DIR})
-    install(FILES README.md TYPE DOC)
+    install(FILES README.md CHANGELOG.md TYPE DOC)
     install(DIRECTORY docs TYPE DOC)
 
     if(PROJECT_IS_TOP_LEVEL)

@@ -5,8 +5,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
-
 namespace oribi::memory {
 
 /// Two views of one file. No part of it is given out twice, and it goes with its last user.
@@ -49,11 +47,11 @@ CodePages::~CodePages() {
     if (region_->owner == ::getpid()) (void)::madvise(writable_.data(), writable_.size(), MADV_REMOVE);
 }
 
-const std::byte* CodePages::append(std::span<const std::byte> code) noexcept {
+std::optional<CodePages::Room> CodePages::take(std::size_t size) noexcept {
     constexpr std::size_t alignment = 16;
-    if (code.size() > writable_.size() - used_) return nullptr;
-    std::ranges::copy(code, writable_.data() + used_);
-    return executable_ + std::exchange(used_, (used_ + code.size() + alignment - 1) / alignment * alignment);
+    if (size > writable_.size() - used_) return std::nullopt;
+    const std::size_t start = std::exchange(used_, (used_ + size + alignment - 1) / alignment * alignment);
+    return Room{writable_.data() + start, executable_ + start};
 }
 
 }  // namespace oribi::memory

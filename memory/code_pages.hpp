@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 
 namespace oribi::memory {
 
@@ -27,8 +28,14 @@ public:
 
     [[nodiscard]] std::span<const std::byte> bytes() const noexcept { return {executable_, writable_.size()}; }
 
-    /// Where the code now is, or null if there is no room for it.
-    [[nodiscard]] const std::byte* append(std::span<const std::byte> code) noexcept;
+    /// The two addresses of some bytes.
+    struct Room {
+        std::byte* writable;
+        const std::byte* executable;
+    };
+
+    /// Takes the next so many bytes, if there are as many left.
+    [[nodiscard]] std::optional<Room> take(std::size_t size) noexcept;
 
 private:
     std::shared_ptr<CodeSpace::Region> region_;

@@ -48,6 +48,13 @@ inline constexpr std::uint64_t card_reach = card_offset_span + max_store_bytes;
 /// Under the Antelope profile, this many bytes before the `Instance` are a card for every 32-bit address.
 inline constexpr std::uint64_t card_table_bytes = (std::uint64_t{1} << (32 - MemoryView::card_shift)) + 4096;
 
+/// Host functions and the runtime run on the guest's stack, and get as much of it as a main thread has. Outside
+/// Antelope a guest can use up its stack, so code reads the byte this far below the stack pointer before it calls
+/// either. A fault in the guard below the stack is thus always in guest code, where it is a trap.
+inline constexpr std::size_t host_stack_bytes = 8 << 20;
+/// Baseline code opens a frame in one step. Outside Antelope that has at most 33 MiB, and the probe reaches further.
+inline constexpr std::size_t stack_guard_bytes = 48 << 20;
+
 struct Instance;
 
 /// What a `funcref` points to.

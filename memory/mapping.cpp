@@ -47,6 +47,10 @@ void Mapping::protect(std::size_t offset, std::size_t length, Access access) con
     if (::mprotect(data() + offset, length, protection(access)) != 0) throw_exhausted("change the access to pages");
 }
 
+void Mapping::discard(std::size_t offset, std::size_t length) const {
+    if (::madvise(data() + offset, length, MADV_DONTNEED) != 0) throw_exhausted("give pages back");
+}
+
 void Mapping::show(std::size_t offset, std::size_t length, Access access, int file) const {
     if (length > 0 &&
         ::mmap(data() + offset, length, protection(access), MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED)
@@ -72,8 +76,8 @@ void Window::show(int file, std::uint64_t bytes, bool accessible) {
 void Stack::replace(std::size_t bytes) {
     // A power of two, so that a run of slightly larger needs does not remap each time.
     const std::size_t size = std::bit_ceil(bytes);
-    Mapping larger{guard_bytes + size, Mapping::Access::none, "a guest stack"};
-    larger.protect(guard_bytes, size, Mapping::Access::read_write);
+    Mapping larger{guard_bytes_ + size, Mapping::Access::none, "a guest stack"};
+    larger.protect(guard_bytes_, size, Mapping::Access::read_write);
     mapping_ = std::move(larger);
 }
 

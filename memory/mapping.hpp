@@ -36,6 +36,8 @@ public:
     [[nodiscard]] std::size_t size() const noexcept { return bytes_.size(); }
 
     void protect(std::size_t offset, std::size_t length, Access access) const;
+    /// Gives the memory of these pages back to the system. They are zero afterwards.
+    void discard(std::size_t offset, std::size_t length) const;
     /// Shows the start of a file at `offset`, shared with its other mappings.
     void show(std::size_t offset, std::size_t length, Access access, int file) const;
 
@@ -66,22 +68,29 @@ private:
 /// A stack for guest code and the host functions that it calls, with a guard below it.
 class Stack {
 public:
+    explicit Stack(std::size_t guard_bytes) noexcept : guard_bytes_{guard_bytes} {}
+
     /// Makes it at least this large. What it held is lost.
     void reserve(std::size_t bytes) {
-        if (bytes + guard_bytes > mapping_.size()) [[unlikely]]
+        if (bytes + guard_bytes_ > mapping_.size()) [[unlikely]]
             replace(bytes);
     }
+    /// Gives back the memory that it has used. What it held is lost.
+    void discard() const { mapping_.discard(guard_bytes_, bytes().size()); }
 
     [[nodiscard]] std::span<std::byte> bytes() const noexcept {
-        return {mapping_.data() + guard_bytes, mapping_.size() - guard_bytes};
+        return {mapping_.data() + guard_bytes_, mapping_.size() - guard_bytes_};
     }
     [[nodiscard]] std::byte* top() const noexcept { return mapping_.data() + mapping_.size(); }
+    [[nodiscard]] bool is_in_guard(const void* address) const noexcept {
+        return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(mapping_.data()) <
+               guard_bytes_;
+    }
 
 private:
-    static constexpr std::size_t guard_bytes = 1 << 20;
-
     void replace(std::size_t bytes);
 
+    std::size_t guard_bytes_;
     Mapping mapping_;
 };
 

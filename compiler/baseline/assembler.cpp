@@ -35,7 +35,7 @@ Routine Assembler::finish(layout::SavedRegisters saved, std::span<const Frame::L
         bind(unwinds_[reason]);
         mov(rdi, instance);
         mov(esi, reason);
-        call(ptr[instance + offsetof(layout::Instance, runtime.unwind)]);
+        call_host(ptr[instance + offsetof(layout::Instance, runtime.unwind)]);
     }
     if (!landings.empty()) nop(alignof(Frame::Landing) - size_ % alignof(Frame::Landing));
     frame_.saved = saved.bits;

@@ -97,7 +97,10 @@ struct HeapAllocator : Xbyak::Allocator {
 /// WebAssembly instruction to the next.
 class Assembler : private HeapAllocator, public Xbyak::CodeGenerator {
 public:
-    Assembler() : CodeGenerator{Xbyak::DEFAULT_MAX_CODE_SIZE, Xbyak::AutoGrow, this} {}
+    /// The buffer starts with so many bytes, and grows if it must.
+    explicit Assembler(std::size_t room) : CodeGenerator{room, Xbyak::AutoGrow, this} {}
+
+    [[nodiscard]] std::size_t room() const noexcept { return maxSize_; }
 
     /// Starts a routine whose frame has at least this size, and leaves the stack aligned for calls.
     void open_frame(std::size_t frame_bytes);
@@ -129,6 +132,11 @@ public:
     [[nodiscard]] Label& trap(TrapKind kind) { return unwinds_[static_cast<std::size_t>(kind)]; }
     /// Unwinds for whatever has stopped the run.
     [[nodiscard]] Label& stopped() { return unwinds_[0]; }
+    /// Calls the runtime or a host function, after the probe that `layout::host_stack_bytes` describes.
+    void call_host(const Xbyak::Operand& function) {
+        cmp(byte[rsp - layout::host_stack_bytes], 0);
+        call(function);
+    }
     /// Both change `rcx`.
     void jump_if_stopped(Label& label);
     void check_stop() { jump_if_stopped(stopped()); }

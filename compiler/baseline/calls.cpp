@@ -124,7 +124,7 @@ void FunctionCompiler::call_execute(Op op, std::uint32_t index, std::uint32_t se
     out_.mov(esi, static_cast<std::uint32_t>(op));
     out_.mov(edx, index);
     out_.mov(ecx, second);
-    out_.call(ptr[instance + offsetof(layout::Instance, runtime.execute)]);
+    out_.call_host(ptr[instance + offsetof(layout::Instance, runtime.execute)]);
 }
 
 void FunctionCompiler::execute_in_runtime(std::size_t operands, std::optional<ValueType> result) {

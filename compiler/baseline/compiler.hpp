@@ -6,6 +6,8 @@
 #include "compiler/wasm/module.hpp"
 #include "memory/layout.hpp"
 
+#include <memory>
+
 namespace oribi::baseline {
 
 /// Where calls of one function go now. Each call passes this word's address in `rax`.
@@ -53,7 +55,7 @@ struct Frame {
     std::uint32_t landings;
 };
 
-/// Code that runs at any address that is a multiple of 4. The bytes last until this thread compiles again.
+/// Code that runs at any address that is a multiple of 4.
 struct Routine {
     Bytes bytes;
     Frame frame{};
@@ -63,11 +65,33 @@ struct Routine {
 /// each of its instructions, or has a function of over ten megabytes. Its bodies are validated.
 [[nodiscard]] bool accepts(const wasm::Module& module);
 
-/// No routine of that module takes more stack.
+/// No function of that module takes more stack, and no routine that one of them calls.
 [[nodiscard]] std::size_t largest_frame(const wasm::Module& module);
 
-/// The code for one of `Links::targets`.
-[[nodiscard]] Routine compile(const Links& links, std::uint32_t target);
+struct Workspace;
+
+/// Makes the code for one of `Links::targets`, a little at a time. It may pass from one thread to another.
+class Compilation {
+public:
+    /// `links` must outlive it.
+    Compilation(const Links& links, std::uint32_t target);
+    Compilation(const Compilation&) = delete;
+    Compilation& operator=(const Compilation&) = delete;
+    ~Compilation();
+
+    /// Does a few thousand instructions. After the last it returns the routine, whose bytes last as long as this does.
+    [[nodiscard]] std::optional<Routine> advance();
+    /// Does all that is left.
+    [[nodiscard]] Routine finish();
+
+private:
+    const Links& links_;
+    std::uint32_t target_;
+    std::unique_ptr<Workspace> workspace_;
+    bool is_finished_ = false;
+};
+
+// The bytes of these last until this thread compiles again.
 
 /// A `layout::Entry`.
 [[nodiscard]] Routine compile_entry(const Links& links, std::uint32_t type);

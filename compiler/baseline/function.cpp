@@ -17,6 +17,9 @@ constexpr std::uint32_t most_fuel_at_once = 100;
 /// A function that is shorter than this and calls nothing counts as part of its callers.
 constexpr std::size_t least_steps_for_fuel = 24;
 
+/// The instructions or detours between two chances to give up: about a millisecond at worst.
+constexpr std::ptrdiff_t most_at_once = 4096;
+
 /// Gives the most used integer locals a register for the whole function, and returns how many.
 std::size_t assign_registers(std::span<Survey::Local> locals) {
     std::size_t count = 0;
@@ -34,10 +37,11 @@ std::size_t assign_registers(std::span<Survey::Local> locals) {
 
 }  // namespace
 
-Routine FunctionCompiler::compile(const Links& links, std::uint32_t function) {
+void FunctionCompiler::begin(const Links& links, std::uint32_t function) {
     links_ = &links;
     function_ = function;
-    survey_.read(links.module, function);
+    phase_ = Phase::survey;
+    survey_.begin(links.module, function);
     scopes_.assign(1, {0, {}, links.module.type_of(function).results});
     detours_.clear();
     handlers_.clear();
@@ -46,18 +50,32 @@ Routine FunctionCompiler::compile(const Links& links, std::uint32_t function) {
     flags_.reset();
     mark_ = {};
     alive_ = true;
+}
 
-    enter();
+std::optional<Routine> FunctionCompiler::advance() {
+    if (phase_ == Phase::survey && survey_.advance(most_at_once)) {
+        enter();
+        step_ = survey_.steps.data();
+        phase_ = Phase::body;
+    }
+    if (phase_ == Phase::body && write_body()) {
+        leave();
+        phase_ = Phase::detours;
+    }
+    return phase_ == Phase::detours && write_detours() ? std::optional{finish()} : std::nullopt;
+}
+
+bool FunctionCompiler::write_body() {
     // The last step is the function's `end`.
-    for (step_ = survey_.steps.data(); step_ != &survey_.steps.back(); ++step_) {
+    const Step* const last = &survey_.steps.back();
+    for (const Step* const until = step_ + std::min(last - step_, most_at_once); step_ != until; ++step_) {
         const Op next = step_[1].info->op;
         const Value* const home =
             next == Op::local_set || next == Op::local_tee ? &survey_.locals[step_[1].index].home : nullptr;
         stack_.next_instruction(home != nullptr && home->is_register() ? home : nullptr);
         step();
     }
-    leave();
-    return finish();
+    return step_ == last;
 }
 
 Routine FunctionCompiler::finish() {
@@ -123,8 +141,11 @@ void FunctionCompiler::leave() {
         restore_registers();
         out_.close_frame_for_tail_call();
     }
+}
 
-    for (Detour& detour : detours_) {
+bool FunctionCompiler::write_detours() {
+    for (std::ptrdiff_t count = 0; count < most_at_once && !detours_.empty(); ++count, detours_.pop_back()) {
+        Detour& detour = detours_.back();
         out_.bind(detour.start);
         if (detour.foreign_type) {
             out_.mov(r10, rax);
@@ -133,10 +154,11 @@ void FunctionCompiler::leave() {
             out_.mov(rdi, instance);
             out_.mov(esi, function_);
             out_.point(rax, links_->refuel);
-            out_.call(rax);
+            out_.call_host(rax);
         }
         out_.jump(detour.back);
     }
+    return detours_.empty();
 }
 
 // No operand is in a register here, so the detour need save nothing.

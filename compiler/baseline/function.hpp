@@ -11,10 +11,14 @@ class FunctionCompiler {
 public:
     explicit FunctionCompiler(Assembler& out) noexcept : out_{out}, stack_{out} {}
 
-    [[nodiscard]] Routine compile(const Links& links, std::uint32_t function);
+    void begin(const Links& links, std::uint32_t function);
+    /// As `Compilation::advance`.
+    [[nodiscard]] std::optional<Routine> advance();
 
 private:
     static constexpr std::uint32_t no_handler = ~std::uint32_t{0};
+
+    enum class Phase : std::uint8_t { survey, body, detours };
 
     /// A block that is open.
     struct Scope {
@@ -53,6 +57,9 @@ private:
 
     // function.cpp: the frame, locals, and the choice of what follows.
     void enter();
+    /// Each of these two does a part of its phase, and returns true after the last.
+    [[nodiscard]] bool write_body();
+    [[nodiscard]] bool write_detours();
     void leave();
     void restore_registers();
     [[nodiscard]] Routine finish();
@@ -133,9 +140,10 @@ private:
     Survey survey_;
     const Links* links_ = nullptr;
     std::uint32_t function_ = 0;
+    Phase phase_ = Phase::survey;
     const Step* step_ = nullptr;
     std::vector<Scope> scopes_;
-    std::vector<Detour> detours_;
+    std::vector<Detour> detours_;  ///< Those that are still to be written.
     std::vector<Handler> handlers_;
     std::vector<Frame::Landing> landings_;  ///< Until `finish`, each has a handler in place of its offset.
     Label tail_exit_;

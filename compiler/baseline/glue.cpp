@@ -63,7 +63,7 @@ Routine import(Assembler& out, const wasm::Module& module, std::uint32_t functio
         out.mov(rdi, ptr[rax + row + offsetof(layout::Import, state)]);
         out.mov(rsi, ptr[instance + offsetof(layout::Instance, caller)]);
         out.mov(rdx, rsp);
-        out.call(ptr[rax + row + offsetof(layout::Import, call)]);
+        out.call_host(ptr[rax + row + offsetof(layout::Import, call)]);
     });
 }
 
@@ -74,7 +74,7 @@ Routine foreign_call(Assembler& out, const wasm::Module& module, std::uint32_t t
         out.mov(rsi, r10);
         out.mov(edx, type);
         out.mov(rcx, rsp);
-        out.call(ptr[instance + offsetof(layout::Instance, runtime.call_reference)]);
+        out.call_host(ptr[instance + offsetof(layout::Instance, runtime.call_reference)]);
     });
 }
 
@@ -89,7 +89,7 @@ Routine resolver(Assembler& out, const Links& links) {
     out.mov(rdi, instance);
     out.mov(rsi, rax);
     out.point(rax, links.resolve);
-    out.call(rax);
+    out.call_host(rax);
     out.check_stop();
     for (std::size_t i = 0; i < passed.size(); ++i) out.move(passed[i], slot(rsp, i, passed[i].type));
     out.close_frame_and_jump(rax);

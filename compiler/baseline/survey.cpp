@@ -6,7 +6,7 @@ namespace oribi::baseline {
 
 using wasm::Op;
 
-void Survey::read(const wasm::Module& module, std::uint32_t function) {
+void Survey::begin(const wasm::Module& module, std::uint32_t function) {
     module_ = &module;
     function_ = function;
     steps.clear();
@@ -21,18 +21,24 @@ void Survey::read(const wasm::Module& module, std::uint32_t function) {
     calls = false;
     const wasm::Body& body = module.body_of(function);
     near_locals_.assign(std::min(module.type_of(function).params.size() + body.local_count(), body.code.size()), 0);
+    steps.reserve(body.code.size());
 
     open({}, module.type_of(function).results, true);
-    wasm::DeadCode dead_code;
-    bool alive = true;
-    for (wasm::InstructionReader code{module, function}; !open_.empty();) {
+    code_.emplace(module, function);
+    dead_code_ = {};
+    alive_ = true;
+}
+
+bool Survey::advance(std::size_t instructions) {
+    for (wasm::InstructionReader& code = *code_; instructions > 0 && !open_.empty(); --instructions) {
         const wasm::Instruction& instruction = code.next();
         const Op op = instruction.info->op;
-        if (!alive && !dead_code.ends_at(op)) continue;
-        alive = !wasm::never_goes_on(op);
+        if (!alive_ && !dead_code_.ends_at(op)) continue;
+        alive_ = !wasm::never_goes_on(op);
         ++blocks[loops_.back()].steps;
         note(instruction, steps.emplace_back(Step{instruction.info, instruction.index, instruction.second, 0}));
     }
+    return open_.empty();
 }
 
 void Survey::open(wasm::Types params, wasm::Types results, bool is_loop) {

@@ -41,7 +41,9 @@ public:
         std::uint32_t steps = 0;  ///< For a loop, or the function's own block: those that are in no inner loop.
     };
 
-    void read(const wasm::Module& module, std::uint32_t function);
+    void begin(const wasm::Module& module, std::uint32_t function);
+    /// Reads at most so many instructions. True after the last.
+    [[nodiscard]] bool advance(std::size_t instructions);
 
     std::vector<Step> steps;
     std::vector<Local> locals;
@@ -60,6 +62,9 @@ private:
 
     const wasm::Module* module_ = nullptr;
     std::uint32_t function_ = 0;
+    std::optional<wasm::InstructionReader> code_;
+    wasm::DeadCode dead_code_;
+    bool alive_ = true;
     std::vector<std::uint32_t> open_;
     std::vector<std::uint32_t> loops_;
     // By a local's index, 1 + its place in `locals`. The vector is never longer than the code.

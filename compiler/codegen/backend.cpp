@@ -1,11 +1,11 @@
 #include "compiler/codegen/backend.hpp"
 
 #include "compiler/codegen/conventions.hpp"
+#include "compiler/codegen/fault_locations.hpp"
 #include "compiler/codegen/passes/passes.hpp"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -44,6 +44,9 @@ void initialise_llvm() {
         "-x86-cmov-converter=false",
         // Contracts move a word at a time, and a wider load stalls on the stores that come just before it.
         "-combiner-store-merging=false",
+        // One instruction that stands for two inlined functions would have the backtrace of neither.
+        "-simplifycfg-hoist-common=false",
+        "-enable-tail-merge=false",
         // For `thread_dispatch`: a little over `most_threaded_cases`.
         "-tail-dup-pred-size=300",
         "-tail-dup-succ-size=300",
@@ -85,6 +88,7 @@ public:
 
     std::string run(llvm::Module& module) {
         output_.clear();
+        tag_accesses_with_locations(module);
         passes_.run(module);
         return std::string{output_};
     }
@@ -92,7 +96,7 @@ public:
 private:
     llvm::SmallString<0> output_;
     llvm::raw_svector_ostream stream_{output_};
-    llvm::legacy::PassManager passes_;
+    LocationKeepingPasses passes_;
 };
 
 }  // namespace
@@ -123,10 +127,11 @@ void Backend::verify(const llvm::Module& module) const {
     if (options_.verify && llvm::verifyModule(module, &stream)) throw std::logic_error{"invalid IR: " + problems};
 }
 
-void Backend::optimise(llvm::Module& module, std::span<llvm::Function* const> removable) const {
+std::vector<std::string> Backend::optimise(llvm::Module& module, std::span<llvm::Function* const> removable) const {
     const bool antelope = options_.profile == Profile::antelope;
     verify(module);
-    if (options_.optimise) run_passes(module, machine(), antelope, removable);
+    if (options_.optimise)
+        if (auto uncovered = run_passes(module, machine(), antelope, removable); !uncovered.empty()) return uncovered;
     if (antelope) llvm::for_each(definitions(module), [](llvm::Function* function) { mark_cards(*function); });
     if (options_.optimise)
         llvm::for_each(definitions(module), [](llvm::Function* function) { reload_busy_values(*function); });
@@ -136,6 +141,7 @@ void Backend::optimise(llvm::Module& module, std::span<llvm::Function* const> re
         memory->eraseFromParent();
     }
     verify(module);
+    return {};
 }
 
 std::string Backend::emit(llvm::Module& module, bool assembly) const {

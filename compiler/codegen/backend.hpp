@@ -22,8 +22,10 @@ public:
     /// Gives an empty module its target.
     void prepare(llvm::Module& module) const;
 
-    /// Takes lowered IR to its final form. `removable` functions go if nothing calls them in the end.
-    void optimise(llvm::Module& module, std::span<llvm::Function* const> removable) const;
+    /// Takes lowered IR to its final form. `removable` functions go if nothing calls them in the end. Returns the
+    /// names of the functions that must be lowered again with every access volatile.
+    [[nodiscard]] std::vector<std::string> optimise(llvm::Module& module,
+                                                    std::span<llvm::Function* const> removable) const;
 
     /// An ELF object, or assembly.
     [[nodiscard]] std::string emit(llvm::Module& module, bool assembly) const;

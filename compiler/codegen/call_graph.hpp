@@ -14,6 +14,12 @@ struct CallGraph {
         bool may_resize = false;             ///< It can lead to a `memory.grow`, which on Antelope may drop pages.
     };
 
+    struct TableEntry {
+        std::uint32_t slot;
+        std::uint32_t function;
+    };
+
+    std::multimap<std::uint32_t, TableEntry> table_by_type;  ///< Under Antelope, where the table is constant.
     std::vector<Node> nodes;
     bool indirect_calls_may_resize = false;
 };

@@ -1,6 +1,7 @@
 #include "compiler/codegen/compiler.hpp"
 
 #include "compiler/codegen/backend.hpp"
+#include "compiler/codegen/conventions.hpp"
 #include "compiler/codegen/object_loader.hpp"
 #include "compiler/codegen/unit.hpp"
 
@@ -25,14 +26,23 @@ struct Compiler::State {
     auto with_ir(service::FunctionRange range, Use use) const {
         if (range.first > range.end || range.end > module.bodies.size())
             throw std::invalid_argument{"no such range of functions"};
-        llvm::LLVMContext context;
-        context.setDiscardValueNames(true);
-        llvm::Module ir{"wasm", context};
-        backend.prepare(ir);
-        Unit unit{{module, calls, options}, range, ir};
-        unit.lower();
-        backend.optimise(ir, unit.private_functions());
-        return use(ir);
+        // Nothing is inlined into a function that has failed, so its callees may fail in their turn. None can once
+        // every access is volatile.
+        constexpr unsigned attempts_before_everywhere = 4;
+        AllVolatile all_volatile;
+        for (unsigned attempt = 1;; ++attempt) {
+            llvm::LLVMContext context;
+            context.setDiscardValueNames(true);
+            llvm::Module ir{"wasm", context};
+            backend.prepare(ir);
+            Unit unit{{module, calls, options}, range, all_volatile, ir};
+            unit.lower();
+            const std::vector<std::string> uncovered = backend.optimise(ir, unit.private_functions());
+            if (uncovered.empty()) return use(ir);
+            if (all_volatile.everywhere) throw std::logic_error{"LLVM has added an access to " + uncovered.front()};
+            all_volatile.everywhere = attempt == attempts_before_everywhere;
+            all_volatile.names.insert(uncovered.begin(), uncovered.end());
+        }
     }
 
     std::vector<std::byte> binary;
@@ -53,7 +63,10 @@ std::uint32_t Compiler::function_count() const noexcept {
 
 service::Image Compiler::compile(service::FunctionRange range) const {
     return state_->with_ir(range, [&](llvm::Module& ir) {
-        return load_object(state_->backend.emit(ir, false), state_->module.imported_functions);
+        service::Image image = load_object(state_->backend.emit(ir, false), state_->module.imported_functions);
+        image.slow_functions = llvm::count_if(
+            ir, [](const llvm::Function& function) { return function.hasFnAttribute(all_volatile_attribute); });
+        return image;
     });
 }
 

@@ -24,8 +24,11 @@ inline constexpr char trap_attribute[] = "oribi-trap";
 /// An attribute of functions that may add or drop pages.
 inline constexpr char may_resize_attribute[] = "oribi-may-resize";
 
-/// An attribute of functions whose callers mark the cards for them.
-inline constexpr char premarked_attribute[] = "oribi-premarked";
+/// An attribute of functions whose callers have tested that every access is in bounds, and marked the cards for them.
+inline constexpr char range_tested_attribute[] = "oribi-range-tested";
+
+/// An attribute of functions that were compiled again with every access volatile, since one was not covered.
+inline constexpr char all_volatile_attribute[] = "oribi-all-volatile";
 
 /// Symbols are one of these and a number.
 inline constexpr char function_prefix[] = "function.";

@@ -49,7 +49,7 @@ llvm::Value* Emitter::is_true(llvm::Value* value) {
 }
 
 llvm::BasicBlock* Emitter::unwind_block(std::uint32_t reason) {
-    llvm::BasicBlock*& block = unwind_blocks_[reason];
+    llvm::BasicBlock*& block = unwind_blocks_[{reason, getCurrentDebugLocation().get()}];
     if (block != nullptr) return block;
     const InsertPointGuard guard{*this};
     SetInsertPoint(block = new_block());
@@ -58,8 +58,8 @@ llvm::BasicBlock* Emitter::unwind_block(std::uint32_t reason) {
     llvm::CallInst* const call = call_runtime(offsetof(layout::Runtime, unwind), {getInt32(trap)});
     // Inlining into a `try_table` then gives the call a landing.
     if (reason == thrown && unit.module.has_handlers) call->removeFnAttr(llvm::Attribute::NoUnwind);
-    // One call for the throws of two inlined functions would have the backtrace of neither.
-    if (reason == thrown) call->setCannotMerge();
+    // One call for two inlined functions would have the backtrace of neither.
+    call->setCannotMerge();
     call->setDoesNotReturn();
     call->addFnAttr(llvm::Attribute::Cold);
     if (trap != stopped) call->addFnAttr(llvm::Attribute::get(Context, trap_attribute));
@@ -110,6 +110,23 @@ llvm::Value* Emitter::take_frame() {
     return CreateSub(depth, getInt32(1));
 }
 
+Values Emitter::as_function(std::uint32_t index, llvm::function_ref<Values()> body) {
+    const llvm::DebugLoc outside = getCurrentDebugLocation();
+    SetCurrentDebugLocation(
+        llvm::DILocation::get(Context, 1, 0, unit.subprogram(function_prefix + std::to_string(index)), outside.get()));
+    Values results = body();
+    SetCurrentDebugLocation(outside);
+    return results;
+}
+
+bool Emitter::is_all_volatile() const { return function.hasFnAttribute(all_volatile_attribute); }
+
+void Emitter::probe_stack() {
+    if (unit.antelope()) return;
+    const auto below = -static_cast<std::int64_t>(layout::host_stack_bytes);
+    read(getInt8Ty(), CreateConstGEP1_64(getInt8Ty(), CreateStackSave(), below))->setVolatile(true);
+}
+
 llvm::Value* Emitter::is_stopped() {
     llvm::LoadInst* const stop = read(getInt8Ty(), pointer_at(instance(), offsetof(layout::Instance, stop)));
     stop->setVolatile(true);
@@ -147,6 +164,7 @@ llvm::CallInst* Emitter::call_runtime(std::size_t offset, Operands arguments) {
     all.append(arguments.begin(), arguments.end());
     llvm::SmallVector<llvm::Type*> types;
     for (const llvm::Value* argument : all) types.push_back(argument->getType());
+    probe_stack();
     llvm::Value* const target = pointer_at(instance(), offsetof(layout::Instance, runtime) + offset);
     llvm::CallInst* const call = CreateCall(llvm::FunctionType::get(getVoidTy(), types, false), target, all);
     call->setDoesNotThrow();
@@ -217,7 +235,9 @@ llvm::Value* Emitter::load(llvm::Type* type, llvm::Value* address, std::uint64_t
     if (uses_probes()) probe(first, type);
     llvm::LoadInst* const value = read(type, first, Region::linear);
     value->setVolatile(!uses_probes());
-    if (uses_probes() || !type->isVectorTy()) return value;
+    if (uses_probes()) return value;
+    // LLVM would make one load of two that feed a phi, though they are from two inlined functions. See `thaw_loads`.
+    if (!type->isVectorTy()) return unit.options.optimise ? CreateFreeze(value) : value;
     // Instruction selection folds even a volatile vector load into an instruction that reads only half of it.
     llvm::CallInst* const whole =
         CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(type, {type}, false), "", "=x,0", false), {value});

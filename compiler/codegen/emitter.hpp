@@ -38,6 +38,8 @@ public:
     // Calls.
     /// Traps if no frame is left, and otherwise returns how many are left after this one.
     llvm::Value* take_frame();
+    /// Emits `body` so that backtraces show it as a call of that function.
+    Values as_function(std::uint32_t index, llvm::function_ref<Values()> body);
     /// Calls guest code or a helper with `depth`. Several results stay in the instance unless their types are given.
     Values call(llvm::FunctionCallee callee, Operands arguments, wasm::Types results = {});
     /// Returns what `callee` does. The function has no frame during the call: for certain in a module with tail calls,
@@ -52,6 +54,8 @@ public:
     [[nodiscard]] llvm::Value* to_slots(Operands values, std::size_t results);
     void store_slots(llvm::Value* slots, Operands values);
     [[nodiscard]] Values from_slots(llvm::Value* slots, wasm::Types types);
+    /// Comes before each call of the host or the runtime. See `layout::host_stack_bytes`.
+    void probe_stack();
     /// Calls the member of `layout::Runtime` at `offset`, with the instance first.
     llvm::CallInst* call_runtime(std::size_t offset, Operands arguments);
     void execute(wasm::Op op, std::uint32_t index, std::uint32_t second, llvm::Value* slots);
@@ -81,13 +85,15 @@ private:
     [[nodiscard]] llvm::Value* memory_record(std::uint32_t memory);
     void receive(wasm::Types params);
     llvm::CallBase* pass(llvm::FunctionCallee callee, Operands arguments, llvm::BasicBlock* pad);
+    [[nodiscard]] bool is_all_volatile() const;
     /// Probes need a profile that discards the state at a trap, and the optimiser to take most of them out again.
-    [[nodiscard]] bool uses_probes() const noexcept { return unit.antelope() && unit.options.optimise; }
+    [[nodiscard]] bool uses_probes() const { return unit.antelope() && unit.options.optimise && !is_all_volatile(); }
     void probe(llvm::Value* first, llvm::Type* type);
 
     llvm::BasicBlock* variables_;
     Values parameters_;
-    llvm::SmallDenseMap<std::uint32_t, llvm::BasicBlock*> unwind_blocks_;
+    /// By reason and by location, since each has one backtrace.
+    llvm::SmallDenseMap<std::pair<std::uint32_t, const llvm::DILocation*>, llvm::BasicBlock*> unwind_blocks_;
 };
 
 }  // namespace oribi::codegen

@@ -105,6 +105,8 @@ llvm::CallBase* Emitter::pass(llvm::FunctionCallee callee, Operands arguments, l
     if (const llvm::Function* known = call->getCalledFunction()) call->setCallingConv(known->getCallingConv());
     call->addParamAttr(0, llvm::Attribute::SwiftSelf);
     if (!unit.module.has_handlers) call->setDoesNotThrow();
+    // The callee's plain accesses would come with it.
+    if (is_all_volatile()) call->setIsNoInline();
     return call;
 }
 

@@ -16,7 +16,6 @@ void publish_depth(Emitter& out) { out.write(out.depth, out.at(out.instance(), o
 
 /// Antelope's table is constant, so an indirect call is a switch over direct ones, which can be inlined.
 void define_dispatch(Emitter& out, std::uint32_t type) {
-    const wasm::Module& module = out.unit.module;
     Values arguments = out.parameters();
     Value* const index = arguments.pop_back_val();
     llvm::BasicBlock* const otherwise = out.new_block();
@@ -24,15 +23,13 @@ void define_dispatch(Emitter& out, std::uint32_t type) {
     out.SetInsertPoint(otherwise);
     out.trap(TrapKind::indirect_call);
 
-    const auto slots = module.constant_table();
     llvm::DenseMap<std::uint32_t, llvm::BasicBlock*> calls;
-    for (std::uint32_t slot = 0; slots && slot < slots->size(); ++slot) {
-        const std::optional<std::uint32_t> function = (*slots)[slot];
-        if (!function || module.functions[*function].type != type) continue;
-        llvm::BasicBlock*& call = calls[*function];
+    for (auto [entry, end] = out.unit.calls.table_by_type.equal_range(type); entry != end; ++entry) {
+        const auto [slot, function] = entry->second;
+        llvm::BasicBlock*& call = calls[function];
         if (call == nullptr) {
             out.SetInsertPoint(call = out.new_block());
-            out.tail_call(out.unit.function(*function), arguments);
+            out.tail_call(out.unit.function(function), arguments);
         }
         table->addCase(out.getInt32(slot), call);
     }
@@ -80,8 +77,10 @@ std::optional<std::uint32_t> table_of(const wasm::Instruction& call) {
 Values call_directly(Emitter& out, std::uint32_t function, Operands arguments) {
     if (builtin_of(out.unit, function) == Builtin::none)
         return out.call(out.unit.function(function), arguments, out.unit.module.type_of(function).results);
-    out.take_frame();
-    return lower_builtin(out, function, arguments);
+    return out.as_function(function, [&] {
+        out.take_frame();
+        return lower_builtin(out, function, arguments);
+    });
 }
 
 Values call_indirectly(Emitter& out, std::uint32_t type, std::optional<std::uint32_t> table, Operands operands) {
@@ -129,6 +128,7 @@ Values call_host(Emitter& out, std::uint32_t import, Operands arguments) {
     Value* const state = out.pointer_at(row, offsetof(layout::Import, state));
     Value* const caller = out.pointer_at(out.instance(), offsetof(layout::Instance, caller));
     llvm::Type* const pointer = out.getPtrTy();
+    out.probe_stack();
     out.CreateCall(llvm::FunctionType::get(out.getVoidTy(), {pointer, pointer, pointer}, false), target,
                    {state, caller, slots})
         ->setDoesNotThrow();

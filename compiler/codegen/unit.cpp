@@ -2,12 +2,11 @@
 
 #include "compiler/codegen/conventions.hpp"
 #include "compiler/codegen/lowering.hpp"
+#include "compiler/codegen/passes/passes.hpp"
 #include "compiler/service/image.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/MDBuilder.h>
-
-#include <set>
 
 namespace oribi::codegen {
 namespace {
@@ -17,10 +16,11 @@ constexpr std::size_t max_copied_bytes = 160;
 
 }  // namespace
 
-Unit::Unit(const Source& source, service::FunctionRange range, llvm::Module& ir)
+Unit::Unit(const Source& source, service::FunctionRange range, const AllVolatile& all_volatile, llvm::Module& ir)
     : Source{source},
       ir{ir},
       range_{range},
+      all_volatile_{all_volatile},
       has_avx_{llvm::is_contained(llvm::split(options.cpu_features, ','), "+avx")},
       debug_{ir},
       debug_file_{debug_.createFile("wasm", "")} {
@@ -91,18 +91,21 @@ llvm::Function* Unit::declare(const llvm::Twine& name, const FunctionType& signa
     return function;
 }
 
+llvm::DISubprogram* Unit::subprogram(llvm::StringRef name) {
+    llvm::DISubprogram*& known = subprograms_[name];
+    if (known == nullptr)
+        known = debug_.createFunction(debug_file_, name, "", debug_file_, 1, debug_.createSubroutineType({}), 1,
+                                      llvm::DINode::FlagZero, llvm::DISubprogram::SPFlagDefinition);
+    return known;
+}
+
 void Unit::define(llvm::Function* function, std::vector<ValueType> params, std::function<void(Emitter&)> emit) {
-    function->addFnAttr("no-builtins");       // `memcpy` knows nothing of GS.
-    function->addFnAttr("no-realign-stack");  // A frame's size is then fixed, and backtraces need no frame pointer.
-    function->setSection(".text");            // Cold functions too, so that there is one section of code.
-    function->addFnAttr("probe-stack", "inline-asm");
-    function->addFnAttr("tune-cpu", "generic");
-    function->addFnAttr(llvm::Attribute::NullPointerIsValid);
+    set_up_definition(*function);
+    if (all_volatile_.everywhere || all_volatile_.names.contains(std::string_view{function->getName()}))
+        function->addFnAttr(all_volatile_attribute);
     // A function that starts a cache line runs at one speed, whatever the length of those before it.
     if (options.optimise) function->setAlignment(llvm::Align{service::Image::alignment});
-    function->setSubprogram(debug_.createFunction(debug_file_, function->getName(), "", debug_file_, 1,
-                                                  debug_.createSubroutineType({}), 1, llvm::DINode::FlagZero,
-                                                  llvm::DISubprogram::SPFlagDefinition));
+    function->setSubprogram(subprogram(function->getName()));
     pending_.push_back({function, std::move(params), std::move(emit)});
 }
 

@@ -9,6 +9,7 @@
 
 #include <deque>
 #include <functional>
+#include <set>
 
 namespace oribi::codegen {
 
@@ -21,13 +22,19 @@ struct Source {
     const service::CodeOptions& options;
 };
 
+/// The functions in which every access is to be volatile, since one was not covered at an earlier attempt.
+struct AllVolatile {
+    std::set<std::string, std::less<>> names;
+    bool everywhere = false;
+};
+
 /// Kinds of memory that never overlap.
 enum class Region : std::uint8_t { linear, probe, global, runtime, count };
 
 /// The LLVM module for a range of functions. Everything else that they need is emitted on demand.
 class Unit : public Source {
 public:
-    Unit(const Source& source, service::FunctionRange range, llvm::Module& ir);
+    Unit(const Source& source, service::FunctionRange range, const AllVolatile& all_volatile, llvm::Module& ir);
 
     /// Fills the LLVM module.
     void lower();
@@ -46,6 +53,9 @@ public:
     [[nodiscard]] llvm::Function* function(std::uint32_t index);
     /// A function of the guest convention that is private to the unit. `emit` fills it, later, if it is new.
     llvm::Function* helper(const llvm::Twine& name, const FunctionType& signature, std::function<void(Emitter&)> emit);
+
+    /// Stands for a function in the locations from which backtraces are made.
+    [[nodiscard]] llvm::DISubprogram* subprogram(llvm::StringRef name);
 
     [[nodiscard]] llvm::Constant* memory() const noexcept { return memory_; }
     [[nodiscard]] llvm::MDNode* tag(Region region) const { return tags_.at(static_cast<std::size_t>(region)); }
@@ -66,12 +76,14 @@ private:
     void define_entries();
 
     service::FunctionRange range_;
+    const AllVolatile& all_volatile_;
     bool has_avx_;
     llvm::DIBuilder debug_;
     llvm::DIFile* debug_file_;
     llvm::Constant* memory_;
     std::array<llvm::MDNode*, static_cast<std::size_t>(Region::count)> tags_{};
     llvm::DenseMap<std::uint32_t, llvm::Function*> functions_;
+    llvm::StringMap<llvm::DISubprogram*> subprograms_;
     std::deque<Pending> pending_;
 };
 

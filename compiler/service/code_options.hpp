@@ -18,10 +18,6 @@ struct CodeOptions {
     friend bool operator==(const CodeOptions&, const CodeOptions&) = default;
 };
 
-/// How much wasm is optimised at a time. Only small functions are inlined across pieces, but a larger piece would keep
-/// a running program waiting for longer.
-inline constexpr std::uint32_t usual_piece_bytes = 28 * 1024;
-
 /// Functions `first` to `end - 1` of those that a module defines, counted from 0.
 struct FunctionRange {
     std::uint32_t first = 0;

@@ -70,6 +70,8 @@ struct Image {
     // Empty unless the module has handlers.
     std::vector<Saves> saves;
     std::vector<Handler> handlers;
+    /// How many functions have every access volatile, because the optimiser left one that could not be shown safe.
+    std::uint32_t slow_functions = 0;
 };
 
 }  // namespace oribi::service

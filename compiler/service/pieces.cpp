@@ -46,6 +46,7 @@ void append(Image& image, const Image& piece) {
     append_rows(image.inlined, piece.inlined, base);
     append_rows(image.saves, piece.saves, base);
     append_rows(image.handlers, piece.handlers, base);
+    image.slow_functions += piece.slow_functions;
 }
 
 void resolve_calls(Image& image) {

@@ -26,7 +26,7 @@ namespace {
 
 struct Header {
     std::uint32_t magic = 0x6262726f;  // "orbb"
-    std::uint32_t version = 2;
+    std::uint32_t version = 3;
     std::uint64_t size = 0;
 };
 

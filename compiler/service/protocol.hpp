@@ -27,8 +27,8 @@ void transfer(auto& archive, Is<CodeOptions> auto& options) {
 }
 
 void transfer(auto& archive, Is<Image> auto& image) {
-    auto& [code, symbols, calls, frames, inlined, saves, handlers] = image;
-    archive(code, symbols, calls, frames, inlined, saves, handlers);
+    auto& [code, symbols, calls, frames, inlined, saves, handlers, slow_functions] = image;
+    archive(code, symbols, calls, frames, inlined, saves, handlers, slow_functions);
 }
 
 struct Source {

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_set>
 
 namespace oribi::wasm {
 namespace {
@@ -281,7 +280,8 @@ private:
                 in.refuse("a mutable global is exported");
             break;
         }
-        if (!export_names_.insert(entry.name).second) in.invalid("two exports have one name");
+        if (!module_.exports_by_name.emplace(entry.name, module_.exports.size()).second)
+            in.invalid("two exports have one name");
         module_.exports.push_back(entry);
     }
 
@@ -374,7 +374,6 @@ private:
     Dialect dialect_;
     Module module_;
     std::map<Signature, std::uint32_t> first_index_;
-    std::unordered_set<std::string_view> export_names_;
     std::uint64_t mutable_global_bytes_ = 0;
     std::uint64_t table_elements_ = 0;
     std::optional<Reader> names_;

@@ -47,6 +47,7 @@ Dialect::Dialect(Rules rules, const Limits& limits) {
         if (rules == Rules::wasm2) table_elements = max_table_elements;
         // Ours: a call of two bytes can push a thousand results.
         operands = 1'000'000;
+        limits_values_passed = true;
         return;
     }
     lax_encodings = rules != Rules::antelope;

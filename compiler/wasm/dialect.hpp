@@ -66,6 +66,9 @@ struct Dialect {
     std::uint64_t body_bytes = unlimited;
     std::uint64_t locals = unlimited;
     std::uint64_t operands = unlimited;
+    /// Whether the values that all the module's calls, blocks and branches pass must be in proportion to its size.
+    /// Without multi-value they always are, since an instruction then pushes at most one.
+    bool limits_values_passed = false;
     std::uint64_t local_groups = unlimited;
     std::uint64_t local_bytes = unlimited;
     std::uint64_t static_offset = unlimited;

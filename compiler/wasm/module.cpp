@@ -39,8 +39,8 @@ std::size_t Module::widest_type() const {
 }
 
 const Export* Module::find_export(std::string_view name) const {
-    const auto found = std::ranges::find(exports, name, &Export::name);
-    return found == exports.end() ? nullptr : &*found;
+    const auto found = exports_by_name.find(name);
+    return found == exports_by_name.end() ? nullptr : &exports[found->second];
 }
 
 std::optional<std::vector<std::optional<std::uint32_t>>> Module::constant_table() const {

@@ -5,6 +5,7 @@
 #include "compiler/wasm/type.hpp"
 
 #include <array>
+#include <map>
 #include <optional>
 
 namespace oribi::wasm {
@@ -12,7 +13,7 @@ namespace oribi::wasm {
 /// What 32-bit addresses reach.
 inline constexpr std::uint32_t max_pages = 65536;
 inline constexpr std::uint32_t max_memories = 100;
-/// In all the tables that a module defines, and in one table however it grows.
+/// In all the tables that an instance defines, however they grow.
 inline constexpr std::uint32_t max_table_elements = 10'000'000;
 
 /// Of a memory, in pages, or of a table.
@@ -117,6 +118,8 @@ struct Module {
     std::vector<std::uint32_t> canonical_types;  ///< For each type, the first index with an equal one.
     std::vector<Import> imports;
     std::vector<Export> exports;
+    /// Places in `exports`. It is no hash table, since a module chooses the names.
+    std::map<std::string_view, std::uint32_t> exports_by_name;
     std::vector<Function> functions;
     std::vector<Table> tables;
     std::vector<Size> memories;

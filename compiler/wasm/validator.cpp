@@ -4,7 +4,7 @@
 #include "compiler/wasm/op_table.hpp"
 
 #include <algorithm>
-#include <unordered_set>
+#include <set>
 
 namespace oribi::wasm {
 namespace {
@@ -40,7 +40,10 @@ constexpr auto row_types = [] {
 /// The algorithm is that of the specification's appendix.
 class Validator {
 public:
-    Validator(Module& module, const Dialect& dialect) : module_{module}, dialect_{dialect} {}
+    Validator(Module& module, const Dialect& dialect)
+        : module_{module},
+          dialect_{dialect},
+          most_values_{dialect.limits_values_passed ? 16 * module.binary.size() + (1 << 22) : Dialect::unlimited} {}
 
     void validate(std::uint32_t function, Body& body) {
         body_ = &body;
@@ -139,13 +142,22 @@ private:
         return type;
     }
 
+    /// Counts values before the validator spends time on them. Every engine spends time in the same proportion.
+    void pass(std::uint64_t values) {
+        body_->values_passed += values;
+        Dialect::limit(*in_, "values that calls, blocks and branches pass", values_passed_ += values, most_values_);
+    }
+
     void push(Declared types) {
-        body_->values_passed += types.size();
+        pass(types.size());
         for (const Type type : types) push(type);
     }
 
     void pop(Declared types) {
-        body_->values_passed += types.size();
+        // Dead code finds whatever it likes below its block's operands, so those pops would check nothing.
+        if (const Block& block = blocks_.back(); block.dead)
+            types = types.last(std::min(types.size(), operands_.size() - block.height));
+        pass(types.size());
         for (auto type = types.rbegin(); type != types.rend(); ++type) pop(*type);
     }
 
@@ -231,7 +243,7 @@ private:
     void branch_table(const Instruction& instruction) {
         pop(ValueType::i32);
         const Declared fallback = label(instruction.index);
-        body_->values_passed += fallback.size() * instruction.labels.size();
+        pass(fallback.size() * instruction.labels.size());
         for (const std::uint32_t depth : instruction.labels) {
             const Declared types = label(depth);
             if (std::ranges::equal(types, fallback)) continue;
@@ -401,6 +413,8 @@ private:
 
     Module& module_;
     const Dialect& dialect_;
+    const std::uint64_t most_values_;
+    std::uint64_t values_passed_ = 0;
     const Reader* in_ = nullptr;
     std::uint32_t function_ = 0;
     Body* body_ = nullptr;
@@ -408,7 +422,7 @@ private:
     std::vector<Type> first_locals_;  ///< No more of them than the code has bytes, so that it stays linear.
     std::vector<Block> blocks_;
     /// The locals without a default that are sure to have been set, and the order in which they were.
-    std::unordered_set<std::uint32_t> set_locals_;
+    std::set<std::uint32_t> set_locals_;
     std::vector<std::uint32_t> set_order_;
     std::uint64_t tally_ = 0;
     std::uint64_t paused_ = 0;

@@ -55,7 +55,9 @@ Function apply_of(const Module& module) {
     return std::move(*apply);
 }
 
-void check_module(Bytes wasm, FeatureSet features, const Limits& limits, bool producing, AllowedImports allowed) {
+}  // namespace
+
+void admit(Bytes wasm, FeatureSet features, const Limits& limits, bool producing, AllowedImports allowed_imports) {
     const bool legacy = !features.has(Feature::configurable_wasm_limits2);
     const Rules legacy_rules = producing ? Rules::antelope_legacy_producer : Rules::antelope_legacy;
     const ErrorCode after_parsing = legacy ? ErrorCode::wasm_execution_error : bad_module;
@@ -64,21 +66,10 @@ void check_module(Bytes wasm, FeatureSet features, const Limits& limits, bool pr
         const auto apply = std::ranges::find(info.exports, "apply", &Extern::name);
         check_apply(apply != info.exports.end() && apply->kind == ExternKind::function ? &apply->type : nullptr,
                     after_parsing);
-        for (const Extern& import : info.imports) check_import(import, features, allowed);
+        for (const Extern& import : info.imports) check_import(import, features, allowed_imports);
     } catch (const ModuleError& error) {
         fail(is_found_after_parsing(error) ? after_parsing : bad_module, error.what());
     }
-}
-
-}  // namespace
-
-void admit(Bytes wasm, FeatureSet features, const Limits& limits, bool producing) {
-    check_module(wasm, features, limits, producing, std::nullopt);
-}
-
-void admit(Bytes wasm, FeatureSet features, const Limits& limits, bool producing,
-           std::span<const std::string> allowed_imports) {
-    check_module(wasm, features, limits, producing, allowed_imports);
 }
 
 Contract::Contract(const Engine& engine, Bytes wasm, int priority)

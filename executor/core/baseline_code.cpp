@@ -3,15 +3,11 @@
 #include "executor/core/profile.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace oribi::core {
 namespace {
 
 using service::Image;
-
-/// Inlining can make a frame larger than any that the baseline compiler has.
-constexpr std::size_t least_room_for_pieces = 4096;
 
 /// Appends a stub for each function that a piece calls but does not hold.
 Image with_stubs(Image piece, std::span<const baseline::Target> targets) {
@@ -43,7 +39,7 @@ BaselineCode::BaselineCode(const baseline::Links& links, std::size_t pieces, mem
       pieces_(pieces),
       has_piece_(pieces) {
     const wasm::Module& module = links.module;
-    largest_frame_ = std::max(baseline::largest_frame(module), pieces != 0 ? least_room_for_pieces : 0);
+    largest_frame_ = baseline::largest_frame(module);
     if (const auto table = module.profile == Profile::antelope ? module.constant_table() : std::nullopt) {
         for (const std::optional<std::uint32_t> function : *table)
             table_.push_back(function ? baseline::TableSlot{&targets_[*function], module.functions[*function].type}
@@ -51,7 +47,7 @@ BaselineCode::BaselineCode(const baseline::Links& links, std::size_t pieces, mem
     }
     links_.targets = targets_.data();
     links_.table = table_;
-    resolver_ = place(baseline::compile_resolver(links_), Image::no_function);
+    resolver_ = place(baseline::compile_resolver(links_));
     for (baseline::Target& target : targets_) target.store(resolver_, std::memory_order_relaxed);
     open_to_host();
 }
@@ -59,11 +55,10 @@ BaselineCode::BaselineCode(const baseline::Links& links, std::size_t pieces, mem
 void BaselineCode::open_to_host() {
     const wasm::Module& module = links_.module;
     const auto open = [&](std::uint32_t function) {
-        if (functions_[function] == nullptr)
-            functions_[function] = place(baseline::compile_stub(targets_[function]), Image::no_function);
+        if (functions_[function] == nullptr) functions_[function] = place(baseline::compile_stub(targets_[function]));
         const std::uint32_t type = module.functions[function].type;
         if (entries_[type] != nullptr) return;
-        const void* const entry = place(baseline::compile_entry(links_, type), Image::no_function, true);
+        const void* const entry = place(baseline::compile_entry(links_, type), true);
         entries_[type] = reinterpret_cast<layout::Entry>(const_cast<void*>(entry));
     };
     for (const wasm::Export& entry : module.exports)
@@ -74,40 +69,73 @@ void BaselineCode::open_to_host() {
         if (module.functions[function].escapes) open(function);
 }
 
-const void* BaselineCode::place(const baseline::Routine& routine, std::uint32_t function, bool is_entry) {
+memory::CodePages::Room BaselineCode::make_room(const baseline::Routine& routine, std::uint32_t function,
+                                                bool is_entry) {
     std::size_t count = chunk_count_;
-    const std::byte* start = count == 0 ? nullptr : chunks_[count - 1]->pages.append(routine.bytes);
-    if (start == nullptr) {
+    auto room = count == 0 ? std::nullopt : chunks_[count - 1]->pages.take(routine.bytes.size());
+    if (!room) {
         // Most modules run only a part of their code, which takes some three times the room of its wasm.
         const std::size_t last =
             count == 0 ? links_.module.binary.size() + (8 << 10) : chunks_[count - 1]->pages.bytes().size();
         chunks_.at(count) = std::make_unique<Chunk>(space_, std::max(2 * last, routine.bytes.size()), record_count_);
-        start = chunks_[count]->pages.append(routine.bytes);
+        room = chunks_[count]->pages.take(routine.bytes.size());
         chunk_count_ = ++count;
     }
-    records_[record_count_] = {reinterpret_cast<std::uintptr_t>(start), routine.frame, function, is_entry};
+    records_[record_count_] = {reinterpret_cast<std::uintptr_t>(room->executable), routine.frame, function, is_entry};
     chunks_[count - 1]->end.store(++record_count_, std::memory_order_release);
-    return start;
+    return *room;
 }
 
-const void* BaselineCode::resolve(std::uint32_t target) {
-    const std::lock_guard lock{mutex_};
-    if (targets_[target] == resolver_)
-        targets_[target] =
-            place(baseline::compile(links_, target), target < functions_.size() ? target : Image::no_function);
-    return targets_[target];
+const void* BaselineCode::place(const baseline::Routine& routine, bool is_entry) {
+    const memory::CodePages::Room room = make_room(routine, Image::no_function, is_entry);
+    std::ranges::copy(routine.bytes, room.writable);
+    return room.executable;
+}
+
+bool BaselineCode::advance(Unfinished& work, std::uint32_t target) {
+    if (!work.room) {
+        const std::optional<baseline::Routine> routine = work.compilation.advance();
+        if (!routine) return false;
+        work.room = make_room(*routine, target < functions_.size() ? target : Image::no_function);
+        work.to_copy = routine->bytes;
+    }
+    constexpr std::size_t most_at_once = 256 << 10;
+    const Bytes part = work.to_copy.first(std::min(work.to_copy.size(), most_at_once));
+    work.room->writable = std::ranges::copy(part, work.room->writable).out;
+    work.to_copy = work.to_copy.subspan(part.size());
+    return work.to_copy.empty();
+}
+
+const void* BaselineCode::resolve(std::uint32_t target, const GiveUp& give_up) {
+    // The thread that holds the lock may be at a large function, and have no deadline.
+    std::unique_lock lock{mutex_, std::defer_lock};
+    while (!lock.try_lock_for(std::chrono::milliseconds{1}))
+        if (give_up()) return nullptr;
+    if (targets_[target] != resolver_) return targets_[target];
+
+    // It is out of the map while it advances, so that an exception leaves nothing half done behind.
+    auto work = unfinished_.extract(unfinished_.try_emplace(target, links_, target).first);
+    while (!advance(work.mapped(), target)) {
+        if (!give_up()) continue;
+        unfinished_.insert(std::move(work));
+        return nullptr;
+    }
+    return targets_[target] = work.mapped().room->executable;
 }
 
 bool BaselineCode::adopt(std::size_t piece, const Image& image) {
     auto mapped = std::make_unique<MappedImage>(with_stubs(image, targets_));
     const std::lock_guard lock{mutex_};
-    if (has_piece_.at(piece) || mapped->largest_frame() > largest_frame_) return false;
+    if (has_piece_.at(piece)) return false;
     has_piece_[piece] = true;
     const std::byte* const base = mapped->base();
     pieces_[piece_count_] = std::move(mapped);
     ++piece_count_;
-    for (const Image::Symbol& symbol : image.symbols)
-        if (symbol.kind == Image::SymbolKind::function) targets_.at(symbol.index) = base + symbol.offset;
+    for (const Image::Symbol& symbol : image.symbols) {
+        if (symbol.kind != Image::SymbolKind::function) continue;
+        targets_.at(symbol.index) = base + symbol.offset;
+        unfinished_.erase(symbol.index);
+    }
     // A map that cannot be written is reported only for a whole module.
     (void)write_perf_map(links_.module, image.symbols, base);
     return true;

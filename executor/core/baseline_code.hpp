@@ -3,7 +3,9 @@
 #include "compiler/baseline/compiler.hpp"
 #include "executor/core/native_code.hpp"
 #include "memory/code_pages.hpp"
+#include "support/give_up.hpp"
 
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -21,11 +23,11 @@ public:
         return static_cast<std::uint32_t>(target - targets_.data());
     }
 
-    /// The code of a target, which this compiles unless there is some.
-    const void* resolve(std::uint32_t target);
+    /// The code of a target, which this compiles unless there is some. If it gives up it returns null, and the next
+    /// call goes on from there, so that a large function gets its code however short each deadline is.
+    const void* resolve(std::uint32_t target, const GiveUp& give_up);
 
-    /// Sends later calls to a piece's functions. False if it has the piece already, or the piece has larger frames than
-    /// the running programs' stacks were sized for.
+    /// Sends later calls to a piece's functions. False if it has the piece already.
     bool adopt(std::size_t piece, const service::Image& image);
     [[nodiscard]] std::size_t adopted() const noexcept { return piece_count_; }
 
@@ -49,7 +51,19 @@ private:
         std::atomic<std::size_t> end;
     };
 
-    const void* place(const baseline::Routine& routine, std::uint32_t function, bool is_entry = false);
+    /// A target on its way to code: first it is compiled, and then its bytes are copied to their room.
+    struct Unfinished {
+        Unfinished(const baseline::Links& links, std::uint32_t target) : compilation{links, target} {}
+
+        baseline::Compilation compilation;
+        std::optional<memory::CodePages::Room> room;
+        Bytes to_copy;
+    };
+
+    /// Does a little more of it. True once it is finished.
+    bool advance(Unfinished& work, std::uint32_t target);
+    memory::CodePages::Room make_room(const baseline::Routine& routine, std::uint32_t function, bool is_entry = false);
+    const void* place(const baseline::Routine& routine, bool is_entry = false);
     void open_to_host();
 
     baseline::Links links_;
@@ -58,8 +72,10 @@ private:
     std::vector<baseline::TableSlot> table_;
     const void* resolver_ = nullptr;
 
+    std::timed_mutex mutex_;
+    std::map<std::uint32_t, Unfinished> unfinished_;
+
     // Signal handlers read these without the lock. So each only grows, in place, and its count is written last.
-    std::mutex mutex_;
     std::unique_ptr<Record[]> records_;
     std::size_t record_count_ = 0;
     std::array<std::unique_ptr<Chunk>, 32> chunks_;  ///< Each at least twice as large as the one before.

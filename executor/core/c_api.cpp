@@ -240,6 +240,15 @@ oribi_status oribi_module_load(const oribi_engine* engine, const void* wasm, siz
 
 void oribi_module_delete(oribi_module* module) { delete module; }
 
+oribi_status oribi_module_prepare(const oribi_module* module, int64_t nanoseconds, bool* done) {
+    *done = false;
+    return guarded([&] { *done = module->prepare(std::chrono::nanoseconds{nanoseconds}); });
+}
+
+oribi_status oribi_module_optimise(const oribi_module* module) {
+    return guarded([&] { module->optimise(); });
+}
+
 oribi_compile_state oribi_module_state(const oribi_module* module, bool wait) {
     CompileStatus status{CompileState::failed};
     guarded([&] { status = wait ? module->wait() : module->status(); });

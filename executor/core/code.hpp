@@ -39,7 +39,7 @@ public:
     [[nodiscard]] const void* function(std::uint32_t index) const noexcept { return functions_[index]; }
     [[nodiscard]] layout::Entry entry(std::uint32_t type) const noexcept { return entries_[type]; }
 
-    /// The most stack that one WebAssembly call takes: a function's frame, and that of a helper which leads to it.
+    /// The most stack that one call of a contract takes: a function's frame, and that of a helper which leads to it.
     [[nodiscard]] std::size_t bytes_per_call() const noexcept { return 2 * largest_frame_; }
 
     // These three are async-signal-safe.

@@ -6,6 +6,16 @@ namespace oribi {
 
 using core::Access;
 
+namespace {
+
+/// A longer time would overflow the clock.
+template <class Duration>
+core::Clock::time_point after(Duration time) {
+    return core::Clock::now() + std::min<Duration>(time, std::chrono::years{1});
+}
+
+}  // namespace
+
 core::EngineState::EngineState(EngineOptions options)
     : options_{std::move(options)},
       service_{{options_.compiler, options_.compile_workers,
@@ -19,17 +29,9 @@ Engine::Engine(EngineOptions options) : state_{std::make_shared<core::EngineStat
 Strategy Engine::strategy() const noexcept { return state_->options().strategy; }
 
 Module Engine::load(Bytes wasm, const Imports& imports, const ModuleOptions& options) const {
-    // Under 2.0 another instance may yet supply what is missing.
-    if (profile_of(options.rules) == Profile::antelope) return load_standalone(wasm, imports, options);
-    auto module = std::make_shared<core::LoadedModule>(state_, wasm, imports, options);
-    module->compile();
-    return Access::make<Module>(std::move(module));
-}
-
-Module Engine::load_standalone(Bytes wasm, const Imports& imports, const ModuleOptions& options) const {
     auto module = std::make_shared<core::LoadedModule>(state_, wasm, imports, options);
     try {
-        module->require_all_imports();
+        if (options.standalone || profile_of(options.rules) == Profile::antelope) module->require_all_imports();
     } catch (const ModuleError&) {
         module->validate();  // A fault of the module itself comes first.
         throw;
@@ -62,7 +64,9 @@ ModuleInfo Module::info() const { return core::describe(module_->wasm()); }
 
 Tier Module::tier() const noexcept { return module_->tiers().tier(); }
 
-bool Module::is_cached() const noexcept { return module_->tiers().is_cached(); }
+bool Module::prepare(std::chrono::nanoseconds time) const { return module_->prepare(after(time)); }
+
+void Module::optimise() const { module_->tiers().want_all(); }
 
 CompileStatus Module::status() const { return module_->tiers().status(); }
 
@@ -72,7 +76,7 @@ CompileStatus Module::wait() const {
 }
 
 CompileStatus Module::wait_for(std::chrono::milliseconds time) const {
-    module_->tiers().wait_until(core::Clock::now() + std::min<std::chrono::milliseconds>(time, std::chrono::years{1}));
+    module_->tiers().wait_until(after(time));
     return status();
 }
 

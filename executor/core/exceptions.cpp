@@ -1,5 +1,7 @@
 #include "executor/core/exceptions.hpp"
 
+#include <oribi/resource_error.hpp>
+
 #include <algorithm>
 
 namespace oribi::core {
@@ -25,9 +27,15 @@ bool ExceptionHeap::add(Exception& exception) {
     exception.reference = next_++;
     entries_.emplace(exception.reference, Entry{exception});
     weight_ += weight_of(exception);
-    if (weight_ < collect_at_) return true;
-    collect(exception.reference);
-    return weight_ <= max_weight;
+    weight_made_ += weight_of(exception);
+    if (weight_made_ > weigh_after_) {
+        const std::size_t held = mark_from_exact_roots(exception.reference);
+        if (held > max_weight) return false;
+        // The time of a weighing is spread over at least an eighth of the limit.
+        weigh_after_ = weight_made_ + std::max(max_weight - held, max_weight / 8);
+    }
+    if (weight_ >= collect_at_) collect(exception.reference);
+    return true;
 }
 
 const Exception* ExceptionHeap::find(std::uint64_t reference) const noexcept {
@@ -42,31 +50,46 @@ void ExceptionHeap::pin(std::span<const ValueType> types, const Slot* values) no
             found->second.pinned = true;
 }
 
-void ExceptionHeap::collect(std::uint64_t newest) {
-    // Guest code may hold a reference in a register that calls preserve. This puts them all in the frame.
-    __builtin_unwind_init();
-    std::vector<std::uint64_t> pending{newest};
-    std::size_t work = globals_.size() + scan_stack(call_.stack_top, first_reference, next_, pending);
-    for (const Slot* const global : globals_) pending.push_back(global->low);
-    for (const layout::Table* const table : tables_) {
-        std::ranges::remove_copy(std::span{table->elements, table->size}, std::back_inserter(pending), 0U);
-        work += table->size;
-    }
+std::size_t ExceptionHeap::mark_from_exact_roots(std::uint64_t newest) {
+    std::vector<std::uint64_t> roots{newest};
+    for (const Slot* const global : globals_) roots.push_back(global->low);
+    for (const layout::Table* const table : tables_)
+        std::ranges::remove_copy(std::span{table->elements, table->size}, std::back_inserter(roots), 0U);
     for (auto& [reference, entry] : entries_) {
         entry.marked = false;
-        if (entry.pinned || reference < call_.first) pending.push_back(reference);
+        if (entry.pinned) roots.push_back(reference);
     }
+    return mark(std::move(roots));
+}
 
-    for (weight_ = 0; !pending.empty();) {
+std::size_t ExceptionHeap::mark(std::vector<std::uint64_t> pending) {
+    std::size_t weight = 0;
+    while (!pending.empty()) {
         const auto found = entries_.find(pending.back());
         pending.pop_back();
         if (found == entries_.end() || std::exchange(found->second.marked, true)) continue;
         const Exception& exception = found->second.exception;
-        weight_ += weight_of(exception);
+        weight += weight_of(exception);
         for (std::size_t i = 0; i < exception.payload.size(); ++i)
             if (exception.tag->payload()[i] == ValueType::exnref) pending.push_back(exception.payload[i].low);
     }
+    return weight;
+}
+
+void ExceptionHeap::collect(std::uint64_t newest) {
+    // Guest code may hold a reference in a register that calls preserve. This puts them all in the frame.
+    __builtin_unwind_init();
+    std::vector<std::uint64_t> on_stacks;
+    std::size_t work = globals_.size() + scan_stack(call_.stack_top, first_reference, next_, on_stacks);
+    for (const layout::Table* const table : tables_) work += table->size;
+    if (call_.first != 0)
+        for (const auto& [reference, entry] : entries_)
+            if (reference < call_.first) on_stacks.push_back(reference);
+
+    weight_ = mark_from_exact_roots(newest);
+    weight_ += mark(std::move(on_stacks));
     std::erase_if(entries_, [](const auto& entry) { return !entry.second.marked; });
+    if (weight_ > max_kept_weight) throw ResourceError{"the guest's stack holds on to too many exceptions"};
     // The time of a collection is spread over as many new exceptions, up to the limit again.
     collect_at_ = weight_ + std::clamp(weight_ + work / 16, least_between_collections, max_weight);
 }

@@ -50,7 +50,7 @@ void ExecutorState::run_action(Run& run, const std::shared_ptr<LoadedModule>& mo
     if (self_check && !slot.memory().is_as_new())
         throw std::logic_error{"self-check: bytes of an earlier action survived the reset"};
 
-    run.reserve_stack(instance.bytes_per_call());
+    run.reserve_stack_for_contract(instance.bytes_per_call(), wasm.type_of(function).params.size());
     if (wasm.start) run.call(instance, *wasm.start, nullptr);
     run.call(instance, function, slots);
     run.abandoned() ? slot.memory().undo_all() : slot.memory().undo_marked();
@@ -64,17 +64,19 @@ Outcome ExecutorState::run(const std::shared_ptr<LoadedModule>& module, std::uin
     if (module->wasm().profile == Profile::antelope) {
         const bool huge = options.max_pages > layout::max_native_action_pages;
         if (huge) module->validate();
-        const Code* const code = huge ? nullptr : module->tiers().code();
         return with_run(Profile::antelope, options, [&](Run& run) {
-            run_action(run, module, code, function, arguments.slots());
+            const bool may_start = huge || run.await_code(*module);
+            const Code* const code = huge ? nullptr : module->tiers().code();
+            if (may_start) run_action(run, module, code, function, arguments.slots());
             return run.finish(type.results, arguments.slots(), code == nullptr);
         });
     }
 
     StoreState store;
-    Instance& instance = store.link(module);
-    store.check_references(instance, function, values);
-    return with_run(instance.wasm().profile, options, [&](Run& run) {
+    return with_run(module->wasm().profile, options, [&](Run& run) {
+        if (!run.await_code(*module)) return run.finish({}, nullptr, module->tiers().code() == nullptr);
+        Instance& instance = store.link(module);
+        store.check_references(instance, function, values);
         store.initialise(run, instance);
         store.call(run, instance, function, arguments.slots());
         return run.finish(type.results, arguments.slots(), instance.code == nullptr);

@@ -38,7 +38,7 @@ public:
 private:
     /// What one level of nested runs keeps from one run to the next.
     struct Level {
-        memory::Stack stack;
+        memory::Stack stack{layout::stack_guard_bytes};
         ActionSlots actions;
     };
 

@@ -11,9 +11,9 @@ void Instance::attach(void* storage) noexcept {
     share_memory();
 }
 
-void Instance::share_memory() const noexcept {
+void Instance::share_memory() noexcept {
     static constexpr MemoryView no_memory;
-    shared->memory = memories.empty() ? &no_memory : &memories[0].linear->view();
+    host_memory = shared->memory = memories.empty() ? &no_memory : &memories[0].linear->view();
 }
 
 Slot& Instance::global(std::uint32_t index) const noexcept {

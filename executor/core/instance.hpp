@@ -9,11 +9,12 @@ struct Table : layout::Table {
     void resize(std::uint64_t count, std::uint64_t value) {
         storage.resize(count, value);
         elements = storage.data();
-        size = count;
+        *owners_elements += count - std::exchange(size, count);
     }
 
     std::optional<std::uint64_t> maximum;
     std::vector<std::uint64_t> storage;
+    std::uint64_t* owners_elements;  ///< In all the tables of the instance that defines this one.
 };
 
 struct Memory {
@@ -29,11 +30,11 @@ struct Instance {
 
     /// Makes `storage` this instance's `layout::Instance`.
     void attach(void* storage) noexcept;
-    /// Shows generated code the first of `memories`.
-    void share_memory() const noexcept;
+    /// Shows generated code and host functions the first of `memories`.
+    void share_memory() noexcept;
 
     [[nodiscard]] const wasm::Module& wasm() const noexcept { return module->wasm(); }
-    /// The most native stack that one of its calls takes.
+    /// The most native stack that one call of a contract takes.
     [[nodiscard]] std::size_t bytes_per_call() const noexcept {
         return code != nullptr ? code->bytes_per_call() : module->program().bytes_per_call();
     }
@@ -57,6 +58,7 @@ struct Instance {
     const Code* code = nullptr;  ///< Null if it is interpreted.
     layout::Instance* shared = nullptr;
     std::vector<Memory> memories;
+    const MemoryView* host_memory = nullptr;  ///< The one that host functions see.
     std::vector<const Tag*> tags;
     ExceptionHeap* exceptions = nullptr;
     std::vector<std::uint32_t> type_numbers;  ///< Empty while it is alone in its store.

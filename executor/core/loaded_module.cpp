@@ -60,7 +60,10 @@ LoadedModule::~LoadedModule() = default;
 void LoadedModule::validate() {
     const std::lock_guard lock{validation_};
     if (program_) return;
-    wasm::validate_bodies(wasm_, wasm::Dialect{options_.rules, options_.limits});
+    wasm::Dialect dialect{options_.rules, options_.limits};
+    // The legacy `setcode` admits code after a function's end, and a node then refuses to run the contract.
+    dialect.code_after_end = false;
+    wasm::validate_bodies(wasm_, dialect);
     program_.emplace(wasm_);
 }
 
@@ -92,24 +95,40 @@ service::Request LoadedModule::request() const {
     for (const wasm::Body& body : wasm_.bodies)
         request.body_sizes.push_back(static_cast<std::uint32_t>(body.code.size()));
     request.priority = options_.priority;
+    request.piece_bytes = std::max(options_.piece_bytes, 1U);
     return request;
 }
 
-void LoadedModule::compile(std::uint32_t piece_bytes) {
-    service::Request wanted = request();
-    wanted.piece_bytes = piece_bytes;
-    tiers_.start(std::move(wanted), [this] { validate(); });
+void LoadedModule::compile() {
+    tiers_.start(request(), [this] { validate(); });
+}
+
+bool LoadedModule::prepare(Clock::time_point until) {
+    const GiveUp give_up = [until] { return Clock::now() >= until; };
+    if (!tiers_.await_code(give_up)) return false;
+    const Tier tier = tiers_.tier();
+    for (std::uint32_t function = prepared_; tier != Tier::optimised && function < wasm_.functions.size();) {
+        const bool made = tier == Tier::baseline ? tiers_.baseline_code(function, give_up) != nullptr
+                                                 : function < wasm_.imported_functions ||
+                                                       program_->translate(function, give_up) != nullptr;
+        if (!made) return false;
+        prepared_ = ++function;
+        if (function < wasm_.functions.size() && give_up()) return false;
+    }
+    return true;
 }
 
 ModuleInfo describe(const wasm::Module& module) {
-    const auto type = [&](const auto& entry) {
-        return entry.kind == ExternKind::function ? module.type_of(entry.index) : FunctionType{};
+    const auto types = std::make_shared<std::vector<FunctionType>>(module.types);
+    const FunctionType& none = types->emplace_back();
+    const auto type = [&](const auto& entry) -> const FunctionType& {
+        return entry.kind == ExternKind::function ? (*types)[module.functions[entry.index].type] : none;
     };
     ModuleInfo info;
     for (const wasm::Import& entry : module.imports)
-        info.imports.push_back({std::string{entry.module}, std::string{entry.name}, entry.kind, type(entry)});
+        info.imports.push_back({std::string{entry.module}, std::string{entry.name}, entry.kind, type(entry), types});
     for (const wasm::Export& entry : module.exports)
-        info.exports.push_back({{}, std::string{entry.name}, entry.kind, type(entry)});
+        info.exports.push_back({{}, std::string{entry.name}, entry.kind, type(entry), types});
     info.functions = static_cast<std::uint32_t>(module.bodies.size());
     return info;
 }

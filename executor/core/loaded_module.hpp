@@ -32,7 +32,9 @@ public:
     /// Throws `ModuleError` if an import is not one of the host functions.
     void require_all_imports() const;
     /// Finds or starts its first code.
-    void compile(std::uint32_t piece_bytes = service::usual_piece_bytes);
+    void compile();
+    /// As `Module::prepare`.
+    [[nodiscard]] bool prepare(Clock::time_point until);
     [[nodiscard]] service::Request request() const;
 
     [[nodiscard]] const wasm::Module& wasm() const noexcept { return wasm_; }
@@ -62,6 +64,7 @@ private:
     std::vector<Builtin> builtins_;
     std::shared_ptr<ModuleProfile> profile_;
     std::optional<InitialState> initial_state_;  ///< Under the Antelope profile.
+    std::atomic<std::uint32_t> prepared_ = 0;    ///< The functions below this one have their code.
     Tiers tiers_;
 };
 

@@ -13,8 +13,13 @@ namespace {
 
 constexpr std::uint32_t default_wasm2_depth = 20'000;
 
-/// Host functions run on the guest's stack, and get as much of it as a main thread has.
-constexpr std::size_t host_stack_bytes = 8 << 20;
+// Outside Antelope the stack has a fixed size. One for the largest frame at the greatest depth would let a module
+// choose how much of the host's memory it takes.
+constexpr std::size_t least_stack_bytes = std::size_t{1} << 30;
+constexpr std::size_t stack_bytes_per_frame = 2048;
+
+/// A contract that can use more stack than this gives the pages back after each action.
+constexpr std::size_t most_stack_bytes_kept = 64 << 20;
 
 /// Round to nearest, keep subnormals, raise nothing. The low bits only record what has happened.
 constexpr unsigned wasm_mxcsr = 0x1f80;
@@ -31,6 +36,7 @@ Run::Run(Alarm& alarm, bool outermost, memory::Stack& stack, Profile profile, co
       stack_{stack},
       outer_{current()},
       enclosing_{outermost ? std::nullopt : std::optional{alarm.setting()}},
+      profile_{profile},
       max_pages_{std::min(
           options.max_pages.value_or(profile == Profile::antelope ? Limits{}.max_pages : layout::max_memory_pages),
           layout::max_memory_pages)},
@@ -73,7 +79,7 @@ void Run::memory_moved() const noexcept {
 
 void Run::switch_to(Frame* frame) noexcept {
     publish(frame_, frame);
-    if (frame != nullptr) memory_ = frame->instance.shared->memory;
+    if (frame != nullptr) memory_ = frame->instance.host_memory;
 }
 
 const layout::FunctionRef* Run::stay_in(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots,
@@ -114,8 +120,19 @@ void Run::enter(Instance& instance, std::uint32_t function, std::uint32_t depth,
     if (!stopping()) std::copy_n(values.begin(), instance.wasm().type_of(function).results.size(), slots);
 }
 
-const std::byte* Run::reserve_stack(std::size_t bytes_per_call) {
-    stack_.reserve((max_depth_ + std::size_t{2}) * bytes_per_call + host_stack_bytes);
+void Run::use_stack(std::size_t bytes) {
+    stack_.reserve(bytes);
+    stack_floor = stack_.bytes().data() + layout::host_stack_bytes;
+}
+
+void Run::reserve_stack_for_contract(std::size_t bytes_per_call, std::size_t arguments) {
+    const std::size_t bytes = (max_depth_ + std::size_t{2}) * bytes_per_call + arguments * sizeof(Slot);
+    may_have_used_much_stack_ = bytes > most_stack_bytes_kept;
+    use_stack(bytes + layout::host_stack_bytes);
+}
+
+const std::byte* Run::reserve_stack() {
+    use_stack(std::max(least_stack_bytes, max_depth_ * stack_bytes_per_frame));
     return stack_.top();
 }
 
@@ -126,6 +143,7 @@ void Run::call(Instance& instance, std::uint32_t function, Slot* slots) noexcept
 }
 
 void Run::call_from_guest(const layout::FunctionRef& target, bool as_import, Slot* slots) noexcept {
+    if (!has_stack_for(0)) return on_stack_overflow();
     Frame& frame = *frame_.load(std::memory_order_relaxed);
     Instance& callee = Instance::of(*target.instance);
     const std::uint32_t depth = frame.instance.shared->depth;

@@ -24,8 +24,18 @@ public:
     [[nodiscard]] std::uint32_t max_pages() const noexcept { return max_pages_; }
     [[nodiscard]] Instance& instance() const noexcept { return frame_.load(std::memory_order_relaxed)->instance; }
 
-    /// Makes room for calls of which none, in whatever instance, takes more native stack than this. Returns its top.
-    const std::byte* reserve_stack(std::size_t bytes_per_call);
+    /// Waits for a module's code if that is its strategy. False if the run has stopped.
+    [[nodiscard]] bool await_code(LoadedModule& module) {
+        return module.tiers().await_code([this] { return gives_up_compiling(); }) && !stopping();
+    }
+    /// For work on code that the run needs: true once it has stopped. Its trap then says what it was doing.
+    [[nodiscard]] bool gives_up_compiling() noexcept override { return was_compiling_ = stopping(); }
+
+    /// Makes a stack that a contract cannot use up: no call takes more than `bytes_per_call`, except that the first
+    /// also has so many arguments.
+    void reserve_stack_for_contract(std::size_t bytes_per_call, std::size_t arguments);
+    /// Makes a stack for instances that trap if they use it up, and returns its top.
+    const std::byte* reserve_stack();
     /// Calls a function on that stack with the whole depth budget, unless the run has stopped.
     void call(Instance& instance, std::uint32_t function, Slot* slots) noexcept;
     /// Calls a function for guest code that is running, on its stack. An import has taken a frame of its own.
@@ -52,7 +62,8 @@ public:
 
     // For signal handlers.
     [[nodiscard]] bool is_guest_code(std::uintptr_t pc) const noexcept;
-    /// Takes a fault of guest code if it is in the guest's window. `no_memory` is a page that the system cannot supply.
+    /// Takes a fault of guest code if it is in the guest's window or below its stack. `no_memory` is a page that the
+    /// system cannot supply.
     [[nodiscard]] bool claim_fault(const void* address, bool no_memory) noexcept;
     /// Stops this run and those around it as their deadlines and interruptions say. True if this one is to stop.
     bool stop_if_due() noexcept;
@@ -91,9 +102,11 @@ private:
 
     void on_trap(TrapKind kind, std::optional<std::uint64_t> address) noexcept override { set_trap(kind, address); }
     void on_exception() noexcept override { set_exception(); }
+    void on_stack_overflow() noexcept override;
     void on_unwind(std::uint32_t function) noexcept override { add_to_trace(function); }
 
     bool end_with(Ending ending) noexcept;
+    void use_stack(std::size_t bytes);
     /// Returns the frame's successor.
     const layout::FunctionRef* stay_in(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots,
                                        void* stack) noexcept;
@@ -110,6 +123,7 @@ private:
     Run* const outer_;
     /// That of the executor's run around this one, which may be waiting on another thread.
     const std::optional<Alarm::Setting> enclosing_;
+    const Profile profile_;
     const std::uint32_t max_pages_;
     const std::uint32_t max_depth_;
     Clock::time_point deadline_;
@@ -121,6 +135,8 @@ private:
     std::atomic<TrapKind> due_{};  ///< Apart from the rest, because a signal may set it at any moment.
     Ending ending_ = Ending::none;
     bool abandoned_ = false;
+    bool was_compiling_ = false;
+    bool may_have_used_much_stack_ = false;
     TrapKind trap_{};
     std::optional<std::uint64_t> address_;
     std::string detail_;

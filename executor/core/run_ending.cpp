@@ -19,6 +19,12 @@ void Run::set_trap(TrapKind kind, std::optional<std::uint64_t> address, std::str
     address_ = address;
 }
 
+void Run::on_stack_overflow() noexcept {
+    // A contract's stack is made to suffice. If it ever did not, a trap would be one that other nodes do not have.
+    if (profile_ == Profile::antelope) return (void)end_with(Ending::no_memory);
+    set_trap(TrapKind::call_depth);
+}
+
 void Run::set_exit(std::int32_t code) noexcept {
     if (!stopping() && end_with(Ending::exit)) exit_code_ = code;
 }
@@ -34,6 +40,7 @@ bool Run::add_to_trace(std::uint32_t function) noexcept {
 }
 
 bool Run::add_to_trace(const CodeFrame& frame, const std::byte* sp) noexcept {
+    if (trace_size_ == trace_.size()) return false;
     if (std::less_equal{}(sp, traced_up_to_)) return true;
     traced_up_to_ = sp;
     return frame.visit_functions([&](std::uint32_t function) { return add_to_trace(function); });
@@ -64,7 +71,9 @@ Outcome Run::finish(std::span<const ValueType> results, const Slot* slots, bool 
                               (ending_ == Ending::trap && trap_ == TrapKind::interrupted))) {
         ending_ = Ending::trap;
         trap_ = due;
+        if (was_compiling_) detail_ = "its code was still being compiled";
     }
+    if (may_have_used_much_stack_ || (trap_ == TrapKind::call_depth && profile_ != Profile::antelope)) stack_.discard();
     switch (ending_) {
     case Ending::none:
         for (std::size_t i = 0; i < results.size(); ++i) outcome.results.emplace_back(results[i], slots[i]);

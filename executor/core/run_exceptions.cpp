@@ -38,6 +38,8 @@ bool Run::find_handler(Registers& registers) noexcept {
     bool found = false;
     instance().code->walk_frames(
         registers.pc - 1, registers.sp, stack_.bytes(), [&](const CodeFrame& frame, const std::byte* sp) {
+            // The walk through a deep stack can be long, and nothing is caught after a deadline.
+            if (due_.load(std::memory_order_relaxed) != TrapKind{}) return false;
             add_to_trace(frame, sp);
             found = frame.landing != 0;
             if (found) {

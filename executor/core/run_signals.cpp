@@ -29,6 +29,10 @@ bool Run::is_guest_code(std::uintptr_t pc) const noexcept {
 }
 
 bool Run::claim_fault(const void* address, bool no_memory) noexcept {
+    if (stack_.is_in_guard(address)) {
+        on_stack_overflow();
+        return true;
+    }
     for (std::size_t i = 0; const Memory& memory : instance().memories) {
         const MemoryView& view = memory.linear->view();
         const std::uint64_t offset =

@@ -41,7 +41,7 @@ std::uint64_t grow_memory(Run& run, Instance& instance, std::uint32_t index, con
 std::uint64_t grow_table(Table& table, std::uint64_t value, std::uint64_t count) {
     constexpr std::uint64_t limit = wasm::max_table_elements;
     const std::uint64_t before = table.size;
-    if (count > std::min(table.maximum.value_or(limit), limit) - before) return cannot_grow;
+    if (count > std::min(table.maximum.value_or(limit) - before, limit - *table.owners_elements)) return cannot_grow;
     table.resize(before + count, value);
     return before;
 }

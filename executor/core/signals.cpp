@@ -104,7 +104,7 @@ public:
     }
 
 private:
-    memory::Stack stack_;
+    memory::Stack stack_{memory::host_page_size};
     void* installed_ = nullptr;
 };
 

@@ -54,6 +54,9 @@ void StoreState::allocate_memories(Record& record) {
         instance.memories.push_back({&linear, size.maximum});
     }
     instance.share_memory();
+    if (const wasm::Export* const named = module.find_export("memory");
+        named != nullptr && named->kind == ExternKind::memory)
+        instance.host_memory = &instance.memories[named->index].linear->view();
     const auto address = [](const MemoryView* view) { return reinterpret_cast<std::intptr_t>(view->base); };
     for (const Memory& memory : instance.memories) {
         const MemoryView* const view = &memory.linear->view();
@@ -74,7 +77,7 @@ void StoreState::allocate(Record& record) {
         instance.global(i) = instance.evaluate(module.globals[i].initial);
     for (std::uint32_t i = module.imported_tables; i < module.tables.size(); ++i) {
         const wasm::Table& declared = module.tables[i];
-        Table& table = record.own_tables.emplace_back(Table{{}, declared.size.maximum, {}});
+        Table& table = record.own_tables.emplace_back(Table{{}, declared.size.maximum, {}, &record.own_table_elements});
         table.resize(declared.size.initial, instance.evaluate(declared.initial).low);
         record.tables[i] = &table;
     }
@@ -94,7 +97,6 @@ void StoreState::add_roots(const Instance& instance) {
 }
 
 Instance& StoreState::link(const std::shared_ptr<LoadedModule>& module) {
-    // The stack of that call was sized for the instances that there were.
     if (exceptions_.is_in_call()) throw std::invalid_argument{"a store cannot instantiate during a call into it"};
     const wasm::Module& wasm = module->wasm();
     wasm.require_tables_to_fit();
@@ -117,7 +119,6 @@ Instance& StoreState::link(const std::shared_ptr<LoadedModule>& module) {
     for (const wasm::Import& import : wasm.imports) resolve(*record, import);
     instance.code = module->tiers().code();
     allocate(*record);
-    bytes_per_call_ = std::max(bytes_per_call_, instance.bytes_per_call() + crossing_bytes);
     records_.push_back(std::move(record));
     add_roots(instance);
     return instance;
@@ -143,7 +144,7 @@ void StoreState::initialise(Run& run, Instance& instance) {
 
 void StoreState::call(Run& run, Instance& instance, std::uint32_t function, Slot* slots) {
     if (run.stopping()) return;
-    const ExceptionHeap::Call outer = exceptions_.begin_call(run.reserve_stack(bytes_per_call_));
+    const ExceptionHeap::Call outer = exceptions_.begin_call(run.reserve_stack());
     run.call(instance, function, slots);
     exceptions_.end_call(outer);
     if (!run.stopping()) exceptions_.pin(instance.wasm().type_of(function).results, slots);

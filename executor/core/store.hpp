@@ -27,9 +27,6 @@ public:
     void publish(std::string_view name, Instance& instance) { published_[std::string{name}] = &instance; }
 
 private:
-    /// For the runtime's own frames between two instances.
-    static constexpr std::size_t crossing_bytes = 2048;
-
     /// A host function that is given an `exnref`, which it may keep.
     struct PinningImport {
         layout::Import host;
@@ -46,6 +43,7 @@ private:
         std::vector<layout::Table*> tables;
         std::vector<layout::Memory> memories;
         std::list<Table> own_tables;
+        std::uint64_t own_table_elements = 0;
         std::list<memory::LastingMemory> own_memories;
         std::list<Tag> own_tags;
         std::list<PinningImport> pinning_imports;
@@ -60,7 +58,6 @@ private:
 
     std::vector<std::unique_ptr<Record>> records_;
     std::map<std::string, Instance*, std::less<>> published_;
-    std::size_t bytes_per_call_ = crossing_bytes;  ///< The most native stack that a call takes, in any instance.
     TypeNumbers types_;
     ExceptionHeap exceptions_;
 };

@@ -13,13 +13,16 @@ Store::Instantiation Store::instantiate(Executor& executor, const Module& module
     if (Access::module(module)->wasm().profile == Profile::antelope)
         throw std::invalid_argument{"an Antelope module gets a fresh instance for every run, and cannot be in a store"};
     const std::shared_ptr<core::StoreState> store = state_;
-    core::Instance& instance = store->link(Access::module(module));
+    core::LoadedModule& loaded = *Access::module(module);
+    core::Instance* instance = nullptr;
     Instantiation made;
-    made.outcome = Access::state(executor)->with_run(instance.wasm().profile, options, [&](core::Run& run) {
-        store->initialise(run, instance);
-        return run.finish({}, nullptr, instance.code == nullptr);
+    made.outcome = Access::state(executor)->with_run(loaded.wasm().profile, options, [&](core::Run& run) {
+        if (!run.await_code(loaded)) return run.finish({}, nullptr, loaded.tiers().code() == nullptr);
+        instance = &store->link(Access::module(module));
+        store->initialise(run, *instance);
+        return run.finish({}, nullptr, instance->code == nullptr);
     });
-    if (made.outcome.ok() && !made.outcome.exit_code) made.instance = Access::make<Instance>(store, &instance);
+    if (made.outcome.ok() && !made.outcome.exit_code) made.instance = Access::make<Instance>(store, instance);
     return made;
 }
 
@@ -40,7 +43,7 @@ std::optional<Value> Instance::global(std::string_view name) const {
 }
 
 std::span<std::byte> Instance::memory() const noexcept {
-    return {instance_->shared->memory->base, instance_->shared->memory->size};
+    return {instance_->host_memory->base, instance_->host_memory->size};
 }
 
 Outcome Instance::call(Executor& executor, const Function& function, std::span<const Value> arguments,

@@ -26,7 +26,7 @@ void Tiers::start(service::Request request, const std::function<void()>& validat
     const bool has_baseline = (strategy_ == Strategy::tiered || strategy_ == Strategy::baseline) && start_baseline();
     // The interpreter counts no heat, and is too slow to wait for it.
     request_.background = request_.on_demand = has_baseline;
-    if (!has_baseline) ask([](const service::Ticket& /*ticket*/) {});
+    if (!has_baseline) want_all();
 }
 
 bool Tiers::start_baseline() try {
@@ -57,11 +57,15 @@ std::size_t Tiers::piece_of(std::uint32_t function) const noexcept {
     return std::ranges::upper_bound(pieces_, function - module_.imported_functions, {}, end_of) - pieces_.begin();
 }
 
+const void* Tiers::baseline_code(std::uint32_t target, const GiveUp& give_up) {
+    if (by_piece_) look_for_cached_piece(target);
+    return baseline_->resolve(target, give_up);
+}
+
 const void* Tiers::resolve(layout::Instance* shared, const baseline::Target* target) noexcept try {
     Tiers& self = Instance::of(*shared).module->tiers();
-    const std::uint32_t index = self.baseline_->index_of(target);
-    if (self.by_piece_) self.look_for_cached_piece(index);
-    return self.baseline_->resolve(index);
+    Run& run = Run::of(*shared->caller);
+    return self.baseline_code(self.baseline_->index_of(target), [&] { return run.gives_up_compiling(); });
 } catch (...) {
     Run::of(*shared->caller).set_exception();
     return nullptr;
@@ -78,11 +82,8 @@ void Tiers::refuel(layout::Instance* shared, std::uint32_t function) noexcept tr
     Tiers& self = Instance::of(*shared).module->tiers();
     const std::size_t piece = self.piece_of(function);
     const Heat::Verdict hot = self.heat_->add_tick(piece);
-    if (!hot.piece && !hot.module) return;
-    self.ask([&](service::Ticket& ticket) {
-        if (hot.piece) ticket.want(piece, *hot.piece);
-        if (hot.module) ticket.want_all(std::int64_t{self.request_.priority} + *hot.module);
-    });
+    if (hot.piece) self.ask([&](service::Ticket& ticket) { ticket.want(piece, *hot.piece); });
+    if (hot.module) self.want_all(*hot.module);
 } catch (...) {  // NOLINT(bugprone-empty-catch): the result must not depend on the tier. It asks again when hotter.
 }
 
@@ -93,21 +94,20 @@ void Tiers::adopt(std::size_t piece, const service::Image& image) {
         engine_.log(LogLevel::warning, std::string{"a piece stays on baseline code: "} + error.what());
     }
     // Once it has every piece, all that is left is to link them for the next load.
-    if (baseline_->adopted() == pieces_.size())
-        ask([&](service::Ticket& ticket) { ticket.want_all(request_.priority); });
+    if (baseline_->adopted() == pieces_.size()) want_all();
     const std::lock_guard lock{mutex_};
     arrived_[piece] = true;
     changed_.notify_all();
 }
 
 void Tiers::finish(const service::Compiled& compiled) {
-    CompileStatus status{CompileState::failed, 1, compiled.from_cache, compiled.reason};
-    cached_ = compiled.cached;
+    CompileStatus status{CompileState::failed, 1, compiled.from_cache, compiled.cached, compiled.reason};
     try {
         if (compiled.image) {
             optimised_ = std::make_unique<NativeCode>(*compiled.image, module_.functions.size(), module_.types.size());
             ready_.store(optimised_.get(), std::memory_order_release);
             status.state = compiled.optimised ? CompileState::optimised : CompileState::unoptimised;
+            status.slow_functions = compiled.image->slow_functions;
             if (!write_perf_map(module_, compiled.image->symbols, optimised_->base()))
                 engine_.log(LogLevel::warning, "cannot write the map for perf");
         }
@@ -129,25 +129,40 @@ Tier Tiers::tier() const noexcept {
 }
 
 CompileStatus Tiers::status() {
-    double progress = 0;
-    ask([&](service::Ticket& ticket) {
-        ticket.want_all(request_.priority);
-        progress = ticket.progress();
-    });
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{ticket_mutex_, mutex_};
     CompileStatus status = status_;
-    if (status.state == CompileState::compiling) status.progress = progress;
+    if (status.state != CompileState::compiling) return status;
+    if (!wants_all_) status.state = CompileState::idle;
+    if (ticket_) status.progress = ticket_->progress();
     return status;
 }
 
-void Tiers::wait_until(Clock::time_point deadline) {
-    ask([](service::Ticket& ticket) { ticket.hurry(); });
+void Tiers::want_all(unsigned heat) {
+    ask([&](service::Ticket& ticket) {
+        wants_all_ = true;
+        ticket.want_all(std::int64_t{request_.priority} + heat);
+    });
+}
+
+bool Tiers::wait_until(Clock::time_point deadline) {
+    ask([&](service::Ticket& ticket) {
+        wants_all_ = true;
+        ticket.hurry();
+    });
     std::unique_lock lock{mutex_};
-    changed_.wait_until(lock, deadline, [&] { return status_.state != CompileState::compiling; });
+    return changed_.wait_until(lock, deadline, [&] { return status_.state != CompileState::compiling; });
+}
+
+bool Tiers::wait(const GiveUp& give_up) {
+    // A signal handler cannot wake a condition variable, so a run that is stopped must look for itself.
+    constexpr std::chrono::milliseconds between_looks{1};
+    while (!wait_until(Clock::now() + between_looks))
+        if (give_up()) return false;
+    return true;
 }
 
 void Tiers::optimise(std::uint32_t function) {
-    if (!by_piece_) return wait_until(never);
+    if (!by_piece_) return (void)wait_until(never);
     const std::size_t piece = piece_of(function);
     if (piece == pieces_.size()) return;
     ask([&](service::Ticket& ticket) { ticket.want(piece, 0); });

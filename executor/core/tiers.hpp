@@ -24,14 +24,14 @@ public:
     /// Called once. `validate` checks the function bodies, which cached code can do without.
     void start(service::Request request, const std::function<void()>& validate);
 
-    /// The code to run now, after waiting for it if that is the strategy. Null means the interpreter.
-    [[nodiscard]] const Code* code() {
-        const Code* const code = ready_.load(std::memory_order_acquire);
-        if (code != nullptr || strategy_ != Strategy::aot) [[likely]]
-            return code;
-        wait_until(never);
-        return ready_.load(std::memory_order_acquire);
+    /// Waits for LLVM's code if that is the strategy. False if it gave up.
+    [[nodiscard]] bool await_code(const auto& give_up) {
+        return code() != nullptr || strategy_ != Strategy::aot || wait(give_up);
     }
+    /// The code to run now. Null means the interpreter.
+    [[nodiscard]] const Code* code() const noexcept { return ready_.load(std::memory_order_acquire); }
+    /// In the baseline tier, the code of a target, which this compiles unless there is some. Null if it gave up.
+    const void* baseline_code(std::uint32_t target, const GiveUp& give_up);
 
     /// For a new instance. It varies evenly, so that many short lives get their share of ticks too.
     [[nodiscard]] std::int32_t first_fuel() noexcept {
@@ -40,10 +40,11 @@ public:
     }
 
     [[nodiscard]] Tier tier() const noexcept;
-    [[nodiscard]] bool is_cached() const noexcept { return cached_; }
-    /// Asks for the whole module, if nothing has yet.
     [[nodiscard]] CompileStatus status();
-    void wait_until(Clock::time_point deadline);
+    /// Asks LLVM for the whole module. A hotter one goes before others of its priority.
+    void want_all(unsigned heat = 0);
+    /// Asks too. False if it is still compiling.
+    bool wait_until(Clock::time_point deadline);
     void cancel();
 
     /// Treats the piece that holds a function as hot, and waits until it has arrived or nothing more will.
@@ -55,6 +56,7 @@ private:
     static void refuel(layout::Instance* shared, std::uint32_t function) noexcept;
 
     bool start_baseline();
+    bool wait(const GiveUp& give_up);
     [[nodiscard]] std::size_t piece_of(std::uint32_t function) const noexcept;
     void look_for_cached_piece(std::uint32_t function);
     /// Calls `use` with the ticket, which the first call makes, unless the compilation is over.
@@ -74,15 +76,15 @@ private:
     std::unique_ptr<BaselineCode> baseline_;
     std::unique_ptr<NativeCode> optimised_;
     std::atomic<const Code*> ready_{nullptr};
-    std::atomic<bool> cached_ = false;
 
     std::mutex mutex_;  ///< For the status. The service's callbacks take it.
     std::condition_variable changed_;
-    CompileStatus status_;
+    CompileStatus status_;  ///< `compiling` from the moment that LLVM may be asked, whether or not it has been.
     std::vector<bool> arrived_;
 
     std::mutex ticket_mutex_;  ///< Taken before the other.
     bool cancelled_ = false;
+    bool wants_all_ = false;
     std::unique_ptr<service::Ticket> ticket_;
 };
 

@@ -16,7 +16,7 @@ Slot* transfer_slots(const Machine& machine) {
 }
 
 [[gnu::cold]] const Routine* translate_now(Machine& machine, std::uint32_t function) noexcept try {
-    return &machine.program.translate(function);
+    return machine.program.translate(function, [&] { return machine.supervisor.gives_up_compiling(); });
 } catch (...) {
     machine.supervisor.on_exception();
     return nullptr;
@@ -25,6 +25,11 @@ Slot* transfer_slots(const Machine& machine) {
 /// Not inlined, so that the frame is gone when it returns.
 [[gnu::noinline]] void run(const Routine& routine, Slot* slots, Machine& machine, const MemoryView& memory,
                            const std::atomic<bool>& stop) noexcept {
+    // A recursion need have no jump, and each of its frames may have many locals to clear.
+    if (stop.load(std::memory_order_relaxed)) [[unlikely]]
+        return;
+    if (!machine.supervisor.has_stack_for(routine.frame_slots * sizeof(Slot))) [[unlikely]]
+        return machine.supervisor.on_stack_overflow();
     auto* const frame = static_cast<Slot*>(alloca(routine.frame_slots * sizeof(Slot)));
     copy_slots(frame, slots, routine.params, routine.wide);
     for (std::uint32_t local = routine.params; local < routine.locals; ++local) {

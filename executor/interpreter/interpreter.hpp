@@ -2,12 +2,16 @@
 
 #include "compiler/wasm/module.hpp"
 #include "memory/layout.hpp"
+#include "support/give_up.hpp"
 
+#include <map>
 #include <memory>
+#include <mutex>
 
 namespace oribi::interpreter {
 
 struct Routine;
+class Translation;
 
 /// A module as the interpreter runs it. A function is translated when it is first called, by whichever thread that is.
 class Program {
@@ -19,7 +23,7 @@ public:
 
     [[nodiscard]] const wasm::Module& module() const noexcept { return module_; }
 
-    /// The most native stack that one WebAssembly call takes.
+    /// The most native stack that one call takes, apart from the arguments of a call from the host.
     [[nodiscard]] std::size_t bytes_per_call() const noexcept { return bytes_per_call_; }
 
     /// The most arguments or results that a tail call may have.
@@ -29,7 +33,8 @@ public:
     [[nodiscard]] const Routine* routine(std::uint32_t function) const noexcept {
         return routines_[function].load(std::memory_order_acquire);
     }
-    const Routine& translate(std::uint32_t function) const;
+    /// If it gives up it returns null, and the next call goes on from there.
+    const Routine* translate(std::uint32_t function, const GiveUp& give_up) const;
 
     /// The table, under the Antelope profile.
     [[nodiscard]] std::span<const std::optional<std::uint32_t>> constant_table() const noexcept { return table_; }
@@ -37,6 +42,8 @@ public:
 private:
     const wasm::Module& module_;
     mutable std::vector<std::atomic<const Routine*>> routines_;
+    mutable std::mutex mutex_;
+    mutable std::map<std::uint32_t, std::unique_ptr<Translation>> unfinished_;
     std::vector<std::optional<std::uint32_t>> table_;
     std::size_t tail_call_slots_ = 0;
     std::size_t bytes_per_call_ = 0;
@@ -48,8 +55,20 @@ public:
     virtual void on_trap(TrapKind kind, std::optional<std::uint64_t> address) noexcept = 0;
     /// Called in a `catch` block.
     virtual void on_exception() noexcept = 0;
+    virtual void on_stack_overflow() noexcept = 0;
     /// Called for each live function once the run has stopped, innermost first.
     virtual void on_unwind(std::uint32_t function) noexcept = 0;
+
+    /// Asked while a function is translated.
+    [[nodiscard]] virtual bool gives_up_compiling() noexcept = 0;
+
+    /// Whether the caller can take this much more stack, and still leave host functions theirs.
+    [[nodiscard, gnu::always_inline]] bool has_stack_for(std::size_t bytes) const noexcept {
+        return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) >=
+               reinterpret_cast<std::uintptr_t>(stack_floor) + bytes;
+    }
+
+    const std::byte* stack_floor = nullptr;  ///< What lies below this is for host functions.
 
     /// The function that is running, if it is not native code. A profiler's signal handler reads this.
     std::atomic<std::uint32_t> running{~std::uint32_t{0}};

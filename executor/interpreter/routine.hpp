@@ -52,7 +52,15 @@ struct Routine {
 /// An upper bound that needs no translation.
 [[nodiscard]] std::uint64_t frame_slots(const wasm::Module& module, std::uint32_t function);
 
-[[nodiscard]] Routine translate(const wasm::Module& module, std::uint32_t function);
+/// Makes the routine of a function, a little at a time.
+class Translation {
+public:
+    virtual ~Translation() = default;
+    /// Does a few thousand instructions. After the last it returns the routine.
+    [[nodiscard]] virtual std::optional<Routine> advance() = 0;
+};
+
+[[nodiscard]] std::unique_ptr<Translation> start_translation(const wasm::Module& module, std::uint32_t function);
 
 /// The handlers of a row that computes or accesses memory. Those of the forms that it lacks are null.
 struct RowHandlers {

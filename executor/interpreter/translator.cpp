@@ -16,9 +16,9 @@ consteval const wasm::OpInfo& row_named(std::string_view name) {
     return *std::ranges::find(wasm::op_table, name, &wasm::OpInfo::name);
 }
 
-class Translator {
+class Translator final : public Translation {
 public:
-    Translator(const wasm::Module& module, std::uint32_t function) : module_{module}, function_{function} {
+    Translator(const wasm::Module& module, std::uint32_t function) : module_{module}, code_{module, function} {
         const std::uint64_t slots = frame_slots(module, function);
         if (slots > std::numeric_limits<std::uint32_t>::max() / sizeof(Slot))
             throw ResourceError{"a function's frame is too large to interpret"};
@@ -27,16 +27,20 @@ public:
         routine_.locals = routine_.params + module.body_of(function).local_count();
         routine_.results = static_cast<std::uint32_t>(module.type_of(function).results.size());
         routine_.wide = module.body_of(function).has_vectors;
+        blocks_.push_back({.results = routine_.results});
+        // Nothing could interrupt the copy of a vector that grows. Pages that get no step cost nothing.
+        routine_.steps.reserve(module.body_of(function).code.size() + 1);
     }
 
-    Routine translate() && {
-        blocks_.push_back({.results = routine_.results});
-        for (wasm::InstructionReader code{module_, function_}; !code.done();) {
-            const wasm::Instruction& instruction = code.next();
+    std::optional<Routine> advance() override {
+        constexpr std::size_t most_at_once = 4096;
+        for (std::size_t count = 0; !code_.done(); ++count) {
+            if (count == most_at_once) return std::nullopt;
+            const wasm::Instruction& instruction = code_.next();
             if (alive_ || dead_code_.ends_at(instruction.info->op)) step(instruction);
         }
         emit({control_.leave});
-        routine_.steps.shrink_to_fit();
+        if (routine_.steps.size() <= most_at_once) routine_.steps.shrink_to_fit();
         return std::move(routine_);
     }
 
@@ -421,7 +425,7 @@ private:
     }
 
     const wasm::Module& module_;
-    const std::uint32_t function_;
+    wasm::InstructionReader code_;
     const ControlHandlers& control_ = control_handlers();
     Routine routine_;
     std::vector<Operand> stack_;
@@ -441,8 +445,8 @@ std::uint64_t frame_slots(const wasm::Module& module, std::uint32_t function) {
     return module.type_of(function).params.size() + body.local_count() + body.max_operands + 1;
 }
 
-Routine translate(const wasm::Module& module, std::uint32_t function) {
-    return Translator{module, function}.translate();
+std::unique_ptr<Translation> start_translation(const wasm::Module& module, std::uint32_t function) {
+    return std::make_unique<Translator>(module, function);
 }
 
 }  // namespace oribi::interpreter

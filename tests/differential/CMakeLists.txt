@@ -1,9 +1,10 @@
 # A long run spends its time here too.
 add_compile_options(-O1)
 
+find_package(fmt REQUIRED)
 oribi_library(oribi_differential
-    comparison.cpp control.cpp expressions.cpp generator.cpp idioms.cpp random.cpp statements.cpp wasm3.cpp)
-target_link_libraries(oribi_differential PUBLIC oribi_antelope)
+    comparison.cpp control.cpp endless.cpp expressions.cpp generator.cpp idioms.cpp random.cpp statements.cpp wasm3.cpp)
+target_link_libraries(oribi_differential PUBLIC oribi_antelope PRIVATE oribi_wat fmt::fmt)
 add_dependencies(oribi_differential oribi-compile)
 
 add_executable(differential main.cpp)
@@ -11,6 +12,7 @@ target_link_libraries(differential PRIVATE oribi_differential oribi_cli)
 add_test(NAME differential COMMAND differential --count 1000)
 add_test(NAME differential_baseline COMMAND differential --seed 1000 --count 3000 --llvm 0)
 add_test(NAME differential_large COMMAND differential --count 30 --effort 400)
+add_test(NAME differential_endless COMMAND differential --count 25 --endless 40)
 
 oribi_test(generator_test SOURCES generator_test.cpp LIBRARIES oribi_differential)
 

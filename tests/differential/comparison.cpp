@@ -10,6 +10,8 @@
 namespace oribi::differential {
 namespace {
 
+using namespace std::chrono_literals;
+
 /// What the host functions of one run see.
 struct Watch {
     Behaviour& behaviour;
@@ -52,60 +54,124 @@ std::ostream& operator<<(std::ostream& out, std::span<const Value> values) {
 }
 
 std::string describe(Outcome outcome, Rules rules) {
-    if (outcome.trap && outcome.trap->kind == TrapKind::deadline) throw std::runtime_error{"a run did not end"};
-    // A chain sees only the name, and lets the optimiser choose among the traps between two host calls.
+    // A chain sees only the name.
     if (outcome.trap && profile_of(rules) == Profile::antelope)
         return std::string{antelope::Error{std::move(*outcome.trap)}.name()};
-    if (outcome.trap && outcome.trap->kind == TrapKind::uncaught_exception) {
-        std::string text = "uncaught: " + outcome.trap->detail + ", in";
-        for (const StackFrame& frame : outcome.trap->backtrace) text += ' ' + std::to_string(frame.function);
-        return text;
-    }
+    if (outcome.trap && outcome.trap->kind == TrapKind::uncaught_exception) return "uncaught: " + outcome.trap->detail;
     if (outcome.trap) return std::string{to_string(outcome.trap->kind)};
     if (outcome.exit_code) return "exit " + std::to_string(*outcome.exit_code);
     return "result " + std::to_string(outcome.results.at(0).as<std::uint64_t>());
 }
 
-std::vector<Behaviour> run_trials(
-    Executor& executor, const Module& module, const Case& test, bool interpreted,
-    const std::function<void()>& meanwhile = [] {}) {
-    const Function main = module.function("main").value();
-    std::vector<Behaviour> behaviours;
-    for (const Trial& trial : test.trials) {
-        Behaviour& behaviour = behaviours.emplace_back();
-        RunOptions options = trial.limits;
-        Watch watch{behaviour, meanwhile};
-        meanwhile();
-        options.context = &watch;
-        options.deadline = std::chrono::steady_clock::now() + std::chrono::minutes{2};
-        try {
-            Outcome outcome = executor.run(main, trial.arguments, options);
-            if (outcome.interpreted != interpreted) throw std::runtime_error{"the wrong engine ran"};
-            behaviour.failed = !outcome.ok();
-            behaviour.ending = describe(std::move(outcome), test.options.rules);
-        } catch (const antelope::Error& error) {
+/// A case's module on one engine.
+struct Subject {
+    std::string_view name;
+    Module module;
+    bool interpreted = false;
+    /// LLVM's code for a contract may raise any of the traps that lie between two host calls, if one of the two is an
+    /// access out of bounds.
+    bool may_reorder_traps = false;
+    std::function<void()> meanwhile = [] {};
+};
+
+Behaviour run(Executor& executor, const Subject& subject, const Case& test, const Trial& trial,
+              std::chrono::microseconds patience) {
+    Behaviour behaviour;
+    RunOptions options = trial.limits;
+    Watch watch{behaviour, subject.meanwhile};
+    subject.meanwhile();
+    const Function function = subject.module.function(trial.function).value();
+    options.context = &watch;
+    options.deadline = std::chrono::steady_clock::now() + patience;
+    try {
+        Outcome outcome = executor.run(function, trial.arguments, options);
+        if (outcome.interpreted != subject.interpreted) throw std::runtime_error{"the wrong engine ran"};
+        if (outcome.trap) {
             behaviour.failed = true;
-            behaviour.ending = std::string{error.name()} + ": " + error.what();
+            behaviour.trap = outcome.trap->kind;
+            for (const StackFrame& frame : outcome.trap->backtrace) behaviour.backtrace.push_back(frame.function);
         }
+        behaviour.ending = describe(std::move(outcome), test.options.rules);
+    } catch (const antelope::Error& error) {
+        behaviour.failed = true;
+        behaviour.ending = std::string{error.name()} + ": " + error.what();
     }
-    return behaviours;
+    if (behaviour.hangs() && !test.may_hang) throw std::runtime_error{"a run did not end"};
+    return behaviour;
+}
+
+bool agree(const Subject& subject, const Behaviour& found, const Behaviour& expected) {
+    if (found.ending != expected.ending) return false;
+    if (found.hangs()) {
+        // Each was stopped at a point of its own.
+        const auto [ours, theirs] = std::ranges::mismatch(found.host_calls, expected.host_calls);
+        return ours == found.host_calls.end() || theirs == expected.host_calls.end();
+    }
+    const bool reordered = subject.may_reorder_traps &&
+                           (found.trap == TrapKind::out_of_bounds || expected.trap == TrapKind::out_of_bounds);
+    return found.host_calls == expected.host_calls &&
+           (reordered || (found.trap == expected.trap && found.backtrace == expected.backtrace));
 }
 
 std::string describe(std::string_view tier, const Trial& trial, const Behaviour& native, const Behaviour& interpreted) {
     std::ostringstream out;
-    out << "on " << tier << " code, main(" << std::span{trial.arguments} << " ) with at most "
+    out << "on " << tier << " code, " << trial.function << '(' << std::span{trial.arguments} << " ) with at most "
         << trial.limits.max_pages.value() << " pages";
     if (trial.limits.max_call_depth) out << " and " << *trial.limits.max_call_depth << " frames";
     const std::size_t agreed =
         std::ranges::mismatch(native.host_calls, interpreted.host_calls).in1 - native.host_calls.begin();
     for (const Behaviour* behaviour : {&native, &interpreted}) {
-        out << (behaviour == &native ? "\n  native:      " : "\n  interpreter: ") << behaviour->ending << ", after "
-            << behaviour->host_calls.size() << " words to the host";
+        out << (behaviour == &native ? "\n  native:      " : "\n  interpreter: ") << behaviour->ending;
+        if (behaviour->trap) out << " (" << to_string(*behaviour->trap) << ") in";
+        for (const std::uint32_t function : behaviour->backtrace) out << ' ' << function;
+        out << ", after " << behaviour->host_calls.size() << " words to the host";
         if (agreed < behaviour->host_calls.size())
             out << "; word " << agreed << " is 0x" << std::hex << behaviour->host_calls[agreed] << std::dec;
     }
     return out.str();
 }
+
+/// Holds engines to what the interpreter does with a case.
+class Oracle {
+public:
+    Oracle(Executor& executor, const Case& test, Module interpreted)
+        : executor_{executor}, test_{test}, interpreter_{"interpreted", std::move(interpreted), true} {
+        prepare(interpreter_);
+        for (const Trial& trial : test.trials)
+            expected_.push_back(run(executor, interpreter_, test, trial, test.may_hang ? brief : patience()));
+    }
+
+    [[nodiscard]] const std::vector<Behaviour>& expected() const noexcept { return expected_; }
+
+    /// The first difference, or nothing.
+    [[nodiscard]] std::string check(const Subject& subject) {
+        prepare(subject);
+        for (std::size_t i = 0; const Trial& trial : test_.trials) {
+            Behaviour& expected = expected_[i++];
+            const Behaviour found = run(executor_, subject, test_, trial, expected.hangs() ? brief : patience());
+            // The interpreter may only have been slow.
+            if (expected.hangs() && !found.hangs()) expected = run(executor_, interpreter_, test_, trial, patience());
+            if (!agree(subject, found, expected)) return describe(subject.name, trial, found, expected);
+        }
+        return {};
+    }
+
+private:
+    /// An access that has been moved past a loop traps at once.
+    static constexpr std::chrono::microseconds brief = 100us;
+
+    [[nodiscard]] std::chrono::microseconds patience() const noexcept { return test_.may_hang ? 5s : 120s; }
+
+    /// A brief deadline must not pass while the code is made.
+    void prepare(const Subject& subject) const {
+        if (test_.may_hang && !subject.module.prepare(patience())) throw std::runtime_error{"the code was not made"};
+    }
+
+    Executor& executor_;
+    const Case& test_;
+    Subject interpreter_;
+    std::vector<Behaviour> expected_;
+};
 
 EngineOptions engine_options(const std::filesystem::path& compiler, bool self_check) {
     return {.strategy = Strategy::aot, .compiler = compiler, .compile_workers = 1, .self_check = self_check};
@@ -131,30 +197,34 @@ Verdict Comparison::compare(const Case& test, Bytes reference) try {
         return setup.engine.load(test.wasm, host_imports(), options);
     };
     const std::optional<Module> compiled = optimises_ ? std::optional{load(Strategy::aot)} : std::nullopt;
-    const Module interpreted =
-        setup.engine.load(reference, host_imports(), {.rules = test.options.rules, .strategy = Strategy::interpreter});
-    const std::vector<Behaviour> expected = run_trials(setup.executor, interpreted, test, true);
+    Oracle oracle{
+        setup.executor, test,
+        setup.engine.load(reference, host_imports(), {.rules = test.options.rules, .strategy = Strategy::interpreter})};
+    const bool antelope = profile_of(test.options.rules) == Profile::antelope;
 
-    Verdict verdict{.failed_trials = static_cast<unsigned>(std::ranges::count_if(expected, &Behaviour::failed))};
-    const auto check = [&](std::string_view tier, const std::vector<Behaviour>& found) {
-        const std::size_t trial = std::ranges::mismatch(found, expected).in1 - found.begin();
-        if (trial != found.size() && verdict.difference.empty())
-            verdict.difference = describe(tier, test.trials[trial], found[trial], expected[trial]);
+    Verdict verdict;
+    const auto check = [&](const Subject& subject) {
+        if (verdict.difference.empty()) verdict.difference = oracle.check(subject);
+        verdict.failed_trials = std::ranges::count_if(oracle.expected(), &Behaviour::failed);
+        verdict.hung_trials = std::ranges::count_if(oracle.expected(), &Behaviour::hangs);
     };
-    check("baseline", run_trials(setup.executor, load(Strategy::baseline), test, false));
+    check({"baseline", load(Strategy::baseline)});
     if (!compiled) return verdict;
+    const CompileStatus status = compiled->wait();
     // A second attempt would hide a crash of the optimiser.
-    if (const CompileStatus status = compiled->wait(); !status.reason.empty()) return {status.reason};
-    check("LLVM's", run_trials(setup.executor, *compiled, test, false));
+    if (!status.reason.empty()) return {status.reason};
+    verdict.slow_functions = status.slow_functions;
+    check({.name = "LLVM's", .module = *compiled, .may_reorder_traps = antelope && test.options.optimise});
 
-    // A contract changes tier only as a whole, which the runs above cover: they share an executor.
-    if (profile_of(test.options.rules) == Profile::antelope || !test.options.optimise) return verdict;
+    // A contract changes tier only as a whole, which the runs above cover: they share an executor. And the wait for a
+    // piece would take the time of a run that may hang.
+    if (antelope || !test.options.optimise || test.may_hang) return verdict;
     const Module tiered = test::load_in_pieces(setup.engine, test.wasm, host_imports(), test.options);
     std::mt19937 random(test.wasm.size());
     const auto now_and_then = [&] {
         if (random() % 4 == 0) test::optimise(tiered, random());
     };
-    check("changing", run_trials(setup.executor, tiered, test, false, now_and_then));
+    check({.name = "changing", .module = tiered, .meanwhile = now_and_then});
     return verdict;
 } catch (const std::exception& error) {
     return {error.what()};

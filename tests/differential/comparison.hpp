@@ -13,13 +13,17 @@ struct Behaviour {
     std::vector<std::uint64_t> host_calls;
     std::string ending;
     bool failed = false;
+    std::optional<TrapKind> trap;
+    std::vector<std::uint32_t> backtrace;
 
-    friend bool operator==(const Behaviour&, const Behaviour&) = default;
+    [[nodiscard]] bool hangs() const noexcept { return trap == TrapKind::deadline; }
 };
 
 struct Verdict {
     std::string difference;  ///< Empty if the engines agree.
     unsigned failed_trials = 0;
+    unsigned hung_trials = 0;
+    unsigned slow_functions = 0;  ///< As in `CompileStatus`.
 };
 
 /// Runs cases on every engine, and as they change tier. One thread uses it.

@@ -4,18 +4,20 @@
 
 namespace oribi::differential {
 
-/// One call of a module's `main`.
+/// One call of a module's function.
 struct Trial {
     std::vector<Value> arguments;
     RunOptions limits;
+    std::string function = "main";
 };
 
-/// A valid module that always ends, and how to compile and run it.
+/// A valid module, and how to compile and run it.
 struct Case {
     std::vector<std::byte> wasm;
     ModuleOptions options;
     bool self_check = false;
     std::vector<Trial> trials;
+    bool may_hang = false;  ///< A trial ends within some thousands of steps, or never.
 };
 
 struct Mix {
@@ -23,6 +25,10 @@ struct Mix {
     unsigned unoptimised = 8;  ///< The percentage of cases that skip the optimiser.
 };
 
+/// A module that always ends.
 [[nodiscard]] Case generate(std::uint64_t seed, Mix mix = {});
+
+/// A module that exports so many functions, which may never end.
+[[nodiscard]] Case generate_endless(std::uint64_t seed, unsigned functions);
 
 }  // namespace oribi::differential

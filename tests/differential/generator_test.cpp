@@ -71,7 +71,7 @@ TEST(comparison, most_runs_reach_their_end_and_some_do_not) {
     EXPECT_GT(failed, trials / 20);
 }
 
-TEST(comparison, notices_a_result_a_byte_of_memory_a_lost_trap_and_a_kind_of_trap) {
+TEST(comparison, notices_a_result_a_byte_of_memory_a_lost_trap_a_kind_of_trap_and_a_backtrace) {
     const auto module = [](const std::string& code) {
         return test::wat(R"wat((import "env" "observe" (func $observe (param i64 i32) (result i64))) (memory 1)
                                (func (export "main") (result i64) )wat" +
@@ -88,7 +88,8 @@ TEST(comparison, notices_a_result_a_byte_of_memory_a_lost_trap_and_a_kind_of_tra
     EXPECT_THAT(difference("(i64.const 1)", "(i64.const 2)"), HasSubstr("interpreter: result 2"));
     EXPECT_THAT(difference(observe, "(i32.store8 (i32.const 65535) (i32.const 1))" + observe), HasSubstr("word 1"));
     EXPECT_THAT(difference("(i64.const 0)", stray), HasSubstr("interpreter: wasm_execution_error"));
-    EXPECT_EQ(difference("unreachable", stray), "");
+    EXPECT_THAT(difference("unreachable", stray), HasSubstr("on baseline code"));
+    EXPECT_THAT(difference("unreachable) (func", "(call 2) unreachable) (func unreachable"), HasSubstr("in 2 1"));
     EXPECT_THAT(difference("unreachable", stray, Rules::wasm2), HasSubstr("bounds"));
 }
 

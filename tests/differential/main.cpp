@@ -16,10 +16,11 @@ namespace {
 
 constexpr std::string_view usage =
     R"(usage: differential [--seed FIRST] [--count N] [--jobs N] [--effort N] [--unoptimised PERCENT] [--save DIR]
-                    [--llvm PERCENT]
+                    [--llvm PERCENT] [--endless N]
 Each seed makes one module, of about --effort instructions if that is given. A module on which the engines differ is
 written to DIR/SEED.wasm, and the exit status is then 1. Each progress line has the options that resume from there.
-With --llvm, only that share of the modules goes through LLVM, which takes most of the time.
+With --llvm, only that share of the modules goes through LLVM, which takes most of the time. With --endless, each
+module instead exports N functions that may never end.
 )";
 
 struct Options {
@@ -27,6 +28,7 @@ struct Options {
     std::uint64_t count = 1000;
     unsigned jobs = 1;
     unsigned llvm = 100;
+    unsigned endless = 0;
     Mix mix;
     std::filesystem::path save = ".";
 };
@@ -39,6 +41,7 @@ Options parse(std::span<char*> words) {
                           {"--effort", cli::into(options.mix.effort)},
                           {"--unoptimised", cli::into(options.mix.unoptimised)},
                           {"--llvm", cli::into(options.llvm)},
+                          {"--endless", cli::into(options.endless)},
                           {"--save", cli::into(options.save)}});
     if (options.jobs == 0) throw std::invalid_argument{"at least one job"};
     return options;
@@ -62,7 +65,8 @@ private:
     void work() {
         Comparison with_llvm{{}}, without_llvm{{}, false};
         while (const auto seed = take()) {
-            const Case test = generate(*seed, options_.mix);
+            const Case test =
+                options_.endless != 0 ? generate_endless(*seed, options_.endless) : generate(*seed, options_.mix);
             record(*seed, test, (*seed % 100 < options_.llvm ? with_llvm : without_llvm).compare(test));
         }
     }
@@ -78,6 +82,8 @@ private:
         running_.erase(seed);
         trials_ += test.trials.size();
         failed_trials_ += verdict.failed_trials;
+        hung_trials_ += verdict.hung_trials;
+        slow_functions_ += verdict.slow_functions;
         if (!verdict.difference.empty()) {
             ++differences_;
             cli::print(fmt::format("seed {} differs ({} bytes, {}{}{}): {}\n", seed, test.wasm.size(),
@@ -95,9 +101,10 @@ private:
     void report() const {
         const std::uint64_t next = running_.empty() ? options_.seed + taken_ : *running_.begin();
         const std::uint64_t left = options_.seed + options_.count - next;
-        cli::print(fmt::format("{} modules, {} differ; {} runs an engine, {} of them to the end{}\n", done_,
-                               differences_, trials_, trials_ - failed_trials_,
-                               left == 0 ? "" : fmt::format("; resume with --seed {} --count {}", next, left)));
+        cli::print(fmt::format(
+            "{} modules, {} differ; {} runs an engine, {} of them to the end and {} endless; {} slow functions{}\n",
+            done_, differences_, trials_, trials_ - failed_trials_, hung_trials_, slow_functions_,
+            left == 0 ? "" : fmt::format("; resume with --seed {} --count {}", next, left)));
     }
 
     const Options options_;
@@ -108,6 +115,8 @@ private:
     std::uint64_t differences_ = 0;
     std::uint64_t trials_ = 0;
     std::uint64_t failed_trials_ = 0;
+    std::uint64_t hung_trials_ = 0;
+    std::uint64_t slow_functions_ = 0;
 };
 
 }  // namespace

@@ -68,9 +68,13 @@ void compile_all(Bytes wasm, Rules rules) {
     const wasm::Module module = wasm::decode(wasm, rules);
     if (!baseline::accepts(module)) return;
     const std::vector<baseline::Target> targets(module.functions.size() + module.types.size());
+    const baseline::Links links{module, targets.data()};
     const std::size_t largest = baseline::largest_frame(module);
-    for (std::uint32_t target = 0; target < targets.size(); ++target)
-        check(baseline::compile({module, targets.data()}, target).frame.bytes + sizeof(void*) <= largest);
+    for (std::uint32_t target = 0; target < targets.size(); ++target) {
+        const std::size_t frame = baseline::Compilation{links, target}.finish().frame.bytes + sizeof(void*);
+        // The bound leaves out routines for the host that no code in the module could call.
+        check(frame <= largest || target < module.imported_functions || target >= module.functions.size());
+    }
 }
 
 template <bool with_baseline>

@@ -35,8 +35,10 @@ TEST(code_pages, thousands_share_a_few_mappings_and_keep_their_own_code) {
     for (std::size_t i = 0; i < all.size(); ++i) {
         CodePages& pages = all[i].emplace(space, i == 7 ? 9 << 20 : 5000);
         const std::vector code(pages.bytes().size(), static_cast<std::byte>(i));
-        EXPECT_EQ(pages.append(code), pages.bytes().data());
-        EXPECT_EQ(pages.append(std::span{code}.first(1)), nullptr);
+        const CodePages::Room room = pages.take(code.size()).value();
+        std::ranges::copy(code, room.writable);
+        EXPECT_EQ(room.executable, pages.bytes().data());
+        EXPECT_FALSE(pages.take(1));
     }
     EXPECT_EQ(mappings_of("oribi-code"), 6);
     for (std::size_t i = 0; i < all.size(); i += 2) all[i].reset();
@@ -51,7 +53,8 @@ TEST(code_pages, thousands_share_a_few_mappings_and_keep_their_own_code) {
 TEST(code_pages, a_forked_child_does_not_free_those_of_its_parent) {
     CodeSpace space;
     std::optional<CodePages> pages{std::in_place, space, 1};
-    const std::byte* const code = pages->append(std::array{std::byte{42}});
+    const auto [writable, code] = pages->take(1).value();
+    *writable = std::byte{42};
     EXPECT_EXIT((pages.reset(), std::_Exit(0)), testing::ExitedWithCode(0), "");
     EXPECT_EQ(*code, std::byte{42});
 }

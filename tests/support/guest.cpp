@@ -39,7 +39,7 @@ Outcome Guest::run(std::string_view name, std::initializer_list<Value> arguments
 Guest EngineTest::load(std::string_view text, Rules rules) {
     Module module = shared_engine().load(wat(text), imports, {.rules = rules, .strategy = GetParam()});
     const CompileStatus status = module.wait();
-    EXPECT_EQ(status.state, GetParam() == Strategy::aot ? CompileState::optimised : CompileState::interpreted)
+    EXPECT_EQ(status.state, GetParam() == Strategy::aot ? CompileState::optimised : CompileState::idle)
         << status.reason;
     return {std::move(module), executor, GetParam(), {}};
 }

@@ -11,9 +11,8 @@ namespace oribi::test {
 [[nodiscard]] inline Module load_in_pieces(const Engine& engine, Bytes wasm, const Imports& imports,
                                            ModuleOptions options = {}) {
     options.strategy = Strategy::tiered;
-    auto module = std::make_shared<core::LoadedModule>(core::Access::state(engine), wasm, imports, options);
-    module->compile(1);
-    return core::Access::make<Module>(std::move(module));
+    options.piece_bytes = 1;
+    return engine.load(wasm, imports, options);
 }
 
 /// Waits until calls of the function go to LLVM's code. The index wraps around.

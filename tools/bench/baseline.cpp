@@ -14,12 +14,13 @@ int main(int argc, char** argv) try {
     const wasm::Module module = wasm::decode(binary, Rules::wasm2);
     if (!baseline::accepts(module)) throw std::invalid_argument{"the baseline compiler does not accept this module"};
     const std::vector<baseline::Target> targets(module.functions.size() + module.types.size());
+    const baseline::Links links{module, targets.data()};
 
     double bytes = 0;
     const Clock::time_point start = Clock::now();
     while (Clock::now() - start < std::chrono::milliseconds{300}) {
         for (std::uint32_t function = module.imported_functions; function < module.functions.size(); ++function) {
-            (void)baseline::compile({module, targets.data()}, function);
+            (void)baseline::Compilation{links, function}.finish();
             bytes += static_cast<double>(module.body_of(function).code.size());
         }
     }

@@ -83,7 +83,7 @@ def program_rows(folder: Path, programs: Programs, rounds: int, compiled: Path |
     for name, (module, arguments) in RUNS.items():
         node = [programs.node, "--no-warnings", "-e", RUN_IN_NODE, folder, folder / module, *arguments]
         check = partial(expect, f"the output of {name}", wanted=output_of(node))
-        ours = [programs.oribi, "run", folder / module, "--dir", f"{folder}::/w", "--", *arguments]
+        ours = [programs.oribi, "run", "--dir", f"{folder}::/w", folder / module, *arguments]
         contestants: dict[str, Contestant] = {"peer": partial(timed, node, None, check)}
         contestants["oribi"] = partial(timed, ours, None, check)
         if compiled:

@@ -89,7 +89,7 @@ class Kernels:
         output_of([*common, wasm, "--target=wasm32-wasi", "-mcpu=mvp", "--no-wasm-opt"])
         self.commands: dict[str, list[object]] = {"native": [native]}
         # A run is too short for the default engine to reach optimised code, which is what the peers are given.
-        self.commands["oribi run"] = [programs.oribi, "run", wasm, "--engine", "aot", "--"]
+        self.commands["oribi run"] = [programs.oribi, "run", "--engine", "aot", wasm]
         if programs.wasmer:
             self.commands["wasmer"] = [programs.wasmer, "run", "--llvm", wasm, "--"]
         if programs.node:

@@ -35,7 +35,7 @@ def contestants(name: str, programs: Programs) -> dict[str, Contestant]:
     bare = ["-std=c++20", "-O2", "-nostdlib", "--no-wasm-opt", "-Wl,--no-entry"]
     output_of([programs.clang, *bare, *kernel.flags, SOURCES / f"{name}.cpp", "-o", wasm])
     commands: dict[str, list[object]] = {
-        "oribi run": [programs.oribi, "run", wasm, "--engine", "aot", "--invoke", "run", "--"]
+        "oribi run": [programs.oribi, "run", "--engine", "aot", "--invoke", "run", wasm]
     }
     if programs.node:
         commands["v8"] = [programs.node, "--no-liftoff", "-e", RUN_IN_NODE, wasm]

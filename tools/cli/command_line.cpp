@@ -33,24 +33,16 @@ struct Split {
 };
 
 Split split_trailing(const CLI::App& command, std::span<const char* const> words) {
-    bool after_positional = false;
     for (std::size_t index = 0; index < words.size(); ++index) {
         const std::string word = words[index];
-        if (word == "--") {
-            if (after_positional) return {index, index + 1};
-            // The positional argument is next, whatever it looks like.
-            const std::size_t end = std::min(index + 2, words.size());
-            return {end, end};
+        if (word.size() > 1 && word.front() == '-' && word != "--") {
+            const CLI::Option* const option = command.get_option_no_throw(word);
+            if (option != nullptr && !is_flag(*option)) ++index;
+            continue;
         }
-        const bool dashed = word.size() > 1 && word.front() == '-';
-        const std::size_t equals = word.find('=');
-        if (const CLI::Option* option = dashed ? command.get_option_no_throw(word.substr(0, equals)) : nullptr) {
-            if (!is_flag(*option) && equals == std::string::npos) ++index;
-        } else if (after_positional) {
-            return {index, index};
-        } else {
-            after_positional = !dashed;
-        }
+        // After `--`, the positional argument is next whatever it looks like.
+        const std::size_t own = std::min(index + (word == "--" ? 2 : 1), words.size());
+        return {own, own < words.size() && std::string_view{words[own]} == "--" ? own + 1 : own};
     }
     return {words.size(), words.size()};
 }
@@ -90,9 +82,9 @@ void Command::option(const std::string& name, const std::string& value, Setter s
     if (count == Count::any) option->take_all();
 }
 
-void Command::trailing(std::vector<std::string>& target, const std::string& help) {
+void Command::trailing(const std::string& positional, std::vector<std::string>& target, const std::string& help) {
     trailing_ = &target;
-    app_->footer("The words that follow, from the first that is none of these options or after --, are " + help);
+    app_->footer("Options come first. Every word after " + positional + " is " + help);
 }
 
 CommandLine::CommandLine(const std::string& description, const std::string& version)

@@ -84,9 +84,9 @@ public:
         option(name, "", std::move(set), help, count);
     }
 
-    /// For a command with one positional argument. After that, takes every word from the first that is not one of the
-    /// command's options, or every word after a `--` in that place, exactly as they are.
-    void trailing(std::vector<std::string>& target, const std::string& help);
+    /// For a command with one positional argument, which has this name. Takes every word after it, exactly as it is,
+    /// except for one `--` right after it.
+    void trailing(const std::string& positional, std::vector<std::string>& target, const std::string& help);
 
     /// An option whose value is one of some names. `choices` must be static.
     template <class Target, class T, std::size_t size>

@@ -41,9 +41,12 @@ void compile_ahead(Bytes wasm, const CompileOptions& options) {
     if (!wants_cache && !options.output)
         throw std::runtime_error{
             "it compiles, but there is no code cache to keep the native code in: set ORIBI_CACHE_DIR"};
-    if (wants_cache && !module.is_cached())
+    if (wants_cache && !status.cached)
         throw std::runtime_error{options.module.path.string() + ": its native code could not be kept in " +
                                  settings.cache_dir.string()};
+    if (status.slow_functions != 0)
+        log(LogLevel::info, std::to_string(status.slow_functions) + " of " + std::to_string(module.info().functions) +
+                                " functions keep every access to memory in its place, and run more slowly");
     if (options.output) write_compiled(*options.output, wasm);
 }
 

@@ -17,12 +17,16 @@ namespace {
 /// What a shell shows for a native program that aborted.
 constexpr int exit_trapped = 134;
 
+/// Native programs recurse hundreds of thousands deep on the usual 8 MiB of stack. The library's default is lower.
+constexpr std::uint32_t default_call_depth = 500'000;
+
 struct RunCommandOptions {
     ModuleFile module;
     std::optional<std::string> invoke;
     std::vector<std::string> arguments;
     wasi::ProcessOptions process;
     std::optional<std::chrono::nanoseconds> timeout;
+    std::optional<std::uint32_t> max_call_depth;
     bool profile = false;
     EngineOptions engine = default_engine_options();
 };
@@ -74,8 +78,14 @@ std::vector<Value> parse_arguments(const RunCommandOptions& options, const Funct
     return values;
 }
 
+/// A reactor with no `_start` is run by initialising it, which is where Kotlin puts `main`.
+std::string entry_point(const Module& module, const RunCommandOptions& options) {
+    return options.invoke.value_or(!module.function("_start") && module.function("_initialize") ? "_initialize"
+                                                                                                : "_start");
+}
+
 Function function_to_call(const Module& module, const RunCommandOptions& options) {
-    const std::string name = options.invoke.value_or("_start");
+    const std::string name = entry_point(module, options);
     const auto function = module.function(name);
     if (!function)
         throw std::invalid_argument{options.module.path.string() + ": no function '" + name + "' is exported" +
@@ -92,7 +102,8 @@ Outcome call(const Engine& engine, const Module& module, const Function& functio
 
     auto [outcome, instance] = Store{}.instantiate(executor, module, run_options);
     if (!instance) return outcome;
-    if (const auto initialise = module.function("_initialize"); initialise && options.invoke != "_initialize")
+    if (const auto initialise = module.function("_initialize");
+        initialise && entry_point(module, options) != "_initialize")
         outcome = instance->call(executor, *initialise, {}, run_options);
     return outcome.trap || outcome.exit_code ? outcome : instance->call(executor, function, arguments, run_options);
 }
@@ -112,12 +123,14 @@ int run_module(Bytes wasm, const RunCommandOptions& options) {
 
     const Engine engine{options.engine};
     const ProfileReport profile{engine, options.profile};
-    const Module module = engine.load_standalone(wasm, wasi::imports(), {.rules = options.module.rules});
+    const Module module = engine.load(wasm, wasi::imports(), {.rules = options.module.rules, .standalone = true});
     const Function function = function_to_call(module, options);
     const auto arguments = options.invoke ? parse_arguments(options, function.type()) : std::vector<Value>{};
     if (engine.strategy() == Strategy::aot) wait_with_progress(module);
 
-    RunOptions run_options{.context = &process};
+    RunOptions run_options{.context = &process, .max_call_depth = options.max_call_depth};
+    if (!options.max_call_depth && profile_of(options.module.rules) != Profile::antelope)
+        run_options.max_call_depth = default_call_depth;
     if (options.timeout) run_options.deadline = std::chrono::steady_clock::now() + *options.timeout;
     const Outcome outcome = call(engine, module, function, arguments, options, run_options);
     if (outcome.trap) report(*outcome.trap);
@@ -145,9 +158,12 @@ void add_run_command(CommandLine& command_line) {
     command.option("--dir", "HOST[::GUEST]", grant, "Let it read and change a directory", Command::Count::any);
     command.option("--env", "NAME[=VALUE]", export_variable, "Give it an environment variable", Command::Count::any);
     command.option("--timeout", "T", into(options.timeout), "Stop it after this long, such as 500ms or 2s");
+    command.option("--max-call-depth", "N", into(options.max_call_depth),
+                   "The most frames that may be live (default: " + std::to_string(default_call_depth) + ", or " +
+                       std::to_string(Limits{}.max_call_depth) + " under Antelope's rules)");
     add_engine_option(command, options.engine);
     add_profile_option(command, options.profile);
-    command.trailing(options.arguments, "the arguments of the program or the function");
+    command.trailing("FILE", options.arguments, "an argument of the program or the function.");
 }
 
 }  // namespace oribi::cli

@@ -64,7 +64,9 @@ public:
 
     void apply(const chain::digest_type& hash, chain::apply_context& context) try {
         std::optional<Function> function = find(key_of(hash));
-        if (!function) function = load_unbilled(hash, context);
+        // While billing is paused so is the timer. Between the turns, the block's deadline and an interruption still
+        // end the transaction, and the next one that calls the contract goes on from there.
+        for (; !function; context.trx_context.checktime()) function = load_unbilled(hash, context);
         deliver(*function, context);
     } catch (const ModuleError& error) {
         fail(error.what());
@@ -75,10 +77,12 @@ public:
     }
 
 private:
-    Function load_unbilled(const chain::digest_type& hash, chain::apply_context& context) {
+    std::optional<Function> load_unbilled(const chain::digest_type& hash, chain::apply_context& context) {
+        constexpr std::chrono::milliseconds turn{2};
         const Unbilled unbilled{context.trx_context};
         const auto& code = context.control.db().get<chain::code_object, chain::by_code_hash>(hash).code;
-        return load(key_of(hash), std::as_bytes(std::span{code.data(), code.size()}), context.is_applying_block());
+        return load(key_of(hash), std::as_bytes(std::span{code.data(), code.size()}), context.is_applying_block(),
+                    turn);
     }
 
     void deliver(const Function& function, chain::apply_context& context) {

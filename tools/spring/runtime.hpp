@@ -21,12 +21,14 @@ public:
 
     Runtime(const AdapterOptions& options, Imports imports);
 
-    /// The `apply` of a loaded contract.
+    /// The `apply` of a contract that is ready: running it compiles nothing.
     [[nodiscard]] std::optional<Function> find(const CodeHash& hash);
 
-    /// Throws `ModuleError`. A block that is being applied is more `urgent` than a transaction that may never be in
-    /// one.
-    Function load(const CodeHash& hash, Bytes wasm, bool urgent);
+    /// Loads a contract unless that is done, and works on its code for about this long. It returns nothing until the
+    /// contract is ready. Throws `ModuleError`. A block that is being applied is more `urgent` than a transaction that
+    /// may never be in one.
+    [[nodiscard]] std::optional<Function> load(const CodeHash& hash, Bytes wasm, bool urgent,
+                                               std::chrono::nanoseconds time);
 
     [[nodiscard]] ExecutorPool::Lease lease() { return ExecutorPool::Lease{executors_}; }
 
@@ -41,12 +43,19 @@ private:
         std::size_t operator()(const CodeHash& hash) const noexcept { return hash.front(); }
     };
 
+    struct Contract {
+        Module module;
+        Function apply;
+        bool is_ready = false;
+    };
+
+    [[nodiscard]] Contract find_or_decode(const CodeHash& hash, Bytes wasm, bool urgent);
+
     Engine engine_;
     Imports imports_;
-    bool waits_;
     ExecutorPool executors_{engine_};
     std::mutex mutex_;
-    Lru<CodeHash, Function, FirstWord> contracts_;
+    Lru<CodeHash, Contract, FirstWord> contracts_;
     std::atomic<std::uint64_t> actions_;
     std::atomic<std::uint64_t> interpreted_;
 };

@@ -3,6 +3,7 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace oribi::codegen {
 
@@ -32,6 +33,20 @@ Address split_address(llvm::Value* pointer, const llvm::DataLayout& layout) {
         sum->getSourceElementType()->isIntegerTy(8) && sum->getOperand(1)->getType()->isIntegerTy(64))
         base = sum->getOperand(1);
     return {base, offset.getSExtValue()};
+}
+
+Sum split_sum(llvm::Value* value) {
+    using namespace llvm::PatternMatch;
+    std::uint32_t addend = 0;
+    llvm::Value* inner = nullptr;
+    for (llvm::ConstantInt* constant = nullptr;; value = inner) {
+        if (match(value, m_AddLike(m_Value(inner), m_ConstantInt(constant))))
+            addend += constant->getZExtValue();
+        else if (match(value, m_Sub(m_Value(inner), m_ConstantInt(constant))))
+            addend -= constant->getZExtValue();
+        else
+            return {value, addend};
+    }
 }
 
 }  // namespace oribi::codegen

@@ -46,16 +46,8 @@ struct Access {
 };
 
 Access decompose(llvm::Instruction& instruction, llvm::Value* address, llvm::Value* base, std::int64_t offset) {
-    std::uint32_t addend = 0;
-    llvm::Value* inner = nullptr;
-    for (llvm::ConstantInt* constant = nullptr;; address = inner) {
-        if (match(address, m_AddLike(m_Value(inner), m_ConstantInt(constant))))
-            addend += constant->getZExtValue();
-        else if (match(address, m_Sub(m_Value(inner), m_ConstantInt(constant))))
-            addend -= constant->getZExtValue();
-        else
-            return {&instruction, base, address, static_cast<std::int32_t>(addend), offset};
-    }
+    const auto [root, addend] = split_sum(address);
+    return {&instruction, base, root, static_cast<std::int32_t>(addend), offset};
 }
 
 /// The call with which a block traps, if it does so before it calls anything else.

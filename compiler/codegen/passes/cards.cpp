@@ -161,7 +161,7 @@ private:
 }  // namespace
 
 void mark_cards(llvm::Function& function) {
-    if (!function.hasFnAttribute(premarked_attribute)) CardMarker{function}.run();
+    if (!function.hasFnAttribute(range_tested_attribute)) CardMarker{function}.run();
 }
 
 void mark_range(llvm::IRBuilder<>& out, llvm::Value* begin, llvm::Value* end) {

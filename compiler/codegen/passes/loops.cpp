@@ -102,12 +102,11 @@ public:
         auto* const type = llvm::FunctionType::get(llvm::StructType::get(body_.getContext(), outputs), inputs, false);
         auto& function =
             *llvm::Function::Create(type, llvm::GlobalValue::InternalLinkage, "loop", original.getParent());
-        function.addFnAttrs(llvm::AttrBuilder{body_.getContext(), original.getAttributes().getFnAttrs()});
-        function.removeFnAttr(llvm::Attribute::Memory);
-        function.removeFnAttr(may_resize_attribute);
-        function.addFnAttr(premarked_attribute);
+        // It takes no attribute from the original: what LLVM has inferred there, such as `noreturn`, is not true here.
+        set_up_definition(function);
+        function.setDoesNotThrow();
+        function.addFnAttr(range_tested_attribute);
         function.addFnAttr("prefer-vector-width", "256");
-        function.setSection(original.getSection());
         fill(function, before);
         return function;
     }

@@ -5,7 +5,7 @@
 // share two rules:
 //
 // - A trap is owed to something that LLVM must keep: a volatile access, or a call with `trap_attribute`. A plain access
-//   proves nothing, since LLVM may yet delete, narrow or move it.
+//   proves nothing, since LLVM may yet delete, narrow or move it. Where it ends up is checked afterwards.
 // - A fact about a callee comes from a mark in conventions.hpp, and never from what LLVM has inferred.
 //
 // Under Antelope a trap discards all that the action did, and every trap has the same name. So a pass may change which
@@ -23,8 +23,13 @@ class TargetMachine;
 namespace oribi::codegen {
 
 /// Optimises a module, with LLVM's passes and those below. `removable` functions go if nothing calls them in the end.
-void run_passes(llvm::Module& module, llvm::TargetMachine& machine, bool antelope,
-                std::span<llvm::Function* const> removable);
+/// Returns the names of the functions whose accesses are not covered. Unless there is none, the module must not be
+/// used.
+[[nodiscard]] std::vector<std::string> run_passes(llvm::Module& module, llvm::TargetMachine& machine, bool antelope,
+                                                  std::span<llvm::Function* const> removable);
+
+/// Gives a function what every one that has a body needs.
+void set_up_definition(llvm::Function& function);
 
 /// The functions that have a body now.
 [[nodiscard]] std::vector<llvm::Function*> definitions(llvm::Module& module);
@@ -36,6 +41,15 @@ struct Address {
 };
 
 [[nodiscard]] Address split_address(llvm::Value* pointer, const llvm::DataLayout& layout);
+
+/// An i32 as `root + addend`.
+struct Sum {
+    llvm::Value* root;
+    std::uint32_t addend;
+};
+
+[[nodiscard]] Sum split_sum(llvm::Value* value);
+
 /// Null unless it loads from or stores to linear memory.
 [[nodiscard]] llvm::Value* linear_pointer(llvm::Instruction& instruction);
 /// A call of code, as opposed to an intrinsic or a piece of assembly.
@@ -49,16 +63,16 @@ void share_bases(llvm::Function& function);
 /// Widens the stores into freshly cleared words.
 void store_whole_words(llvm::Function& function);
 
-/// Puts a call after each inner loop, which keeps LLVM from hoisting a load past it, until `remove_fences`.
-void fence_inner_loops(llvm::Function& function);
-void remove_fences(llvm::Module& module);
-
 /// Prepares the loops that start with a large switch to have that jump copied into their cases.
 void thread_dispatch(llvm::Function& function);
 inline constexpr unsigned most_threaded_cases = 256;
 
 /// Gives simple loops a vectorised copy, for when all their accesses are in bounds.
 void vectorise_loops(llvm::Module& module, llvm::TargetMachine& machine, bool with_cards);
+
+/// Whether each plain access can fault only where the module would trap.
+[[nodiscard]] bool accesses_are_covered(llvm::Function& function);
+void make_accesses_volatile(llvm::Function& function);
 
 /// Deletes the probes whose fault another access is sure to raise in time. `final` says that no optimisation follows:
 /// then loads and stores may take a probe's place too, and not only other probes.

@@ -1,3 +1,4 @@
+#include "compiler/codegen/conventions.hpp"
 #include "compiler/codegen/passes/llvm_passes.hpp"
 #include "compiler/codegen/passes/passes.hpp"
 
@@ -27,6 +28,18 @@ void limit_inlining(llvm::Function& function) {
         for (llvm::CallBase* call : calls) call->setIsNoInline();
 }
 
+/// Lowering freezes the value of a volatile load only to keep it from being merged with another, which would lose a
+/// frame of the backtrace. The back end must see the load itself, to fold it into an instruction.
+void thaw_loads(llvm::Function& function) {
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+        if (!llvm::isa<llvm::FreezeInst>(instruction)) continue;
+        auto* const load = llvm::dyn_cast<llvm::LoadInst>(instruction.getOperand(0));
+        if (load == nullptr || !load->isVolatile()) continue;
+        instruction.replaceAllUsesWith(load);
+        instruction.eraseFromParent();
+    }
+}
+
 void simplify_accesses(llvm::Function& function) {
     share_bases(function);
     merge_probes(function, false);
@@ -41,8 +54,17 @@ std::vector<llvm::Function*> definitions(llvm::Module& module) {
     return found;
 }
 
-void run_passes(llvm::Module& module, llvm::TargetMachine& machine, bool antelope,
-                std::span<llvm::Function* const> removable) {
+void set_up_definition(llvm::Function& function) {
+    function.addFnAttr("no-builtins");       // `memcpy` knows nothing of GS.
+    function.addFnAttr("no-realign-stack");  // A frame's size is then fixed, and backtraces need no frame pointer.
+    function.setSection(".text");            // Cold functions too, so that there is one section of code.
+    function.addFnAttr("probe-stack", "inline-asm");
+    function.addFnAttr("tune-cpu", "generic");
+    function.addFnAttr(llvm::Attribute::NullPointerIsValid);
+}
+
+std::vector<std::string> run_passes(llvm::Module& module, llvm::TargetMachine& machine, bool antelope,
+                                    std::span<llvm::Function* const> removable) {
     LlvmPasses theirs{machine};
     const auto on_each = [&](auto pass) {
         for (llvm::Function* function : definitions(module)) pass(*function);
@@ -57,14 +79,21 @@ void run_passes(llvm::Module& module, llvm::TargetMachine& machine, bool antelop
     theirs.run(module, drop_unused);
     if (antelope) on_each(simplify_accesses);
     if (antelope) on_each(store_whole_words);
-    if (antelope) on_each(fence_inner_loops);
     theirs.run(module, optimise_loops);
-    remove_fences(module);
     theirs.run(module, finish);
+    on_each(thaw_loads);
     // Again, since LLVM puts the test of the range back. The first time kept the loop from being rotated.
     on_each(thread_dispatch);
     vectorise_loops(module, machine, antelope);
-    if (antelope) on_each([](llvm::Function& function) { merge_probes(function, true); });
+
+    std::vector<std::string> uncovered;
+    on_each([&](llvm::Function& function) {
+        if (function.hasFnAttribute(range_tested_attribute)) return;
+        if (!accesses_are_covered(function)) uncovered.emplace_back(function.getName());
+        if (antelope) merge_probes(function, true);
+        make_accesses_volatile(function);
+    });
+    return uncovered;
 }
 
 }  // namespace oribi::codegen

@@ -30,6 +30,8 @@ public:
         if (is_real_call(instruction)) words_.clear();
         auto* const store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
         if (store == nullptr || linear_pointer(*store) == nullptr) return;
+        // A volatile store has no probe, and so must stay as it is.
+        if (store->isVolatile()) return words_.clear();
         const llvm::DataLayout& layout = store->getDataLayout();
         const Address address = split_address(store->getPointerOperand(), layout);
         if (std::exchange(base_, address.base) != address.base) words_.clear();

@@ -21,6 +21,7 @@ public:
     /// False if the module has no memory. Then every range is out of bounds, even an empty one.
     [[nodiscard]] bool has_memory() const noexcept { return memory_->base != nullptr; }
 
+    /// The one that the module exports as "memory", or else its first.
     [[nodiscard]] Bytes memory() const noexcept { return {memory_->base, memory_->size}; }
 
     /// Guest bytes to read. Traps if any is out of bounds.

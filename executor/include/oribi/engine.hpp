@@ -45,6 +45,10 @@ struct ModuleOptions {
     int priority = 0;                  ///< Higher compiles sooner.
     bool optimise = true;              ///< False compiles several times faster, to slower code.
     bool baseline_cpu = false;         ///< Native code uses nothing beyond x86-64-v2, whatever this CPU has.
+    /// No other instance will supply an import. One that is not a host function is then refused before anything is
+    /// compiled, as it always is under Antelope's rules.
+    bool standalone = false;
+    std::uint32_t piece_bytes = usual_piece_bytes;
 };
 
 enum class Listing : std::uint8_t { ir, assembly };
@@ -59,11 +63,6 @@ public:
     /// Validates a module and binds it to `imports`. It copies what it needs, and does not wait for LLVM.
     /// Throws `ModuleError`.
     [[nodiscard]] Module load(Bytes wasm, const Imports& imports = {}, const ModuleOptions& options = {}) const;
-
-    /// The same for a module that no other instance will supply. An import that is not a host function is then refused
-    /// before anything is compiled, as it always is under Antelope's rules.
-    [[nodiscard]] Module load_standalone(Bytes wasm, const Imports& imports = {},
-                                         const ModuleOptions& options = {}) const;
 
     /// The optimised LLVM IR or the assembly of a module. Imports that `imports` lacks are plain host calls.
     [[nodiscard]] std::string listing(Bytes wasm, Listing kind, const Imports& imports = {},

@@ -2,6 +2,7 @@
 
 #include <oribi/rules.hpp>
 
+#include <chrono>
 #include <memory>
 #include <optional>
 
@@ -12,12 +13,14 @@ class LoadedModule;
 struct Access;
 }  // namespace core
 
-/// An import or an export. `type` is set for functions.
+/// An import or an export.
 struct Extern {
     std::string module;  ///< Empty for an export.
     std::string name;
-    ExternKind kind = ExternKind::function;
-    FunctionType type;
+    ExternKind kind;
+    const FunctionType& type;  ///< Empty unless it is a function.
+    /// Keeps `type` alive. Thousands of functions may have one very long type, so they share it.
+    std::shared_ptr<const void> owner;
 };
 
 struct ModuleInfo {
@@ -48,7 +51,7 @@ enum class Tier : std::uint8_t { interpreter, baseline, optimised };
 
 /// How far LLVM is with a module.
 enum class CompileState : std::uint8_t {
-    interpreted,  ///< Its code was not asked for, or the compilation was cancelled.
+    idle,  ///< Optimised code for the whole module was not asked for, or was cancelled.
     compiling,
     optimised,
     unoptimised,  ///< Native code from a second attempt, after the first passed a limit.
@@ -56,10 +59,13 @@ enum class CompileState : std::uint8_t {
 };
 
 struct CompileStatus {
-    CompileState state = CompileState::interpreted;
+    CompileState state = CompileState::idle;
     double progress = 0;  ///< From 0 to 1.
     bool from_cache = false;
-    std::string reason;  ///< Why an attempt failed.
+    bool cached = false;  ///< The code cache has the code now, from this compilation or an earlier one.
+    std::string reason;   ///< Why an attempt failed.
+    /// The functions that run more slowly, since their accesses to memory could not be shown safe once optimised.
+    std::uint32_t slow_functions = 0;
 };
 
 /// A validated module, bound to its host functions. Copies share it, and any thread may use it.
@@ -69,11 +75,15 @@ public:
     [[nodiscard]] ModuleInfo info() const;
     /// What a run would start in now.
     [[nodiscard]] Tier tier() const noexcept;
-    /// Whether the code cache has its optimised code, from this compilation or an earlier one.
-    [[nodiscard]] bool is_cached() const noexcept;
-    /// Under `Strategy::tiered` this also asks for optimised code, hot or not, so that whoever polls sees it arrive.
+    /// Makes that tier's code for every function now, where a run would make it for each on its first call. It stops
+    /// after about this long and returns false, and the next call goes on from there.
+    [[nodiscard]] bool prepare(std::chrono::nanoseconds time) const;
+
+    /// Only looks.
     [[nodiscard]] CompileStatus status() const;
-    /// Blocks until the module is no longer compiling, and moves it to the front of the queue meanwhile.
+    /// Under `Strategy::tiered`, asks for optimised code whether or not the module is hot. It does not wait.
+    void optimise() const;
+    /// Asks likewise, moves the module to the front of the queue, and blocks until it is no longer compiling.
     CompileStatus wait() const;
     CompileStatus wait_for(std::chrono::milliseconds time) const;
     /// Gives up on optimised code that is not ready, as dropping the module does. It then stays in its tier.

@@ -165,7 +165,7 @@ typedef struct oribi_limits {
 } oribi_limits;
 
 typedef enum oribi_compile_state {
-    ORIBI_INTERPRETED,
+    ORIBI_IDLE, /* Optimised code for the whole module was not asked for, or was cancelled. */
     ORIBI_COMPILING,
     ORIBI_OPTIMISED,
     ORIBI_UNOPTIMISED,
@@ -175,11 +175,16 @@ typedef enum oribi_compile_state {
 /* `limits` may be NULL for the defaults. */
 oribi_status oribi_validate(const void* wasm, size_t size, oribi_rules rules, const oribi_limits* limits);
 
-/* Starts compiling, sooner for a higher `priority`, and does not wait. `imports` may be NULL. */
+/* Does not wait for LLVM, which takes a module with a higher `priority` sooner. `imports` may be NULL. */
 oribi_status oribi_module_load(const oribi_engine* engine, const void* wasm, size_t size, oribi_rules rules,
                                const oribi_imports* imports, int priority, oribi_module** module);
 void oribi_module_delete(oribi_module* module);
-/* Waits first, if asked to, until it is no longer compiling. After a failed attempt, oribi_last_error() says why. */
+/* Makes the first tier's code for every function, for about this long, and sets `done` once all of it is there. */
+oribi_status oribi_module_prepare(const oribi_module* module, int64_t nanoseconds, bool* done);
+/* Asks for optimised code, whether or not the module is hot, and does not wait. */
+oribi_status oribi_module_optimise(const oribi_module* module);
+/* Only looks, or with `wait` asks for optimised code and waits until it is no longer compiling. After a failed attempt,
+ * oribi_last_error() says why. */
 oribi_compile_state oribi_module_state(const oribi_module* module, bool wait);
 oribi_status oribi_module_cancel(const oribi_module* module);
 

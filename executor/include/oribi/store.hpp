@@ -17,7 +17,7 @@ public:
     /// The value of an exported global.
     [[nodiscard]] std::optional<Value> global(std::string_view name) const;
 
-    /// Its first memory, or nothing if it has none. It does not move, but may grow during a call.
+    /// The memory that its host functions see, or nothing if it has none. It does not move, but may grow during a call.
     [[nodiscard]] std::span<std::byte> memory() const noexcept;
 
     /// Calls an exported function of its module, as `Executor::run` does. What a call changes stays changed, even if it

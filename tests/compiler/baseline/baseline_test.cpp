@@ -85,7 +85,8 @@ std::size_t code_bytes(const std::string& text) {
     const auto binary = wat(text);
     const wasm::Module module = wasm::decode(binary, Rules::wasm2);
     const std::vector<baseline::Target> targets(module.functions.size() + module.types.size());
-    return baseline::accepts(module) ? baseline::compile({module, targets.data()}, 0).bytes.size() : 0;
+    const baseline::Links links{module, targets.data()};
+    return baseline::accepts(module) ? baseline::Compilation{links, 0}.finish().bytes.size() : 0;
 }
 
 TEST(baseline, code_grows_in_proportion_to_awkward_functions) {

@@ -17,7 +17,7 @@ function(file_check name file)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ORIBI_TEST_ENVIRONMENT}")
 endfunction()
 
-foreach(pass fence-inner-loops mark-cards merge-probes merge-probes-final reload-busy-values share-bases
+foreach(pass check-coverage mark-cards merge-probes merge-probes-final reload-busy-values share-bases
         store-whole-words thread-dispatch vectorise-loops)
     set(file ${CMAKE_CURRENT_SOURCE_DIR}/passes/${pass}.ll)
     file_check(passes/${pass} ${file} $<TARGET_FILE:run_pass> ${pass} ${file})

@@ -13,7 +13,11 @@
 int main(int argc, char** argv) {
     using namespace oribi::codegen;
     const std::map<std::string_view, void (*)(llvm::Function&)> function_passes{
-        {"fence-inner-loops", fence_inner_loops},
+        {"check-coverage",
+         [](llvm::Function& function) {
+             llvm::outs() << "; " << function.getName() << (accesses_are_covered(function) ? ": " : ": not ")
+                          << "covered\n";
+         }},
         {"mark-cards", mark_cards},
         {"merge-probes", [](llvm::Function& function) { merge_probes(function, false); }},
         {"merge-probes-final", [](llvm::Function& function) { merge_probes(function, true); }},

@@ -71,7 +71,11 @@ TEST_P(c_api, returns_values_and_exit_codes) {
     EXPECT_EQ(result.type, ORIBI_F64);
     EXPECT_EQ(result.of.f64, 42);
     EXPECT_EQ(outcome.interpreted, GetParam() == ORIBI_INTERPRETER);
-    EXPECT_EQ(oribi_module_state(module, true), GetParam() == ORIBI_AOT ? ORIBI_OPTIMISED : ORIBI_INTERPRETED);
+    bool prepared = false;
+    EXPECT_EQ(oribi_module_prepare(module, 60'000'000'000, &prepared), ORIBI_OK);
+    EXPECT_TRUE(prepared);
+    EXPECT_EQ(oribi_module_optimise(module), ORIBI_OK);
+    EXPECT_EQ(oribi_module_state(module, true), GetParam() == ORIBI_AOT ? ORIBI_OPTIMISED : ORIBI_IDLE);
     ASSERT_EQ(run(5, 1), ORIBI_OK);
     EXPECT_TRUE(outcome.exited);
     EXPECT_EQ(outcome.exit_code, 7);

@@ -1,6 +1,8 @@
 // The edges of what Oribi's own passes assume.
 #include "tests/support/guest.hpp"
 
+#include <algorithm>
+
 namespace oribi::test {
 namespace {
 
@@ -146,6 +148,65 @@ TEST(optimiser_listing, a_simple_loop_is_vectorised) {
     for (const Rules rules : {Rules::antelope, Rules::wasm2})
         EXPECT_NE(shared_engine().listing(wasm, Listing::assembly, {}, {.rules = rules}).find("paddd"),
                   std::string::npos);
+}
+
+TEST_P(optimiser, a_load_behind_a_loop_that_never_ends_does_not_trap) {
+    const std::string spin = "(i64.ne (local.tee $x (i64.mul (local.get $x) (i64.const 3))) (i64.const 0))";
+    const std::string shapes[] = {
+        "(br_if $again" + spin + ")",
+        "(loop (br_if 0" + spin + "))",
+        "(block (br_table 0 $again" + spin + "))",
+        "(call $spin (local.get $x))",
+    };
+    for (const std::string& shape : shapes) {
+        Guest guest = load("(memory 1) (func $spin (param $x i64) (loop (br_if 0" + spin + R"wat()))
+          (func (export "f") (param $x i64) (param $n i32) (result i32) (local $sum i32)
+            (loop $again)wat" +
+                           shape + R"wat(
+              (local.set $sum (i32.add (local.get $sum) (i32.load (i32.const 70000))))
+              (br_if $again (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+            (local.get $sum)))wat");
+        EXPECT_EQ(guest.call("f", std::int64_t{0}, 3), trapped(out_of_bounds)) << shape;
+        guest.options.deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds{20};
+        EXPECT_EQ(guest.call("f", std::int64_t{1}, 3), trapped(TrapKind::deadline)) << shape;
+    }
+}
+
+TEST_P(optimiser, the_copy_of_a_loop_returns_though_its_function_does_not) {
+    imports.define("env", "exit", [](Caller& caller, std::int32_t code) { caller.exit(code); });
+    Guest guest = load(R"wat((import "env" "exit" (func $exit (param i32))) (memory 1)
+      (func (export "f") (param $at i32) (param $end i32)
+        (loop (i32.store8 (local.get $at) (i32.add (i32.load8_u (local.get $at)) (i32.const 5)))
+              (br_if 0 (i32.ne (local.tee $at (i32.add (local.get $at) (i32.const 1))) (local.get $end))))
+        (call $exit (i32.load8_u (i32.const 199)))
+        unreachable))wat");
+    EXPECT_EQ(guest.run("f", {0, 200}).exit_code, 5);
+}
+
+TEST_P(optimiser, a_trap_has_the_frames_of_the_functions_that_were_inlined) {
+    for (const Rules rules : {Rules::antelope, Rules::wasm2}) {
+        Guest guest = load(R"wat((memory 1)
+          (func $a (param i32) (if (i32.eq (local.get 0) (i32.const 1)) (then unreachable)))
+          (func $b (param i32) (if (i32.eq (local.get 0) (i32.const 2)) (then unreachable)))
+          (func $get (param i32) (result i32) (i32.load (local.get 0)))
+          (func $other (param i32) (result i32) (i32.load offset=4 (local.get 0)))
+          (func (export "checks") (param i32) (call $a (local.get 0)) (call $b (local.get 0)))
+          (func (export "sum") (param i32) (result i32) (i32.add (call $get (local.get 0)) (local.get 0)))
+          (func (export "either") (param i32 i32) (result i32)
+            (if (result i32) (local.get 1) (then (call $get (local.get 0))) (else (call $other (local.get 0))))))wat",
+                           rules);
+        const auto backtrace = [&](const char* name, std::initializer_list<Value> arguments) {
+            const Trap trap = guest.run(name, arguments).trap.value();
+            std::vector<std::uint32_t> functions(trap.backtrace.size());
+            std::ranges::transform(trap.backtrace, functions.begin(), &StackFrame::function);
+            return functions;
+        };
+        EXPECT_EQ(backtrace("checks", {1}), (std::vector{0U, 4U}));
+        EXPECT_EQ(backtrace("checks", {2}), (std::vector{1U, 4U}));
+        EXPECT_EQ(backtrace("sum", {70'000}), (std::vector{2U, 5U}));
+        EXPECT_EQ(backtrace("either", {70'000, 1}), (std::vector{2U, 6U}));
+        EXPECT_EQ(backtrace("either", {70'000, 0}), (std::vector{3U, 6U}));
+    }
 }
 
 }  // namespace

@@ -59,6 +59,8 @@ TEST_F(tiers, the_first_action_runs_on_baseline_code_and_later_ones_on_optimised
     const Module module = engine.load(adder(1), {}, {.rules = Rules::antelope});
     EXPECT_FALSE(interpreted(executor, module, 1));
     EXPECT_EQ(module.tier(), Tier::baseline);
+    EXPECT_EQ(module.status().state, CompileState::idle);
+    module.optimise();
     EXPECT_EQ(module.status().state, CompileState::compiling);
     open_gate();
     EXPECT_EQ(module.wait().state, CompileState::optimised);
@@ -105,6 +107,7 @@ TEST_F(tiers, what_runs_briefly_never_meets_llvm) {
     Executor executor{engine};
     const Module module = engine.load(adder(1, 100), {}, {.rules = Rules::antelope});
     for (int action = 0; action < 1000; ++action) ASSERT_FALSE(interpreted(executor, module, 1));
+    EXPECT_EQ(module.status().state, CompileState::idle);
     // Had the first been asked for, it would have started a worker before the second.
     const Module other = engine.load(adder(2), {}, {.strategy = Strategy::aot});
     open_gate();
@@ -165,7 +168,8 @@ TEST_F(tiers, the_cache_keeps_pieces_until_it_has_the_linked_image) {
 TEST_F(tiers, an_import_that_is_missing_is_refused_before_anything_compiles) {
     const Engine engine{{.strategy = Strategy::aot, .compiler = gated_compiler()}};
     for (const char* import : {"(func)", "(memory 1)", "(global i32)", "(table 1 funcref)"})
-        EXPECT_THROW(std::ignore = engine.load_standalone(wat("(import \"a\" \"b\" " + std::string{import} + ")")),
+        EXPECT_THROW(std::ignore =
+                         engine.load(wat("(import \"a\" \"b\" " + std::string{import} + ")"), {}, {.standalone = true}),
                      ModuleError);
     EXPECT_FALSE(exists(folder / "pid"));
 }
@@ -215,13 +219,29 @@ TEST_F(tiers, cancelling_wakes_who_waits_and_leaves_the_interpreter) {
     }};
     module.cancel();
     waiting.join();
-    EXPECT_EQ(module.status().state, CompileState::interpreted);
+    EXPECT_EQ(module.status().state, CompileState::idle);
 
     open_gate();
     const Module again = engine.load(adder(3));
     EXPECT_EQ(again.wait().state, CompileState::optimised);
     again.cancel();
     EXPECT_EQ(again.status().state, CompileState::optimised);
+}
+
+TEST_F(tiers, a_deadline_ends_the_wait_for_llvm_and_not_the_compilation) {
+    const Engine engine{{.strategy = Strategy::aot, .compiler = gated_compiler()}};
+    Executor executor{engine};
+    const auto soon = [] {
+        return RunOptions{.deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds{5}};
+    };
+    const Module contract = engine.load(adder(5), {}, {.rules = Rules::antelope}), program = engine.load(adder(5));
+    for (const Module& module : {contract, program}) {
+        EXPECT_EQ(executor.run(module.function("f").value(), {5}, soon()).trap.value().kind, TrapKind::deadline);
+        EXPECT_FALSE(module.prepare(std::chrono::milliseconds{1}));
+    }
+    EXPECT_EQ(Store{}.instantiate(executor, program, soon()).outcome.trap.value().kind, TrapKind::deadline);
+    open_gate();
+    for (const Module& module : {contract, program}) EXPECT_FALSE(interpreted(executor, module, 5));
 }
 
 TEST_F(tiers, a_module_past_a_limit_stays_on_the_interpreter) {

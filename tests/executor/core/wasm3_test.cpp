@@ -88,6 +88,16 @@ TEST_P(wasm3, live_exceptions_have_a_limit) {
     EXPECT_EQ(guest.call("hoard", 1'000'001), trapped(TrapKind::exception_limit));
 }
 
+TEST_P(wasm3, dead_exceptions_do_not_count_and_every_engine_meets_the_limit_at_the_same_one) {
+    Guest guest{stored("chains"), executor, GetParam(), {}};
+    int made = 0;
+    host = [&](Caller& /*caller*/) { ++made; };
+    EXPECT_EQ(guest.call("drop", 3, 400'000), returned());
+    made = 0;
+    EXPECT_EQ(guest.call("drop", 1, 600'000), trapped(TrapKind::exception_limit));
+    EXPECT_EQ(made, 500'000);
+}
+
 TEST_P(wasm3, an_exception_crosses_instances_in_any_tier) {
     for (const Strategy other : every_strategy) {
         store.publish("thrower", instantiate(stored("exceptions", other)));

@@ -36,7 +36,7 @@ auto refuses(const std::string& cause) {
 class cli : public testing::Test {
 protected:
     ProgramResult invoke(const std::string& name, const std::vector<std::string>& arguments = {}) {
-        std::vector<std::string> words{"run", module, "--invoke", name, "--"};
+        std::vector<std::string> words{"run", "--invoke", name, module};
         words.insert(words.end(), arguments.begin(), arguments.end());
         return run_oribi(words);
     }
@@ -46,7 +46,7 @@ protected:
         const auto refusal = AllOf(refuses(file + ": "), refuses(cause));
         EXPECT_THAT(run_oribi({"validate", file}), refusal);
         EXPECT_THAT(run_oribi({"compile", file, "--emit", "ir"}), refusal);
-        EXPECT_THAT(run_oribi({"run", file, "--invoke", "f"}), refusal);
+        EXPECT_THAT(run_oribi({"run", "--invoke", "f", file}), refusal);
     }
 
     TempDir folder;
@@ -127,26 +127,26 @@ TEST_F(cli, run_gives_a_wasi_program_only_what_is_named) {
     EXPECT_THAT(run_oribi({"run", module}), ends(bad_descriptor, &ProgramResult::out, "p.wat\0"s));
     for (const char* engine : {"aot", "interpreter"}) {
         EXPECT_THAT(run_oribi({"run", "--dir", folder.path().string() + "::/w", "--env", "A=0", "--env", "A=1=2",
-                               "--env", "B", module, "--engine", engine, "--", "-x", ""},
+                               "--env", "B", "--engine", engine, module, "-x", ""},
                               {"B=3"}),
                     prints("p.wat\0-x\0\0A=1=2\0B=3\0"s));
         EXPECT_TRUE(remove(folder / "made"));
     }
-    EXPECT_THAT(run_oribi({"run", module, "--dir", folder / "absent"}), refuses("absent: No such file"));
-    EXPECT_THAT(run_oribi({"run", module, "--dir", "::/w"}), refuses("expected HOST or HOST::GUEST"));
+    EXPECT_THAT(run_oribi({"run", "--dir", folder / "absent", module}), refuses("absent: No such file"));
+    EXPECT_THAT(run_oribi({"run", "--dir", "::/w", module}), refuses("expected HOST or HOST::GUEST"));
 }
 
 TEST_F(cli, a_function_takes_the_words_after_the_file) {
     EXPECT_THAT(run_oribi({"run", "--invoke", "add", module, "40", "2"}), prints("42\n"));
-    EXPECT_THAT(run_oribi({"run", module, "--invoke=add", "-40", "-2"}), prints("-42\n"));
+    EXPECT_THAT(run_oribi({"run", "--invoke=add", module, "-40", "-2"}), prints("-42\n"));
     EXPECT_THAT(run_oribi({"run", "--invoke", "scale", module, "-1", "-inf", "-.5"}), prints("inf\n"));
     EXPECT_THAT(run_oribi({"run", "--invoke", "add", "--", module, "1", "2"}), prints("3\n"));
     EXPECT_THAT(run_oribi({"run", "--invok", "add", module}), refuses("--invok"));
-    EXPECT_THAT(run_oribi({"run", module, "--invoke"}), refuses("--invoke"));
+    EXPECT_THAT(run_oribi({"run", "--invoke"}), refuses("--invoke"));
     EXPECT_THAT(run_oribi({"run", "--"}), refuses("FILE is required"));
 }
 
-TEST_F(cli, options_end_at_the_first_word_of_the_program) {
+TEST_F(cli, every_word_after_the_file_is_the_programs) {
     module = folder.write("p.wat", wasi_program);
     const auto seen = [&](std::vector<std::string> words) {
         words.insert(words.begin(), {"run", module});
@@ -155,11 +155,32 @@ TEST_F(cli, options_end_at_the_first_word_of_the_program) {
         return text;
     };
     EXPECT_EQ(seen({"-x", "--unknown=1", "[1,2]", "-"}), "p.wat -x --unknown=1 [1,2] - ");
-    EXPECT_EQ(seen({"--env", "A=1", "--profile", "--env=B=2", "--version"}), "p.wat --version A=1 B=2 ");
-    EXPECT_EQ(seen({"first", "--env", "A=1", "--", "--help"}), "p.wat first --env A=1 -- --help ");
-    EXPECT_EQ(seen({"--", "--help", "--"}), "p.wat --help -- ");
+    EXPECT_EQ(seen({"--env", "A=1", "--timeout", "5", "--help"}), "p.wat --env A=1 --timeout 5 --help ");
+    EXPECT_EQ(seen({"first", "--", "--help"}), "p.wat first -- --help ");
+    EXPECT_EQ(seen({"--", "--", "--help"}), "p.wat -- --help ");
     EXPECT_EQ(seen({"FILE", "", "validate"}), "p.wat FILE  validate ");
-    EXPECT_THAT(seen({"--help"}), HasSubstr("--invoke"));
+    (void)seen({"--dir", folder.path()});
+    EXPECT_FALSE(exists(folder / "made"));
+}
+
+TEST_F(cli, run_gives_wasi_the_memory_that_is_exported_as_such) {
+    module = ORIBI_SOURCE_DIR "/tests/data/wasm3/two_memories.wasm";
+    for (const char* engine : {"aot", "baseline", "interpreter"})
+        EXPECT_THAT(run_oribi({"run", "--engine", engine, module}), prints("second"));
+}
+
+TEST_F(cli, run_recurses_deeply_unless_it_is_told_not_to) {
+    module = folder.write("deep.wat", R"wat((func $down (export "down") (param i32) (result i32)
+        (if (result i32) (local.get 0)
+          (then (i32.add (call $down (i32.sub (local.get 0) (i32.const 1))) (i32.const 1))) (else (i32.const 0)))))wat");
+    for (const char* engine : {"aot", "baseline", "interpreter"})
+        EXPECT_THAT(run_oribi({"run", "--engine", engine, "--invoke", "down", module, "499999"}), prints("499999\n"));
+    const auto too_deep = ends(1, &ProgramResult::err, HasSubstr("call depth exceeded"));
+    EXPECT_THAT(invoke("down", {"500000"}), too_deep);
+    EXPECT_THAT(run_oribi({"run", "--max-call-depth", "2000000", "--invoke", "down", module, "1999999"}),
+                prints("1999999\n"));
+    EXPECT_THAT(run_oribi({"run", "--max-call-depth", "10", "--invoke", "down", module, "10"}), too_deep);
+    EXPECT_THAT(run_oribi({"run", "--rules", "antelope", "--invoke", "down", module, "251"}), too_deep);
 }
 
 TEST_F(cli, a_dash_reads_the_module_from_standard_input) {
@@ -196,14 +217,19 @@ TEST_F(cli, run_initialises_a_reactor_once) {
         (func (export "_initialize") (global.set 0 (i32.add (global.get 0) (i32.const 7))))
         (func (export "get") (result i32) (global.get 0)))");
     EXPECT_THAT(invoke("get"), prints("7\n"));
+    // With no `_start`, that is all there is to run.
+    module = folder.write("r.wat", R"((global (mut i32) (i32.const 0))
+        (func (export "_initialize") (result i32) (global.set 0 (i32.add (global.get 0) (i32.const 7))) (global.get 0)))");
+    EXPECT_THAT(run_oribi({"run", module}), prints("7\n"));
+    EXPECT_THAT(invoke("_initialize"), prints("7\n"));
 }
 
 TEST_F(cli, run_stops_at_its_timeout_and_profiles) {
     module = folder.write("spin.wat", R"((func $spinner (export "_start") (loop (br 0))))");
-    EXPECT_THAT(run_oribi({"run", module, "--timeout", "100ms", "--profile"}),
+    EXPECT_THAT(run_oribi({"run", "--timeout", "100ms", "--profile", module}),
                 ends(134, &ProgramResult::err, AllOf(HasSubstr("deadline"), testing::ContainsRegex("%[^\n]*spinner"))));
     for (const char* time : {"soon", "0", "nan", "1 s", "2d"})
-        EXPECT_THAT(run_oribi({"run", module, "--timeout", time}), refuses("expected a time"));
+        EXPECT_THAT(run_oribi({"run", "--timeout", time, module}), refuses("expected a time"));
 }
 
 TEST_F(cli, only_a_terminal_gets_a_progress_bar) {
@@ -217,7 +243,7 @@ TEST_F(cli, only_a_terminal_gets_a_progress_bar) {
 
 TEST_F(cli, compiled_output_runs_from_the_cache_and_without_it) {
     const std::string cache = "ORIBI_CACHE_DIR=" + (folder / "cache").string(), output = folder / "out.oribi";
-    const std::vector<std::string> run{"run", output, "--invoke", "add", "--", "1", "2"};
+    const std::vector<std::string> run{"run", "--invoke", "add", output, "1", "2"};
     EXPECT_THAT(run_oribi({"compile", module, "-o", output}, {cache}), prints(""));
     EXPECT_THAT(run_oribi(run, {cache}), prints("3\n"));
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator{folder / "cache"}, {}), 1);
@@ -237,8 +263,8 @@ TEST_F(cli, compile_shows_antelope_builtins_inline) {
 
 TEST_F(cli, the_rules_decide_how_code_behaves) {
     module = folder.write("grow.wat", R"((memory 1) (func (export "f") (result i32) (memory.grow (i32.const 600))))");
-    EXPECT_THAT(run_oribi({"run", module, "--invoke", "f"}), prints("1\n"));
-    EXPECT_THAT(run_oribi({"run", module, "--invoke", "f", "--rules", "antelope"}), prints("-1\n"));
+    EXPECT_THAT(run_oribi({"run", "--invoke", "f", module}), prints("1\n"));
+    EXPECT_THAT(run_oribi({"run", "--invoke", "f", "--rules", "antelope", module}), prints("-1\n"));
 }
 
 TEST_F(cli, text_is_read_as_editors_save_it) {
@@ -289,7 +315,7 @@ TEST_F(cli, compile_loses_no_file_when_it_fails) {
 
 TEST_F(cli, the_environment_places_the_cache) {
     const auto run_with = [&](const std::string& setting) {
-        return run_oribi({"run", module, "--invoke", "nothing", "--engine", "aot"}, {setting});
+        return run_oribi({"run", "--invoke", "nothing", "--engine", "aot", module}, {setting});
     };
     for (const auto& [variable, below] :
          {std::pair{"ORIBI_CACHE_DIR", ""}, std::pair{"XDG_CACHE_HOME", "oribi"}, std::pair{"HOME", ".cache/oribi"}}) {

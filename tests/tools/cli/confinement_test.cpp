@@ -35,7 +35,7 @@ TEST(confinement, valgrind_finds_nothing_in_a_replay_and_a_trap_still_works) {
     const ProgramResult replay = checked({"replay", sample, "--json"});
     EXPECT_EQ(replay.status, 0) << replay;
     EXPECT_THAT(replay.out, testing::AllOf(HasSubstr(replayed), HasSubstr(all_native)));
-    const ProgramResult trap = checked({"run", module, "--invoke", "f", "--", "70000"});
+    const ProgramResult trap = checked({"run", "--invoke", "f", module, "70000"});
     // Valgrind reports the guest's access too.
     EXPECT_THAT(trap.err, testing::EndsWith("at address 0x11170\n  in function 0 (f)\n"));
 }

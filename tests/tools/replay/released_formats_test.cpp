@@ -21,7 +21,7 @@ TEST_F(released, state_of_push) {
 }
 
 TEST_F(released, output_of_compile) {
-    EXPECT_EQ(run_oribi({"run", file("add.compiled"), "--invoke", "add", "--", "40", "2"}).out, "42\n");
+    EXPECT_EQ(run_oribi({"run", "--invoke", "add", file("add.compiled"), "40", "2"}).out, "42\n");
 }
 
 TEST_F(released, result_of_a_slice) {

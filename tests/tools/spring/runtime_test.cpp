@@ -11,6 +11,8 @@
 namespace oribi::spring {
 namespace {
 
+using namespace std::chrono_literals;
+
 auto contract(const std::string& body, const std::string& imports = "") {
     return text::assemble(imports + R"((memory 1) (func (export "apply") (param i64 i64 i64))" + body + ")");
 }
@@ -25,17 +27,29 @@ std::map<std::string_view, HostFunction> own_functions() {
 TEST(spring_runtime, unloads_the_contract_that_ran_longest_ago) {
     const auto wasm = contract("");
     Runtime runtime{{{.strategy = Strategy::interpreter}, 3 * (Runtime::contract_overhead + wasm.size())}, {}};
-    for (const std::uint64_t key : {1, 2, 2, 3}) runtime.load({key}, wasm, false);
+    for (const std::uint64_t key : {1, 2, 2, 3}) EXPECT_TRUE(runtime.load({key}, wasm, false, 1h));
     EXPECT_TRUE(runtime.find({1}));
-    runtime.load({4}, wasm, true);
+    EXPECT_TRUE(runtime.load({4}, wasm, true, 1h));
     EXPECT_FALSE(runtime.find({2}));
     EXPECT_TRUE(runtime.find({1}) && runtime.find({3}) && runtime.find({4}));
 }
 
+TEST(spring_runtime, a_large_contract_is_loaded_in_turns_and_is_found_only_once_it_is_ready) {
+    std::string body;
+    for (int i = 0; i < 20'000; ++i) body += "(drop (i64.clz (local.get 0)))";
+    const auto wasm = contract(body);
+    Runtime runtime{{}, {}};
+    int turns = 1;
+    for (; !runtime.load({1}, wasm, false, 0s); ++turns) EXPECT_FALSE(runtime.find({1}));
+    EXPECT_GT(turns, 10);
+    EXPECT_FALSE(runtime.run(runtime.lease().executor(), runtime.find({1}).value(), {}, {}));
+}
+
 TEST(spring_runtime, refuses_another_apply_and_names_a_bad_address_as_spring_does) {
     Runtime runtime{{{.strategy = Strategy::interpreter}}, {}};
-    EXPECT_THROW(runtime.load({1}, text::assemble(R"((func (export "apply")))"), false), ModuleError);
-    const Function apply = runtime.load({2}, contract("(drop (i32.load (i32.wrap_i64 (local.get 2))))"), false);
+    EXPECT_THROW((void)runtime.load({1}, text::assemble(R"((func (export "apply")))"), false, 1h), ModuleError);
+    const Function apply =
+        runtime.load({2}, contract("(drop (i32.load (i32.wrap_i64 (local.get 2))))"), false, 1h).value();
     EXPECT_FALSE(runtime.run(runtime.lease().executor(), apply, {0, 0, 65532}, {}));
     EXPECT_TRUE(
         describe(*runtime.run(runtime.lease().executor(), apply, {0, 0, 65533}, {})).starts_with("access violation"));
@@ -52,11 +66,13 @@ TEST(spring_runtime, what_a_function_wrote_to_its_buffer_is_gone_in_the_next_act
         return output.wrote(5000);
     });
     Runtime runtime{{{.strategy = Strategy::interpreter}}, imports};
-    const Function apply = runtime.load({1},
-                                        contract("(if (i32.load8_u (i32.const 24999)) (then unreachable))"
-                                                 "(drop (call $fill (i32.const 20000)))",
-                                                 R"((import "env" "fill" (func $fill (param i32) (result i32))))"),
-                                        false);
+    const Function apply = runtime
+                               .load({1},
+                                     contract("(if (i32.load8_u (i32.const 24999)) (then unreachable))"
+                                              "(drop (call $fill (i32.const 20000)))",
+                                              R"((import "env" "fill" (func $fill (param i32) (result i32))))"),
+                                     false, 1h)
+                               .value();
     for (int action = 0; action < 2; ++action) EXPECT_FALSE(runtime.run(runtime.lease().executor(), apply, {}, {}));
 }
 

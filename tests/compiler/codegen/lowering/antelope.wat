@@ -27,5 +27,5 @@
   ;; CHECK: call void %{{.*}}(ptr %{{.*}}, i32 0) [[STOP:#[0-9]+]]
   (func (export "leave") (call $exit (i32.const 0))))
 
-;; CHECK-DAG: attributes [[TRAP]] = { cold noreturn nounwind "oribi-trap" }
-;; CHECK-DAG: attributes [[STOP]] = { cold noreturn nounwind }
+;; CHECK-DAG: attributes [[TRAP]] = { cold nomerge noreturn nounwind "oribi-trap" }
+;; CHECK-DAG: attributes [[STOP]] = { cold nomerge noreturn nounwind }

@@ -28,16 +28,15 @@ struct HostFunctionInfo {
 [[nodiscard]] ORIBI_API const Imports& imports();
 
 /// The checks of `setcode`: the era's rules and limits, the imports and `apply`. A producing node adds a limit on
-/// nesting in the first era. Throws `Error`.
-ORIBI_API void admit(Bytes wasm, FeatureSet features, const Limits& limits = {}, bool producing = false);
-/// The same for a chain that keeps its list of allowed imports, which then decides in place of the features.
-ORIBI_API void admit(Bytes wasm, FeatureSet features, const Limits& limits, bool producing,
-                     std::span<const std::string> allowed_imports);
+/// nesting in the first era. If the chain keeps a list of allowed imports, that decides in place of the features.
+/// Throws `Error`.
+ORIBI_API void admit(Bytes wasm, FeatureSet features, const Limits& limits = {}, bool producing = false,
+                     std::optional<std::span<const std::string>> allowed_imports = std::nullopt);
 
 /// Deployed code, ready to run. Copies share it, and any thread may use it.
 class ORIBI_API Contract {
 public:
-    /// Starts compiling and does not wait. Throws `Error`.
+    /// Does not wait for LLVM. Throws `Error`.
     Contract(const Engine& engine, Bytes wasm, int priority = 0);
 
     [[nodiscard]] const Module& module() const noexcept { return module_; }
