@@ -155,10 +155,29 @@ TEST_F(snapshot, version_6_keeps_rows_with_their_tables) {
     replace_row(Section::header, text_of(6));
     replace_row(Section::block_state, text_of(*chain->head.legacy));
     replace_row(Section::properties,
-                text_of(state.proposal, p.config, p.max_action_return_value_size, state.chain_id, 1, 2, 3, p.wasm));
+                text_of(state.proposal, p.config, p.max_action_return_value_size, state.chain_id, 0, 0, 0, p.wasm));
     for (std::size_t kind = 0; kind < index_kinds; ++kind) replace(layout::rows_of(Index(kind)), "");
-    replace(Section::tables, section("contract_tables", rows, tables) + section("eosio::chain::kv_object", 0, ""));
+    replace(Section::tables, "");
+    plain.insert(find(Section::permissions).first, section("contract_tables", rows, tables));
+
+    DraftFile file{folder / "ours"};
+    const Digest hash = write_snapshot(*chain, file, {}, SnapshotVersion::leap);
+    file.commit();
+    EXPECT_TRUE(read_text(folder / "ours") == plain);
+    EXPECT_EQ(integrity_hash(*chain, {}, SnapshotVersion::leap), hash);
+    EXPECT_NE(to_hex(hash), history_hash(810));
+
+    plain.insert(find(Section::permissions).first, section("eosio::chain::kv_object", 0, ""));
     EXPECT_EQ(load(plain), history_hash(810));
+}
+
+TEST_F(snapshot, version_6_cannot_hold_a_state_under_savanna) {
+    EXPECT_TRUE(fits(*load_snapshot(history_snapshot(810)), SnapshotVersion::leap));
+    const auto chain = load_snapshot(history_snapshot(989));
+    EXPECT_TRUE(fits(*chain, SnapshotVersion::spring));
+    EXPECT_FALSE(fits(*chain, SnapshotVersion::leap));
+    EXPECT_THAT([&] { (void)integrity_hash(*chain, {}, SnapshotVersion::leap); },
+                testing::ThrowsMessage<InputError>(HasSubstr("before Savanna")));
 }
 
 TEST_F(snapshot, what_is_wrong_is_named) {

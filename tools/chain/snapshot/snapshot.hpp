@@ -16,11 +16,20 @@ using OnProgress = std::function<void(double)>;
                                                         const std::filesystem::path& folder = {},
                                                         const OnProgress& progress = {});
 
-/// Writes version 8, and returns the integrity hash.
-Digest write_snapshot(const ChainState& chain, DraftFile& file, const OnProgress& progress = {});
+/// The versions that can be written. Leap 3 to 5 read nothing later than the first.
+enum class SnapshotVersion : std::uint8_t { leap = 6, spring = 8 };
 
-/// Spring's hash over all of the state.
-[[nodiscard]] Digest integrity_hash(const ChainState& chain, const OnProgress& progress = {});
+/// Whether a snapshot of `version` can hold the state. Version 6 holds only a state from before Savanna.
+[[nodiscard]] bool fits(const ChainState& chain, SnapshotVersion version);
+
+/// Returns the integrity hash of that version. Throws `InputError` if the state does not fit.
+Digest write_snapshot(const ChainState& chain, DraftFile& file, const OnProgress& progress = {},
+                      SnapshotVersion version = SnapshotVersion::spring);
+
+/// The hash over all of the state, as a node that writes `version` reports it. Throws `InputError` if the state does
+/// not fit.
+[[nodiscard]] Digest integrity_hash(const ChainState& chain, const OnProgress& progress = {},
+                                    SnapshotVersion version = SnapshotVersion::spring);
 
 /// Shows each row that a snapshot would have in a section. A contract table's rows come with two of their own.
 void for_each_row(const ChainState& chain, layout::Section section, const std::function<void(Bytes)>& visit);

@@ -77,9 +77,11 @@ void list(auto& out, Section section, const auto& objects, const auto& add) {
     out.section(section, [&] { std::ranges::for_each(objects, add); });
 }
 
-void write_head(auto& out, const ChainState& chain) {
-    single(out, Section::header, layout::version);
-    if (chain.head.savanna)
+void write_head(auto& out, const ChainState& chain, SnapshotVersion version) {
+    single(out, Section::header, static_cast<std::uint32_t>(version));
+    if (version == SnapshotVersion::leap)
+        single(out, Section::block_state, *chain.head.legacy);
+    else if (chain.head.savanna)
         single(out, Section::block_state, chain.head.legacy, chain.head.savanna, true, chain.finality);
     else
         single(out, Section::block_state, chain.head.legacy, chain.head.savanna);
@@ -95,10 +97,12 @@ void write_accounts(auto& out, const State& state) {
          [&](const auto* entry) { out.row(entry->first, entry->second->bytes); });
 }
 
-void write_globals(auto& out, const State& state, Time now) {
+void write_globals(auto& out, const State& state, Time now, SnapshotVersion version) {
     const Parameters& parameters = state.parameters;
+    // Version 6 has room for the three limits of a key-value store that no chain had.
+    const Blob store_limits(version == SnapshotVersion::leap ? 3 * sizeof(std::uint32_t) : 0);
     single(out, Section::properties, state.proposal, parameters.config, parameters.max_action_return_value_size,
-           state.chain_id, parameters.wasm);
+           state.chain_id, Verbatim{store_limits}, parameters.wasm);
     single(out, Section::protocol, layout::protocol_fields(state));
     single(out, Section::global_sequence, state.global_sequence);
     list(out, Section::block_ids, state.block_ids, [&](const Digest& id) { out.row(id); });
@@ -109,22 +113,45 @@ void write_globals(auto& out, const State& state, Time now) {
          [&](const auto* entry) { out.row(layout::deferred_fields(*entry->second), entry->second->packed); });
 }
 
-void write_rows(auto& out, const Tables& tables, Index index) {
-    if (tables.row_count(index) == 0) return;
-    const std::function<void(const Row&)> write_row = [&](const Row& row) {
+void write_counted_rows(auto& out, const Tables& tables, TableHandle table, Index index, std::size_t count) {
+    out.row(VarUint{static_cast<std::uint32_t>(count)});
+    if (count == 0) return;
+    tables.for_each_row(table, index, [&out, index](const Row& row) {
         if (index == Index::primary)
             out.row(row);
         else
             out.row(row.primary, row.payer, Verbatim{row.value});
-    };
+    });
+}
+
+void write_rows(auto& out, const Tables& tables, Index index) {
+    if (tables.row_count(index) == 0) return;
     std::uint64_t position = 0;
     tables.for_each_table([&](TableHandle table, const TableInfo& /*info*/) {
         if (const std::size_t count = tables.count_rows(table, index); count != 0) {
             out.row(position);
-            out.row(VarUint{static_cast<std::uint32_t>(count)});
-            tables.for_each_row(table, index, write_row);
+            write_counted_rows(out, tables, table, index, count);
         }
         ++position;
+    });
+}
+
+void write_codes(auto& out, const State& state) {
+    list(out, Section::codes, in_creation_order(state.codes()),
+         [&](const auto* entry) { out.row(layout::code_fields(*entry->second), layout::VirtualMachine{}); });
+}
+
+/// Version 6 keeps the rows of every kind with their table.
+void write_leap_contracts(auto& out, const State& state) {
+    write_codes(out, state);
+    out.section(Section::tables_with_rows, [&] {
+        state.tables.for_each_table([&](TableHandle table, const TableInfo& info) {
+            out.row(info);
+            for (std::size_t kind = 0; kind < index_kinds; ++kind) {
+                const auto index = static_cast<Index>(kind);
+                write_counted_rows(out, state.tables, table, index, state.tables.count_rows(table, index));
+            }
+        });
     });
 }
 
@@ -132,8 +159,7 @@ void write_contracts(auto& out, const State& state) {
     out.section(Section::tables, [&] {
         state.tables.for_each_table([&](TableHandle /*table*/, const TableInfo& info) { out.row(info); });
     });
-    list(out, Section::codes, in_creation_order(state.codes()),
-         [&](const auto* entry) { out.row(layout::code_fields(*entry->second), layout::VirtualMachine{}); });
+    write_codes(out, state);
     for (std::size_t kind = 0; kind < index_kinds; ++kind) {
         const auto index = static_cast<Index>(kind);
         out.section(layout::rows_of(index), [&] { write_rows(out, state.tables, index); });
@@ -163,50 +189,62 @@ void write_resources(auto& out, const State& state) {
     single(out, Section::usage_config, state.usage_config);
 }
 
-void write_all(auto& out, const ChainState& chain) {
-    write_head(out, chain);
+void write_all(auto& out, const ChainState& chain, SnapshotVersion version) {
+    write_head(out, chain, version);
     write_accounts(out, chain.state);
-    write_globals(out, chain.state, time_of(chain.head.header().slot));
-    write_contracts(out, chain.state);
+    write_globals(out, chain.state, time_of(chain.head.header().slot), version);
+    if (version == SnapshotVersion::leap)
+        write_leap_contracts(out, chain.state);
+    else
+        write_contracts(out, chain.state);
     write_permissions(out, chain.state);
     write_resources(out, chain.state);
 }
 
 /// About how many rows the large sections have.
-std::uint64_t estimate_rows(const State& state) {
-    // An account is in four sections. A table has a row of its own, and two before each kind of its rows.
+std::uint64_t estimate_rows(const State& state, SnapshotVersion version) {
+    // An account is in four sections. A table has a row of its own. Version 6 adds one for each kind of rows, and
+    // version 8 two for each kind that the table has.
+    const std::uint64_t per_table = version == SnapshotVersion::leap ? 1 + index_kinds : 3;
     std::uint64_t rows = State::block_id_slots + 4 * state.accounts().size() + state.permissions().size() +
-                         3 * state.tables.table_count();
+                         per_table * state.tables.table_count();
     for (std::size_t kind = 0; kind < index_kinds; ++kind) rows += state.tables.row_count(static_cast<Index>(kind));
     return rows;
 }
 
-Digest write_sections(const ChainState& chain, DraftFile* file, const OnProgress& progress) {
-    const auto all = static_cast<double>(estimate_rows(chain.state));
+Digest write_sections(const ChainState& chain, DraftFile* file, const OnProgress& progress, SnapshotVersion version) {
+    if (!fits(chain, version))
+        throw InputError{concat("the state at block ", chain.block(),
+                                " does not fit a snapshot of version 6, which holds only a state from before Savanna")};
+    const auto all = static_cast<double>(estimate_rows(chain.state, version));
     RowSink out{file, [&](std::uint64_t rows) {
                     if (progress) progress(std::min(static_cast<double>(rows) / all, 1.0));
                 }};
     chain.state.pool.slabs.expect(Slabs::Access::in_order);
-    write_all(out, chain);
+    write_all(out, chain, version);
     return out.hash();
 }
 
 }  // namespace
 
-Digest write_snapshot(const ChainState& chain, DraftFile& file, const OnProgress& progress) {
+bool fits(const ChainState& chain, SnapshotVersion version) {
+    return version == SnapshotVersion::spring || !chain.head.savanna;
+}
+
+Digest write_snapshot(const ChainState& chain, DraftFile& file, const OnProgress& progress, SnapshotVersion version) {
     pack(file, layout::magic, layout::container_version);
-    const Digest hash = write_sections(chain, &file, progress);
+    const Digest hash = write_sections(chain, &file, progress, version);
     pack(file, layout::end_marker);
     return hash;
 }
 
-Digest integrity_hash(const ChainState& chain, const OnProgress& progress) {
-    return write_sections(chain, nullptr, progress);
+Digest integrity_hash(const ChainState& chain, const OnProgress& progress, SnapshotVersion version) {
+    return write_sections(chain, nullptr, progress, version);
 }
 
 void for_each_row(const ChainState& chain, Section section, const std::function<void(Bytes)>& visit) {
     const RowVisitor visitor{section, visit};
-    write_all(visitor, chain);
+    write_all(visitor, chain, SnapshotVersion::spring);
 }
 
 }  // namespace oribi::chain
