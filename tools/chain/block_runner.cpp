@@ -74,6 +74,7 @@ void BlockRunner::open(HeaderState& head, const Header& next, std::span<const Di
     for (const Digest& feature : features) activate(feature, next.number());
     require_header(state_.preactivated.empty(), "it leaves out a pre-activated protocol feature");
 
+    // A node that replays keeps the legacy state until now, and so may a snapshot.
     if (next.proper()) head.legacy.reset();
     if (head.legacy) open_legacy(*head.legacy, next);
     if (head.savanna) head.savanna->open(next.slot);
@@ -125,6 +126,8 @@ std::optional<FinalityRecord> BlockRunner::close(const Block& block) {
     record.parent_slot = parent_slot;
     record.claimed = claimed;
     finality_digest_ = record.digest;
+    // A running node drops the legacy state with the last block of the transition, so its snapshots and hashes lack it.
+    if (head_.next_is_proper()) head_.legacy.reset();
     return record;
 }
 

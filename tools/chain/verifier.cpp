@@ -3,7 +3,7 @@
 namespace oribi::chain {
 
 Verifier::Verifier(ChainState& chain, Observer& observer)
-    : confirmed{chain.head.legacy ? chain.block() : chain.head.savanna->claimed()},
+    : confirmed{chain.head.header().proper() ? chain.head.savanna->claimed() : chain.block()},
       observer_{observer},
       finality_{chain.finality} {}
 

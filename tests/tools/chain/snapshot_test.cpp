@@ -61,6 +61,7 @@ TEST_F(snapshot, ours_is_springs_byte_for_byte_and_either_leads_to_the_last_hash
 
 TEST_F(snapshot, one_from_any_block_of_the_transition_leads_to_the_last_hash) {
     std::string from = history_snapshot(810);
+    bool had_legacy_state = true;
     for (std::uint32_t block = 811; block < 864; block += block < 850 ? 13 : 1) {
         const std::string to = folder / std::to_string(block);
         ASSERT_EQ(
@@ -68,7 +69,12 @@ TEST_F(snapshot, one_from_any_block_of_the_transition_leads_to_the_last_hash) {
                 .status,
             0);
         from = to;
+        // A running node has dropped its legacy state by the end of the block before the first proper one.
+        const HeaderState head = load_snapshot(to)->head;
+        EXPECT_EQ(had_legacy_state, !head.header().proper()) << block;
+        had_legacy_state = head.legacy.has_value();
     }
+    EXPECT_FALSE(had_legacy_state);
     EXPECT_EQ(hash_after({recorded_history, "--snapshot", from}), history_hash(1082));
 }
 

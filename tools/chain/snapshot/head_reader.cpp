@@ -54,6 +54,7 @@ void read_head(InputStream& in, std::uint32_t version, ChainState& chain) {
     if (savanna && unpacked<bool>(in)) unpack(in, chain.finality);
 
     require_header(legacy || savanna, "it has no header state");
+    require_header(savanna || !legacy->header.proper(), "its block is under Savanna, but its header state is not");
     require_header(!legacy || !savanna || legacy->id == savanna->id, "its two header states are of different blocks");
     require_header(chain.block() + 1 > 1, "its block number is out of range");
     if (legacy) check(*legacy);
