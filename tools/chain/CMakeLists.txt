@@ -10,6 +10,7 @@ find_library(ARCHIVE_LIBRARY NAMES libarchive.a archive REQUIRED)
 
 oribi_library(oribi_chain
     block_runner.cpp
+    decompressor.cpp
     input_file.cpp
     input_stream.cpp
     start.cpp

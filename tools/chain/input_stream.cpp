@@ -1,10 +1,10 @@
 #include "tools/chain/input_stream.hpp"
 
 #include "support/output_file.hpp"
+#include "tools/chain/decompressor.hpp"
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <libdeflate.h>
 
 #include <functional>
 
@@ -14,23 +14,15 @@ namespace {
 constexpr std::size_t chunk_size = 256 * 1024;
 constexpr ErrorCode malformed = ErrorCode::assert_exception;
 
-/// One libarchive reader, over bytes that a function supplies.
+/// The files of a tar archive, over bytes that a function supplies.
 class Unpacker {
 public:
     /// It gives nothing at the end.
     using Source = std::function<Bytes()>;
-    enum class Layer : std::uint8_t { compression, container };
 
-    Unpacker(Layer layer, Source source) : source_{std::move(source)} {
+    explicit Unpacker(Source source) : source_{std::move(source)} {
         if (!reader_) throw std::bad_alloc{};
-        // Some of the other filters would run a program that the content chooses.
-        if (layer == Layer::compression) {
-            for (const auto support : {archive_read_support_filter_bzip2, archive_read_support_filter_gzip,
-                                       archive_read_support_filter_xz, archive_read_support_filter_zstd})
-                check(support(reader_.get()));
-        } else {
-            check(archive_read_support_format_tar(reader_.get()));
-        }
+        check(archive_read_support_format_tar(reader_.get()));
         check(archive_read_support_format_raw(reader_.get()));
         check(archive_read_support_format_empty(reader_.get()));
         check(archive_read_open(reader_.get(), this, nullptr, supply, nullptr));
@@ -58,8 +50,6 @@ public:
         return {static_cast<const std::byte*>(data), size};
     }
 
-    [[nodiscard]] int compression() const { return archive_filter_code(reader_.get(), 0); }
-    [[nodiscard]] const char* compression_name() const { return archive_filter_name(reader_.get(), 0); }
     [[nodiscard]] bool is_tar() const {
         return (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
     }
@@ -83,7 +73,7 @@ private:
         if (failure_) std::rethrow_exception(failure_);
         if (result >= 0 || result == ARCHIVE_WARN) return std::max<la_ssize_t>(result, 0);
         const char* cause = archive_error_string(reader_.get());
-        fail(malformed, "the packed data ", drained_ ? "ends too early or " : "",
+        fail(malformed, "the tar archive ", drained_ ? "ends too early or " : "",
              "is damaged: ", cause != nullptr ? cause : "it cannot be read");
     }
 
@@ -98,18 +88,39 @@ private:
 /// A file as it is without its compression.
 class Inflater {
 public:
-    explicit Inflater(std::filesystem::path path) : path_{std::move(path)} { unpacker_.next_file(); }
+    explicit Inflater(std::filesystem::path path) : path_{std::move(path)} {
+        refill();
+        decompressor_ = Decompressor::for_content(unread_);
+    }
 
+    /// Gives nothing at the end, and only once every checksum has been proved.
     Bytes read() {
-        const Bytes bytes = unpacker_.read();
-        inflated_ += bytes.size();
-        require(inflated_ <= InputStream::allowance + InputStream::max_ratio * stored_, malformed,
-                "it inflates to over ", InputStream::max_ratio, " times its size; if that is right, unpack it first");
-        if (unpacker_.compression() == ARCHIVE_FILTER_GZIP) check_gzip(bytes);
+        if (!decompressor_) return refill() ? std::exchange(unread_, {}) : Bytes{};
+        std::span<std::byte> room{output_};
+        while (!room.empty() && (in_member_ || find_member())) {
+            const bool has_input = refill();
+            const std::size_t room_before = room.size();
+            in_member_ = !decompressor_->decode(unread_, room);
+            require(has_input || !in_member_ || room.size() != room_before, malformed, "the ", decompressor_->name(),
+                    " data ends too early");
+        }
+        const Bytes bytes = Bytes{output_}.first(output_.size() - room.size());
+        // An inner layer would be given far more input than the file has, and could spend any time on it.
+        if (const auto inner = inflated_ == 0 ? Decompressor::for_content(bytes) : nullptr)
+            fail(malformed, "it is compressed twice, with ", inner->name(), " and then ", decompressor_->name(),
+                 "; unpack it first");
+        check_growth(inflated_ += bytes.size());
         return bytes;
     }
 
-    [[nodiscard]] const Unpacker& unpacker() const noexcept { return unpacker_; }
+    /// Throws if `size` bytes are too many to have come from what was read of the file.
+    void check_growth(std::uint64_t size) const {
+        require(size <= InputStream::allowance + InputStream::max_ratio * stored_, malformed, "it inflates to over ",
+                InputStream::max_ratio, " times its size; if that is right, unpack it first");
+    }
+
+    /// Null for a file that is not compressed.
+    [[nodiscard]] const Decompressor* decompressor() const noexcept { return decompressor_.get(); }
 
     [[nodiscard]] double part_read() const noexcept {
         std::error_code no_size;
@@ -118,32 +129,37 @@ public:
     }
 
 private:
-    Bytes read_stored() {
-        const Bytes bytes{buffer_.data(), file_ ? std::fread(buffer_.data(), 1, buffer_.size(), file_.get()) : 0};
+    /// Returns whether any of the file is left.
+    bool refill() {
+        if (!unread_.empty()) return true;
+        unread_ = {input_.data(), file_ ? std::fread(input_.data(), 1, input_.size(), file_.get()) : 0};
         if (!file_ || std::ferror(file_.get()) != 0)
             throw InputError{concat(path_.string(), ": ", std::generic_category().message(errno))};
-        stored_ += bytes.size();
-        for (const std::byte byte : bytes.last(std::min(bytes.size(), sizeof tail_)))
-            tail_ = tail_ >> 8 | std::to_integer<std::uint64_t>(byte) << 56;
-        return bytes;
+        stored_ += unread_.size();
+        return !unread_.empty();
     }
 
-    /// libarchive passes over gzip's checksum and size, which end the file. Another size means several members.
-    void check_gzip(Bytes inflated) {
-        if (!inflated.empty())
-            checksum_ = libdeflate_crc32(checksum_, inflated.data(), inflated.size());
-        else if (tail_ >> 32 == static_cast<std::uint32_t>(inflated_))
-            require(static_cast<std::uint32_t>(tail_) == checksum_, malformed, "the gzip data has a wrong checksum");
+    /// Passes over zeros, with which tapes and xz pad a file. Anything else must be another member.
+    bool find_member() {
+        while (refill()) {
+            unread_ = {std::ranges::find_if(unread_, [](std::byte byte) { return byte != std::byte{}; }),
+                       unread_.end()};
+            if (unread_.empty()) continue;
+            decompressor_->start_member();
+            return true;
+        }
+        return false;
     }
 
     std::filesystem::path path_;
-    Blob buffer_ = Blob(chunk_size);
+    Blob input_ = Blob(chunk_size);
+    Blob output_ = Blob(chunk_size);
     FileHandle file_{std::fopen(path_.c_str(), "rbe")};
+    Bytes unread_;
+    std::unique_ptr<Decompressor> decompressor_;
+    bool in_member_ = false;
     std::uint64_t stored_ = 0;
     std::uint64_t inflated_ = 0;
-    std::uint64_t tail_ = 0;  ///< The last eight bytes that were read.
-    std::uint32_t checksum_ = 0;
-    Unpacker unpacker_{Unpacker::Layer::compression, [this] { return read_stored(); }};
 };
 
 }  // namespace
@@ -159,7 +175,7 @@ public:
             require(!first.empty() || !container_.is_tar(), malformed, "no file in this tar archive is a snapshot");
             return first;
         }
-        if (const Bytes bytes = container_.read(); !bytes.empty()) return bytes;
+        if (const Bytes bytes = read_file(); !bytes.empty()) return bytes;
         require(next_candidate().empty(), malformed, "this tar archive holds more than one snapshot");
         // The checksum comes after the padding of an archive.
         while (!inflater_.read().empty()) {
@@ -171,10 +187,17 @@ public:
     [[nodiscard]] const Inflater& inflater() const noexcept { return inflater_; }
 
 private:
+    /// The holes of a sparse file take no room in its archive, so the files have a count of their own.
+    Bytes read_file() {
+        const Bytes bytes = container_.read();
+        inflater_.check_growth(extracted_ += bytes.size());
+        return bytes;
+    }
+
     /// The start of the next file that may be the one.
     Bytes next_candidate() {
         while (container_.next_file()) {
-            const Bytes start = container_.read();
+            const Bytes start = read_file();
             if (!container_.is_tar() || (start.size() >= sizeof magic_ && from_bytes<std::uint32_t>(start) == magic_))
                 return start;
         }
@@ -182,17 +205,18 @@ private:
     }
 
     std::uint32_t magic_;
+    std::uint64_t extracted_ = 0;
     bool started_ = false;
     bool ended_ = false;
     Inflater inflater_;
-    Unpacker container_{Unpacker::Layer::container, [this] { return inflater_.read(); }};
+    Unpacker container_{[this] { return inflater_.read(); }};
 };
 
 std::optional<std::string> packing_of(const std::filesystem::path& file) try {
     Inflater inflater{file};
-    if (const Unpacker& outer = inflater.unpacker(); outer.compression() != ARCHIVE_FILTER_NONE)
-        return concat("compressed with ", outer.compression_name());
-    Unpacker container{Unpacker::Layer::container, [&] { return inflater.read(); }};
+    if (const Decompressor* decompressor = inflater.decompressor())
+        return concat("compressed with ", decompressor->name());
+    Unpacker container{[&] { return inflater.read(); }};
     if (container.next_file() && container.is_tar()) return "a tar archive";
     return std::nullopt;
 } catch (const Error&) {

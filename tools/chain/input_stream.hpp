@@ -10,7 +10,8 @@ namespace oribi::chain {
 /// archive, all by their content. Bad content throws `Error`, and a failing file `InputError`.
 class InputStream {
 public:
-    /// Compressed input may grow to this allowance plus `max_ratio` times its size. Real snapshots stay under 20 times.
+    /// Compressed or sparse input may grow to this allowance plus `max_ratio` times its size. Real snapshots stay under
+    /// 20 times.
     static constexpr std::uint64_t allowance = 64 * 1024 * 1024;
     static constexpr std::uint64_t max_ratio = 200;
 
