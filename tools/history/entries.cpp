@@ -1,23 +1,18 @@
 #include "tools/history/entries.hpp"
 
+#include "executor/antelope/coded_error.hpp"
 #include "tools/abi/key_text.hpp"
 
 namespace oribi::history {
 namespace {
 
-// The debug mode would fill these in.
+/// A node's debug mode has the times that it measured. Without them, every replay writes the same entries.
 constexpr std::int64_t no_time = 0;
-constexpr Bytes no_console;
-
-void pack_failure(Buffer& out, const std::optional<Failure>& failure) {
-    pack(out, failure.has_value());
-    if (failure) pack(out, std::string{"Y"});
-    pack(out, failure ? failure->code : std::nullopt);
-}
 
 class TracePacker {
 public:
-    TracePacker(Buffer& out, const BlockTraces& traces) : out_{out}, traces_{traces} {}
+    TracePacker(Buffer& out, const BlockTraces& traces, bool debug_mode)
+        : out_{out}, traces_{traces}, debug_mode_{debug_mode} {}
 
     /// `signed_form` is what the block holds of an input transaction.
     void write(const TransactionTrace& trace, const TransactionReceipt* signed_form) {
@@ -41,7 +36,7 @@ private:
         for (std::uint32_t i = 0; i < actions.size(); ++i) write_action(trace, actions[i], i + 1);
         pack(out_, trace.ram_delta.has_value());
         if (trace.ram_delta) out_.append(&*trace.ram_delta, sizeof(RamDelta));
-        pack_failure(out_, trace.failure);
+        write_failure(trace.failure);
     }
 
     void write_action(const TransactionTrace& trace, const ActionTrace& action, std::uint32_t number) {
@@ -53,9 +48,23 @@ private:
                  receipt.auth_sequence, receipt.code_sequence, receipt.abi_sequence);
             returned = receipt.return_value;
         }
-        pack(out_, action.receiver, action.action, action.context_free, no_time, no_console, action.ram_deltas);
-        pack_failure(out_, action.failure);
+        pack(out_, action.receiver, action.action, action.context_free, no_time, debug_mode_ ? action.console : Bytes{},
+             action.ram_deltas);
+        write_failure(action.failure);
         pack(out_, returned);
+    }
+
+    /// Outside the debug mode a node gives one letter for any message, and one code for all that are reserved.
+    void write_failure(const std::optional<Failure>& failure) {
+        pack(out_, failure.has_value());
+        std::optional<std::uint64_t> code = failure ? failure->code : std::nullopt;
+        if (failure && debug_mode_) {
+            pack(out_, failure->message);
+        } else if (failure) {
+            pack(out_, std::string{"Y"});
+            if (code) code = std::min(*code, first_reserved_code);
+        }
+        pack(out_, code);
     }
 
     /// All of a transaction but its actions.
@@ -70,11 +79,12 @@ private:
 
     Buffer& out_;
     const BlockTraces& traces_;
+    bool debug_mode_;
 };
 
 }  // namespace
 
-void pack_traces(Buffer& out, const BlockTraces& traces) {
+void pack_traces(Buffer& out, const BlockTraces& traces, bool debug_mode) {
     const std::span<const TransactionReceipt> entries = traces.entries;
     const std::span<const TransactionTrace> listed = traces.transactions.last(entries.size());
     // A node finds a trace by its id. Deferred transactions could once repeat an id, and then each shows the last
@@ -83,7 +93,7 @@ void pack_traces(Buffer& out, const BlockTraces& traces) {
     if (!std::ranges::all_of(entries, [](const TransactionReceipt& entry) { return entry.packed.has_value(); }))
         for (std::size_t i = 0; i < entries.size(); ++i) last_with_id[entries[i].input.id] = i;
 
-    TracePacker packer{out, traces};
+    TracePacker packer{out, traces, debug_mode};
     pack_count(out, traces.transactions.size());
     if (traces.transactions.size() != listed.size()) packer.write(traces.transactions.front(), nullptr);
     for (std::size_t i = 0; i < entries.size(); ++i) {

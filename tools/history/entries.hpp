@@ -5,8 +5,9 @@
 
 namespace oribi::history {
 
-/// Appends a block's entry of `trace_history`, as a node makes it outside its debug mode.
-void pack_traces(Buffer& out, const BlockTraces& traces);
+/// Appends a block's entry of `trace_history`. A node's `debug_mode` adds each action's console, and the message and
+/// exact code of each failure. It needs traces that were kept with `Detail::console`.
+void pack_traces(Buffer& out, const BlockTraces& traces, bool debug_mode = false);
 
 /// Appends its entry of `finality_data_history`.
 void pack_finality(Buffer& out, const FinalityRecord& record, const Digest& action_root);

@@ -13,9 +13,10 @@ struct [[gnu::packed]] RamDelta {
 
 /// What a trace keeps of an error.
 struct Failure {
-    /// That of `eosio_assert_code`, or `first_reserved_code` for another error of the chain. A node's libraries give
-    /// none.
+    /// That of `eosio_assert_code`, or `first_reserved_code` for another error of the chain, or one more than that if
+    /// the contract asserted with a reserved code. A node's libraries give none.
     std::optional<std::uint64_t> code;
+    Bytes message{};  ///< It is in the log's arena, and kept only from `Detail::console` on.
 
     [[nodiscard]] static Failure of(const Error& error);
 };

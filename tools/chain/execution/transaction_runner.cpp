@@ -169,7 +169,12 @@ TransactionRunner::Attempt TransactionRunner::attempt(const InputTransaction& in
         session.keep();
     } catch (const Error& error) {
         result.error = error;
-        actions_.trace_failure(trace.failure.emplace(Failure::of(error)));
+        Failure& failure = trace.failure.emplace(Failure::of(error));
+        if (log.detail >= Detail::console) {
+            const std::string message = concat(error.name(), ": ", error.what());
+            failure.message = log.arena.copy(std::as_bytes(std::span{message}));
+        }
+        actions_.trace_failure(failure);
     }
     trace.end = log.mark();
     trace.net_used = actions_.net.bytes;
