@@ -27,48 +27,123 @@ std::optional<std::pair<std::uint32_t, std::uint32_t>> range_in(std::string_view
     return range;
 }
 
+using OpenLog = std::shared_ptr<const LogFile>;
+
+/// Null if the file has been moved away.
+OpenLog open_if_there(const fs::path& file) try { return std::make_shared<LogFile>(file); } catch (const InputError&) {
+    if (std::error_code error; symlink_status(file, error).type() == fs::file_type::not_found) return nullptr;
+    throw;
+}
+
+/// Null also for the empty file that a node leaves for a moment when it splits its log, or for good if it stops then.
+OpenLog open_live(const fs::path& file) try { return std::make_shared<LogFile>(file); } catch (const InputError&) {
+    if (std::error_code absent; !exists(file, absent) || file_size(file, absent) == 0) return nullptr;
+    // The name may have passed to a new file since the first attempt.
+    return open_if_there(file);
+}
+
+bool is_named(const std::optional<fs::path>& folder) { return folder && !folder->empty(); }
+
+constexpr std::array places_of_blocks{"", "blocks", "data/blocks"};
+
+/// The folder that relative paths start at. The split files may be anywhere, so they are no sign of it.
+fs::path blocks_folder(const fs::path& path) {
+    fs::path deepest = path;
+    for (const char* below : places_of_blocks) {
+        std::error_code absent;
+        if (exists(path / below / live_name, absent)) return path / below;
+        if (is_directory(path / below, absent)) deepest = path / below;
+    }
+    return deepest;
+}
+
+void require_folder(const fs::path& base, const std::optional<fs::path>& named, std::string_view option) {
+    if (!is_named(named)) return;
+    std::error_code error;
+    const fs::path folder = base / *named;
+    if (const fs::directory_iterator files{folder, error}; error)
+        throw InputError{concat(folder.string(), ": the folder of ", option, " cannot be read: ", error.message(),
+                                named->is_relative() ? "; a relative path starts at the folder of blocks.log" : "")};
+}
+
 }  // namespace
 
-BlockLog::BlockLog(const fs::path& path) : path_{path} {
-    if (std::error_code absent; is_directory(path, absent)) {
-        for (const char* below : {"", "blocks", "data/blocks"})
-            if (parts_.empty()) find_parts(path / below);
-    } else if (path.filename() == live_name && exists(path, absent)) {
-        find_parts(path.has_parent_path() ? path.parent_path() : ".");
-    } else {
-        add_unnumbered(path);
-    }
-    if (parts_.empty()) reject_missing("there is no blocks.log or blocks-FIRST-LAST.log here, nor in blocks/");
-    oldest_ = std::make_shared<LogFile>(std::ranges::min(parts_, {}, &Part::first).file);
-    newest_ = std::make_shared<LogFile>(
-        std::ranges::max(parts_, {}, [](const Part& part) { return std::pair{part.last, part.first}; }).file);
+OpenLog BlockLog::search(const auto& pick) const {
+    // After a listing a file can move twice more: to the retained files, and to the archive.
+    constexpr int most_listings = 3;
+    OpenLog file = pick(listing_.parts);
+    for (int listings = 0; !file && listings < most_listings; ++listings) file = pick(list().parts);
+    return file;
 }
 
-void BlockLog::find_parts(const fs::path& folder) {
-    std::error_code absent;
-    const std::size_t before = parts_.size();
-    for (const char* below : {"", "retained", "archive"}) {
-        for (const fs::path& file : fs::directory_iterator{folder / below, absent}) {
-            const std::string name = file.filename().string();
-            if (const auto range = range_in(name))
-                parts_.push_back({file, range->first, range->second});
-            else if (name.starts_with("blocks") && file.extension() != ".index" && packed_.empty() &&
-                     is_regular_file(file, absent) && packing_of(file))
-                packed_ = file;
+BlockLog::BlockLog(const fs::path& path, const LogFolders& folders) : path_{path} {
+    const fs::path beside = path.has_parent_path() ? path.parent_path() : ".";
+    if (std::error_code absent; !is_directory(path, absent)) {
+        live_ = path;
+        if (path.filename() == live_name && exists(path, absent)) {
+            look_in(beside, folders);
+        } else {
+            const OpenLog file = std::make_shared<LogFile>(path);
+            if (folders.retained || folders.archive) look_in(beside, folders);
+            listing_.parts.push_back({path, file->first(), file->last(), file});
+        }
+    } else if (is_named(folders.retained) || is_named(folders.archive)) {
+        const fs::path folder = blocks_folder(path);
+        live_ = folder / live_name;
+        look_in(folder, folders);
+    } else {
+        for (const char* below : places_of_blocks) {
+            live_ = path / below / live_name;
+            look_in(path / below, folders);
+            if (!listing_.parts.empty()) break;
         }
     }
-    // A node that stops just as it splits its log leaves an empty one.
-    if (const fs::path live = folder / live_name; exists(live, absent))
-        if (parts_.size() == before || file_size(live, absent) != 0) add_unnumbered(live);
+
+    const auto open_extreme = [&](auto is_before) {
+        return search([&](std::span<const Part> parts) -> OpenLog {
+            const auto part = std::ranges::min_element(parts, is_before);
+            return part == parts.end() ? nullptr : part->held ? part->held : open_if_there(part->file);
+        });
+    };
+    oldest_ = open_extreme([](const Part& a, const Part& b) { return a.first < b.first; });
+    newest_ = open_extreme(
+        [](const Part& a, const Part& b) { return std::pair{a.last, a.first} > std::pair{b.last, b.first}; });
+    if (!oldest_ || !newest_) reject_missing("there is no blocks.log or blocks-FIRST-LAST.log here, nor in blocks/");
 }
 
-void BlockLog::add_unnumbered(const fs::path& file) {
-    const LogFile log{file};
-    parts_.push_back({file, log.first(), log.last()});
+void BlockLog::look_in(const fs::path& folder, const LogFolders& named) {
+    require_folder(folder, named.retained, "--blocks-retained-dir");
+    require_folder(folder, named.archive, "--blocks-archive-dir");
+    folders_ = {folder};
+    for (const fs::path& below : {named.retained.value_or("retained"), named.archive.value_or("archive")})
+        if (!below.empty()) folders_.push_back(folder / below);
+    Listing found = list();
+    // An empty file is no log by itself, and opening it says so.
+    if (std::error_code absent; found.parts.empty() && exists(live_, absent)) (void)open_if_there(live_);
+    listing_.parts = std::move(found.parts);
+    listing_.others.insert(listing_.others.end(), found.others.begin(), found.others.end());
+}
+
+BlockLog::Listing BlockLog::list() const {
+    // Files are sought in the direction in which they move, so one that moves meanwhile is still seen.
+    const OpenLog live = open_live(live_);
+    Listing found;
+    for (const fs::path& folder : folders_) {
+        std::error_code absent;
+        for (const fs::path& file : fs::directory_iterator{folder, absent}) {
+            const std::string name = file.filename().string();
+            if (const auto range = range_in(name))
+                found.parts.push_back({file, range->first, range->second});
+            else if (name.starts_with("blocks") && file.extension() != ".index")
+                found.others.push_back(file);
+        }
+    }
+    if (live) found.parts.push_back({live_, live->first(), live->last(), live});
+    return found;
 }
 
 bool BlockLog::uses(const fs::path& file) const {
-    return std::ranges::any_of(parts_, [&](const Part& part) {
+    return std::ranges::any_of(listing_.parts, [&](const Part& part) {
         std::error_code absent;
         return equivalent(file, part.file, absent) ||
                equivalent(file, fs::path{part.file}.replace_extension(".index"), absent);
@@ -76,14 +151,28 @@ bool BlockLog::uses(const fs::path& file) const {
 }
 
 LogPosition BlockLog::locate(std::uint32_t block) const {
+    const OpenLog found = search([&](std::span<const Part> parts) -> OpenLog {
+        for (const Part& part : parts) {
+            if (block < part.first || block > part.last) continue;
+            OpenLog file = part.held ? part.held : open_if_there(part.file);
+            if (file && file->chain_id() != oldest_->chain_id())
+                file->reject(concat("it is from another chain than ", oldest_->path().string()));
+            if (file && block >= file->first() && block <= file->last()) return file;
+        }
+        // These two are open, so they can be read even if they have been deleted.
+        for (const OpenLog& file : {oldest_, newest_})
+            if (block >= file->first() && block <= file->last() && file->chain_id() == oldest_->chain_id()) return file;
+        return nullptr;
+    });
+    if (found) return {block, found, found->locate(block)};
+
     std::uint32_t next = last() + 1;
-    for (const Part& part : parts_) {
+    for (const Part& part : listing_.parts) {
         if (part.first > block) next = std::min(next, part.first);
-        if (block < part.first || block > part.last) continue;
-        const auto file = std::make_shared<LogFile>(part.file);
-        if (file->chain_id() != oldest_->chain_id())
-            file->reject(concat("it is from another chain than ", oldest_->path().string()));
-        if (block >= file->first() && block <= file->last()) return {block, file, file->locate(block)};
+        if (std::error_code absent; block >= part.first && block <= part.last && !exists(part.file, absent))
+            reject_missing(concat(part.file.string(), ", which held block ", block,
+                                  ", has been deleted or moved elsewhere; --blocks-retained-dir and "
+                                  "--blocks-archive-dir name the folders that a node moves its files to"));
     }
     reject_missing(concat("there is a gap in the log: no file holds blocks ", block, " to ", next - 1));
 }
@@ -97,9 +186,12 @@ Header BlockLog::header_of(std::uint32_t block) const {
 void BlockLog::reject(std::string_view cause) const { throw InputError{concat(path_.string(), ": ", cause)}; }
 
 void BlockLog::reject_missing(std::string_view cause) const {
-    if (packed_.empty()) reject(cause);
-    reject(
-        concat(cause, "; ", packed_.string(), " is ", packing_of(packed_).value_or("packed"), ", so unpack it first"));
+    for (const fs::path& file : listing_.others) {
+        std::error_code absent;
+        if (const auto packing = is_regular_file(file, absent) ? packing_of(file) : std::nullopt)
+            reject(concat(cause, "; ", file.string(), " is ", *packing, ", so unpack it first"));
+    }
+    reject(cause);
 }
 
 void BlockReader::read(BlockBatch& batch, std::uint32_t last) {

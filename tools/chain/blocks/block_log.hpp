@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/chain/blocks/log_file.hpp"
+#include "tools/chain/blocks/log_folders.hpp"
 
 namespace oribi::chain {
 
@@ -11,11 +12,12 @@ struct LogPosition {
     std::uint64_t offset = 0;
 };
 
-/// A block log in one file or split over many, of which only those in use are open. It throws `InputError`.
+/// A block log in one file or split over many, of which only those in use are open. A running node may move the
+/// files among its folders meanwhile; `last` stays what it was at the start. It throws `InputError`.
 class BlockLog {
 public:
     /// Takes a file, the folder that holds the files, or the data directory of a node.
-    explicit BlockLog(const std::filesystem::path& path);
+    explicit BlockLog(const std::filesystem::path& path, const LogFolders& folders = {});
 
     [[nodiscard]] const LogFile& oldest() const noexcept { return *oldest_; }
     [[nodiscard]] const LogFile& newest() const noexcept { return *newest_; }
@@ -38,14 +40,24 @@ private:
         std::filesystem::path file;
         std::uint32_t first = 0;
         std::uint32_t last = 0;
+        /// Set for a file whose name gives no range. It is held open, since a node soon gives that name to another.
+        std::shared_ptr<const LogFile> held;
     };
 
-    void find_parts(const std::filesystem::path& folder);
-    void add_unnumbered(const std::filesystem::path& file);
+    struct Listing {
+        std::vector<Part> parts;
+        std::vector<std::filesystem::path> others;  ///< Files named like a part, which may be packed ones.
+    };
+
+    void look_in(const std::filesystem::path& folder, const LogFolders& named);
+    [[nodiscard]] Listing list() const;
+    /// The file that `pick` opens, from the first listing or, if files have moved, from a new one. It may be null.
+    [[nodiscard]] std::shared_ptr<const LogFile> search(const auto& pick) const;
 
     std::filesystem::path path_;
-    std::vector<Part> parts_;
-    std::filesystem::path packed_;
+    std::filesystem::path live_;                  ///< The file that a node appends to.
+    std::vector<std::filesystem::path> folders_;  ///< In the order in which a node moves a file through them.
+    Listing listing_;
     std::shared_ptr<const LogFile> oldest_;
     std::shared_ptr<const LogFile> newest_;
 };
