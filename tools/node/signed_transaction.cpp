@@ -13,7 +13,6 @@ TransactionReceipt SignedTransaction::decode(BlockDecoder& decoder, Arena& arena
                                                            arena.copy(all.bytes), compression, context_free_data,
                                                            transaction}};
     decoder.expand(receipt, arena);
-    if (const Bytes data = receipt.input.context_free_data; !data.empty()) (void)from_bytes<std::vector<Blob>>(data);
     return receipt;
 }
 

@@ -5,6 +5,8 @@
 #include "tests/tools/chain/recorded.hpp"
 #include "tools/bench/chain_maker.hpp"
 
+#include <zlib.h>
+
 namespace oribi::chain {
 namespace {
 
@@ -47,6 +49,28 @@ protected:
     std::string replay_from(std::uint32_t snapshot) const {
         return snapshot == 0 ? hash_after({folder.path()})
                              : hash_after({folder.path(), "--snapshot", history_snapshot(snapshot)});
+    }
+
+    /// The last block that is read in order, or the error.
+    static std::string read_all(const BlockLog& log) try {
+        BlockReader reader{log, log.first()};
+        BlockBatch batch;
+        do reader.read(batch, log.last());
+        while (!batch.blocks.empty());
+        return concat(log.first(), " to ", reader.position.block - 1);
+    } catch (const InputError& error) {
+        return error.what();
+    }
+
+    static std::string read_all(const std::filesystem::path& path, const LogFolders& folders) try {
+        return read_all(BlockLog{path, folders});
+    } catch (const InputError& error) {
+        return error.what();
+    }
+
+    void move(const std::string& from, const std::string& to) const {
+        create_directories(std::filesystem::path{folder / to}.parent_path());
+        std::filesystem::rename(folder / from, folder / to);
     }
 
     TempDir folder;
@@ -101,6 +125,59 @@ TEST_F(block_log, split_files_are_found_below_a_data_directory_and_a_gap_is_name
     EXPECT_EQ(replay_from(810), last_hash);
 }
 
+TEST_F(block_log, named_folders_are_absolute_or_start_at_the_folder_of_the_live_file) {
+    write_part("archive", 1, 10);
+    write_part("blocks/kept", 11, 20);
+    const std::string live = folder.write("blocks/blocks.log", rewrite(21, 30).log);
+    for (const std::string& path : {std::string{folder.path()}, std::string{folder / "blocks"}, live}) {
+        EXPECT_EQ(read_all(path, {"kept", "../archive"}), "1 to 30");
+        EXPECT_EQ(read_all(path, {folder / "blocks/kept", folder / "archive"}), "1 to 30");
+        EXPECT_EQ(read_all(path, {.retained = "kept"}), "11 to 30");
+        EXPECT_THAT(read_all(path, {.retained = "lost"}), HasSubstr("lost: the folder of --blocks-retained-dir"));
+        EXPECT_THAT(read_all(path, {.archive = live}), HasSubstr("the folder of --blocks-archive-dir"));
+    }
+    std::filesystem::remove(live);
+    EXPECT_EQ(read_all(folder.path(), {"kept", "../archive"}), "1 to 20");
+}
+
+TEST_F(block_log, an_empty_name_retains_beside_the_live_file_and_archives_nowhere) {
+    write_part("archive", 1, 10);
+    write_part(".", 11, 20);
+    EXPECT_EQ(read_all(folder.path(), {.retained = ""}), "1 to 20");
+    EXPECT_EQ(read_all(folder.path(), {.archive = ""}), "11 to 20");
+}
+
+TEST_F(block_log, files_that_a_running_node_moves_are_still_read) {
+    for (const std::uint32_t first : {1, 11, 21}) write_part("kept", first, first + 9);
+    create_directories(folder.path() / "old");
+    folder.write("blocks.log", rewrite(31, 35).log);
+    const BlockLog log{folder.path(), {"kept", "old"}};
+
+    move("blocks.log", "kept/blocks-31-40.log");
+    const Files next = rewrite(41, 50);
+    folder.write("blocks.log", next.log);
+    folder.write("blocks.index", next.index);
+    EXPECT_EQ(read_all(log), "1 to 35");
+    for (const char* name : {"blocks-1-10.log", "blocks-11-20.log", "blocks-21-30.log", "blocks-31-40.log"}) {
+        move(concat("kept/", name), concat("old/", name));
+        EXPECT_EQ(read_all(log), "1 to 35");
+        EXPECT_EQ(log.header_of(33).number(), 33);
+    }
+
+    // A node that cuts its log back makes a split file the live one again.
+    move("old/blocks-21-30.log", "blocks.log");
+    EXPECT_EQ(read_all(log), "1 to 35");
+}
+
+TEST_F(block_log, a_deleted_file_is_read_if_it_is_open_and_named_if_not) {
+    for (const std::uint32_t first : {1, 11, 21}) write_part(".", first, first + 9);
+    const BlockLog log{folder.path()};
+    for (const char* name : {"blocks-1-10.log", "blocks-21-30.log"}) std::filesystem::remove(folder / name);
+    EXPECT_EQ(read_all(log), "1 to 30");
+    std::filesystem::remove(folder / "blocks-11-20.log");
+    EXPECT_THAT(read_all(log), HasSubstr("blocks-11-20.log, which held block 11, has been deleted"));
+}
+
 TEST_F(block_log, a_pruned_one_has_only_its_last_blocks) {
     auto [log, index] = rewrite(1, head);
     const auto offset_of = [&](std::uint32_t block) {
@@ -136,6 +213,75 @@ TEST_F(block_log, a_snapshot_of_another_chain_is_named_whether_or_not_the_chain_
     EXPECT_THAT(replay_from(110), HasSubstr("from another chain than the log: the chain id"));
     ChainMaker{engine, folder / "blocks.log", *original.genesis()}.finish_block();
     EXPECT_THAT(replay_from(110), HasSubstr("from another chain than the log: the id of block 2 "));
+}
+
+class compressed_transaction : public testing::Test {
+protected:
+    static constexpr std::size_t limit = 1024 * 1024;
+
+    /// With zeros after the bytes, up to `size`.
+    static Blob deflated(Blob bytes, std::size_t size = 0) {
+        bytes.resize(std::max(size, bytes.size()));
+        uLongf length = compressBound(bytes.size());
+        Blob out(length);
+        EXPECT_EQ(compress(reinterpret_cast<Bytef*>(out.data()), &length, reinterpret_cast<const Bytef*>(bytes.data()),
+                           bytes.size()),
+                  Z_OK);
+        out.resize(length);
+        return out;
+    }
+
+    /// A transaction of exactly that size, which is near the limit.
+    static Blob transaction_of(std::size_t size) {
+        const auto with = [](std::size_t data) {
+            return serialize({.actions = {to_bytes(Action{"a"_n, "b"_n, {}, Blob(data)}), 1}});
+        };
+        return with(size - (with(limit).size() - limit));
+    }
+
+    /// Nothing if it is refused.
+    std::optional<InputTransaction> expand(Bytes transaction, Bytes free_data = {}) try {
+        TransactionReceipt receipt{
+            .packed = PackedTransaction{.compression = 1, .context_free_data = free_data, .transaction = transaction}};
+        decoder.expand(receipt, arena);
+        return receipt.input;
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+
+    BlockDecoder decoder;
+    Arena arena;
+    const Blob small = serialize({.expiration = 7});
+};
+
+TEST_F(compressed_transaction, may_inflate_to_128_bytes_over_the_limit_which_are_dropped) {
+    for (const std::size_t over : {0, 1, 128})
+        EXPECT_EQ(expand(deflated(small, limit + over)).value().id, sha256(small));
+    EXPECT_FALSE(expand(deflated(small, limit + 129)));
+    EXPECT_TRUE(expand(deflated(transaction_of(limit), limit + 128)));
+    EXPECT_FALSE(expand(deflated(transaction_of(limit + 1))));
+}
+
+TEST_F(compressed_transaction, its_context_free_data_has_the_same_edges_and_ends_with_its_list) {
+    const Blob transaction = deflated(small);
+    const Blob list = to_bytes(std::vector<Blob>{Blob(3)});
+    const auto free_data = [&](const Blob& stored) {
+        return to_hex(expand(transaction, stored).value().context_free_data);
+    };
+    for (const std::size_t over : {0, 1, 128}) EXPECT_EQ(free_data(deflated(list, limit + over)), "0103000000");
+    EXPECT_FALSE(expand(transaction, deflated(list, limit + 129)));
+    EXPECT_TRUE(expand(transaction, deflated(to_bytes(std::vector<Blob>{Blob(limit - 4)}), limit + 128)));
+    EXPECT_FALSE(expand(transaction, deflated(to_bytes(std::vector<Blob>{Blob(limit - 3)}))));
+    EXPECT_EQ(free_data(deflated(to_bytes(std::uint8_t{0x81}, std::uint16_t{0}))), "0100");
+    EXPECT_EQ(free_data(deflated({})), "");
+}
+
+TEST_F(compressed_transaction, needs_a_whole_stream_and_ignores_what_follows) {
+    Blob stored = deflated(small, limit + 1);
+    EXPECT_TRUE(expand(to_bytes(Verbatim{stored}, Digest{})));
+    EXPECT_FALSE(expand(Bytes{stored}.first(stored.size() - 1)));
+    stored.back() ^= std::byte{1};
+    EXPECT_FALSE(expand(stored));
 }
 
 }  // namespace

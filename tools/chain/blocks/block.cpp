@@ -1,14 +1,57 @@
 #include "tools/chain/blocks/block.hpp"
 
-#include <libdeflate.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
 namespace oribi::chain {
 namespace {
 
 constexpr ErrorCode malformed = ErrorCode::assert_exception;
-constexpr std::size_t max_inflated_size = 1024 * 1024;
 
 enum Compression : std::uint8_t { none, zlib };
+
+/// Inflates a part of a transaction as a node does. It uses zlib, since faster libraries take streams that a node
+/// refuses. Bytes after the stream are ignored.
+class Inflater {
+public:
+    Inflater() {
+        if (inflateInit(&stream_) != Z_OK) throw std::bad_alloc{};
+    }
+    Inflater(const Inflater&) = delete;
+    Inflater& operator=(const Inflater&) = delete;
+    ~Inflater() { inflateEnd(&stream_); }
+
+    /// The result lasts until the next call.
+    Bytes operator()(Bytes stored) {
+        if (inflateReset(&stream_) != Z_OK) throw std::logic_error{"zlib has lost its state"};
+        stream_.next_in = reinterpret_cast<const Bytef*>(stored.data());
+        stream_.avail_in = static_cast<uInt>(stored.size());
+        stream_.next_out = reinterpret_cast<Bytef*>(out_.get());
+        stream_.avail_out = most_accepted;
+        const int result = inflate(&stream_, Z_FINISH);
+        if (result == Z_MEM_ERROR) throw std::bad_alloc{};
+        require(result == Z_STREAM_END, ErrorCode::tx_decompression_error,
+                "a compressed transaction is damaged or inflates to over 1 MiB");
+        return {out_.get(), std::min<std::size_t>(stream_.total_out, most_kept)};
+    }
+
+private:
+    static constexpr std::size_t most_kept = 1024 * 1024;
+    /// A node checks its limit behind a buffer of 128 bytes, and loses the error when it empties that buffer for the
+    /// last time. So that many more bytes pass, and are dropped.
+    static constexpr std::size_t most_accepted = most_kept + 128;
+
+    z_stream stream_{};
+    std::unique_ptr<std::byte[]> out_ = std::make_unique_for_overwrite<std::byte[]>(most_accepted);
+};
+
+/// A node reads the list at once, and from then on knows nothing of odd lengths in it or of bytes after it.
+Bytes canonical_free_data(Bytes data, Arena& arena) {
+    if (data.empty()) return data;
+    Reader in{data};
+    const auto list = unpacked<std::vector<Bytes>>(in);
+    return in.canonical ? in.since(data.data()) : arena.store(list);
+}
 
 void read_receipt(Reader& in, TransactionReceipt& receipt) {
     VarUint form;
@@ -55,10 +98,8 @@ void InputTransaction::decode(Bytes bytes, Arena& arena) {
 struct BlockDecoder::Work {
     Sha256Batch sha;
     std::vector<Digest> leaves;
-    std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater{
-        libdeflate_alloc_decompressor(), libdeflate_free_decompressor};
+    Inflater inflater;
     std::size_t inflated = 0;  ///< In this block.
-    std::unique_ptr<std::byte[]> scratch = std::make_unique_for_overwrite<std::byte[]>(max_inflated_size);
 
     Digest transaction_root(Tree tree, std::span<const TransactionReceipt> receipts) {
         leaves.resize(receipts.size());
@@ -79,29 +120,23 @@ struct BlockDecoder::Work {
         return merkle_root(tree, leaves, sha);
     }
 
-    Bytes inflate(std::uint8_t compression, Bytes stored, Arena& arena) {
+    Bytes plain(std::uint8_t compression, Bytes stored, Arena& arena) {
         require(compression <= zlib, malformed, "a transaction has the unknown compression ", compression);
         if (compression == none || stored.empty()) return stored;
-        std::size_t consumed = 0;
-        std::size_t size = 0;
-        const libdeflate_result result = libdeflate_zlib_decompress_ex(
-            inflater.get(), stored.data(), stored.size(), scratch.get(), max_inflated_size, &consumed, &size);
-        require(result == LIBDEFLATE_SUCCESS, ErrorCode::tx_decompression_error,
-                "a compressed transaction is damaged or inflates to over 1 MiB");
-        inflated += size;
+        const Bytes bytes = inflater(stored);
+        inflated += bytes.size();
         require(inflated <= max_block_size, malformed, "the block inflates to over 256 MiB");
-        return arena.copy({scratch.get(), size});
+        return arena.copy(bytes);
     }
 
     void decode(const PackedTransaction& packed, InputTransaction& input, Arena& arena) {
-        input.decode(inflate(packed.compression, packed.transaction, arena), arena);
-        input.context_free_data = inflate(packed.compression, packed.context_free_data, arena);
+        input.decode(plain(packed.compression, packed.transaction, arena), arena);
+        input.context_free_data =
+            canonical_free_data(plain(packed.compression, packed.context_free_data, arena), arena);
     }
 };
 
-BlockDecoder::BlockDecoder() : work_{std::make_unique<Work>()} {
-    if (!work_->inflater) throw std::bad_alloc{};
-}
+BlockDecoder::BlockDecoder() : work_{std::make_unique<Work>()} {}
 
 BlockDecoder::~BlockDecoder() = default;
 
