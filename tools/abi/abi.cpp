@@ -14,10 +14,29 @@ using Kind = Json::Kind;
 
 /// Aliases and bases count too, so a circular definition ends here.
 constexpr int max_depth = 128;
-/// Empty structs take no bytes, so the input's size does not bound the work.
-constexpr std::size_t max_steps = max_parts;
-/// Beyond one for each byte, so that a length cannot make a few bytes decode to millions of them.
-constexpr std::size_t max_empty_values = 10'000;
+/// Of a name from the ABI, in a message.
+constexpr std::size_t most_shown = 60;
+
+/// What a value may cost. It grows with the value and not with the ABI, so no cost is a product of the two. The unit is
+/// about a byte of decoded JSON.
+namespace cost {
+constexpr std::size_t allowed_for_any = 8 * 1024;
+constexpr std::size_t allowed_for_byte = 128;
+/// A decoded value, without its text.
+constexpr std::size_t part = 32;
+
+/// Looking for a name, or comparing it with another.
+constexpr std::size_t of_finding(std::string_view name) { return 2 + name.size() / 16; }
+
+/// What a name takes in JSON beyond its length, since an escaped character takes six.
+std::size_t of_escaping(std::string_view name) {
+    return 5 * std::ranges::count_if(name, [](char c) { return c < ' ' || c > '~'; });
+}
+}  // namespace cost
+
+std::string shortened(std::string_view text) {
+    return concat(text.substr(0, most_shown), text.size() > most_shown ? "..." : "");
+}
 
 template <class... Parts>
 [[noreturn]] void reject(const std::string& path, const Parts&... cause) {
@@ -25,11 +44,38 @@ template <class... Parts>
 }
 
 [[noreturn]] void mismatch(const std::string& path, const std::string& expected, const Json& found) {
-    constexpr std::size_t most_shown = 60;
-    const std::string text = dump(found);
-    reject(path, "expected ", expected, ", but found ", text.substr(0, most_shown),
-           text.size() > most_shown ? "..." : "");
+    reject(path, "expected ", expected, ", but found ", shortened(dump(found)));
 }
+
+/// The least number of bytes that a value takes as JSON.
+std::size_t size_of(const Json& value) {
+    std::size_t size = 1 + value.text.size();
+    for (const std::string& key : value.keys) size += key.size();
+    for (const Json& item : value.items) size += size_of(item);
+    return size;
+}
+
+/// Where a value is. Its path is put together only for a message.
+struct Place {
+    const Place* parent = nullptr;
+    std::optional<std::string_view> name;  ///< Of the root or a field.
+    std::optional<std::size_t> index;
+    int depth = 0;
+    bool at_end = true;  ///< Only a value at the very end may leave out binary extensions.
+
+    [[nodiscard]] Place inside() const { return {this, {}, {}, depth + 1, at_end}; }
+    [[nodiscard]] Place item(std::size_t i, bool last) const { return {this, {}, i, depth + 1, at_end && last}; }
+    [[nodiscard]] Place field(std::string_view key, bool last) const {
+        return {this, key, {}, depth + 1, at_end && last};
+    }
+
+    [[nodiscard]] std::string path() const {
+        std::string text = parent != nullptr ? parent->path() : "";
+        if (name) text += (parent != nullptr ? "." : "") + shortened(*name);
+        if (index) text += concat("[", *index, "]");
+        return text;
+    }
+};
 
 /// A type, one level deep.
 struct Shape {
@@ -49,11 +95,20 @@ std::string_view without_extension_mark(std::string_view type) {
 
 class Types {
 public:
-    explicit Types(const Abi& abi) : abi_{abi} {}
+    /// For one value of that many bytes.
+    Types(const Abi& abi, std::size_t size) : abi_{abi}, left_{cost::allowed_for_any + cost::allowed_for_byte * size} {}
 
-    Shape shape(std::string_view type, const std::string& path, int depth) {
-        if (depth > max_depth) reject(path.substr(0, 100), "the type ", type, " is circular or nested too deep");
-        if (++steps_ > max_steps) reject(path, "the value has too many parts");
+    void spend(std::size_t amount, const Place& place) {
+        if (amount > left_)
+            reject(place.path(), "the ABI gives the value too many parts or too long names for its size");
+        left_ -= amount;
+    }
+
+    Shape shape(std::string_view type, const Place& place, int depth) {
+        if (depth > max_depth)
+            reject(place.path().substr(0, 100), "the type ", shortened(type), " is circular or nested too deep");
+        if (++steps_ > max_parts) reject(place.path(), "the value has too many parts");
+        spend(cost::of_finding(type), place);
         if (type.ends_with('?')) return {Form::optional, type.substr(0, type.size() - 1)};
         if (type.ends_with("[]")) return {Form::list, type.substr(0, type.size() - 2)};
         if (const std::size_t open = type.rfind('['); open != std::string_view::npos && type.ends_with(']')) {
@@ -64,14 +119,15 @@ public:
         if (const BuiltinType* builtin = find_builtin(type); builtin != nullptr && !redefines(type))
             return {.form = Form::builtin, .builtin = builtin};
         if (const auto alias = abi_.aliases.find(type); alias != abi_.aliases.end())
-            return shape(alias->second, path, depth + 1);
+            return shape(alias->second, place, depth + 1);
         if (const auto variant = abi_.variants.find(type); variant != abi_.variants.end())
             return {.form = Form::variant, .alternatives = variant->second};
         const auto found = abi_.structs.find(type);
-        if (found == abi_.structs.end()) reject(path, "the ABI does not define the type ", type);
+        if (found == abi_.structs.end()) reject(place.path(), "the ABI does not define the type ", shortened(type));
         const Abi::Struct& definition = found->second;
-        Shape result = definition.base.empty() ? Shape{Form::structure} : shape(definition.base, path, depth + 1);
-        if (result.form != Form::structure) reject(path, "the base of ", type, " is not a struct");
+        Shape result = definition.base.empty() ? Shape{Form::structure} : shape(definition.base, place, depth + 1);
+        if (result.form != Form::structure) reject(place.path(), "the base of ", shortened(type), " is not a struct");
+        spend(definition.fields.size(), place);
         for (const Abi::Field& field : definition.fields) result.fields.push_back(&field);
         return result;
     }
@@ -83,119 +139,140 @@ private:
     }
 
     const Abi& abi_;
+    std::size_t left_;
     std::size_t steps_ = 0;
 };
 
 struct Encoder {
-    /// Where a value goes. Only one at the very end may leave out binary extensions.
-    struct Place {
-        std::string path;
-        int depth = 0;
-        bool at_end = true;
-
-        [[nodiscard]] Place below(const std::string& step, bool last = true) const {
-            return {path + step, depth + 1, at_end && last};
-        }
-    };
-
     Types types;
     std::vector<Name>& names;
     std::vector<std::string>* skipped;
     Writer out;
 
     void encode(std::string_view type, const Json& value, const Place& place) {
-        const Shape shape = types.shape(type, place.path, place.depth);
+        const Shape shape = types.shape(type, place, place.depth);
         switch (shape.form) {
         case Form::builtin:
             if (value.kind == Kind::null || value.kind >= Kind::array || !shape.builtin->encode(value.text, out))
-                mismatch(place.path, concat(shape.builtin->name, " (", shape.builtin->example, ")"), value);
+                mismatch(place.path(), concat(shape.builtin->name, " (", shape.builtin->example, ")"), value);
             if (shape.builtin->name == "name") names.push_back(*parse_name(value.text));
             return;
         case Form::optional:
             pack(out, value.kind != Kind::null);
-            if (value.kind != Kind::null) encode(shape.inner, value, place.below(""));
+            if (value.kind != Kind::null) encode(shape.inner, value, place.inside());
             return;
         case Form::list:
             if (value.kind != Kind::array || shape.fixed_size.value_or(value.items.size()) != value.items.size())
-                mismatch(place.path, concat("an array (", type, ")"), value);
+                mismatch(place.path(), concat("an array (", type, ")"), value);
             if (!shape.fixed_size) pack_count(out, value.items.size());
             for (std::size_t i = 0; i < value.items.size(); ++i)
-                encode(shape.inner, value.items[i], place.below(concat("[", i, "]"), false));
+                encode(shape.inner, value.items[i], place.item(i, false));
             return;
         case Form::variant: return encode_variant(shape.alternatives, value, place);
         case Form::structure:
-            if (value.kind < Kind::array) mismatch(place.path, concat("an object or an array (", type, ")"), value);
+            if (value.kind < Kind::array) mismatch(place.path(), concat("an object or an array (", type, ")"), value);
             return encode_fields(shape.fields, value, place);
         }
     }
 
     void encode_variant(std::span<const std::string> alternatives, const Json& value, const Place& place) {
-        std::string choices;
-        for (std::size_t i = 0; i < alternatives.size(); ++i) {
-            if (value.kind == Kind::array && value.items.size() == 2 && value.items[0].text == alternatives[i]) {
-                pack_count(out, i);
-                return encode(alternatives[i], value.items[1], place.below("[1]"));
-            }
-            choices += (i == 0 ? "" : ", ") + alternatives[i];
+        const bool is_pair = value.kind == Kind::array && value.items.size() == 2;
+        for (std::size_t i = 0; is_pair && i < alternatives.size(); ++i) {
+            const std::string& chosen = value.items[0].text;
+            types.spend(chosen.size() == alternatives[i].size() ? cost::of_finding(chosen) : 1, place);
+            if (chosen != alternatives[i]) continue;
+            pack_count(out, i);
+            return encode(alternatives[i], value.items[1], place.item(1, true));
         }
-        mismatch(place.path, "[type, value] with one of the types " + choices, value);
+        std::string choices;
+        for (const std::string& alternative : alternatives) choices += (choices.empty() ? "" : ", ") + alternative;
+        mismatch(place.path(), "[type, value] with one of the types " + choices, value);
+    }
+
+    /// What an object or an array gives for each field, or null.
+    std::vector<const Json*> match(std::span<const Abi::Field* const> fields, const Json& value, const Place& place) {
+        std::vector<const Json*> given(fields.size());
+        if (value.kind == Kind::array) {
+            if (value.items.size() > fields.size())
+                reject(place.path(), "expected ", fields.size(), " fields, but found ", value.items.size());
+            for (std::size_t i = 0; i < value.items.size(); ++i) given[i] = &value.items[i];
+            return given;
+        }
+        std::map<std::string_view, std::size_t> keys;
+        for (std::size_t i = 0; i < value.keys.size(); ++i) keys.emplace(value.keys[i], i);
+        std::vector<bool> used(value.keys.size());
+        for (std::size_t i = 0; i < fields.size(); ++i) {
+            types.spend(cost::of_finding(fields[i]->name), place);
+            if (const auto key = keys.find(fields[i]->name); key != keys.end()) {
+                given[i] = &value.items[key->second];
+                used[key->second] = true;
+            }
+        }
+        for (std::size_t i = 0; skipped != nullptr && i < used.size(); ++i)
+            if (!used[i]) types.spend(skipped->emplace_back(concat(place.path(), ".", value.keys[i])).size(), place);
+        return given;
     }
 
     void encode_fields(std::span<const Abi::Field* const> fields, const Json& value, const Place& place) {
-        for (const std::string& key : value.keys)
-            if (skipped != nullptr && std::ranges::find(fields, key, &Abi::Field::name) == fields.end())
-                skipped->push_back(concat(place.path, ".", key));
-        if (value.kind == Kind::array && value.items.size() > fields.size())
-            reject(place.path, "expected ", fields.size(), " fields, but found ", value.items.size());
+        static const Json absent;
+        const std::vector<const Json*> values = match(fields, value, place);
         bool ended = false;
         for (std::size_t i = 0; i < fields.size(); ++i) {
             const auto& [name, type] = *fields[i];
-            const Place below = place.below('.' + name, i + 1 == fields.size());
-            const Json* given = value.kind == Kind::object ? value.find(name)
-                                : i < value.items.size()   ? &value.items[i]
-                                                           : nullptr;
+            const Place below = place.field(name, i + 1 == fields.size());
+            const Json* given = values[i];
             if (type.ends_with('$') && place.at_end &&
                 (given == nullptr || (given->kind == Kind::null && (ended || !type.ends_with("?$"))))) {
                 ended = true;
                 continue;
             }
-            if (ended) reject(below.path, "it cannot follow a binary extension that was left out");
-            if (given == nullptr && !type.ends_with('?')) reject(below.path, "expected ", type, ", but it is missing");
-            encode(without_extension_mark(type), given != nullptr ? *given : Json{}, below);
+            if (ended) reject(below.path(), "it cannot follow a binary extension that was left out");
+            if (given == nullptr && !type.ends_with('?'))
+                reject(below.path(), "expected ", type, ", but it is missing");
+            encode(without_extension_mark(type), given != nullptr ? *given : absent, below);
         }
     }
 };
 
 struct Decoder {
+    static constexpr Place root{.name = "value"};
+
     Types types;
     Reader in;
-    std::size_t empty_values_left = max_empty_values + in.rest().size();
+
+    const std::string& copied(const std::string& name) {
+        // The length is paid for first, since it takes that long to look at the rest.
+        types.spend(name.size(), root);
+        types.spend(cost::of_escaping(name), root);
+        return name;
+    }
 
     Json decode(std::string_view type, int depth) {
-        const Shape shape = types.shape(type, "value", depth);
-        const std::byte* const start = in.position();
+        const Shape shape = types.shape(type, root, depth);
+        if (shape.form == Form::optional && unpacked<bool>(in)) return decode(shape.inner, depth + 1);
+        types.spend(cost::part, root);
         Json result = shape.form == Form::structure ? Json::object() : Json::array();
         switch (shape.form) {
         case Form::builtin: return shape.builtin->decode(in);
-        case Form::optional: return unpacked<bool>(in) ? decode(shape.inner, depth + 1) : Json{};
+        case Form::optional: return {};
         case Form::list:
             for (auto left = shape.fixed_size ? *shape.fixed_size : unpack_count(in); left != 0; --left)
                 result.items.push_back(decode(shape.inner, depth + 1));
             break;
         case Form::variant: {
             const std::uint32_t index = unpacked<VarUint>(in).value;
-            if (index >= shape.alternatives.size()) reject(std::string{type}, "there is no alternative ", index);
-            result.items.push_back(Json::string(shape.alternatives[index]));
+            if (index >= shape.alternatives.size()) reject(shortened(type), "there is no alternative ", index);
+            types.spend(cost::part, root);
+            result.items.push_back(Json::string(copied(shape.alternatives[index])));
             result.items.push_back(decode(shape.alternatives[index], depth + 1));
             break;
         }
         case Form::structure:
             for (const Abi::Field* field : shape.fields) {
                 if (!field->type.ends_with('$') || !in.rest().empty())
-                    result.add(field->name, decode(without_extension_mark(field->type), depth + 1));
+                    result.add(copied(field->name), decode(without_extension_mark(field->type), depth + 1));
             }
         }
-        if (in.position() == start && empty_values_left-- == 0) reject("value", "it has too many parts that are empty");
         return result;
     }
 };
@@ -297,16 +374,16 @@ Abi Abi::from_binary(Bytes bytes) try {
 
 Blob Abi::encode(std::string_view type, const Json& value, const std::string& root, std::vector<Name>& names,
                  std::vector<std::string>* skipped) const {
-    Encoder encoder{Types{*this}, names, skipped};
-    encoder.encode(type, value, {root});
+    Encoder encoder{Types{*this, size_of(value)}, names, skipped};
+    encoder.encode(type, value, {.name = root});
     return std::move(encoder.out.bytes);
 }
 
 Json Abi::decode(std::string_view type, Bytes bytes) const try {
-    Decoder decoder{Types{*this}, Reader{bytes}};
+    Decoder decoder{Types{*this, bytes.size()}, Reader{bytes}};
     return decoder.decode(type, 0);
 } catch (const Error& error) {
-    reject(std::string{type}, error.what());
+    reject(shortened(type), error.what());
 }
 
 Json Abi::decode(Section section, Name name, Bytes bytes) const try {

@@ -8,7 +8,8 @@
 
 namespace oribi::abi {
 
-/// A contract's types, and the conversion between JSON and their binary form. It throws `std::invalid_argument`.
+/// A contract's types, and the conversion between JSON and their binary form. It throws `std::invalid_argument`,
+/// also for a value that would cost time or memory out of proportion to its own size.
 struct Abi {
     struct Field {
         std::string name;

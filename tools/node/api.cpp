@@ -178,6 +178,7 @@ Json Api::get_report(const Json& request) {
 }
 
 std::optional<Reply> Api::route(std::string_view path, std::string_view body) {
+    abis_.recheck();
     const auto ok = [](const Json& json) { return Reply{200, dump(json)}; };
     const auto accepted = [](const Json& json) { return Reply{202, dump(json)}; };
     if (const auto* const found = std::ranges::find(query_routes, path, &QueryRoute::path);

@@ -225,8 +225,9 @@ Blob encoded(const Json& value, std::string_view type, std::string_view what) {
 const abi::Abi& Abis::of(Name account) {
     const Account* const found = state_.find_account(account);
     if (found == nullptr || found->abi.empty()) return none_;
-    auto& [stored, abi] = entries_[account];
-    if (stored == found->abi) return abi;
+    auto& [stored, abi, checked] = entries_[account];
+    const std::pair now{round_, found->abi_sequence};
+    if (std::exchange(checked, now) == now || stored == found->abi) return abi;
     stored = found->abi;
     try {
         return abi = abi::Abi::from_binary(stored);

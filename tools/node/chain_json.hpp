@@ -61,9 +61,21 @@ public:
     /// It defines nothing if the account has none that can be read.
     [[nodiscard]] const abi::Abi& of(antelope::Name account);
 
+    /// Call it when changes to the state may have been undone, after which a sequence number can be another ABI's.
+    void recheck() noexcept { ++round_; }
+
 private:
+    struct Entry {
+        antelope::Blob stored;
+        abi::Abi abi;
+        /// The round and the account's sequence number when `stored` was last compared. Comparing it for each action
+        /// would cost their number times its size.
+        std::pair<std::uint64_t, std::uint64_t> checked;
+    };
+
     const chain::State& state_;
-    std::map<antelope::Name, std::pair<antelope::Blob, abi::Abi>> entries_;
+    std::map<antelope::Name, Entry> entries_;
+    std::uint64_t round_ = 1;
     abi::Abi none_;
 };
 

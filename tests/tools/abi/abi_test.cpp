@@ -182,10 +182,89 @@ TEST(abi, endless_input_is_refused) {
     EXPECT_EQ(decode("uint8", "0102"), "1");
 }
 
+constexpr std::string_view out_of_proportion = "too many parts or too long names for its size";
+
+/// The complaint about that many zeros as a list of `e`, or nothing.
+std::string decode_list(const Abi& abi, std::size_t count, std::size_t bytes_each = 1) try {
+    (void)abi.decode(antelope::concat("e[", count, "]"), std::vector<std::byte>(count * bytes_each));
+    return "";
+} catch (const std::invalid_argument& error) {
+    return error.what();
+}
+
+/// The complaint about a list of `e` with that many copies of a value, or nothing.
+std::string encode_list(const Abi& abi, std::size_t count, std::string_view json) try {
+    std::vector<antelope::Name> names;
+    std::vector<std::string> skipped;
+    (void)abi.encode("e[]", {.kind = Json::Kind::array, .items = std::vector(count, parse_json(json))}, "x", names,
+                     &skipped);
+    return "";
+} catch (const std::invalid_argument& error) {
+    return error.what();
+}
+
+Abi with_fields(std::size_t count, const std::string& name, const std::string& type) {
+    return {.structs = {{"e", {"", std::vector<Abi::Field>(count, {name, type})}}, {"empty", {}}}};
+}
+
+/// `e` leads to a struct of one byte in that many steps.
+Abi with_chain(int length, bool of_bases) {
+    Abi abi;
+    std::string name = "e";
+    for (int i = 0; i < length; ++i) {
+        const std::string next = antelope::concat("e", i);
+        (of_bases ? abi.structs[name].base : abi.aliases[name]) = next;
+        name = next;
+    }
+    abi.structs[name].fields = {{"a", "uint8"}};
+    return abi;
+}
+
 TEST(abi, a_length_cannot_multiply_values_that_take_no_bytes) {
     const Abi abi = Abi::parse("{}");
-    EXPECT_EQ(abi.decode("int8[0][9999]", {}).items.size(), 9999);
-    EXPECT_THROW((void)abi.decode("int8[0][10000]", {}), std::invalid_argument);
+    EXPECT_EQ(abi.decode("int8[0][239]", {}).items.size(), 239);
+    EXPECT_THROW((void)abi.decode("int8[0][240]", {}), std::invalid_argument);
+    EXPECT_THAT(decode_list(with_fields(100, "a", "empty"), 100, 0), HasSubstr(out_of_proportion));
+    EXPECT_THAT(decode_list(with_fields(1000, "a", "int8$"), 100, 0), HasSubstr(out_of_proportion));
+}
+
+TEST(abi, decoding_repeats_no_long_name_or_chain_for_each_element) {
+    const std::string long_name(2000, 'x');
+    const Abi costly[] = {
+        with_fields(1, long_name, "uint8"),
+        with_fields(1, std::string(50, '\1'), "uint8"),
+        {.aliases = {{"e", long_name + long_name}, {long_name + long_name, "uint8"}}},
+        {.aliases = {{long_name, "empty"}}, .structs = {{"empty", {}}}, .variants = {{"e", {long_name}}}},
+        with_chain(100, false),
+        with_chain(100, true)};
+    for (const Abi& abi : costly) {
+        EXPECT_EQ(decode_list(abi, 1), "");
+        EXPECT_THAT(decode_list(abi, 1000), HasSubstr(out_of_proportion));
+    }
+    for (const Abi& abi : {with_fields(1, std::string(50, 'x'), "bool"), with_chain(10, false), with_chain(10, true)})
+        EXPECT_EQ(decode_list(abi, 10'000), "");
+}
+
+TEST(abi, data_that_would_cost_too_much_is_shown_as_hex) {
+    Abi abi = with_fields(1, std::string(10'000, 'x'), "uint8");
+    abi.actions["go"] = "e";
+    EXPECT_EQ(abi.decode(&Abi::actions, *antelope::parse_name("go"), std::array{std::byte{9}}).text, "09");
+}
+
+TEST(abi, encoding_repeats_no_long_search_for_each_element) {
+    std::vector<std::string> alternatives(5000, "int16");
+    alternatives.emplace_back("int8");
+    const std::pair<Abi, std::string_view> costly[] = {{with_fields(1000, "a", "int8?"), "{}"},
+                                                       {with_fields(1, std::string(10'000, 'x'), "int8?"), "{}"},
+                                                       {{.variants = {{"e", alternatives}}}, R"(["int8",1])"}};
+    for (const auto& [abi, json] : costly) {
+        EXPECT_EQ(encode_list(abi, 1, json), "");
+        EXPECT_THAT(encode_list(abi, 1000, json), HasSubstr(out_of_proportion));
+    }
+    // A long name costs nothing where it is not looked at, and a message has only its start.
+    const Abi abi = with_fields(1, std::string(10'000, 'x'), "int8");
+    EXPECT_EQ(encode_list(abi, 1000, "[1]"), "");
+    EXPECT_THAT(encode_list(abi, 1, "[128]"), StartsWith("x[0]." + std::string(60, 'x') + "...: expected int8"));
 }
 
 }  // namespace

@@ -270,5 +270,32 @@ TEST_F(api, a_fork_can_impersonate_and_keeps_its_own_log) {
     EXPECT_THROW(start({.data_dir = fork.data_dir}), InputError);
 }
 
+TEST_F(api, a_signature_covers_context_free_data_without_the_bytes_after_its_list) {
+    start();
+    const Blob list = to_bytes(std::vector<Blob>{Blob(3)});
+    Json request = packed(system_account, "nothing"_n, system_account, {}, 0);
+    const Blob whole = member<Blob>(request, "packed_trx", "bytes");
+    const Digest digest = hash_of(producer->chain().state.chain_id, Verbatim{whole}, sha256(list));
+    request.items.front().items.push_back(as("signature", sign_with_development_key(digest)));
+    EXPECT_EQ(send(Json{request}.add("packed_context_free_data", json_of(Bytes{list}.first(4)))),
+              "packed_transaction_type_exception");
+    EXPECT_EQ(send(request.add("packed_context_free_data", json_of(to_bytes(Verbatim{list}, Digest{})))), "");
+}
+
+TEST_F(api, an_abi_that_replaces_a_reverted_one_is_read_again) {
+    start();
+    const std::uint64_t before = producer->mark();
+    for (const char* type : {"int8", "uint8"}) {
+        ASSERT_TRUE(producer->revert(before));
+        const Blob stored = abi::abi_def_bytes(
+            concat(R"({"version":"eosio::abi/1.2","actions":[{"name":"go","type":")", type, R"("}]})"));
+        ASSERT_EQ(send(packed(system_account, "setabi"_n, system_account, to_bytes(SetAbi{system_account, stored}))),
+                  "");
+        const Json reply =
+            post("chain/send_transaction", packed(system_account, "go"_n, system_account, {std::byte{255}}));
+        EXPECT_EQ(reply["processed"]["action_traces"].items.at(0)["act"]["data"].text, *type == 'u' ? "255" : "-1");
+    }
+}
+
 }  // namespace
 }  // namespace oribi::node
