@@ -87,18 +87,33 @@ void append_json(std::string& out, const Json& value) {
     out += object ? '}' : ']';
 }
 
-/// `prepare` sees the text once its encoding is known.
-Json parse(std::string_view text, const auto& prepare) {
+/// Hands `use` the text in the units of its encoding, without a byte order mark.
+auto with_units(std::string_view text, const auto& use) {
+    const bool big_endian = text.starts_with("\xfe\xff");
+    if (!big_endian && !text.starts_with("\xff\xfe")) return use(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
+    std::u16string wide;
+    const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[big_endian ? at ^ 1 : at]); };
+    for (std::size_t i = 2; i + 1 < text.size(); i += 2) wide += static_cast<char16_t>(byte(i) | byte(i + 1) << 8);
+    return use(std::u16string_view{wide});
+}
+
+Json parse_units(const auto& text) {
     Builder builder;
-    if (const bool big_endian = text.starts_with("\xfe\xff"); big_endian || text.starts_with("\xff\xfe")) {
-        std::u16string wide;
-        const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(text[big_endian ? at ^ 1 : at]); };
-        for (std::size_t i = 2; i + 1 < text.size(); i += 2) wide += static_cast<char16_t>(byte(i) | byte(i + 1) << 8);
-        nlohmann::json::sax_parse(prepare(wide), &builder);
-    } else {
-        nlohmann::json::sax_parse(prepare(text), &builder);
-    }
+    nlohmann::json::sax_parse(text, &builder);
     return builder.result();
+}
+
+Json object_on(const auto& line) {
+    std::string cause;
+    try {
+        if (Json value = parse_units(line); value.kind == Json::Kind::object) return value;
+    } catch (const std::invalid_argument& error) {
+        cause = std::string{": "} + error.what();
+        // The parser saw this line alone, so its count of lines would mislead.
+        constexpr std::string_view own_count = "line 1, ";
+        if (const std::size_t at = cause.find(own_count); at != std::string::npos) cause.erase(at, own_count.size());
+    }
+    throw std::invalid_argument{"expected a JSON object" + cause};
 }
 
 }  // namespace
@@ -120,13 +135,30 @@ Json& Json::add(std::string key, Json value) {
     return *this;
 }
 
-Json parse_json(std::string_view text) { return parse(text, std::identity{}); }
+Json parse_json(std::string_view text) {
+    return with_units(text, [](auto units) { return parse_units(units); });
+}
+
+void parse_json_lines(std::string_view text, const std::function<void(const Json&, std::size_t line)>& visit) {
+    with_units(text, [&](auto rest) {
+        for (std::size_t number = 1; !rest.empty(); ++number) {
+            const auto line = rest.substr(
+                0, std::ranges::find_if(rest, [](auto c) { return c == '\n' || c == '\r'; }) - rest.begin());
+            rest.remove_prefix(line.size());
+            for (const char end : {'\r', '\n'})
+                if (rest.starts_with(end)) rest.remove_prefix(1);
+            if (std::ranges::all_of(line, [](auto c) { return c == ' ' || c == '\t'; })) continue;
+            try {
+                visit(object_on(line), number);
+            } catch (const std::invalid_argument& error) {
+                throw std::invalid_argument{"line " + std::to_string(number) + ": " + error.what()};
+            }
+        }
+    });
+}
 
 Json parse_relaxed_json(std::string_view text) {
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-    return parse(text, []<class Text>(const Text& relaxed) {
-        return Tightener<typename Text::value_type>{relaxed}.strict_text();
-    });
+    return with_units(text, [](auto units) { return parse_units(Tightener{units}.strict_text()); });
 }
 
 std::string dump(const Json& value) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,7 +35,12 @@ inline constexpr std::size_t max_parts = 4'000'000;
 /// Takes UTF-8, or UTF-16 with a byte order mark. Throws `std::invalid_argument`.
 [[nodiscard]] Json parse_json(std::string_view text);
 
-/// The same, and what cleos takes in action data: words without quotes, single quotes, and commas anywhere or nowhere.
+/// The same for an object on each line that is not blank. `visit` also gets the line's number. An error of either
+/// starts with that number.
+void parse_json_lines(std::string_view text, const std::function<void(const Json&, std::size_t line)>& visit);
+
+/// Like `parse_json`, and takes what cleos takes in action data: words without quotes, single quotes, and commas
+/// anywhere or nowhere.
 [[nodiscard]] Json parse_relaxed_json(std::string_view text);
 
 /// On one line and in printable ASCII. A byte that is not UTF-8 becomes U+FFFD.

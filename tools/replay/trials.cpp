@@ -1,26 +1,54 @@
 #include "tools/replay/trials.hpp"
 
-#include "tools/chain/input_file.hpp"
+#include "support/descriptor.hpp"
+#include "tools/abi/json.hpp"
 
-#include <nlohmann/json.hpp>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <charconv>
 
 namespace oribi::replay {
 namespace {
 
-Trial parse_trial(const InputFile& file, std::size_t line, std::string_view text) {
-    const auto expect = [&](bool condition, std::string_view what) {
-        if (!condition) file.reject(concat("line ", line, ": expected ", what));
+using abi::Json;
+
+/// It may be a pipe, so its size is known only at its end.
+std::string content_of(const std::filesystem::path& path) {
+    constexpr std::size_t max_size = std::size_t{1} << 30;
+    const Descriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+    if (!file) throw std::invalid_argument{std::generic_category().message(errno)};
+    std::string content;
+    for (std::array<char, 64 * 1024> buffer{}; content.size() <= max_size;) {
+        const ssize_t got = ::read(file.get(), buffer.data(), buffer.size());
+        if (got == 0) return content;
+        if (got < 0 && errno != EINTR) throw std::invalid_argument{std::generic_category().message(errno)};
+        if (got > 0) content.append(buffer.data(), static_cast<std::size_t>(got));
+    }
+    throw std::invalid_argument{"it is over 1 GiB"};
+}
+
+/// Without the spaces that typing and pasting leave around it.
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view spaces = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
+    return text.substr(0, text.find_last_not_of(spaces) + 1);
+}
+
+Trial trial_of(const Json& object, std::size_t line) {
+    const auto expect = [](bool condition, std::string_view what) {
+        if (!condition) throw std::invalid_argument{concat("expected ", what)};
     };
-    const nlohmann::json object = nlohmann::json::parse(text, nullptr, false);
-    expect(object.is_object(), "a JSON object");
-    const auto block = object.find("after_block");
-    const auto packed = object.find("packed_trx");
-    expect(block != object.end() && block->is_number_unsigned() && *block >= 1 &&
-               *block <= std::numeric_limits<std::uint32_t>::max(),
+    Trial trial{line};
+    const std::string_view block = trimmed(object["after_block"].text);
+    const auto [end, error] = std::from_chars(block.data(), block.data() + block.size(), trial.after_block);
+    expect(error == std::errc{} && end == block.data() + block.size() && trial.after_block != 0,
            "a block number in after_block");
-    expect(packed != object.end() && packed->is_string(), "a string in packed_trx");
-    const auto& hex = packed->get_ref<const std::string&>();
-    Trial trial{line, block->get<std::uint32_t>(), Blob(hex.size() / 2)};
+    const Json& packed = object["packed_trx"];
+    expect(packed.kind == Json::Kind::string, "a string in packed_trx");
+    std::string_view hex = trimmed(packed.text);
+    if (hex.starts_with("0x")) hex.remove_prefix(2);
+    trial.packed.resize(hex.size() / 2);
     expect(parse_hex(hex, trial.packed), "pairs of hex digits in packed_trx");
     return trial;
 }
@@ -28,14 +56,12 @@ Trial parse_trial(const InputFile& file, std::size_t line, std::string_view text
 }  // namespace
 
 std::vector<Trial> read_trials(const std::filesystem::path& path) {
-    const InputFile file{path};
-    const std::string content = file.text();
     std::vector<Trial> trials;
-    std::string_view rest = content;
-    for (std::size_t line = 1; !rest.empty(); ++line) {
-        const std::string_view text = rest.substr(0, rest.find('\n'));
-        rest.remove_prefix(std::min(rest.size(), text.size() + 1));
-        if (text.find_first_not_of(" \t\r") != std::string_view::npos) trials.push_back(parse_trial(file, line, text));
+    try {
+        abi::parse_json_lines(content_of(path),
+                              [&](const Json& object, std::size_t line) { trials.push_back(trial_of(object, line)); });
+    } catch (const std::invalid_argument& error) {
+        throw InputError{concat(path.string(), ": ", error.what())};
     }
     std::ranges::sort(trials, {}, [](const Trial& trial) { return std::pair{trial.after_block, trial.line}; });
     return trials;

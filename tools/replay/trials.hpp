@@ -16,7 +16,8 @@ struct Trial {
     std::optional<ErrorCode> error;  ///< The outcome.
 };
 
-/// Reads lines of JSON with `after_block` and `packed_trx`, and orders them by block. Throws `InputError`.
+/// Reads lines of JSON with `after_block` and `packed_trx` from a file or a pipe, and orders them by block. Throws
+/// `InputError`.
 [[nodiscard]] std::vector<Trial> read_trials(const std::filesystem::path& path);
 
 /// A line of JSON for each outcome, in the order of the file.
