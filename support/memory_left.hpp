@@ -6,7 +6,8 @@
 namespace oribi {
 
 /// How many more bytes this process can fill before the kernel kills it: the least that the machine and each control
-/// group above the process leave. Free swap and cached files count as room. `root` holds `proc` and `sys`.
+/// group above the process leave. Cached files count as room, and so does the free swap that those groups may use.
+/// `root` holds `proc` and `sys`.
 [[nodiscard]] std::uint64_t memory_left(const std::filesystem::path& root = "/");
 
 /// Throws `std::bad_alloc` unless that much and a margin are left. Linux grants nearly any request for memory, and

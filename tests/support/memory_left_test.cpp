@@ -45,6 +45,47 @@ TEST_F(memory, a_container_of_the_first_version_has_its_group_at_the_top) {
     EXPECT_EQ(memory_left(root.path()), 1200U);
 }
 
+TEST_F(memory, the_tightest_group_decides_how_much_swap_counts) {
+    write("proc/meminfo", "MemAvailable: 500 kB\nSwapFree: 7 kB\n");
+    write("proc/self/cgroup", "0::/job/step\n");
+    write("sys/fs/cgroup/job/step/memory.max", "1000\n");
+    write("sys/fs/cgroup/job/step/memory.swap.max", "max\n");
+    EXPECT_EQ(memory_left(root.path()), 1000 + 7 * 1024U);
+    write("sys/fs/cgroup/job/memory.swap.max", "300\n");
+    write("sys/fs/cgroup/job/memory.swap.current", "100\n");
+    write("sys/fs/cgroup/job/memory.stat", "inactive_file 50\n");
+    EXPECT_EQ(memory_left(root.path()), 1200U);
+    write("sys/fs/cgroup/job/memory.swap.max", "0\n");
+    EXPECT_EQ(memory_left(root.path()), 1000U);
+    write("sys/fs/cgroup/job/step/memory.max", "max\n");
+    EXPECT_EQ(memory_left(root.path()), 500 * 1024U);
+}
+
+TEST_F(memory, the_first_version_limits_memory_and_swap_together) {
+    write("proc/meminfo", "MemAvailable: 500 kB\nSwapFree: 7 kB\n");
+    write("proc/self/cgroup", "4:memory:/job/step\n");
+    write("sys/fs/cgroup/memory/job/step/memory.limit_in_bytes", "1000\n");
+    write("sys/fs/cgroup/memory/job/step/memory.memsw.limit_in_bytes", "9223372036854771712\n");
+    EXPECT_EQ(memory_left(root.path()), 1000 + 7 * 1024U);
+    write("sys/fs/cgroup/memory/job/memory.memsw.limit_in_bytes", "2000\n");
+    write("sys/fs/cgroup/memory/job/memory.memsw.usage_in_bytes", "600\n");
+    write("sys/fs/cgroup/memory/job/memory.stat", "total_inactive_file 50\n");
+    EXPECT_EQ(memory_left(root.path()), 1450U);
+}
+
+TEST_F(memory, a_swappiness_of_0_keeps_a_full_group_from_swapping) {
+    write("proc/meminfo", "MemAvailable: 500 kB\nSwapFree: 7 kB\n");
+    write("proc/sys/vm/swappiness", "0\n");
+    EXPECT_EQ(memory_left(root.path()), 507 * 1024U);
+    write("proc/self/cgroup", "4:memory:/job\n");
+    write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "1000\n");
+    EXPECT_EQ(memory_left(root.path()), 1000U);
+    write("sys/fs/cgroup/memory/memory.swappiness", "60\n");
+    EXPECT_EQ(memory_left(root.path()), 1000 + 7 * 1024U);
+    write("sys/fs/cgroup/memory/job/memory.swappiness", "0\n");
+    EXPECT_EQ(memory_left(root.path()), 1000U);
+}
+
 TEST_F(memory, more_than_is_left_is_refused) {
     EXPECT_NO_THROW(require_memory(1));
     EXPECT_THROW(require_memory(std::uint64_t{1} << 50), std::bad_alloc);
