@@ -240,7 +240,7 @@ struct Decoder {
     Types types;
     Reader in;
 
-    const std::string& copied(const std::string& name) {
+    std::string copied(const std::string& name) {
         // The length is paid for first, since it takes that long to look at the rest.
         types.spend(name.size(), root);
         types.spend(cost::of_escaping(name), root);
