@@ -2,9 +2,11 @@
 find_package(ZLIB REQUIRED)
 add_compile_options(-O1)
 
-add_library(oribi_fuzz_targets OBJECT abi.cpp block_log.cpp main.cpp module.cpp request.cpp service.cpp snapshot.cpp)
+add_library(oribi_fuzz_targets OBJECT
+    abi.cpp block_log.cpp history_log.cpp main.cpp manifest.cpp module.cpp request.cpp service.cpp snapshot.cpp state_file.cpp)
 target_link_libraries(oribi_fuzz_targets
-    PUBLIC oribi_abi oribi_baseline oribi_differential oribi_server oribi_service oribi_test_support ZLIB::ZLIB ${ZSTD_LIBRARY})
+    PUBLIC oribi_abi oribi_baseline oribi_differential oribi_replay oribi_server oribi_service oribi_test_support
+        ZLIB::ZLIB ${ZSTD_LIBRARY})
 if(NOT ORIBI_SANITIZE STREQUAL "address")
     return()
 endif()
@@ -12,7 +14,7 @@ endif()
 add_executable(fuzz)
 target_link_libraries(fuzz PRIVATE oribi_fuzz_targets)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
-foreach(target abi baseline block_log cache_entry module protocol request snapshot)
+foreach(target abi baseline block_log cache_entry history_log manifest module protocol request snapshot state_file)
     add_test(NAME fuzz/${target}
         COMMAND sh -c "rm -rf ${target} && $<TARGET_FILE:fuzz> ${target} ${target} -seed=1 -runs=5000 -max_len=32768 -malloc_limit_mb=300")
 endforeach()

@@ -13,8 +13,9 @@
 namespace oribi::fuzz {
 namespace {
 
-constexpr std::array targets{&abi_target,    &baseline_target, &block_log_target, &cache_entry_target,
-                             &module_target, &protocol_target, &request_target,   &snapshot_target};
+constexpr std::array targets{&abi_target,         &baseline_target, &block_log_target, &cache_entry_target,
+                             &history_log_target, &manifest_target, &module_target,    &protocol_target,
+                             &request_target,     &snapshot_target, &state_file_target};
 const Target* chosen = nullptr;
 
 void plant_seeds(const std::filesystem::path& corpus) {
@@ -43,8 +44,9 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
     const auto* const found =
         std::ranges::find_if(targets, [&](auto* target) { return *argc > 2 && target->name == words[1]; });
     if (found == targets.end()) {
-        std::fputs("usage: fuzz abi|baseline|block_log|cache_entry|module|protocol|snapshot CORPUS_DIR [OPTION...]\n",
-                   stderr);
+        std::string names;
+        for (const Target* target : targets) (names += names.empty() ? "" : "|") += target->name;
+        std::fputs(("usage: fuzz " + names + " CORPUS_DIR [OPTION...]\n").c_str(), stderr);
         std::exit(2);
     }
     chosen = *found;

@@ -21,10 +21,13 @@ extern const Target abi_target;
 extern const Target baseline_target;
 extern const Target block_log_target;
 extern const Target cache_entry_target;
+extern const Target history_log_target;
+extern const Target manifest_target;
 extern const Target module_target;
 extern const Target protocol_target;
 extern const Target request_target;
 extern const Target snapshot_target;
+extern const Target state_file_target;
 
 inline void check(bool property) {
     if (!property) std::abort();

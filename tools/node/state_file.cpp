@@ -65,7 +65,8 @@ void load_table(Reader& in, Tables& tables, const TableRecord& record) {
             unpack_stored(in, value);
             require(index == Index::primary || value.size() == key_size(index), ErrorCode::assert_exception,
                     "a key has the wrong size");
-            tables.insert(table, index, {key_and_payer.first, key_and_payer.second, value});
+            const RowHandle row = tables.insert(table, index, {key_and_payer.first, key_and_payer.second, value});
+            require(row != RowHandle::none, ErrorCode::assert_exception, "a row is repeated");
         });
     }
 }
@@ -96,7 +97,10 @@ void load_records(Reader& in, State& state, ChainExtras& extras) {
         Permission* parent = record.parent == Name{} ? nullptr : &state.permission({record.level.actor, record.parent});
         state.create_permission(record.level, parent, record.authority, record.last_used);
     });
-    read_each<std::pair<LinkKey, Name>>(in, [&](const auto& link) { state.add_link(link.first, link.second); });
+    read_each<std::pair<LinkKey, Name>>(in, [&](const auto& link) {
+        require(!state.links.contains(link.first), ErrorCode::assert_exception, "a link is repeated");
+        state.add_link(link.first, link.second);
+    });
     read_each<TableRecord>(in, [&](const TableRecord& record) { load_table(in, state.tables, record); });
 }
 
