@@ -23,6 +23,7 @@ FolderLock::FolderLock(const std::filesystem::path& folder, Wait wait) : path_{f
             file_ = std::move(file);
             return;
         }
+        if (wait == Wait::never) return;
         std::this_thread::sleep_for(std::chrono::milliseconds{20});
     }
 }

@@ -11,6 +11,7 @@ namespace oribi {
 class FolderLock {
 public:
     enum class Wait : std::uint8_t {
+        never,
         briefly,  ///< For a process that was just killed to let go.
         forever,
     };

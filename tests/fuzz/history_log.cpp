@@ -2,13 +2,17 @@
 
 #include "tests/fuzz/target.hpp"
 #include "tests/support/temp_dir.hpp"
-#include "tools/history/log_part.hpp"
+#include "tools/history/comparison.hpp"
+#include "tools/history/deflate.hpp"
 
 namespace oribi::fuzz {
 namespace {
 
 using namespace chain;
+using history::Log;
 using history::LogPart;
+
+constexpr std::array<std::byte, 1> no_traces{};
 
 /// A short log with all, some and none of its index.
 std::vector<Input> seeds() {
@@ -17,7 +21,9 @@ std::vector<Input> seeds() {
     for (std::uint8_t block = 2; block <= 5; ++block) {
         Digest id{};
         id[3] = std::byte{block};
-        writer.append(id, block, Blob(block));
+        history::Buffer deflated;
+        history::Deflater{block % 2U}.deflate(Blob(block), deflated);
+        writer.append(id, block, deflated.bytes());
     }
     writer.flush();
     const Input log = input_of(test::read_text(folder / "seed.log"));
@@ -39,7 +45,16 @@ void run(Bytes input) try {
         folder.write("fuzz.index", index);
     const LogPart part = LogPart::inspect(folder.write("fuzz.log", log));
     check(part.end <= log.size());
-    for (std::uint32_t place = 0; place < part.count; ++place) (void)part.id_of(part.first + place);
+    if (part.count == 0) return;
+    const auto file = std::make_shared<const history::PartReader>(part);
+    for (std::uint32_t place = 0; place < part.count; ++place) {
+        const std::optional<history::Entry> entry = file->find(part.first + place);
+        if (!entry) continue;
+        check(entry->block() == part.first + place && entry->end() <= log.size());
+        const history::SeriesReader::Found found{file, *entry};
+        for (const Log kind : {Log::traces, Log::deltas}) (void)compare(kind, found, entry->id, no_traces);
+        (void)is_whole_state(found);
+    }
 } catch (const InputError&) {
     return;
 }

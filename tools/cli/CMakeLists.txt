@@ -23,7 +23,6 @@ add_executable(oribi
     replay_slices.cpp
     run_command.cpp
     serve_command.cpp
-    slice_results.cpp
     table_command.cpp
     validate_command.cpp
     wast_command.cpp)

@@ -72,7 +72,7 @@ void check_usage(const replay::ReplayOptions& replay, const ManifestOptions& man
     } else {
         refuse_if(replay.to || replay.from || replay.time_after || !replay.snapshot.empty() ||
                       !replay.write_snapshot.empty() || !replay.traces.empty() || !replay.trials.empty() ||
-                      replay.snapshot_every,
+                      replay.snapshot_every || replay.snapshot_version != chain::SnapshotVersion::spring,
                   "--manifest sets the ranges, and goes with no option that names a block, a snapshot or traces");
     }
 }
@@ -120,6 +120,11 @@ int run(const Options& options) try {
     return exit_failed;
 }
 
+/// An empty value has a meaning of its own, as it has for nodeos.
+Setter folder_into(std::optional<std::filesystem::path>& folder) {
+    return [&folder](const std::string& text) { folder = text; };
+}
+
 void add_trace_options(Command& command, replay::ReplayOptions& replay) {
     const auto names = [](std::vector<antelope::Name>& list) {
         return [&list](const std::string& text) {
@@ -142,6 +147,7 @@ void add_history_options(Command& command, history::HistoryOptions& history) {
     command.flag("--trace-history", chosen(history::Log::traces), "Write this log (default: all three)");
     command.flag("--chain-state-history", chosen(history::Log::deltas), "Write this log");
     command.flag("--finality-data-history", chosen(history::Log::finality), "Write this log");
+    command.flag("--trace-history-debug-mode", history.debug_mode, "Keep each action's console in the traces");
     command.option("--state-history-stride", "N", into(history.stride), "Split the logs at each multiple of block N");
     command.option("--state-history-compression", "LEVEL", into(history.compression),
                    "From 0 for none to 9 for the smallest (default: 1)");
@@ -166,6 +172,10 @@ void add_replay_command(CommandLine& command_line) {
     replay.stop = &stop_requested;
     command.argument("BLOCKS_DIR,--blocks-dir", into(replay.blocks),
                      "A block log, its folder, or a node's data directory", Command::Count::optional);
+    command.option("--blocks-retained-dir", "DIR", folder_into(replay.log_folders.retained),
+                   "Where a node keeps the files that it split off its log");
+    command.option("--blocks-archive-dir", "DIR", folder_into(replay.log_folders.archive),
+                   "Where a node moves the oldest of those");
     command.option("--snapshot", "FILE", into(replay.snapshot),
                    "Start from a snapshot, which may be compressed or in a tar archive");
     command.option("--to,--terminate-at-block", "N", into(replay.to), "Stop after block N");
@@ -174,6 +184,10 @@ void add_replay_command(CommandLine& command_line) {
     command.flag("--integrity-hash,--integrity-hash-on-stop", replay.hash_on_stop, "Give the hash of the last state");
     command.flag("--integrity-hash-on-start", replay.hash_on_start, "Log the hash of the first state");
     command.option("--write-snapshot", "FILE", into(replay.write_snapshot), "Write the last state as a snapshot");
+    static constexpr Choice<chain::SnapshotVersion> versions[] = {{"6", chain::SnapshotVersion::leap},
+                                                                  {"8", chain::SnapshotVersion::spring}};
+    command.choice("--snapshot-version", replay.snapshot_version, versions,
+                   "Of that snapshot and of the hashes; Leap 5 has 6 (default: 8)");
     command.option("--checkpoint", "DIR", into(replay.checkpoints), "Keep snapshots there, and resume from the latest");
     command.option("--checkpoint-every", "T", into(replay.checkpoint_interval), "How often, such as 30s or 10m");
     command.option("--snapshot-every", "N", into(replay.snapshot_every),

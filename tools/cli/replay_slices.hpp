@@ -15,6 +15,6 @@ struct ManifestOptions {
 };
 
 /// Replays, lists or gathers the slices, prints the verdict and returns the exit status. `common` applies to each.
-int run_manifest(const Engine& engine, const ManifestOptions& options, const replay::ReplayOptions& common, bool json);
+int run_manifest(const Engine& engine, const ManifestOptions& options, replay::ReplayOptions common, bool json);
 
 }  // namespace oribi::cli

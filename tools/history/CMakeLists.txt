@@ -2,12 +2,16 @@ find_package(fmt REQUIRED)
 find_package(ZLIB REQUIRED)
 
 oribi_library(oribi_history
+    comparison.cpp
     deflate.cpp
     deltas.cpp
     entries.cpp
+    history_folder.cpp
     log_part.cpp
     log_series.cpp
-    sliced_history.cpp
+    pending.cpp
+    record.cpp
+    repair.cpp
     state_history.cpp
     traces.cpp)
 target_link_libraries(oribi_history PUBLIC oribi_abi PRIVATE ${DEFLATE_LIBRARY} fmt::fmt Threads::Threads ZLIB::ZLIB)

@@ -38,4 +38,25 @@ std::uint64_t deflate_stream(unsigned level, const std::function<void(const Byte
     return stream.total_in;
 }
 
+bool inflate_stream(const std::function<Bytes()>& next, const std::function<bool(Bytes)>& take) {
+    z_stream stream{};
+    if (inflateInit(&stream) != Z_OK) throw std::bad_alloc{};
+    const std::unique_ptr<z_stream, decltype(&inflateEnd)> owner{&stream, inflateEnd};
+    std::array<std::byte, 32 * 1024> out;
+    int status = Z_OK;
+    while (status == Z_OK) {
+        if (stream.avail_in == 0) {
+            const Bytes in = next();
+            stream.next_in = reinterpret_cast<const Bytef*>(in.data());
+            stream.avail_in = static_cast<uInt>(in.size());
+        }
+        stream.next_out = reinterpret_cast<Bytef*>(out.data());
+        stream.avail_out = static_cast<uInt>(out.size());
+        status = inflate(&stream, Z_NO_FLUSH);
+        if (status == Z_MEM_ERROR) throw std::bad_alloc{};
+        if (!take(Bytes{out}.first(out.size() - stream.avail_out))) return false;
+    }
+    return status == Z_STREAM_END;
+}
+
 }  // namespace oribi::history

@@ -21,4 +21,8 @@ private:
 /// The same, more slowly, for what `produce` hands over in pieces. Returns the size of that.
 std::uint64_t deflate_stream(unsigned level, const std::function<void(const ByteSink&)>& produce, const ByteSink& emit);
 
+/// Inflates what `next` gives, until that is empty, and hands it to `take` in pieces until that returns false. True if
+/// the stream came to its end with the right checksum.
+[[nodiscard]] bool inflate_stream(const std::function<Bytes()>& next, const std::function<bool(Bytes)>& take);
+
 }  // namespace oribi::history

@@ -1,16 +1,31 @@
 #pragma once
 
 // A file of a state-history log, in a node's format of version 0. An entry is a header, a body, and the offset of the
-// header. The index beside the file has those offsets alone.
+// header. The index beside the file has one such offset for each block. At a fork a node appends the new entries and
+// leaves the old ones in the file, so only the index and the order of the entries say which count.
 
 #include "support/output_file.hpp"
 #include "tools/chain/input_file.hpp"
 #include "tools/history/buffer.hpp"
+#include "tools/history/options.hpp"
 
 namespace oribi::history {
 
+/// An entry whose framing is sound. Its body may be anything.
+struct Entry {
+    Digest id{};
+    std::uint64_t start = 0;
+    std::uint64_t body_size = 0;
+
+    [[nodiscard]] std::uint32_t block() const noexcept;
+    [[nodiscard]] std::uint64_t end() const noexcept;
+};
+
 /// What a file holds. Its functions throw `InputError` and `std::system_error`.
 struct LogPart {
+    /// In `unindexed`, for a block whose entry damage has made impossible to find.
+    static constexpr std::uint64_t lost = ~std::uint64_t{0};
+
     std::filesystem::path path;
     std::uint32_t first = 0;
     std::uint32_t count = 0;
@@ -22,11 +37,42 @@ struct LogPart {
     [[nodiscard]] static LogPart inspect(const std::filesystem::path& path);
 
     [[nodiscard]] std::uint32_t last() const noexcept { return first + count - 1; }
-    [[nodiscard]] Digest id_of(std::uint32_t block) const;
+    [[nodiscard]] BlockRange range() const noexcept { return {first - 1, last()}; }
+    [[nodiscard]] std::filesystem::path index_path() const;
+    /// The file and its index hold exactly what this says, so a `PartWriter` would have nothing to mend.
+    [[nodiscard]] bool is_tidy() const;
+
+    /// Forgets the entries after this block, which is not before `first`. A `PartWriter` then cuts them off.
+    void end_with(std::uint32_t block);
 
     // Wherever these are killed, `inspect` still finds every entry of a log that is left.
     void rename(const std::filesystem::path& to);
     void remove() const;
+};
+
+/// Finds and reads entries. Any thread may use it.
+class PartReader {
+public:
+    explicit PartReader(LogPart part);
+
+    [[nodiscard]] const LogPart& part() const noexcept { return part_; }
+
+    /// Nothing if the framing of the entry, or its place in the index, is damaged.
+    [[nodiscard]] std::optional<Entry> find(std::uint32_t block) const;
+    /// The entry that follows another in the file, if it is of the next block.
+    [[nodiscard]] std::optional<Entry> after(const Entry& entry) const;
+    /// Throws if `find` gives nothing.
+    [[nodiscard]] Entry get(std::uint32_t block) const;
+
+    /// Fills `out` from an offset into the body, or less of it at the body's end.
+    Bytes read(const Entry& entry, std::uint64_t offset, std::span<std::byte> out) const;
+    /// Hands the inflated body to `take` in pieces, until that returns false. Returns false if it found damage.
+    [[nodiscard]] bool inflate(const Entry& entry, const std::function<bool(Bytes)>& take) const;
+
+private:
+    LogPart part_;
+    InputFile log_;
+    std::optional<InputFile> index_;
 };
 
 /// Adds entries to a file, after cutting off a torn one and completing the index.
@@ -39,6 +85,8 @@ public:
     /// The same for the first entry of a file, when that is too large for memory. `produce` hands it to a function in
     /// deflated pieces, and returns the inflated size.
     void append_first(const Digest& id, const std::function<std::uint64_t(const ByteSink&)>& produce);
+    /// Copies an entry of another file as it is.
+    void copy(const PartReader& from, const Entry& entry);
     /// Copies those entries of another file that come after the last one here.
     void append_rest(const LogPart& other);
 
@@ -55,6 +103,7 @@ private:
     LogPart part_;
     OutputFile log_;
     OutputFile index_;
+    Blob buffer_;
 };
 
 }  // namespace oribi::history

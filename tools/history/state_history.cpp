@@ -8,50 +8,38 @@ namespace {
 /// Enough work to be worth a thread.
 constexpr std::size_t parcel_size = 512 * 1024;
 
-void check_continues(const LogSeries& series, Log log, const Opening& opening) {
-    const bool has_entries_by_now = log != Log::finality || opening.savanna;
-    if (series.parts.empty()) {
-        if (opening.resumed && has_entries_by_now) {
-            series.reject(
-                concat("there would be a gap, since it lacks the blocks before the checkpoint; to start it at "
-                       "block ",
-                       opening.block, " all the same, give --from ", opening.block));
-        }
-        return;
-    }
-    const LogPart& latest = series.parts.back();
-    series.check_reaches(std::max(opening.block - 1, latest.last()));
-    if (series.head.count != 0 && series.head.path != latest.path)
-        series.reject(concat("it comes before ", latest.path.string()));
-    if (const std::uint32_t first = series.parts.front().first; first > opening.block && has_entries_by_now)
-        series.reject(concat("it starts at block ", first, ", so block ", opening.block, " cannot be added"));
-}
+/// Faults that are no further apart share a pending file, which then also has copies of the good entries between them.
+constexpr std::uint32_t most_copied_in_a_row = 1000;
 
 }  // namespace
 
-StateHistory::StateHistory(HistoryOptions options, const BlockLog& blocks, const Opening& opening, unsigned workers)
-    : options_{std::move(options)},
-      lock_{options_.folder, FolderLock::Wait::briefly},
+StateHistory::StateHistory(const PendingHistory& pending, const BlockLog& blocks, const Opening& opening,
+                           unsigned workers)
+    : options_{pending.options()},
+      folder_{pending.folder()},
+      lock_{folder_, FolderLock::Wait::briefly},
+      lacks_whole_state_{opening.with_whole_state},
       policy_{workers == 0 ? std::launch::deferred : std::launch::async} {
-    if (!lock_) throw InputError{options_.folder.string() + ": another replay writes its history here"};
+    if (!lock_) throw InputError{options_.folder.string() + ": another replay writes this history"};
+    pending.begin(opening.resumed_after);
+    const FolderLock listing{options_.folder, FolderLock::Wait::forever};
     for (const Log log : options_.logs()) {
         LogSeries series{options_.folder, log};
         series.check_chain(blocks);
-        check_continues(series, log, opening);
-        const std::uint32_t had = series.parts.empty() ? 0 : series.parts.back().last();
-        logs_[static_cast<std::size_t>(log)].emplace(OpenLog{std::move(series), had});
+        OpenLog& open = logs_[static_cast<std::size_t>(log)].emplace(std::move(series));
+        // Going on with the file that was being written spares a copy when it is published.
+        const LogSeries own{folder_, log};
+        if (const LogPart* const last = own.part_with(opening.resumed_after.value_or(0))) {
+            open.file.emplace(*last);
+            open.is_published = open.published.series.part_with(last->last()) != nullptr;
+        }
     }
-    for (const Log log : options_.logs()) {
-        OpenLog& open = open_log(log);
-        open.head.emplace(open.series.head);
-        split_if_due(open);
-    }
-    lacks_whole_state_ = options_.opens_with_state && writes(Log::deltas) && open_log(Log::deltas).had == 0;
+    lacks_whole_state_ &= writes(Log::deltas);
     for (unsigned i = 0; i <= workers; ++i) ring_.push_back({.deflater = Deflater{options_.compression}});
 }
 
 void StateHistory::add(Log log, const Digest& id, const auto& write) {
-    if (!writes(log) || Header::number_of(id) <= open_log(log).had) return;
+    if (!writes(log)) return;
     Parcel& parcel = ring_[filling_];
     write(parcel.inflated);
     parcel.entries.push_back({log, id, parcel.inflated.size()});
@@ -60,27 +48,28 @@ void StateHistory::add(Log log, const Digest& id, const auto& write) {
 void StateHistory::add(const BlockTraces& traces, Bytes deltas, const std::optional<FinalityRecord>& finality,
                        const Digest& action_root) {
     const Digest& id = traces.block.id;
-    add(Log::traces, id, [&](Buffer& out) { pack_traces(out, traces); });
+    add(Log::traces, id, [&](Buffer& out) { pack_traces(out, traces, options_.debug_mode); });
     if (!deltas.empty()) add(Log::deltas, id, [&](Buffer& out) { pack(out, Verbatim{deltas}); });
     if (finality) add(Log::finality, id, [&](Buffer& out) { pack_finality(out, *finality, action_root); });
     if (ring_[filling_].inflated.size() >= parcel_size) dispatch();
 }
 
 void StateHistory::add_whole_state(const Digest& id, const std::function<void(const ByteSink&)>& produce) {
-    OpenLog& open = open_log(Log::deltas);
-    open.head->append_first(id,
-                            [&](const ByteSink& emit) { return deflate_stream(options_.compression, produce, emit); });
+    file_for(open_log(Log::deltas), Header::number_of(id)).append_first(id, [&](const ByteSink& emit) {
+        return deflate_stream(options_.compression, produce, emit);
+    });
     lacks_whole_state_ = false;
-    split_if_due(open);
 }
 
 void StateHistory::dispatch() {
     if (Parcel& parcel = ring_[filling_]; !parcel.entries.empty()) {
-        parcel.done = std::async(policy_, [&parcel] {
+        parcel.done = std::async(policy_, [this, &parcel] {
             std::size_t start = 0;
             for (Parcel::Entry& entry : parcel.entries) {
-                parcel.deflater.deflate(parcel.inflated.bytes().first(entry.inflated_end).subspan(start),
-                                        parcel.deflated);
+                const Bytes ours = parcel.inflated.bytes().first(entry.inflated_end).subspan(start);
+                entry.same = open_log(entry.log).published.find(Header::number_of(entry.id));
+                if (entry.same && compare(entry.log, entry.same, entry.id, ours) != Finding::same) entry.same.reset();
+                if (!entry.same) parcel.deflater.deflate(ours, parcel.deflated);
                 entry.deflated_end = parcel.deflated.size();
                 start = entry.inflated_end;
             }
@@ -93,36 +82,57 @@ void StateHistory::dispatch() {
 void StateHistory::write_out(Parcel& parcel) {
     if (!parcel.done.valid()) return;
     parcel.done.get();
-    Parcel::Entry before{};
+    std::size_t inflated_start = 0, deflated_start = 0;
     for (const Parcel::Entry& entry : parcel.entries) {
         OpenLog& open = open_log(entry.log);
-        open.head->append(entry.id, entry.inflated_end - before.inflated_end,
-                          parcel.deflated.bytes().first(entry.deflated_end).subspan(before.deflated_end));
-        split_if_due(open);
-        before = entry;
+        const std::uint32_t block = Header::number_of(entry.id);
+        open.same_in_a_row = entry.same ? open.same_in_a_row + 1 : 0;
+        if (!entry.same) {
+            file_for(open, block)
+                .append(entry.id, entry.inflated_end - inflated_start,
+                        parcel.deflated.bytes().first(entry.deflated_end).subspan(deflated_start));
+        } else if (open.file && open.is_published && open.same_in_a_row <= most_copied_in_a_row) {
+            file_for(open, block).copy(*entry.same->file, entry.same->entry);
+        } else {
+            close_file(open);
+        }
+        inflated_start = entry.inflated_end;
+        deflated_start = entry.deflated_end;
     }
     parcel.entries.clear();
     parcel.inflated.truncate(0);
     parcel.deflated.truncate(0);
 }
 
-void StateHistory::split_if_due(OpenLog& log) const {
-    if (log.head->part().count == 0 || !options_.ends_file(log.head->part().last())) return;
-    log.head->sync();
-    LogPart full = log.head->part();
-    full.rename(log.series.retained_path(full));
-    log.head.emplace(LogPart{log.series.head_path()});
+PartWriter& StateHistory::file_for(OpenLog& log, std::uint32_t block) const {
+    // A file of new blocks that ends where the stride does needs only a new name to be published.
+    const bool is_published = log.published.series.part_with(block) != nullptr;
+    if (std::exchange(log.is_published, is_published) != is_published || options_.ends_file(block - 1)) close_file(log);
+    if (!log.file) {
+        const std::string_view name = name_of(log.published.series.log());
+        const std::filesystem::path first = folder_ / concat(name, ".log");
+        log.file.emplace(LogPart{exists(first) ? folder_ / concat(name, "-", block, ".log") : first});
+    }
+    return *log.file;
+}
+
+void StateHistory::close_file(OpenLog& log) {
+    if (log.file) log.file->sync();
+    log.file.reset();
 }
 
 void StateHistory::flush() {
     for (std::size_t i = 0; i < ring_.size(); ++i) dispatch();
-    for (const Log log : options_.logs()) open_log(log).head->flush();
+    for (const Log log : options_.logs())
+        if (auto& file = open_log(log).file) file->flush();
 }
 
 void StateHistory::sync() {
     flush();
-    for (const Log log : options_.logs()) open_log(log).head->sync();
-    sync_names(options_.folder);
+    for (const Log log : options_.logs())
+        if (auto& file = open_log(log).file) file->sync();
+    sync_folder(folder_);
+    sync_folder(options_.folder);
 }
 
 }  // namespace oribi::history

@@ -2,8 +2,9 @@
 
 #include "support/folder_lock.hpp"
 #include "tools/chain/observer.hpp"
+#include "tools/history/comparison.hpp"
 #include "tools/history/deflate.hpp"
-#include "tools/history/log_series.hpp"
+#include "tools/history/pending.hpp"
 
 #include <future>
 
@@ -11,19 +12,17 @@ namespace oribi::history {
 
 /// Where a replay begins to report.
 struct Opening {
-    std::uint32_t block = 0;
-    /// It resumes, so the logs must have the blocks before that one. The finality log must only under Savanna.
-    bool resumed = false;
-    bool savanna = false;
+    std::optional<std::uint32_t> resumed_after;  ///< The pending entries up to this block are kept.
+    bool with_whole_state = false;               ///< Its first entry in `chain_state_history` opens that log.
 };
 
-/// Writes the state-history logs of a folder. It passes over the blocks that a log has already, and never changes a
-/// whole entry. One thread at a time may call it. It throws `InputError`, and `std::system_error` with a file's name.
+/// Makes a replay's entries for the state-history logs, and checks those that the logs hold against them. It changes
+/// no log: what they lack or have otherwise is pending until `HistoryFolder` publishes it. One thread at a time may
+/// call it. It throws `InputError`, and `std::system_error` with a file's name.
 class StateHistory {
 public:
-    /// Refuses logs that these blocks would not continue, before it writes to any. With no `workers` it compresses on
-    /// the calling thread.
-    StateHistory(HistoryOptions options, const BlockLog& blocks, const Opening& opening, unsigned workers);
+    /// With no `workers` it compresses and compares on the calling thread.
+    StateHistory(const PendingHistory& pending, const BlockLog& blocks, const Opening& opening, unsigned workers);
 
     [[nodiscard]] bool writes(Log log) const noexcept { return logs_[static_cast<std::size_t>(log)].has_value(); }
     /// The next block's entry in `chain_state_history` must come from `add_whole_state`.
@@ -47,6 +46,7 @@ private:
             Digest id;
             std::size_t inflated_end;
             std::size_t deflated_end;
+            std::optional<SeriesReader::Found> same;  ///< The log's own entry, if it is as good as this one.
         };
 
         std::vector<Entry> entries;
@@ -57,9 +57,12 @@ private:
     };
 
     struct OpenLog {
-        LogSeries series;
-        std::uint32_t had = 0;  ///< The last block that it had at the start.
-        std::optional<PartWriter> head;
+        explicit OpenLog(LogSeries series) : published{std::move(series)} {}
+
+        SeriesReader published;
+        std::optional<PartWriter> file;  ///< The pending file that the next entry continues, if it is to.
+        bool is_published = false;       ///< The log holds the blocks of that file.
+        std::uint32_t same_in_a_row = 0;
     };
 
     [[nodiscard]] OpenLog& open_log(Log log) { return *logs_[static_cast<std::size_t>(log)]; }
@@ -67,9 +70,12 @@ private:
     /// Starts on compressing the parcel that is being filled, and frees the oldest for filling.
     void dispatch();
     void write_out(Parcel& parcel);
-    void split_if_due(OpenLog& log) const;
+    /// The file for the entry of a block.
+    [[nodiscard]] PartWriter& file_for(OpenLog& log, std::uint32_t block) const;
+    static void close_file(OpenLog& log);
 
     HistoryOptions options_;
+    std::filesystem::path folder_;
     FolderLock lock_;
     std::array<std::optional<OpenLog>, log_names.size()> logs_;
     bool lacks_whole_state_ = false;

@@ -4,6 +4,7 @@
 #include "tools/chain/execution/native_actions.hpp"
 
 #include <fmt/format.h>
+#include <libdeflate.h>
 
 #include <fstream>
 
@@ -86,6 +87,7 @@ void JsonTraces::write(const BlockTraces& traces) {
         if (!append_actions(traces, transaction)) continue;
         close_list(json_);
         file.append(json_ += "}\n");
+        checksum = libdeflate_crc32(checksum, json_.data(), json_.size());
     }
 }
 
@@ -119,6 +121,19 @@ std::string describe_receipt(std::uint32_t block, const ActionReceipt& receipt, 
            to_string(receipt.action.name));
     append_receipt(json, receipt, action_digest);
     return json + "}\n";
+}
+
+std::optional<std::uint32_t> traces_checksum(const std::filesystem::path& file, std::uint64_t size) {
+    if (std::error_code absent; !is_regular_file(file, absent) || file_size(file) < size) return std::nullopt;
+    std::ifstream in{file, std::ios::binary};
+    std::string piece(std::size_t{1} << 20, '\0');
+    std::uint32_t checksum = 0;
+    for (; size != 0; size -= piece.size()) {
+        piece.resize(std::min<std::uint64_t>(piece.size(), size));
+        if (!in.read(piece.data(), std::ssize(piece))) return std::nullopt;
+        checksum = libdeflate_crc32(checksum, piece.data(), piece.size());
+    }
+    return checksum;
 }
 
 std::uint64_t traces_size_up_to(const std::filesystem::path& file, std::uint32_t last) {

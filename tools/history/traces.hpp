@@ -19,6 +19,7 @@ public:
     void write(const chain::BlockTraces& traces);
 
     OutputFile file;
+    std::uint32_t checksum = 0;  ///< The CRC-32 of all that is in the file.
 
 private:
     /// False if the filter leaves nothing of it.
@@ -32,6 +33,9 @@ private:
 /// A line of JSON for a receipt of a divergence.
 [[nodiscard]] std::string describe_receipt(std::uint32_t block, const chain::ActionReceipt& receipt,
                                            const chain::Digest& action_digest);
+
+/// The CRC-32 of so many bytes at the start of a file, or nothing if it is shorter.
+[[nodiscard]] std::optional<std::uint32_t> traces_checksum(const std::filesystem::path& file, std::uint64_t size);
 
 /// How many bytes at the start of a file of traces are the whole lines of blocks up to `last`.
 [[nodiscard]] std::uint64_t traces_size_up_to(const std::filesystem::path& file, std::uint32_t last);

@@ -77,7 +77,7 @@ void BlockFeed::apply(std::uint32_t last, const Stretch& stretch, const std::fun
 void BlockFeed::start_reporting() {
     const auto writes = [&](history::Log log) { return reports_.history && reports_.history->writes(log); };
     if (writes(history::Log::deltas)) deltas_.emplace(chain_.state);
-    if (writes(history::Log::traces)) detail_ = Detail::traces;
+    if (writes(history::Log::traces)) detail_ = options_.history.debug_mode ? Detail::console : Detail::traces;
     if (!reports_.traces) return;
     detail_ = Detail::console;
     reports_.traces->start(chain_.state);

@@ -40,6 +40,7 @@ public:
     void attempt(Bytes transaction) { blocks_.attempt(transaction); }
     void wait_for_compiler() const { contracts_.wait(); }
 
+    [[nodiscard]] std::uint32_t confirmed() const noexcept { return verifier_.confirmed; }
     /// The head and the counts.
     [[nodiscard]] ReplayResult result() const;
 

@@ -1,13 +1,12 @@
 #include "tools/replay/replay.hpp"
 
 #include "support/cpu.hpp"
-#include "tools/chain/snapshot/snapshot.hpp"
-#include "tools/chain/start.hpp"
-#include "tools/history/traces.hpp"
 #include "tools/replay/block_feed.hpp"
-#include "tools/replay/checkpoints.hpp"
+#include "tools/replay/history_output.hpp"
+#include "tools/replay/resumption.hpp"
 #include "tools/replay/shown_task.hpp"
 #include "tools/replay/snapshot_series.hpp"
+#include "tools/replay/trace_output.hpp"
 #include "tools/replay/trials.hpp"
 
 #include <oribi/resource_error.hpp>
@@ -25,29 +24,37 @@ std::int64_t milliseconds_since(Clock::time_point start) {
 
 class Replayer {
 public:
-    Replayer(const Engine& engine, ReplayOptions options) : options_{std::move(options)} {
+    explicit Replayer(ReplayOptions options) : options_{std::move(options)} {
         if (!options_.log) options_.log = [](LogLevel /*level*/, std::string_view /*text*/) {};
         if (options_.to == 0U) throw InputError{"there is no block 0 to stop after: the first block is 1"};
-        if (!options_.blocks.empty() || options_.snapshot.empty()) log_.emplace(options_.blocks);
+        if (!options_.blocks.empty() || options_.snapshot.empty()) log_.emplace(options_.blocks, options_.log_folders);
         check_outputs();
         if (!options_.trials.empty()) trials_ = read_trials(options_.trials);
         if (!options_.checkpoints.empty()) checkpoints_.emplace(options_.checkpoints, options_.log);
         load_chain();
-        open_reports();
-        feed_.emplace(engine, *chain_, log_ ? &*log_ : nullptr, options_, reports_);
-        if (!options_.trial_results.empty()) trial_results_.emplace(options_.trial_results);
     }
 
-    ReplayResult run() {
+    ReplayResult run(const Engine& engine) try {
+        for (Output* const output : outputs_) output->open(*chain_, resumed_);
+        if (const fs::path& file = options_.trial_results; !file.empty())
+            trial_results_.emplace(file, is_regular_file(file) ? file_size(file) : 0);
+        feed_.emplace(engine, *chain_, log(), options_, reports_);
+        return run_blocks();
+    } catch (const Divergence& divergence) {
+        abandon(last_sound_block(divergence, *log_, origin_, feed_->confirmed()));
+        throw;
+    } catch (const std::exception&) {
+        abandon(-1U);
+        throw;
+    }
+
+private:
+    ReplayResult run_blocks() {
         if (options_.hash_on_start) log_hash("started");
-        // Block 1 follows from the genesis state, so the head may be there even if the log holds no whole block.
-        const std::uint32_t last =
-            std::clamp(options_.to.value_or(-1U), head(), std::max(head(), log_ ? log_->last() : 0));
+        const std::uint32_t last = last_block(head());
         if (options_.progress != nullptr) options_.progress->blocks_in_all += last - head();
-        if (options_.snapshot_every) series_.emplace(options_, *chain_, resumed_, last);
         plan_checkpoint({});
 
-        const std::uint32_t start_block = head();
         const std::uint32_t last_unreported = std::min(last, std::max(options_.from.value_or(1), 1U) - 1);
         const std::uint32_t last_untimed = std::clamp(options_.time_after.value_or(0), last_unreported, last);
         run_to(last_unreported, {.horizon = last_untimed});
@@ -62,19 +69,19 @@ public:
         ReplayResult result = feed_->result();
         result.seconds = elapsed.count();
         result.stopped = head() != last;
-        // A checkpoint tells a later run that the history has begun.
-        const bool worth_keeping = !reports_.history || head() != start_block;
-        if (checkpoints_ && (result.stopped || options_.keep_checkpoints) && worth_keeping) {
-            sync_reports();
-            checkpoints_->save(*chain_, show(Task::writing).report());
-        }
+        if (checkpoints_ && (result.stopped || !options_.slice))
+            checkpoints_->save(*chain_, marks(), show(Task::writing).report());
         if (!result.stopped) finish(result);
         if (options_.keep_state) options_.keep_state(std::move(chain_));
         return result;
     }
 
-private:
+    [[nodiscard]] const BlockLog* log() const { return log_ ? &*log_ : nullptr; }
     [[nodiscard]] std::uint32_t head() const { return chain_->block(); }
+    /// Block 1 follows from the genesis state, so the head may be there even if the log holds no whole block.
+    [[nodiscard]] std::uint32_t last_block(std::uint32_t start) const {
+        return std::clamp(options_.to.value_or(-1U), start, std::max(start, log_ ? log_->last() : 0));
+    }
     [[nodiscard]] ShownTask show(Task task) const { return {options_.progress, task}; }
 
     /// A mistake here should show before hours of replay.
@@ -95,45 +102,38 @@ private:
     }
 
     void load_chain() {
-        fs::path origin = options_.snapshot;
-        if (checkpoints_)
-            chain_ =
-                checkpoints_->resume(options_.to.value_or(-1U), options_.state_folder, show(Task::loading).report());
+        Resumption resumption{options_, log(), checkpoints_ ? &*checkpoints_ : nullptr};
+        origin_ = resumption.find_origin();
+        plan_outputs();
+        chain_ = resumption.resume(origin_, outputs_);
         resumed_ = chain_ != nullptr;
-        if (resumed_) {
-            origin = checkpoints_->latest().file;
-            options_.log(LogLevel::info, concat("resuming after block ", head(), " from ", origin.string()));
-        } else if (origin.empty()) {
-            chain_ = start_from_genesis(*log_, options_.network, options_.state_folder);
-            return;
-        } else {
-            chain_ = load_snapshot(origin, options_.state_folder, show(Task::loading).report());
-            if (options_.snapshot_block.value_or(head()) != head())
-                throw InputError{
-                    concat(origin.string(), ": it is of block ", head(), ", not ", *options_.snapshot_block)};
+        if (!resumed_) {
+            chain_ = resumption.start_afresh();
+            origin_.is_assumed = false;
         }
-        if (!chain_->state.allows_imports(options_.network))
-            throw InputError{origin.string() + ": it is not of a WAX chain: its state does not allow WAX's imports"};
-        if (log_) check_continuity(*chain_, origin, *log_);
-        if (options_.to.value_or(head()) < head())
-            throw InputError{concat(origin.string(), ": its block ", head(), " is after block ", *options_.to)};
+        if (checkpoints_) checkpoints_->origin = origin_;
+        if (options_.slice) options_.slice->on_start(origin_);
     }
 
     /// The history goes first, since it may be refused.
-    void open_reports() {
+    void plan_outputs() {
+        const std::uint32_t first = std::max(origin_.first(), options_.from.value_or(0));
+        const std::uint32_t last = last_block(origin_.first() - 1);
         if (!options_.history.folder.empty()) {
             if (!log_) throw InputError{"state history needs a block log"};
-            const std::uint32_t first = std::max(head() + 1, options_.from.value_or(0));
-            const history::Opening opening{first, resumed_ && options_.from.value_or(0) <= head(),
-                                           chain_->head.savanna.has_value()};
-            reports_.history.emplace(options_.history, *log_, opening, options_.helpers());
+            outputs_.push_back(
+                &history_.emplace(options_, origin_, history::BlockRange{first - 1, last}, *log_, reports_.history));
         }
-        if (options_.traces_to_standard_output()) {
-            reports_.traces.emplace(OutputFile::standard_output(), options_.trace_filter);
-        } else if (const fs::path& file = options_.traces; !file.empty()) {
-            reports_.traces.emplace(OutputFile{file, resumed_ ? history::traces_size_up_to(file, head()) : 0},
-                                    options_.trace_filter);
-        }
+        if (!options_.traces.empty()) outputs_.push_back(&traces_.emplace(options_, first, reports_.traces));
+        if (options_.snapshot_every) outputs_.push_back(&series_.emplace(options_, origin_, last));
+    }
+
+    /// The failure of the replay is the one to report, so a failure here is only logged.
+    void abandon(std::uint32_t sound) try {
+        const std::uint32_t checkpoint = checkpoints_ ? checkpoints_->remove_after(sound) : 0;
+        for (Output* const output : outputs_) output->abandon(sound, checkpoint);
+    } catch (const std::exception& error) {
+        options_.log(LogLevel::warning, concat("what the replay leaves could not be put in order: ", error.what()));
     }
 
     /// Applies the blocks up to `last`, and makes the trials on the way.
@@ -174,17 +174,16 @@ private:
             checkpoints_->finish_saving();
         } else {
             checkpoint_start_ = stop;
-            sync_reports();
-            checkpoints_->start_saving(*chain_, show(Task::writing).report());
+            checkpoints_->start_saving(*chain_, marks(), show(Task::writing).report());
         }
         options_.log(LogLevel::debug, concat("a checkpoint stopped the replay for ", milliseconds_since(stop), " ms"));
         plan_checkpoint(Clock::now() - checkpoint_start_);
     }
 
-    /// A run that resumes carries on from what these hold.
-    void sync_reports() {
-        if (reports_.traces) reports_.traces->file.sync();
-        if (reports_.history) reports_.history->sync();
+    [[nodiscard]] abi::Json marks() const {
+        abi::Json marks = abi::Json::object();
+        for (Output* const output : outputs_) marks.add(std::string{output->name()}, output->mark(head()));
+        return marks;
     }
 
     void plan_checkpoint(Clock::duration cost) {
@@ -200,21 +199,25 @@ private:
                                 " is torn: the log ends in the middle of it, so the replay does not read it"));
         }
         if (reports_.traces) reports_.traces->file.flush();
-        if (reports_.history) reports_.history->sync();
         if (options_.to.value_or(0) > head())
             throw InputError{concat((log_ ? options_.blocks : options_.snapshot).string(), ": the log ends at block ",
                                     head(), ", before block ", *options_.to)};
         finish_trials();
 
+        // Writing gives the hash for nothing, but a manifest has that of Spring's version.
+        const bool is_springs = options_.snapshot_version == SnapshotVersion::spring;
         std::optional<Digest> hash;
+        std::optional<DraftFile> snapshot;
         if (!options_.write_snapshot.empty()) {
-            DraftFile draft{options_.write_snapshot};
-            hash = write_snapshot(*chain_, draft, show(Task::writing).report());
-            draft.commit();
+            hash = write_snapshot(*chain_, snapshot.emplace(options_.write_snapshot), show(Task::writing).report(),
+                                  options_.snapshot_version);
         }
-        if (series_) hash = series_->finish(*chain_, hash);
+        if (series_ && is_springs) hash = series_->close(*chain_, hash);
+        if (series_ && !is_springs) series_->close(*chain_, {});
         if (options_.hash_on_stop) result.integrity_hash = log_hash("stopped", hash);
-        if (checkpoints_ && !options_.keep_checkpoints) checkpoints_->clear();
+        for (Output* const output : outputs_) output->finish();
+        if (snapshot) snapshot->commit();
+        if (checkpoints_ && options_.slice) checkpoints_->clear();
     }
 
     void finish_trials() {
@@ -223,6 +226,7 @@ private:
                                     ": the replay does not reach block ", trials_[tried_].after_block)};
         }
         if (!trial_results_) return;
+        if (trial_results_->size() != 0) trial_results_.emplace(options_.trial_results);
         trial_results_->append(format_outcomes(std::move(trials_)));
         trial_results_->flush();
     }
@@ -231,7 +235,7 @@ private:
     Digest log_hash(std::string_view when, std::optional<Digest> hash = {}) const {
         if (!hash) {
             const Clock::time_point start = Clock::now();
-            hash = integrity_hash(*chain_, show(Task::hashing).report());
+            hash = integrity_hash(*chain_, show(Task::hashing).report(), options_.snapshot_version);
             options_.log(LogLevel::debug, concat("hashing took ", milliseconds_since(start), " ms"));
         }
         options_.log(LogLevel::info,
@@ -244,11 +248,15 @@ private:
     std::optional<Checkpoints> checkpoints_;
     Clock::time_point checkpoint_start_;
     Clock::time_point next_checkpoint_;
+    Origin origin_;
     bool resumed_ = false;
     std::unique_ptr<ChainState> chain_;
     Reports reports_;
-    std::optional<BlockFeed> feed_;
+    std::optional<HistoryOutput> history_;
+    std::optional<TraceOutput> traces_;
     std::optional<SnapshotSeries> series_;
+    std::vector<Output*> outputs_;
+    std::optional<BlockFeed> feed_;
     std::vector<Trial> trials_;
     std::size_t tried_ = 0;
     std::optional<OutputFile> trial_results_;
@@ -264,7 +272,7 @@ unsigned ReplayOptions::helpers() const {
 }
 
 ReplayResult replay(const Engine& engine, const ReplayOptions& options) try {
-    return std::make_unique<Replayer>(engine, options)->run();
+    return std::make_unique<Replayer>(options)->run(engine);
 } catch (const std::bad_alloc&) {
     throw ResourceError{
         concat("out of memory: ",

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "tools/chain/state/network.hpp"
+#include "tools/chain/blocks/log_folders.hpp"
+#include "tools/chain/snapshot/version.hpp"
 #include "tools/history/options.hpp"
 #include "tools/history/trace_filter.hpp"
+#include "tools/replay/origin.hpp"
 
 #include <oribi/antelope/digest.hpp>
 #include <oribi/antelope/name.hpp>
@@ -30,6 +32,14 @@ struct Progress {
     std::atomic<std::uint32_t> block;  ///< The latest that was verified.
 };
 
+/// What a replay must know that is a slice of a longer run. It leaves its history pending, and no checkpoint.
+struct SliceOptions {
+    std::uint32_t start = 0;
+    history::BlockRange whole;                       ///< The blocks of all slices.
+    std::optional<antelope::Digest> expected_start;  ///< The hash that the slice before it must end with.
+    std::function<void(const Origin&)> on_start;
+};
+
 struct ReplayOptions {
     std::filesystem::path blocks;             ///< A block log or its directory. A snapshot may do without.
     std::optional<std::uint32_t> to;          ///< The last block to apply.
@@ -42,9 +52,9 @@ struct ReplayOptions {
     LogSink log;
     std::optional<bool> threaded;  ///< By default, whenever there is a second core.
 
-    std::filesystem::path snapshot;               ///< What to start from, in place of genesis.
-    std::optional<std::uint32_t> snapshot_block;  ///< The block that it must be of.
+    std::filesystem::path snapshot;  ///< What to start from, in place of genesis.
     std::filesystem::path write_snapshot;
+    chain::SnapshotVersion snapshot_version = chain::SnapshotVersion::spring;  ///< Of that, and of the next two.
     bool hash_on_start = false;  ///< Log the integrity hash as nodeos does.
     bool hash_on_stop = false;   ///< The same, and return it.
     bool count_by_contract = false;
@@ -52,7 +62,6 @@ struct ReplayOptions {
     std::filesystem::path checkpoints;  ///< A folder to resume from and to keep snapshots in.
     /// By default a minute, or ten times what writing one takes.
     std::optional<std::chrono::nanoseconds> checkpoint_interval;
-    bool keep_checkpoints = true;             ///< After the last block too.
     const std::atomic<bool>* stop = nullptr;  ///< Setting it ends the replay after a checkpoint.
     Progress* progress = nullptr;             ///< Several replays may add to one.
 
@@ -61,6 +70,8 @@ struct ReplayOptions {
     std::optional<std::uint32_t> snapshot_every;  ///< Write one at each multiple of this block, and their manifest.
     std::filesystem::path snapshots;              ///< The folder for those.
     std::filesystem::path state_folder;           ///< Keeps the state in a file there.
+    chain::LogFolders log_folders;
+    std::optional<SliceOptions> slice;
     /// Takes the last state, for a caller that is about to exit: freeing millions of accounts takes seconds.
     std::function<void(std::unique_ptr<chain::ChainState>)> keep_state;
 

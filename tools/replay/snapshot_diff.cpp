@@ -6,6 +6,8 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <set>
+
 namespace oribi::replay {
 namespace {
 
@@ -53,6 +55,8 @@ public:
 private:
     struct Side {
         ChainState& chain;
+        mutable abi::AbiCache abis;
+        mutable std::set<Name> known_abis;
 
         [[nodiscard]] Digest hash(Section section) const {
             Sha256 sha;
@@ -81,8 +85,7 @@ private:
             json.add("payer", Json::string(to_string(row->payer)));
             if (const Account* owner = chain.state.find_account(name.code);
                 owner != nullptr && index == Index::primary) {
-                abi::AbiCache abis;
-                abis.set(name.code, owner->abi);
+                if (known_abis.insert(name.code).second) abis.set(name.code, owner->abi);
                 if (Json value = abis.of(name.code).decode(&abi::Abi::tables, name.table, row->value);
                     value.kind != Json::Kind::string)
                     json.add("value", std::move(value));

@@ -1,40 +1,50 @@
 #pragma once
 
-#include "tools/chain/chain_state.hpp"
 #include "tools/replay/manifest.hpp"
+#include "tools/replay/output.hpp"
 #include "tools/replay/replay.hpp"
 
 namespace oribi::replay {
 
-using namespace chain;
-
 /// Cuts a replay into slices, by writing a snapshot every so many blocks. The manifest in their folder covers the
 /// whole replay from the start: its last slice has no hash until the replay gets there.
-class SnapshotSeries {
+class SnapshotSeries final : public Output {
 public:
     /// `last` is the block that the replay will end with.
-    SnapshotSeries(const ReplayOptions& options, const ChainState& chain, bool resumed, std::uint32_t last);
+    SnapshotSeries(const ReplayOptions& options, const Origin& origin, std::uint32_t last);
+
+    [[nodiscard]] std::string_view name() const override { return "--snapshot-every"; }
+    [[nodiscard]] bool reaches(const Point& point) override;
+    void open(const ChainState& chain, bool is_resumed) override;
+    [[nodiscard]] abi::Json mark(std::uint32_t block) override;
+    void finish() override;
+    void abandon(std::uint32_t sound, std::uint32_t checkpoint) override;
 
     /// The block of the next snapshot.
-    [[nodiscard]] std::uint32_t next_cut() const noexcept { return next_cut_; }
+    [[nodiscard]] std::uint32_t next_cut() const noexcept;
     void cut(const ChainState& chain);
-    /// Returns the integrity hash, which it computes unless it is given.
-    Digest finish(const ChainState& chain, std::optional<Digest> hash);
+    /// Ends the last slice. Returns the integrity hash, which it computes unless it is given.
+    Digest close(const ChainState& chain, std::optional<Digest> hash);
 
 private:
     [[nodiscard]] std::filesystem::path file_of(std::uint32_t block) const;
-    /// Takes over from the manifest of an interrupted run. False if there is none that reaches the block.
-    bool resume(std::uint32_t block);
-    Digest save(const ChainState& chain) const;
-    void plan_after(std::uint32_t block);
+    /// The slices of a manifest, or none if it is missing or damaged.
+    [[nodiscard]] std::vector<Slice> read(const std::filesystem::path& file) const;
+    /// Takes the slices up to a block from a manifest. False unless it has each cut, and each has its snapshot.
+    bool take_over(const std::filesystem::path& file, std::uint32_t block);
+    Digest save(const ChainState& chain);
     void write_manifest() const;
+    void remove_partial_files() const;
 
-    Progress* progress_;
-    std::uint32_t every_;
+    const ReplayOptions& options_;
+    std::uint32_t start_;
+    std::uint32_t last_;
     std::filesystem::path manifest_;
     std::vector<Slice> closed_;
     Slice open_;
-    std::uint32_t next_cut_ = 0;
+    /// The manifest waits under its partial name, and so do the snapshots that would replace different ones.
+    bool is_partial_ = false;
+    bool is_open_ = false;
 };
 
 }  // namespace oribi::replay

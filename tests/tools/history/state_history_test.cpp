@@ -1,8 +1,9 @@
 #include "tests/support/gzip.hpp"
-#include "tests/tools/chain/recorded.hpp"
+#include "tests/tools/replay/outputs.hpp"
 #include "tools/chain/blocks/block.hpp"
 #include "tools/replay/replay.hpp"
 
+#include <fstream>
 #include <random>
 
 namespace oribi::test {
@@ -13,24 +14,7 @@ using namespace antelope;
 using testing::ElementsAre;
 using testing::Key;
 
-using Files = std::map<std::string, std::string>;
-using Words = std::vector<std::string>;
-
 fs::path data(const char* name) { return fs::path{ORIBI_SOURCE_DIR "/tests/data"} / name; }
-
-Files files_in(const fs::path& folder) {
-    Files files;
-    for (const fs::path& file : fs::recursive_directory_iterator{folder})
-        files[relative(file, folder)] = is_directory(file) ? "" : read_text(file);
-    return files;
-}
-
-/// Each file's name and a hash, which makes a readable failure.
-Files digests_in(const fs::path& folder) {
-    Files files = files_in(folder);
-    for (auto& [name, content] : files) content = to_hex(sha256(std::as_bytes(std::span{content}))).substr(0, 8);
-    return files;
-}
 
 /// As in history.tsv: for each entry the log, the block, and a hash of its id and its inflated content.
 std::string summary(const fs::path& folder) {
@@ -74,10 +58,20 @@ protected:
         ASSERT_EQ(result.status, 0) << result;
     }
 
-    /// Runs it through a line of shell, in which it is "$@".
-    static ProgramResult run_under(const std::string& shell, Words words) {
-        words.insert(words.begin(), {"/bin/sh", "-c", shell, "sh", oribi_path()});
-        return run_program(words);
+    /// Replaces a log and its index, as a node would leave them that wrote these entries in turn.
+    void rewrite(const std::string& name, const Words& entries, bool indexed = true) {
+        std::string log;
+        std::vector<std::uint64_t> index;
+        for (const std::string& entry : entries) {
+            const std::uint64_t start = log.size();
+            index.resize(block_of(entry) - block_of(entries[0]));
+            index.push_back(start);
+            log += entry;
+            std::memcpy(&log[log.size() - sizeof start], &start, sizeof start);
+        }
+        folder.write(name + ".log", log);
+        folder.write(name + ".index", std::as_bytes(std::span{index}));
+        if (!indexed) remove(folder / (name + ".index"));
     }
 
     void expect_refused(const char* into, const Words& more, const fs::path& chain, const char* cause) const {
@@ -183,7 +177,7 @@ TEST_F(state_history, a_full_disk_is_named_and_the_run_resumes) {
     EXPECT_EQ(digests_in(folder / "full"), digests_in(folder / "whole"));
 }
 
-TEST_F(state_history, another_chain_a_gap_and_damage_are_refused_with_nothing_changed) {
+TEST_F(state_history, another_chain_a_gap_and_another_file_are_refused_with_nothing_changed) {
     write("logs", {"--to", "50"});
     expect_refused("logs", {}, data("sample"), "from another chain");
     expect_refused("logs", {"--from", "52"}, recorded_history, "a gap after block 50");
@@ -192,20 +186,92 @@ TEST_F(state_history, another_chain_a_gap_and_damage_are_refused_with_nothing_ch
                     folder.write("slices", R"([{"start_block_id":0,"end_block_id":9,"expected_integrity_hash":""}])")},
                    data("sample"), "from another chain");
 
-    write("late", {"--from", "100", "--to", "105", "--checkpoint", folder / "kept"});
-    expect_refused("late", {}, recorded_history, "it starts at block 100");
+    write("late", {"--from", "100", "--to", "105"});
+    expect_refused("late", {"--to", "98"}, recorded_history, "a gap after block 98");
+    expect_refused("late", {"--to", "99"}, recorded_history, "replay up to block 100 or further");
     create_directories(folder / "none");
-    expect_refused("none", {"--checkpoint", folder / "kept"}, recorded_history,
-                   "lacks the blocks before the checkpoint");
-
-    // Without an index, a size that runs past the end would pass for a torn entry.
-    std::string log = read_text(folder / "logs/trace_history.log");
-    log[46] = 1;
-    folder.write("logs/trace_history.log", log);
-    remove(folder / "logs/trace_history.index");
-    expect_refused("logs", {}, recorded_history, "offset 0: the log is damaged");
     folder.write("none/chain_state_history.log", "notes");
     expect_refused("none", {}, recorded_history, "not a state-history log");
+}
+
+TEST_F(state_history, logs_that_a_node_has_open_or_has_locked_are_left_alone) {
+    create_directories(folder / "data/state");
+    write("data/state-history", {"--to", "50"});
+    {
+        const std::ofstream node{folder / "data/state-history/trace_history.index", std::ios::app};
+        expect_refused("data/state-history", {}, recorded_history, "another process has it open");
+    }
+    const OutputFile state{folder / "data/state/shared_memory.bin"};
+    ASSERT_EQ(::lockf(state.descriptor(), F_TLOCK, 0), 0);
+    expect_refused("data/state-history", {}, recorded_history, "a running node holds the lock");
+}
+
+TEST_F(state_history, a_damaged_byte_anywhere_is_found_and_mended) {
+    const Words to{"--to", "60"};
+    write("whole", to);
+    write("logs", to);
+    std::mt19937 random{1593};
+    for (int round = 0; round < 24; ++round) {
+        const std::string name = concat("logs/", history::log_names[round % 2], round % 6 < 4 ? ".log" : ".index");
+        std::string content = read_text(folder / name);
+        // Few bytes are in a header, and so half of the rounds aim at one.
+        std::size_t place = random() % content.size();
+        if (name.ends_with(".log") && round % 12 < 6) place = entries_of(content)[0].size() + random() % 60;
+        content[place] = static_cast<char>(content[place] ^ 0x10);
+        folder.write(name, content);
+        if (round % 8 == 3) remove(fs::path{folder / name}.replace_extension(".index"));
+        const ProgramResult result = run_oribi(command("logs", to));
+        EXPECT_EQ(result.status, 0) << result;
+        ASSERT_EQ(digests_in(folder / "logs"), digests_in(folder / "whole")) << name << ' ' << place << result;
+    }
+}
+
+TEST_F(state_history, a_missing_file_and_earlier_blocks_are_filled_in) {
+    const Words words{"--state-history-stride", "100", "--to", "350"};
+    write("whole", words);
+    write("logs", words + Words{"--snapshot", history_snapshot(110)});
+    for (const char* file : {"log", "index"}) remove(folder / concat("logs/retained/trace_history-201-300.", file));
+    EXPECT_THAT(run_oribi(command("logs", words)).err,
+                testing::AllOf(HasSubstr("trace_history, blocks 2 to 110, 201 to 300: missing"),
+                               HasSubstr("chain_state_history, block 111: a whole state")));
+    EXPECT_EQ(digests_in(folder / "logs"), digests_in(folder / "whole"));
+}
+
+TEST_F(state_history, the_entries_of_forks_are_passed_over_and_a_dead_one_at_the_end_is_replaced) {
+    write("whole", {"--to", "40", "--trace-history"});
+    const Words whole = entries_of(read_text(folder / "whole/trace_history.log"));
+    const auto lost = [&](std::size_t i) { return std::string{whole[i]}.replace(20, 4, "lost"); };
+    const Words before = Words{whole.begin(), whole.begin() + 3} + Words{lost(3), lost(4)};
+    const Words forked = before + Words{whole.begin() + 3, whole.begin() + 9} + Words{lost(9), lost(10)};
+    rewrite("expected", before + Words{whole.begin() + 3, whole.end()});
+    create_directories(folder / "logs");
+    for (const bool indexed : {true, false}) {
+        rewrite("logs/trace_history", forked, indexed);
+        write("logs", {"--to", "40", "--trace-history"});
+        for (const std::string file : {".log", ".index"})
+            EXPECT_TRUE(read_text(folder / ("logs/trace_history" + file)) == read_text(folder / ("expected" + file)));
+    }
+}
+
+TEST_F(state_history, only_a_proven_start_replaces_sound_entries) {
+    const Words to{"--to", "200"}, hidden{"--snapshot", write_snapshot_110(folder / "hidden", Flaw::hidden)};
+    write("whole", to);
+    write("logs", to + hidden);
+    expect_refused("logs", to + Words{"--snapshot", history_snapshot(110)}, recorded_history,
+                   "it differs from the replay in blocks 111, 136");
+    write("logs", to);
+    EXPECT_EQ(digests_in(folder / "logs"), digests_in(folder / "whole"));
+}
+
+TEST_F(state_history, debug_mode_adds_the_consoles_and_a_run_without_it_keeps_them) {
+    const Words debug{"--trace-history-debug-mode"};
+    const fs::path chain = data("metered");
+    write("debug", debug, chain);
+    write("logs", {}, chain);
+    EXPECT_NE(digests_in(folder / "logs"), digests_in(folder / "debug"));
+    write("logs", debug, chain);
+    write("logs", {}, chain);
+    EXPECT_EQ(digests_in(folder / "logs"), digests_in(folder / "debug"));
 }
 
 TEST_F(state_history, slices_in_any_order_leave_the_files_of_one_long_run) {
@@ -231,6 +297,27 @@ TEST_F(state_history, slices_resume_after_kills_and_continue_what_a_run_began) {
         (void)run_under(concat("exec timeout -s KILL ", delay, "e-2 \"$@\""), words);
     EXPECT_EQ(run_oribi(words).status, 0);
     EXPECT_EQ(digests_in(folder / "sliced"), digests_in(folder / "whole"));
+}
+
+TEST_F(state_history, slices_replace_the_whole_state_that_opened_later_logs) {
+    const std::string slices = manifest();
+    write("whole");
+    write("logs", {"--snapshot", folder / "cuts/snapshot-400.bin"});
+    for (const char* slice : {"0", "1"}) write("logs", {"--manifest", slices, "--slice", slice});
+    EXPECT_EQ(digests_in(folder / "logs"), digests_in(folder / "whole"));
+}
+
+TEST_F(state_history, files_from_other_machines_are_joined_by_gathering) {
+    const Words words{"--manifest", manifest(), "--results", folder / "results"};
+    write("whole");
+    create_directories(folder / "logs/retained");
+    for (const char* slice : {"0", "1", "2"}) {
+        write(slice, words + Words{"--slice", slice});
+        EXPECT_EQ(run_oribi(command("logs", words + Words{"--gather"})).status, 2);
+        copy(folder / slice / "retained", folder / "logs/retained");
+    }
+    write("logs", words + Words{"--gather"});
+    EXPECT_EQ(digests_in(folder / "logs"), digests_in(folder / "whole"));
 }
 
 TEST_F(state_history, a_slice_with_a_wrong_hash_publishes_nothing) {

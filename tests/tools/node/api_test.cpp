@@ -1,5 +1,6 @@
 #include "tools/node/api.hpp"
 
+#include "tests/support/program.hpp"
 #include "tests/support/temp_dir.hpp"
 #include "tests/support/wat.hpp"
 #include "tools/abi/abi_def.hpp"
@@ -295,6 +296,19 @@ TEST_F(api, an_abi_that_replaces_a_reverted_one_is_read_again) {
             post("chain/send_transaction", packed(system_account, "go"_n, system_account, {std::byte{255}}));
         EXPECT_EQ(reply["processed"]["action_traces"].items.at(0)["act"]["data"].text, *type == 'u' ? "255" : "-1");
     }
+}
+
+TEST_F(api, the_folder_of_a_release_opens_and_goes_on) {
+    const test::TempDir folder;
+    ASSERT_EQ(
+        test::run_program({"tar", "-xzf", ORIBI_SOURCE_DIR "/tests/data/released/c06f9c9.tar.gz", "-C", folder.path()})
+            .status,
+        0);
+    start({.data_dir = folder / "served"});
+    EXPECT_EQ(post("chain/get_info")["head_block_id"].text,
+              "0000000ccfeb3e5a678ace215961d3dc33e07beaf147795c765a3ef3eab9f70d");
+    EXPECT_EQ(post("chain/get_account", R"({"account_name":"kept"})")["account_name"].text, "kept");
+    deploy();
 }
 
 }  // namespace

@@ -51,8 +51,7 @@ TEST_F(large_state, a_checkpoint_has_the_state_of_its_start_whatever_follows) {
             tables.erase(table, Index::primary, row);
         while (checkpoints.saving() && !checkpoints.should_finish()) std::this_thread::yield();
         checkpoints.finish_saving();
-        EXPECT_EQ(checkpoints.latest().hash, hash);
-        EXPECT_EQ(integrity_hash(*checkpoints.resume(810)), hash);
+        EXPECT_EQ(integrity_hash(*checkpoints.resume(checkpoints.list().at(0))), hash);
     }
 }
 

@@ -1,13 +1,17 @@
-// Files that the first release wrote. They must open in every later one.
+// Files that releases wrote. They must open in every later one.
 
 #include "tests/support/gzip.hpp"
-#include "tests/tools/chain/recorded.hpp"
+#include "tests/tools/replay/outputs.hpp"
 
 namespace oribi::test {
 namespace {
 
 struct released : testing::Test {
     static std::string file(const std::string& name) { return ORIBI_SOURCE_DIR "/tests/data/released/" + name; }
+
+    void unpack(const std::string& commit) const {
+        ASSERT_EQ(run_program({"tar", "-xzf", file(commit + ".tar.gz"), "-C", folder.path()}).status, 0);
+    }
 
     TempDir folder;
 };
@@ -39,6 +43,29 @@ TEST_F(released, checkpoint_and_snapshot) {
     const ProgramResult resumed = interpret({recorded_history, "--checkpoint", folder.path(), "--integrity-hash"});
     EXPECT_THAT(resumed.err, HasSubstr("resuming after block 110"));
     EXPECT_THAT(resumed.out, HasSubstr(history_hash(1082)));
+}
+
+TEST_F(released, states_of_versions_2_and_3) {
+    unpack("c06f9c9");
+    for (const char* state : {"plain", "forked"})
+        EXPECT_EQ(run_oribi({"table", "keeper", "0", "rows", "--state", folder / state}).out,
+                  "{\"rows\":[\"2a00000000000000\"]}\n");
+}
+
+TEST_F(released, manifest_history_and_traces_go_on_from_their_checkpoint) {
+    unpack("c06f9c9");
+    EXPECT_THAT(interpret({recorded_history, "--manifest", folder / "cuts/manifest.json"}).out,
+                HasSubstr(R"("passed":2)"));
+    const auto replay_into = [&](const std::filesystem::path& place) {
+        return interpret({recorded_history, "--to", "25", "--checkpoint", place / "kept", "--traces", place / "traces",
+                          "--state-history-dir", place / "logs", "--state-history-stride", "8", "--snapshot-every",
+                          "10", "--snapshots-dir", place / "cuts"});
+    };
+    EXPECT_THAT(replay_into(folder.path()).err, HasSubstr("resuming after block 12"));
+    const TempDir clean;
+    EXPECT_EQ(replay_into(clean.path()).status, 0);
+    for (const char* name : {"logs", "cuts"}) EXPECT_EQ(digests_in(folder / name), digests_in(clean / name));
+    EXPECT_TRUE(read_text(folder / "traces") == read_text(clean / "traces"));
 }
 
 }  // namespace

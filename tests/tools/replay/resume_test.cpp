@@ -1,8 +1,9 @@
 // Checkpoints and manifests.
 
 #include "tests/support/gzip.hpp"
-#include "tests/tools/chain/recorded.hpp"
+#include "tests/tools/replay/outputs.hpp"
 #include "tests/tools/replay/recorded_traces.hpp"
+#include "tools/chain/blocks/block_log.hpp"
 #include "tools/replay/checkpoints.hpp"
 #include "tools/replay/replay.hpp"
 
@@ -18,6 +19,17 @@ class checkpoint : public testing::Test {
 protected:
     [[nodiscard]] std::string file_of(std::uint32_t block) const {
         return concat("checkpoint-", block, "-", history_hash(block), ".bin");
+    }
+
+    /// Every output goes into a folder of this name.
+    [[nodiscard]] Words outputs(const char* name) const {
+        create_directories(folder / name);
+        return {"--traces", folder / name / "traces", "--state-history-dir", folder / name / "logs", "--snapshot-every",
+                "60",       "--snapshots-dir",        folder / name / "cuts"};
+    }
+
+    [[nodiscard]] ProgramResult resume(const Words& words, const std::string& chain = recorded_history) const {
+        return interpret(words + Words{chain, "--checkpoint", folder / "kept"});
     }
 
     TempDir folder;
@@ -46,7 +58,8 @@ TEST_F(checkpoint, a_replay_that_is_stopped_again_and_again_ends_with_the_same_h
     EXPECT_GT(runs, 5);
     EXPECT_EQ(to_hex(*result.integrity_hash), history_hash(1082));
     EXPECT_TRUE(traces_match(folder / "traces", recorded_history));
-    EXPECT_EQ(std::distance(std::filesystem::directory_iterator{folder / "kept"}, {}), 2);
+    EXPECT_EQ(Checkpoints(folder / "kept", nullptr).list().size(), 2U);
+    EXPECT_EQ(files_in(folder / "kept").size(), 4U);
 }
 
 TEST_F(checkpoint, neither_a_signal_nor_the_end_waits_for_a_compiler_that_never_answers) {
@@ -88,6 +101,63 @@ TEST_F(checkpoint, one_of_another_chain_is_refused_and_kept) {
     EXPECT_TRUE(exists(folder / file_of(110)));
 }
 
+TEST_F(checkpoint, one_from_a_bad_snapshot_does_not_outlast_its_repair) {
+    const Words words{"--snapshot", folder / "start", "--to", "300"};
+    write_snapshot_110(folder / "start", Flaw::hidden);
+    EXPECT_EQ(resume({"--snapshot", folder / "start", "--to", "200"}).status, 0);
+    write_snapshot_110(folder / "start", Flaw::none);
+    const ProgramResult result = resume(words + Words{"--integrity-hash"});
+    EXPECT_THAT(result.err, HasSubstr("it came from another state"));
+    EXPECT_THAT(result.out, HasSubstr(hash_after({recorded_history, "--to", "300"})));
+
+    remove(folder / "start");
+    EXPECT_THAT(resume(words).err, HasSubstr("came from different snapshots"));
+}
+
+TEST_F(checkpoint, the_snapshot_may_go_once_there_is_one) {
+    const Words words = outputs("out") + Words{"--snapshot", write_snapshot_110(folder / "start", Flaw::none)};
+    EXPECT_EQ(resume(words + Words{"--to", "200"}).status, 0);
+    remove(folder / "start");
+    const ProgramResult result = resume(words + Words{"--to", "300"});
+    EXPECT_EQ(result.status, 0) << result;
+    EXPECT_THAT(result.err, HasSubstr("resuming after block 200"));
+}
+
+TEST_F(checkpoint, nothing_is_kept_of_a_replay_that_diverges_from_a_snapshot) {
+    const Words words = outputs("out") + Words{"--snapshot", write_snapshot_110(folder / "start", Flaw::diverging),
+                                               "--checkpoint-every", "1ms"};
+    EXPECT_EQ(resume(words).status, 1);
+    EXPECT_THAT(files_in(folder / "kept"), testing::IsEmpty());
+    EXPECT_THAT(files_in(folder / "out"),
+                testing::ElementsAre(testing::Key("cuts"), testing::Key("logs"), testing::Key("traces.diverged")));
+}
+
+TEST_F(checkpoint, a_damaged_block_costs_none_of_the_work_before_it) {
+    const Words start{"--snapshot", history_snapshot(110), "--to", "300"};
+    const Words words = outputs("out") + start;
+    std::string log = read_text(std::string{recorded_history} + "/blocks.log");
+    const Digest root = BlockLog{recorded_history}.header_of(250).action_root;
+    log[log.find(std::string_view{reinterpret_cast<const char*>(root.data()), root.size()})] ^= 1;
+    EXPECT_EQ(resume(words + Words{"--checkpoint-every", "1ms"}, folder.write("blocks.log", log)).status, 1);
+    EXPECT_THAT(resume(words).err, HasSubstr("resuming after block"));
+    remove(folder / "out/traces.diverged");
+    EXPECT_EQ(interpret(outputs("clean") + start + Words{recorded_history}).status, 0);
+    EXPECT_EQ(digests_in(folder / "out"), digests_in(folder / "clean"));
+}
+
+TEST_F(checkpoint, an_output_that_does_not_reach_it_is_written_from_the_start) {
+    const Words to{"--to", "130"};
+    EXPECT_EQ(interpret(outputs("clean") + to + Words{recorded_history}).status, 0);
+    EXPECT_EQ(resume(to).status, 0);
+    for (const char* lost : {"", "traces", "logs/trace_history.log", "cuts/snapshot-60.bin", "cuts/manifest.json"}) {
+        if (*lost != 0) remove(folder / "out" / lost);
+        EXPECT_THAT(resume(outputs("out") + to).err, HasSubstr("was not written up to its block")) << lost;
+        EXPECT_EQ(digests_in(folder / "out"), digests_in(folder / "clean")) << lost;
+        EXPECT_THAT(resume(outputs("out") + to).err, HasSubstr("resuming after block 130")) << lost;
+    }
+    EXPECT_THAT(resume(outputs("out") + to + Words{"--traces-account", "bob"}).err, HasSubstr("--traces asks for"));
+}
+
 class manifest : public testing::Test {
 protected:
     manifest() {
@@ -122,6 +192,55 @@ TEST_F(manifest, a_slice_with_a_wrong_hash_fails_alone) {
     EXPECT_EQ(bad.status, 1);
     EXPECT_THAT(bad.out, HasSubstr("slice 2 (blocks 810-989): FAILED: the integrity hash is " + history_hash(989)));
     EXPECT_THAT(bad.out, testing::EndsWith("4 passed, 1 failed\n"));
+}
+
+TEST_F(manifest, slices_that_do_not_meet_fail_together_and_apart) {
+    slices = {slices[0], slices[1]};
+    slices[1]["snapshot_path"] = write_snapshot_110(folder / "start", Flaw::hidden);
+    slices[1]["end_block_id"] = 200;
+    slices[1]["expected_integrity_hash"] = "";
+    EXPECT_THAT(run({}).out, testing::AllOf(HasSubstr("but slice 0 must end with"), HasSubstr("1 passed, 1 failed")));
+    EXPECT_EQ(run({"--slice", "1"}).status, 1);
+
+    slices[0]["expected_integrity_hash"] = "";
+    const Words kept{"--checkpoint", folder / "results", "--state-history-dir", folder / "logs"};
+    EXPECT_THAT(run({}).out, HasSubstr("0 passed, 2 failed"));
+    EXPECT_EQ(run(kept + Words{"--slice", "1"}).status, 0);
+    EXPECT_EQ(run(kept + Words{"--slice", "0"}).status, 1);
+    EXPECT_EQ(run({"--gather", "--results", folder / "results"}).status, 1);
+    EXPECT_THAT(files_in(folder / "logs"), testing::Each(testing::Key(testing::StartsWith("slice-"))));
+
+    write_snapshot_110(folder / "start", Flaw::none);
+    const ProgramResult repaired = run(kept);
+    EXPECT_THAT(repaired.out, HasSubstr("passed, and meets slice 1"));
+    EXPECT_THAT(repaired.err, testing::Not(HasSubstr("slice 0")));
+    EXPECT_EQ(interpret({recorded_history, "--to", "200", "--state-history-dir", folder / "clean"}).status, 0);
+    EXPECT_EQ(digests_in(folder / "logs"), digests_in(folder / "clean"));
+}
+
+TEST_F(manifest, a_result_counts_only_for_its_own_log_and_outlasts_a_wrong_command) {
+    slices = json::array({slices[0]});
+    const Words kept{"--checkpoint", folder / "results"};
+    EXPECT_EQ(run(kept).status, 0);
+    for (const char* log : {ORIBI_SOURCE_DIR "/tests/data/sample", "absent"}) {
+        EXPECT_NE(interpret(kept + Words{log, "--manifest", folder / "manifest.json"}).status, 0);
+        EXPECT_NE(run({"--gather", "--results", folder / "results"}).status, 0);
+    }
+    EXPECT_EQ(run(kept).err, "");
+    EXPECT_EQ(run({"--gather", "--results", folder / "results"}).status, 0);
+}
+
+TEST_F(manifest, a_hash_of_leap_passes_and_its_snapshot_starts_the_next_slice) {
+    const std::string snapshot = folder / "leap.bin";
+    const std::string hash =
+        hash_after({recorded_history, "--to", "110", "--snapshot-version", "6", "--write-snapshot", snapshot});
+    EXPECT_NE(hash, history_hash(110));
+    EXPECT_THAT(read_text(snapshot), HasSubstr(std::string{"chain_snapshot_header\0\6", 23}));
+    slices[0]["expected_integrity_hash"] = hash;
+    slices[1]["snapshot_path"] = snapshot;
+    for (const char* slice : {"0", "1"}) EXPECT_EQ(run({"--slice", slice}).status, 0);
+    EXPECT_THAT(hash_after({"--snapshot", history_snapshot(1040), "--snapshot-version", "6"}),
+                HasSubstr("Savanna has begun"));
 }
 
 TEST_F(manifest, gathering_misses_no_slice_and_a_second_run_skips_those_that_passed) {

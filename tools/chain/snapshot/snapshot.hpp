@@ -2,6 +2,7 @@
 
 #include "support/draft_file.hpp"
 #include "tools/chain/snapshot/layout.hpp"
+#include "tools/chain/snapshot/version.hpp"
 
 #include <functional>
 
@@ -15,9 +16,6 @@ using OnProgress = std::function<void(double)>;
 [[nodiscard]] std::unique_ptr<ChainState> load_snapshot(const std::filesystem::path& file,
                                                         const std::filesystem::path& folder = {},
                                                         const OnProgress& progress = {});
-
-/// The versions that can be written. Leap 3 to 5 read nothing later than the first.
-enum class SnapshotVersion : std::uint8_t { leap = 6, spring = 8 };
 
 /// Whether a snapshot of `version` can hold the state. Version 6 holds only a state from before Savanna.
 [[nodiscard]] bool fits(const ChainState& chain, SnapshotVersion version);

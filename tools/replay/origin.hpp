@@ -1,0 +1,41 @@
+#pragma once
+
+#include "tools/abi/json.hpp"
+#include "tools/chain/state/network.hpp"
+
+#include <oribi/antelope/digest.hpp>
+
+namespace oribi::replay {
+
+/// The integrity hashes of one state.
+struct StateHashes {
+    antelope::Digest spring{};
+    std::optional<antelope::Digest> leap;  ///< It is only computed when the other is not the one that was expected.
+
+    [[nodiscard]] bool include(const antelope::Digest& hash) const { return hash == spring || hash == leap; }
+
+    void add_to(abi::Json& record) const;
+    [[nodiscard]] static std::optional<StateHashes> in(const abi::Json& record);
+};
+
+/// The state that a replay began with, before any checkpoint. Whatever the replay leaves for a later one names it.
+struct Origin {
+    antelope::Digest chain_id{};
+    chain::Network network = chain::Network::antelope;
+    std::uint32_t block = 0;  ///< Of the snapshot. It is 0 for genesis.
+    StateHashes hashes;       ///< Of the snapshot. They are 0 for a replay that no other can carry on.
+    std::string stamp;        ///< If the snapshot's file still has it, the file need not be read to be recognised.
+    bool is_assumed = false;  ///< The replay went through a checkpoint that did not name its origin.
+
+    /// Equal exactly for the same state.
+    [[nodiscard]] std::string key() const;
+    /// No snapshot can have misled the replay.
+    [[nodiscard]] bool is_genesis() const noexcept { return block == 0 && !is_assumed; }
+    /// The first block that the replay applies.
+    [[nodiscard]] std::uint32_t first() const noexcept { return std::max(block, 1U) + 1; }
+
+    [[nodiscard]] abi::Json to_json() const;
+    [[nodiscard]] static std::optional<Origin> from(const abi::Json& json);
+};
+
+}  // namespace oribi::replay
