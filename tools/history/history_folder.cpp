@@ -29,6 +29,22 @@ BlockRange range_in(const Json& file) {
             static_cast<std::uint32_t>(number_in(file["last"]))};
 }
 
+/// A file that a replay has published, and that is not joined yet.
+struct Published {
+    fs::path record;
+    std::string log;
+    BlockRange range;
+};
+
+std::vector<Published> published_in(const fs::path& folder) {
+    std::vector<Published> files;
+    for (const fs::path& record : files_in(folder / retained_folder)) {
+        const Json content = is_record(record) && record.extension() == ".json" ? read_record(record) : Json{};
+        for (const Json& file : content["files"].items) files.push_back({record, file["log"].text, range_in(file)});
+    }
+    return files;
+}
+
 std::optional<bool> has_whole_state_at(const LogSeries& deltas, std::uint32_t block) {
     const std::optional<SeriesReader::Found> found = SeriesReader{deltas}.find(block);
     return found ? is_whole_state(*found) : std::nullopt;
@@ -49,6 +65,18 @@ void check_end(const LogSeries& deltas, BlockRange range) {
                          " or further, so that it is replaced"));
 }
 
+/// Refuses to go on from a slice that still waits for those before it, since the log would never get its whole state.
+void check_start(const LogSeries& deltas, BlockRange range, std::span<const Published> published) {
+    if (deltas.parts.empty()) return;
+    const std::uint32_t first = deltas.parts.front().first;
+    const auto opens_log = [&](const Published& file) {
+        return file.log == name_of(Log::deltas) && file.range.start + 1 == first;
+    };
+    if (range.start + 1 >= first && std::ranges::any_of(published, opens_log) &&
+        !has_whole_state_at(deltas, first).value_or(true))
+        deltas.reject(concat("it starts at block ", first, " with a slice; run the slices before that one first"));
+}
+
 void report(const Repair& repair, const LogSink& log) {
     const auto say = [&](const std::string& blocks, std::string_view what) {
         if (!blocks.empty()) log(LogLevel::warning, concat(name_of(repair.pending.log()), ", ", blocks, ": ", what));
@@ -59,13 +87,18 @@ void report(const Repair& repair, const LogSink& log) {
     say(repair.blocks_with(Finding::whole_state), "a whole state, and written again as the block's changes");
 }
 
-/// Joins the files that overlap, and those that meet at one of `seams` unless the stride ends a file there.
-void join_files(const LogSeries& series, const std::set<std::uint32_t>& seams, const HistoryOptions& options) {
+/// Joins the files that overlap, and those that meet at one of `seams` unless the stride ends a file there. Files that
+/// start or end at one of `apart` keep their ends and their names.
+void join_files(const LogSeries& series, const std::set<std::uint32_t>& seams, const std::set<std::uint32_t>& apart,
+                const HistoryOptions& options) {
     for (auto next = series.parts.begin(); next != series.parts.end();) {
         LogPart joined = *next++;
         const auto joins = [&](const LogPart& part, std::uint32_t last) {
-            return part.first <= last || (part.first == last + 1 && seams.contains(last) && !options.ends_file(last));
+            return part.first <= last || (part.first == last + 1 && seams.contains(last) && !apart.contains(last) &&
+                                          !options.ends_file(last));
         };
+        if (apart.contains(joined.first - 1) && apart.contains(joined.last()) && joined.path != series.head_path())
+            continue;
         const bool is_new = seams.contains(joined.first - 1) || seams.contains(joined.last());
         const bool grows = next != series.parts.end() && joins(*next, joined.last());
         if (grows) {
@@ -120,7 +153,10 @@ void HistoryFolder::check(const BlockLog& blocks) const {
     for (const Log log : options_.logs()) {
         LogSeries series{options_.folder, log};
         series.check_chain(blocks);
-        if (log == Log::deltas) check_end(series, whole_);
+        if (log == Log::deltas) {
+            check_start(series, whole_, published_in(options_.folder));
+            check_end(series, whole_);
+        }
         // The finality log starts only with Savanna, so the run may have nothing for it.
         const bool ends_before =
             log == Log::finality && !series.parts.empty() && series.parts.front().first > whole_.end;
@@ -249,28 +285,28 @@ bool HistoryFolder::join(std::span<const std::uint32_t> cuts) const {
     if (!holds_whole()) return false;
     check_unused();
     const std::vector<Log> logs = options_.logs();
-    std::map<std::string, std::set<std::uint32_t>, std::less<>> seams;
-    std::vector<fs::path> finished;
-    for (const fs::path& record : files_in(options_.folder / retained_folder)) {
-        if (!is_record(record)) continue;
-        bool has_other_logs = false;
-        const Json content = record.extension() == ".json" ? read_record(record) : Json{};
-        for (const Json& file : content["files"].items) {
-            seams[file["log"].text].insert({range_in(file).start, range_in(file).end});
-            has_other_logs |= std::ranges::count(logs, file["log"].text, name_of) == 0;
-        }
-        if (!has_other_logs) finished.push_back(record);
-    }
+    const std::vector<Published> published = published_in(options_.folder);
+    // What this run has not gone over stays apart, since it may yet be withdrawn.
+    const auto is_covered = [&](const Published& file) {
+        return std::ranges::count(logs, file.log, name_of) != 0 && whole_.contains(file.range.start + 1) &&
+               whole_.contains(file.range.end);
+    };
     for (const Log log : logs) {
         LogSeries series{options_.folder, log};
-        std::set<std::uint32_t>& of_log = seams[std::string{name_of(log)}];
+        std::set<std::uint32_t> seams, apart;
         // Files that were collected from other machines may have come without their records.
-        if (!exists(series.head_path())) of_log.insert(cuts.begin(), cuts.end());
+        if (!exists(series.head_path())) seams.insert(cuts.begin(), cuts.end());
+        for (const Published& file : published)
+            if (file.log == name_of(log)) (is_covered(file) ? seams : apart).insert({file.range.start, file.range.end});
         series.tidy();
-        join_files(series, of_log, options_);
+        join_files(series, seams, apart, options_);
     }
     sync_names(options_.folder);
-    for (const fs::path& record : finished) fs::remove(record);
+    std::set<fs::path> waiting;
+    for (const Published& file : published)
+        if (!is_covered(file)) waiting.insert(file.record);
+    for (const fs::path& record : files_in(options_.folder / retained_folder))
+        if (is_record(record) && !waiting.contains(record)) fs::remove(record);
     remove_leftovers();
     return true;
 }

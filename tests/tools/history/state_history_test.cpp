@@ -307,6 +307,17 @@ TEST_F(state_history, slices_replace_the_whole_state_that_opened_later_logs) {
     EXPECT_EQ(digests_in(folder / "logs"), digests_in(folder / "whole"));
 }
 
+TEST_F(state_history, another_run_does_not_make_a_waiting_slice_final) {
+    const std::string slices = manifest();
+    write("whole");
+    write("logs", {"--manifest", slices, "--slice", "1"});
+    expect_refused("logs", {"--snapshot", folder / "cuts/snapshot-400.bin"}, recorded_history, "run the slices before");
+    write("logs", {"--to", "400"});
+    EXPECT_TRUE(exists(folder / "logs/retained/trace_history-401-800.log"));
+    write("logs", {"--manifest", slices, "--slice", "2"});
+    EXPECT_EQ(digests_in(folder / "logs"), digests_in(folder / "whole"));
+}
+
 TEST_F(state_history, files_from_other_machines_are_joined_by_gathering) {
     const Words words{"--manifest", manifest(), "--results", folder / "results"};
     write("whole");
