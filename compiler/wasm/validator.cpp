@@ -154,6 +154,8 @@ private:
     }
 
     void pop(Declared types) {
+        // A block that follows the end of a function has none around it, and takes nothing.
+        if (types.empty()) return;
         // Dead code finds whatever it likes below its block's operands, so those pops would check nothing.
         if (const Block& block = blocks_.back(); block.dead)
             types = types.last(std::min(types.size(), operands_.size() - block.height));
