@@ -30,6 +30,7 @@ foreach(chain database history hostcalls limits numeric sample ${edges})
     foreach(engine aot baseline interpreter tiered)
         chain_test(${chain}/${engine} chains/${chain} head traces errors hash snapshots -- --engine ${engine})
     endforeach()
+    chain_test(${chain}/all-checks chains/${chain} head traces hash -- --engine baseline --force-all-checks)
     if(EXISTS ${shared}/chains/${chain}/history.tsv.gz OR NOT EXISTS ${shared})
         outside_test(${chain}/state-history ${shared}/chains/${chain}
             python3 ${shared}/tools/check_history.py $<TARGET_FILE:oribi> ${shared}/chains/${chain})

@@ -12,7 +12,7 @@ ChainMaker::ChainMaker(const Engine& engine, const std::filesystem::path& log, c
       blocks_{chain_->state, chain_->head, contracts_} {
     constexpr std::uint32_t version = 3;
     pack(log_, version, chain_->block(), genesis, std::int64_t{-1});
-    write(chain_->head.header());
+    write(chain_->head.header(), {});
 }
 
 void ChainMaker::push(Name action, const Blob& data) {
@@ -46,17 +46,20 @@ void ChainMaker::finish_block() {
     hasher_.digest(receipts_.receipts, chain_->state.features);
     header.action_root = hasher_.root(Tree::legacy);
     header.transaction_root = decoder_.transaction_root(Tree::legacy, transactions_);
-    blocks_.seal({.header = header, .id = header.id()});
-    write(header);
+    const LegacyState& legacy = *chain_->head.legacy;
+    const Signature signature =
+        sign_with_development_key(signing_digest(header, legacy.earlier_ids.root(), legacy.pending.hash));
+    blocks_.seal({.header = header, .id = header.id(), .signature = signature});
+    write(header, signature);
     transactions_.clear();
     receipts_.clear();
 }
 
-void ChainMaker::write(const Header& header) {
+void ChainMaker::write(const Header& header, const Signature& signature) {
     constexpr VarUint none{0};
     constexpr VarUint packed_form{1};
     const std::uint64_t start = log_.size();
-    pack(log_, header, Signature{});
+    pack(log_, header, signature);
     pack_count(log_, transactions_.size());
     for (const TransactionReceipt& r : transactions_)
         pack(log_, r.status, r.cpu, r.net_words, packed_form, none, r.packed->compression, none, r.packed->transaction);

@@ -3,13 +3,15 @@
 #include "support/output_file.hpp"
 #include "tools/chain/block_runner.hpp"
 #include "tools/chain/chain_state.hpp"
+#include "tools/chain/development_key.hpp"
 
 namespace oribi::chain {
 
-/// Produces an unsigned chain of any length, for measurements and tests.
+/// Produces a chain of any length, for measurements and tests. Its blocks are signed, and its transactions are not.
 class ChainMaker {
 public:
-    ChainMaker(const Engine& engine, const std::filesystem::path& log, const Genesis& genesis = {});
+    ChainMaker(const Engine& engine, const std::filesystem::path& log,
+               const Genesis& genesis = {.key = development_key()});
 
     /// Adds a transaction to the next block.
     void push(const Action& action);
@@ -23,7 +25,7 @@ public:
     [[nodiscard]] State& state() noexcept { return chain_->state; }
 
 private:
-    void write(const Header& header);
+    void write(const Header& header, const Signature& signature);
 
     OutputFile log_;
     OutputFile index_;

@@ -2,10 +2,10 @@
 
 #include "tools/abi/abi_def.hpp"
 #include "tools/bench/maker_main.hpp"
+#include "tools/chain/development_key.hpp"
 #include "tools/chain/execution/native_actions.hpp"
 #include "tools/cli/files.hpp"
 #include "tools/node/api.hpp"
-#include "tools/node/development_key.hpp"
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/beast/core.hpp>

@@ -11,6 +11,7 @@ find_library(ARCHIVE_LIBRARY NAMES libarchive.a archive REQUIRED)
 oribi_library(oribi_chain
     block_runner.cpp
     decompressor.cpp
+    development_key.cpp
     input_file.cpp
     input_stream.cpp
     start.cpp
@@ -18,6 +19,10 @@ oribi_library(oribi_chain
     blocks/block.cpp
     blocks/block_log.cpp
     blocks/log_file.cpp
+    blocks/signing.cpp
+    consensus/bls_signature.cpp
+    consensus/certificate.cpp
+    consensus/header_rules.cpp
     consensus/legacy_state.cpp
     consensus/savanna_state.cpp
     execution/action_runner.cpp
@@ -43,4 +48,5 @@ oribi_library(oribi_chain
     state/tables.cpp)
 target_link_libraries(oribi_chain
     PUBLIC oribi_antelope oribi_support Boost::headers
-    PRIVATE absl::btree ${ARCHIVE_LIBRARY} ${DEFLATE_LIBRARY} ${ZSTD_LIBRARY} BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB)
+    PRIVATE absl::btree ${ARCHIVE_LIBRARY} ${DEFLATE_LIBRARY} ${SECP256K1_LIBRARY} ${ZSTD_LIBRARY}
+        BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB)

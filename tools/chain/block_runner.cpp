@@ -5,26 +5,33 @@
 
 namespace oribi::chain {
 
-BlockRunner::BlockRunner(State& state, HeaderState& head, Contracts& contracts)
-    : state_{state}, transactions_{state, contracts}, head_{head} {
+BlockRunner::BlockRunner(State& state, HeaderState& head, Contracts& contracts, Validation validation)
+    : state_{state}, transactions_{state, contracts}, head_{head}, validation_{validation} {
     if (head_.savanna) finality_digest_ = head_.savanna->record().digest;
 }
 
 AppliedBlock BlockRunner::apply(const Block& block, std::span<const TransactionReceipt> transactions,
                                 ReceiptLog& log) try {
+    check_link(block.header);
+    check_header(head_, state_.features, block);
+    std::optional<Endorsement> endorsement = Endorsement::of(block, head_, finality_digest_, validation_);
     execute(block.header, transactions, log);
     std::optional<FinalityRecord> finality = seal(block);
-    return {state_.features, log.receipts.size(), log.transactions.size(), std::move(finality)};
+    return {state_.features, log.receipts.size(), log.transactions.size(), std::move(finality), std::move(endorsement)};
 } catch (const Error& error) {
     throw Divergence{block.header.number(), concat("its header is invalid: ", error.what())};
 }
 
-void BlockRunner::execute(const Header& header, std::span<const TransactionReceipt> transactions, ReceiptLog& log) {
+void BlockRunner::check_link(const Header& header) const {
     expect_hash(header.number(), "id of the previous block", header.previous, head_.id());
     require_header(header.slot > head_.header().slot, "it is no later than the previous block");
     require_header(header.proper() ? head_.next_is_proper()
-                                   : head_.legacy && header.schedule_version == head_.legacy->active.version,
+                                   : !head_.next_is_proper() && header.schedule_version == head_.legacy->active.version,
                    "it has the wrong schedule version");
+}
+
+void BlockRunner::execute(const Header& header, std::span<const TransactionReceipt> transactions, ReceiptLog& log) {
+    check_link(header);
     const auto features = find_extension<std::vector<Digest>>(header.extensions, HeaderExtension::features)
                               .value_or(std::vector<Digest>{});
 
@@ -177,7 +184,9 @@ void BlockRunner::apply_deferred(const TransactionReceipt& receipt, ReceiptLog& 
 
 void BlockRunner::apply(const TransactionReceipt& receipt, ReceiptLog& log) try {
     if (!receipt.packed) return apply_deferred(receipt, log);
-    const Status status = transactions_.apply(receipt.input, receipt.cost(), Checks::replay, log);
+    const Status status = validation_ == Validation::everything
+                              ? transactions_.validate(receipt, log)
+                              : transactions_.apply(receipt.input, receipt.cost(), Checks::replay, log);
     require(status == receipt.status, ErrorCode::transaction_exception, "its status is ", to_string(status),
             ", but the block says ", to_string(receipt.status));
 } catch (const Error& error) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/chain/consensus/header_state.hpp"
+#include "tools/chain/consensus/header_rules.hpp"
 #include "tools/chain/execution/transaction_runner.hpp"
 
 namespace oribi::chain {
@@ -11,13 +11,15 @@ struct AppliedBlock {
     std::size_t receipts_end = 0;  ///< In the log. They start where those of the block before it end.
     std::size_t transactions_end = 0;
     std::optional<FinalityRecord> finality;
+    std::optional<Endorsement> endorsement;
 };
 
 /// Applies blocks to a state, one after another.
 class BlockRunner {
 public:
     /// `head` is the last block that `state` reflects. The two move on together.
-    BlockRunner(State& state, HeaderState& head, Contracts& contracts);
+    BlockRunner(State& state, HeaderState& head, Contracts& contracts,
+                Validation validation = Validation::unsigned_blocks);
 
     /// Throws `Divergence`, after which the state is of no use.
     AppliedBlock apply(const Block& block, std::span<const TransactionReceipt> transactions, ReceiptLog& log);
@@ -40,6 +42,7 @@ public:
     void attempt(Bytes packed);
 
 private:
+    void check_link(const Header& header) const;
     /// Does all that comes before a block's transactions.
     void open(HeaderState& head, const Header& next, std::span<const Digest> features, ReceiptLog& log);
     void open_legacy(LegacyState& legacy, const Header& next);
@@ -54,6 +57,7 @@ private:
     State& state_;
     TransactionRunner transactions_;
     HeaderState& head_;
+    Validation validation_;
     Digest finality_digest_{};           ///< Of the head, under Savanna.
     std::optional<Schedule> announced_;  ///< The schedule that the open block makes pending.
 };

@@ -20,7 +20,15 @@ public:
 
     [[nodiscard]] std::uint32_t block() const noexcept { return block_; }
 
-    std::string receipts;  ///< Those that may be at fault, as an observer described them.
+    /// The same, with more words at the end of its message.
+    [[nodiscard]] Divergence with(const std::string& more) const {
+        Divergence longer = *this;
+        static_cast<runtime_error&>(longer) = runtime_error{what() + more};
+        return longer;
+    }
+
+    std::string receipts;          ///< Those that may be at fault, as an observer described them.
+    bool is_badly_signed = false;  ///< The fault is in what vouches for the block, and not in what the block does.
 
 private:
     std::uint32_t block_;

@@ -30,6 +30,8 @@ void Verifier::verify(const BlockBatch& batch, std::span<const AppliedBlock> app
         } else {
             check_legacy(header, receipts);
         }
+        // A changed header has a wrong signature too, but the root that differs says more.
+        if (block.endorsement) block.endorsement->verify(batch.blocks[i]);
         const Digest action_root = block.finality ? hasher_.root(Tree::savanna) : Digest{};
         if (block.finality) finality_.append(header, *block.finality, action_root);
         observer_.on_verified(traces, block.finality, action_root);

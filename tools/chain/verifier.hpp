@@ -6,8 +6,8 @@
 
 namespace oribi::chain {
 
-/// Hashes the receipts of applied blocks and compares the result with the headers. Of the chain it touches only the
-/// finality tree, so it can run behind the replay on another thread.
+/// Checks the signatures of applied blocks, and compares the hashes of their receipts with the headers. Of the chain it
+/// touches only the finality tree, so it can run behind the replay on another thread.
 class Verifier {
 public:
     Verifier(ChainState& chain, Observer& observer);

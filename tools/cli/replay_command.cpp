@@ -16,6 +16,8 @@ namespace {
 struct Options {
     replay::ReplayOptions replay;
     ManifestOptions manifest;
+    bool skip_signatures = false;
+    bool force_all_checks = false;
     bool profile = false;
     EngineOptions engine = default_engine_options();
     bool json = false;
@@ -87,6 +89,10 @@ replay::ReplayResult replay_with_progress(const Engine& engine, replay::ReplayOp
 int run(const Options& options) try {
     replay::ReplayOptions replay = options.replay;
     check_usage(replay, options.manifest);
+    if (options.skip_signatures && options.force_all_checks)
+        throw std::invalid_argument{"--skip-signatures and --force-all-checks exclude each other"};
+    if (options.skip_signatures) replay.validation = chain::Validation::unsigned_blocks;
+    if (options.force_all_checks) replay.validation = chain::Validation::everything;
     if (!replay.checkpoints.empty()) stop_on_signals();
     // A limit on the size of files is then an error that names the file, as a full disk is.
     if (std::signal(SIGXFSZ, SIG_IGN) == SIG_ERR) throw std::system_error{errno, std::generic_category()};
@@ -181,6 +187,10 @@ void add_replay_command(CommandLine& command_line) {
     command.option("--to,--terminate-at-block", "N", into(replay.to), "Stop after block N");
     command.option("--from", "N", into(replay.from), "Report from block N on; earlier blocks are still applied");
     command.option("--time-after", "N", into(replay.time_after), "Count and time only the blocks after N");
+    command.flag("--skip-signatures", options.skip_signatures,
+                 "Take blocks without real signatures, as a fork makes them");
+    command.flag("--force-all-checks", options.force_all_checks,
+                 "Also check finalizers' votes, and transactions' signatures and limits");
     command.flag("--integrity-hash,--integrity-hash-on-stop", replay.hash_on_stop, "Give the hash of the last state");
     command.flag("--integrity-hash-on-start", replay.hash_on_start, "Log the hash of the first state");
     command.option("--write-snapshot", "FILE", into(replay.write_snapshot), "Write the last state as a snapshot");

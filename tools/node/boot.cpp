@@ -1,7 +1,7 @@
 #include "tools/node/boot.hpp"
 
+#include "tools/chain/development_key.hpp"
 #include "tools/chain/execution/native_actions.hpp"
-#include "tools/node/development_key.hpp"
 #include "tools/wat/assemble.hpp"
 
 namespace oribi::node {

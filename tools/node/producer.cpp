@@ -1,8 +1,8 @@
 #include "tools/node/producer.hpp"
 
+#include "tools/chain/development_key.hpp"
 #include "tools/chain/snapshot/snapshot.hpp"
 #include "tools/node/boot.hpp"
-#include "tools/node/development_key.hpp"
 
 namespace oribi::node {
 namespace {
@@ -38,16 +38,13 @@ void add_extension(Header& header, HeaderExtension id, Blob data) {
     header.extensions.push_back({static_cast<std::uint16_t>(id), std::move(data)});
 }
 
-/// Puts the schedule into the header, in the form that the features call for, and returns its hash.
-Digest announce(Header& header, const Schedule& schedule, FeatureSet features) {
-    if (features.has(Feature::wtmsig_block_signatures)) {
-        add_extension(header, HeaderExtension::schedule, to_bytes(schedule));
-        return hash_of(schedule);
-    }
+/// Puts the schedule into the header, in the form that the features call for.
+void announce(Header& header, const Schedule& schedule, FeatureSet features) {
+    if (features.has(Feature::wtmsig_block_signatures))
+        return add_extension(header, HeaderExtension::schedule, to_bytes(schedule));
     OldSchedule& old = header.new_producers.emplace(OldSchedule{schedule.version});
     for (const antelope::Producer& producer : schedule.producers)
         old.producers.push_back({producer.name, producer.authority.keys.at(0).key});
-    return hash_of(old);
 }
 
 }  // namespace
@@ -125,7 +122,7 @@ BlockSlot Producer::next_slot() const {
 Header Producer::open_block(BlockSlot slot, std::vector<Digest> features) {
     const HeaderState& head = chain_->head;
     Header header{.slot = slot,
-                  .producer = head.producers().producer_at(slot).name,
+                  .producer = head.scheduled_at(slot).name,
                   .previous = head.id(),
                   .schedule_version = head.savanna ? Header::proper_version : head.legacy->active.version};
     features.insert(features.end(), chain_->state.preactivated.begin(), chain_->state.preactivated.end());
@@ -152,11 +149,9 @@ void Producer::close_block(Header header, BlockStore::Receipts receipts) {
         header.action_root = chain_->finality.roots.back();
     } else {
         header.action_root = action_root;
-        Digest schedule_hash = head.legacy->pending.hash;
-        if (const std::optional<Schedule>& schedule = runner_.announced())
-            schedule_hash = announce(header, *schedule, features);
+        if (const std::optional<Schedule>& schedule = runner_.announced()) announce(header, *schedule, features);
         block.signature = sign_with_development_key(
-            hash_of(hash_of(hash_of(header), head.legacy->earlier_ids.root()), schedule_hash));
+            signing_digest(header, head.legacy->earlier_ids.root(), head.legacy->pending.hash));
     }
     block.id = header.id();
     block.header = std::move(header);

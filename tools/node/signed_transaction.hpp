@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/chain/blocks/block.hpp"
+#include "tools/chain/blocks/signing.hpp"
 
 namespace oribi::node {
 
@@ -14,11 +14,5 @@ struct SignedTransaction {
     antelope::Blob context_free_data;
     antelope::Blob transaction;
 };
-
-[[nodiscard]] antelope::Digest signing_digest(const antelope::Digest& chain_id, const chain::InputTransaction& input);
-
-/// Sorted. Throws `Error` if a signature is damaged or a key signs twice.
-[[nodiscard]] std::vector<antelope::PublicKey> signing_keys(std::span<const antelope::Signature> signatures,
-                                                            const antelope::Digest& digest);
 
 }  // namespace oribi::node

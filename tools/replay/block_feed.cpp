@@ -9,7 +9,7 @@ BlockFeed::BlockFeed(const Engine& engine, ChainState& chain, const BlockLog* lo
       reports_{reports},
       verifier_{chain, *this},
       contracts_{engine, Contracts::usual_capacity, this},
-      blocks_{chain.state, chain.head, contracts_} {
+      blocks_{chain.state, chain.head, contracts_, options.validation} {
     if (log == nullptr) return;
     reader_.emplace(*log, chain.block() + 1);
     scout_.emplace(*log, chain.state, contracts_);

@@ -28,6 +28,7 @@ Json Origin::to_json() const {
     Json json = Json::object();
     json.add("chain_id", Json::string(to_hex(chain_id))).add("network", Json::number(static_cast<int>(network)));
     hashes.add_to(json.add("block", Json::number(block)));
+    json.add("validation", Json::number(static_cast<int>(validation)));
     return json.add("stamp", Json::string(stamp)).add("assumed", Json::number(int{is_assumed}));
 }
 
@@ -37,7 +38,7 @@ std::optional<Origin> Origin::from(const Json& json) {
     if (!chain_id || !hashes) return std::nullopt;
     return {{*chain_id, static_cast<Network>(number_in(json["network"])),
              static_cast<std::uint32_t>(number_in(json["block"])), *hashes, json["stamp"].text,
-             number_in(json["assumed"]) != 0}};
+             number_in(json["assumed"]) != 0, static_cast<Validation>(number_in(json["validation"]))}};
 }
 
 }  // namespace oribi::replay

@@ -2,6 +2,7 @@
 
 #include "tools/abi/json.hpp"
 #include "tools/chain/state/network.hpp"
+#include "tools/chain/validation.hpp"
 
 #include <oribi/antelope/digest.hpp>
 
@@ -26,6 +27,7 @@ struct Origin {
     StateHashes hashes;       ///< Of the snapshot. They are 0 for a replay that no other can carry on.
     std::string stamp;        ///< If the snapshot's file still has it, the file need not be read to be recognised.
     bool is_assumed = false;  ///< The replay went through a checkpoint that did not name its origin.
+    chain::Validation validation{};  ///< The least that any block since has had.
 
     /// Equal exactly for the same state.
     [[nodiscard]] std::string key() const;

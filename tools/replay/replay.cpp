@@ -42,7 +42,8 @@ public:
         return run_blocks();
     } catch (const Divergence& divergence) {
         abandon(last_sound_block(divergence, *log_, origin_, feed_->confirmed()));
-        throw;
+        if (!divergence.is_badly_signed) throw;
+        throw divergence.with("; a fork or another log without real signatures needs --skip-signatures");
     } catch (const std::exception&) {
         abandon(-1U);
         throw;
@@ -104,6 +105,7 @@ private:
     void load_chain() {
         Resumption resumption{options_, log(), checkpoints_ ? &*checkpoints_ : nullptr};
         origin_ = resumption.find_origin();
+        origin_.validation = options_.validation;
         plan_outputs();
         chain_ = resumption.resume(origin_, outputs_);
         resumed_ = chain_ != nullptr;

@@ -49,6 +49,7 @@ struct ReplayOptions {
     std::filesystem::path trials;             ///< Transactions to try on top of their blocks.
     std::filesystem::path trial_results;
     chain::Network network = chain::Network::antelope;
+    chain::Validation validation = chain::Validation::signed_blocks;
     LogSink log;
     std::optional<bool> threaded;  ///< By default, whenever there is a second core.
 

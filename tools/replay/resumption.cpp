@@ -56,6 +56,8 @@ std::string Resumption::objection(const Checkpoints::Entry& entry, const Origin&
                                   std::span<Output* const> outputs) {
     if (entry.origin ? entry.origin->key() != origin.key() : entry.block < origin.block)
         return "it came from another state than this replay starts with";
+    if (entry.origin && entry.origin->validation < origin.validation)
+        return "its blocks had fewer checks than these are to have";
     for (Output* const output : outputs) {
         if (!output->reaches({entry.block, entry.origin ? &entry.marks[output->name()] : nullptr}))
             return concat("what ", output->name(), " asks for was not written up to its block, or has changed since");
@@ -90,7 +92,7 @@ std::unique_ptr<ChainState> Resumption::start_afresh() { return first_.take(); }
 std::uint32_t last_sound_block(const Divergence& divergence, const BlockLog& log, const Origin& origin,
                                std::uint32_t confirmed) {
     const std::uint32_t block = divergence.block();
-    if (is_broken_before(log, block + 1) || is_damaged(log, block)) return block - 1;
+    if (divergence.is_badly_signed || is_broken_before(log, block + 1) || is_damaged(log, block)) return block - 1;
     if (is_broken_before(log, block)) return block - 2;
     return origin.is_genesis() ? confirmed : 0;
 }

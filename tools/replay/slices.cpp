@@ -51,14 +51,15 @@ std::optional<SliceResult> Slices::earlier_success(std::size_t number) const try
     const Slice& slice = slices_[number];
     SliceResult earlier = kept_.last_success(slice);
     if (!earlier.meets(slice) || !earlier.origin || earlier.origin->network != common_.network ||
-        slice.end > log_->last() || slice.end < log_->first() || !earlier.is_of(*log_, slice) ||
-        (history_ && !history_->has(slice, earlier)))
+        earlier.origin->validation < common_.validation || slice.end > log_->last() || slice.end < log_->first() ||
+        !earlier.is_of(*log_, slice) || (history_ && !history_->has(slice, earlier)))
         return std::nullopt;
     const ReplayOptions options = options_for(number);
     if (FirstState first{options, &*log_}; first.is_at_hand()) {
         Origin origin = first.identify({&*earlier.origin, 1});
         if (origin.key() != earlier.origin->key()) return std::nullopt;
         origin.is_assumed = earlier.origin->is_assumed;
+        origin.validation = earlier.origin->validation;
         earlier.origin = origin;
     }
     if (dump(earlier.to_json()) != dump(kept_.latest(slice).to_json())) kept_.write(slice, earlier);

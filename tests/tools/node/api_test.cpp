@@ -4,9 +4,9 @@
 #include "tests/support/temp_dir.hpp"
 #include "tests/support/wat.hpp"
 #include "tools/abi/abi_def.hpp"
+#include "tools/chain/development_key.hpp"
 #include "tools/chain/execution/native_actions.hpp"
 #include "tools/chain/snapshot/snapshot.hpp"
-#include "tools/node/development_key.hpp"
 
 #include <gmock/gmock.h>
 
@@ -300,10 +300,8 @@ TEST_F(api, an_abi_that_replaces_a_reverted_one_is_read_again) {
 
 TEST_F(api, the_folder_of_a_release_opens_and_goes_on) {
     const test::TempDir folder;
-    ASSERT_EQ(
-        test::run_program({"tar", "-xzf", ORIBI_SOURCE_DIR "/tests/data/released/c06f9c9.tar.gz", "-C", folder.path()})
-            .status,
-        0);
+    const std::string archive = ORIBI_SOURCE_DIR "/tests/data/released/c06f9c9.tar.gz";
+    ASSERT_EQ(test::run_program({"tar", "-xzf", archive, "-C", folder.path()}).status, 0);
     start({.data_dir = folder / "served"});
     EXPECT_EQ(post("chain/get_info")["head_block_id"].text,
               "0000000ccfeb3e5a678ace215961d3dc33e07beaf147795c765a3ef3eab9f70d");

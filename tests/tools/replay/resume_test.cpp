@@ -145,6 +145,27 @@ TEST_F(checkpoint, a_damaged_block_costs_none_of_the_work_before_it) {
     EXPECT_EQ(digests_in(folder / "out"), digests_in(folder / "clean"));
 }
 
+TEST_F(checkpoint, vouches_only_for_the_checks_that_its_blocks_had) {
+    std::string log = read_text(std::string{recorded_history} + "/blocks.log");
+    BlockBatch batch;
+    const BlockLog blocks{recorded_history};
+    BlockReader{blocks, 150}.read(batch, 150);
+    const auto& signature = batch.blocks.at(0).signature.compact;
+    log[log.find(std::string_view{reinterpret_cast<const char*>(signature.data()), signature.size()}) + 64] ^= 1;
+    const std::string forged = folder.write("blocks.log", log);
+
+    const Words start{"--snapshot", history_snapshot(110)}, words = start + Words{"--to", "200"};
+    EXPECT_EQ(resume(start + Words{"--to", "140", "--force-all-checks"}, forged).status, 0);
+    EXPECT_THAT(resume(words + Words{"--skip-signatures"}, forged).err, HasSubstr("resuming after block 140"));
+    for (int again = 0; again < 2; ++again) {
+        const ProgramResult result = resume(words, forged);
+        EXPECT_EQ(result.status, 1);
+        EXPECT_THAT(result.err,
+                    testing::AllOf(HasSubstr("resuming after block 140"), HasSubstr("block 150: it has a signature"),
+                                   HasSubstr("--skip-signatures")));
+    }
+}
+
 TEST_F(checkpoint, an_output_that_does_not_reach_it_is_written_from_the_start) {
     const Words to{"--to", "130"};
     EXPECT_EQ(interpret(outputs("clean") + to + Words{recorded_history}).status, 0);

@@ -53,7 +53,7 @@ Bytes canonical_free_data(Bytes data, Arena& arena) {
     return in.canonical ? in.since(data.data()) : arena.store(list);
 }
 
-void read_receipt(Reader& in, TransactionReceipt& receipt) {
+void read_receipt(Reader& in, TransactionReceipt& receipt, Arena& arena) {
     VarUint form;
     unpack(in, receipt.status, receipt.cpu, receipt.net_words, form);
     require(receipt.status <= Status::expired && form.value <= 1, malformed,
@@ -63,8 +63,15 @@ void read_receipt(Reader& in, TransactionReceipt& receipt) {
     PackedTransaction& packed = receipt.packed.emplace();
     packed.signature_count = unpack_count(in);
     const std::byte* signatures = in.position();
+    in.canonical = true;
     for (std::uint32_t i = 0; i < packed.signature_count; ++i) (void)unpacked<Signature>(in);
     packed.signatures = in.since(signatures);
+    // A node logs the bytes that a peer sent, but hashes and bills the signatures as it would write them itself.
+    if (!in.canonical) {
+        Writer rewritten;
+        for (Reader sent{packed.signatures}; !sent.rest().empty();) pack(rewritten, unpacked<Signature>(sent));
+        packed.signatures = arena.copy(rewritten.bytes);
+    }
     unpack(in, packed.compression, packed.context_free_data, packed.transaction);
 }
 
@@ -144,7 +151,8 @@ Block BlockDecoder::split(Reader& in, BlockBatch& batch) {
     Block block{.first_transaction = batch.transactions.size()};
     unpack(in, block.header, block.signature);
     block.transaction_count = unpack_count(in);
-    for (std::size_t i = 0; i < block.transaction_count; ++i) read_receipt(in, batch.transactions.emplace_back());
+    for (std::size_t i = 0; i < block.transaction_count; ++i)
+        read_receipt(in, batch.transactions.emplace_back(), batch.inflated);
     unpack(in, block.extensions);
     return block;
 }

@@ -16,6 +16,11 @@ struct HeaderState {
         return legacy ? legacy->active : savanna->active_proposers->schedule;
     }
 
+    /// Whose turn the next block is, if it has this slot.
+    [[nodiscard]] const Producer& scheduled_at(BlockSlot slot) const {
+        return (next_is_proper() ? savanna->proposers_at(slot) : legacy->active).producer_at(slot);
+    }
+
     /// The transition ends with the block that makes its first block irreversible.
     [[nodiscard]] bool next_is_proper() const noexcept {
         return savanna && (!legacy || legacy->irreversible >= savanna->last_final());

@@ -15,6 +15,11 @@ std::optional<std::pair<Schedule, Digest>> announcement(const Header& header) {
 
 }  // namespace
 
+Digest signing_digest(const Header& header, const Digest& root_of_earlier_ids, const Digest& pending_hash) {
+    const auto announced = announcement(header);
+    return hash_of(hash_of(hash_of(header), root_of_earlier_ids), announced ? announced->second : pending_hash);
+}
+
 LegacyState LegacyState::first(const Genesis& genesis) {
     const OldSchedule schedule{0, {{system_account, genesis.key}}};
     const Header header{.slot = slot_of(genesis.time), .confirmed = 1, .action_root = hash_of(genesis)};

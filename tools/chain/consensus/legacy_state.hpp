@@ -44,4 +44,8 @@ private:
     void activate_pending();
 };
 
+/// What a producer signs before Savanna. `pending_hash` is that of the schedule that was pending before this header.
+[[nodiscard]] Digest signing_digest(const Header& header, const Digest& root_of_earlier_ids,
+                                    const Digest& pending_hash);
+
 }  // namespace oribi::chain

@@ -100,6 +100,16 @@ void advance_finalizers(SavannaState& s, const Header& header) {
     s.next_finalizers_hash = hash_of(next_finalizers(s));
 }
 
+bool is_final(const SavannaState& s, const std::optional<ProposerPolicy>& policy) {
+    return policy && policy->proposed_at <= (s.ancestors.empty() ? s.genesis_slot : s.ancestors.front().slot);
+}
+
+/// Whether the proposed policy has waited for so long that it overtakes the pending one in the next round.
+bool is_proposal_due(const SavannaState& s) {
+    return is_final(s, s.proposed_proposers) &&
+           s.proposed_proposers->proposed_at / blocks_per_turn + 1 < s.header.slot / blocks_per_turn;
+}
+
 Digest base_digest(const SavannaState& s) {
     Sha256 sha;
     pack(sha, s.header, s.links);
@@ -136,23 +146,32 @@ SavannaState SavannaState::first(const Block& block, const Schedule& producers) 
             .pending_since = block.header.slot};
 }
 
+SavannaState::Link SavannaState::claim_of(const Header& header) {
+    const FinalityExtension extension = extension_of(header);
+    return {header.number(), extension.claimed, extension.strong};
+}
+
+const Schedule& SavannaState::proposers_at(BlockSlot slot) const {
+    const std::optional<ProposerPolicy>& next = is_proposal_due(*this) ? proposed_proposers : pending_proposers;
+    const bool changes = slot / blocks_per_turn != header.slot / blocks_per_turn && is_final(*this, next);
+    return (changes ? next : active_proposers)->schedule;
+}
+
+SavannaState::Ancestor SavannaState::as_ancestor(const Digest& digest) const {
+    return {id, header.slot, digest, active_finalizers->generation,
+            pending_finalizers ? next_finalizers(*this).generation : 0};
+}
+
 void SavannaState::open(BlockSlot slot) {
-    const BlockSlot parent_round = header.slot / blocks_per_turn;
-    if (slot / blocks_per_turn == parent_round) return;
-    const BlockSlot final_slot = ancestors.empty() ? genesis_slot : ancestors.front().slot;
-    const auto is_final = [&](const std::optional<ProposerPolicy>& policy) {
-        return policy && policy->proposed_at <= final_slot;
-    };
-    if (is_final(proposed_proposers) && proposed_proposers->proposed_at / blocks_per_turn + 1 < parent_round)
-        pending_proposers = std::exchange(proposed_proposers, std::nullopt);
-    if (is_final(pending_proposers)) active_proposers = std::exchange(pending_proposers, std::nullopt);
+    if (slot / blocks_per_turn == header.slot / blocks_per_turn) return;
+    if (is_proposal_due(*this)) pending_proposers = std::exchange(proposed_proposers, std::nullopt);
+    if (is_final(*this, pending_proposers)) active_proposers = std::exchange(pending_proposers, std::nullopt);
     if (!pending_proposers) pending_proposers = std::exchange(proposed_proposers, std::nullopt);
 }
 
 void SavannaState::close(const Block& block, const Digest& parent_digest) {
     const FinalityExtension extension = extension_of(block.header);
-    ancestors.push_back({id, header.slot, parent_digest, active_finalizers->generation,
-                         pending_finalizers ? next_finalizers(*this).generation : 0});
+    ancestors.push_back(as_ancestor(parent_digest));
     follow_claim(*this, {block.header.number(), extension.claimed, extension.strong});
     advance_finalizers(*this, block.header);
 

@@ -40,7 +40,7 @@ struct FinalityRecord {
     std::optional<FinalizerPolicy> newly_pending;  ///< For the first Savanna block, its own.
 };
 
-/// What the headers so far say under Savanna. No votes are checked, so it needs no BLS arithmetic. It is laid out as
+/// What the headers so far say under Savanna. It is laid out as
 /// in a snapshot. Its methods throw `Error` for a header that does not fit.
 struct SavannaState {
     /// A block's claim that an ancestor has a quorum.
@@ -84,6 +84,13 @@ struct SavannaState {
 
     /// The state at the first block that has a finality extension.
     [[nodiscard]] static SavannaState first(const Block& block, const Schedule& producers);
+
+    [[nodiscard]] static Link claim_of(const Header& header);
+
+    /// Those that would be active in a next block with this slot.
+    [[nodiscard]] const Schedule& proposers_at(BlockSlot slot) const;
+    /// The head, as the next block will know it. `digest` is the one that `record` gives.
+    [[nodiscard]] Ancestor as_ancestor(const Digest& digest) const;
 
     /// Starts on the next block, which may change the active proposers.
     void open(BlockSlot slot);

@@ -1,5 +1,6 @@
 #include "tools/chain/execution/transaction_runner.hpp"
 
+#include "tools/chain/blocks/signing.hpp"
 #include "tools/chain/execution/authorization.hpp"
 #include "tools/chain/execution/deferred.hpp"
 
@@ -17,11 +18,15 @@ std::uint64_t net_of(const PackedTransaction& packed, const Config& config) {
            (share < of ? (prunable * share + of - 1) / of : prunable);
 }
 
+Status status_of(const Transaction& transaction) {
+    return transaction.delay_sec == 0 ? Status::executed : Status::delayed;
+}
+
 }  // namespace
 
 Status TransactionRunner::apply(const InputTransaction& input, Cost cost, Checks checks, ReceiptLog& log) {
     const Transaction& transaction = input.view;
-    const Status status = transaction.delay_sec == 0 ? Status::executed : Status::delayed;
+    const Status status = status_of(transaction);
     check_input(transaction, checks);
     require(state_.recent_transactions.add({transaction.expiration, input.id}, state_.journal), ErrorCode::tx_duplicate,
             "the transaction was applied before");
@@ -31,44 +36,73 @@ Status TransactionRunner::apply(const InputTransaction& input, Cost cost, Checks
     }
     const LogMark start = log.mark();
     actions_.begin(input, actions_.block.time(), checks, log);
-    actions_.run(transaction.context_free_actions, status == Status::executed ? transaction.actions : ActionList{});
-    visit_authorizers(transaction, true);
-    std::optional<RamDelta> stored;
-    if (status == Status::delayed)
-        stored = store_delayed(actions_, input, payers_.empty() ? Name{} : payers_.front()->name);
-    actions_.finish();
+    const std::optional<RamDelta> stored = run_or_store(input);
     state_.bill(payers_, cost, actions_.block.slot);
     if (log.traced()) log.add({input.id, transaction, start, log.mark(), status, cost, cost.net, false, stored});
     return status;
 }
 
+std::optional<RamDelta> TransactionRunner::run_or_store(const InputTransaction& input) {
+    const Transaction& transaction = input.view;
+    const bool is_delayed = status_of(transaction) == Status::delayed;
+    actions_.run(transaction.context_free_actions, is_delayed ? ActionList{} : transaction.actions);
+    visit_authorizers(transaction, true);
+    std::optional<RamDelta> stored;
+    if (is_delayed) stored = store_delayed(actions_, input, payers_.empty() ? Name{} : payers_.front()->name);
+    actions_.finish();
+    return stored;
+}
+
 Cost TransactionRunner::produce(const TransactionReceipt& sent, const std::optional<Credentials>& credentials,
                                 ReceiptLog& log) {
+    require(sent.input.view.delay_sec == 0, ErrorCode::transaction_exception, "a transaction cannot be delayed");
+    return run_checked(sent, credentials, state_.parameters.config.min_transaction_cpu_usage, Checks::produce, log)
+        .billed;
+}
+
+Status TransactionRunner::validate(const TransactionReceipt& receipt, ReceiptLog& log) {
+    const Transaction& transaction = receipt.input.view;
+    const Credentials credentials{.keys = signing_keys(state_.chain_id, receipt),
+                                  .delay = transaction.delay_sec * one_second};
+    TransactionTrace trace = run_checked(receipt, credentials, receipt.cpu, Checks::validate, log);
+    require(trace.billed.net == receipt.cost().net, ErrorCode::transaction_exception, "it uses ", trace.billed.net,
+            " bytes of NET, but the block says ", receipt.cost().net);
+    // A replay with fewer checks does not run context-free actions, and its traces must be the same.
+    for (ActionTrace& action : std::span{log.actions}.subspan(trace.start.actions))
+        if (action.context_free) action.console = {};
+    if (log.traced()) log.add(std::move(trace));
+    return status_of(transaction);
+}
+
+TransactionTrace TransactionRunner::run_checked(const TransactionReceipt& sent,
+                                                const std::optional<Credentials>& credentials, std::uint64_t cpu,
+                                                Checks checks, ReceiptLog& log) {
     const InputTransaction& input = sent.input;
     const Transaction& transaction = input.view;
     const Config& config = state_.parameters.config;
-    require(transaction.delay_sec == 0, ErrorCode::transaction_exception, "a transaction cannot be delayed");
     check_input(transaction, Checks::replay);
     check_expiration_and_reference(transaction);
     check_references(state_, transaction);
     require(state_.recent_transactions.add({transaction.expiration, input.id}, state_.journal), ErrorCode::tx_duplicate,
             "duplicate transaction ", to_hex(input.id));
 
-    const Meter meter{state_, transaction, config.min_transaction_cpu_usage, actions_.block.slot};
+    const Meter meter{state_, transaction, cpu, actions_.block.slot};
     visit_authorizers(transaction, false);
-    actions_.begin(input, actions_.block.time(), Checks::produce, log);
+    if (checks == Checks::validate) state_.announce_payers(payers_);
+    const LogMark start = log.mark();
+    actions_.begin(input, actions_.block.time(), checks, log);
     actions_.net = meter.allowance(payers_);
     actions_.net.add(net_of(sent.packed.value(), config));
+    // A delayed transaction pays ahead for the receipt that will retire it.
+    if (transaction.delay_sec != 0) actions_.net.add(config.base_per_transaction_net_usage + sizeof(Digest));
     Authorization authorization{state_};
     for (const Action& action : transaction.actions) authorization.declare(action);
     if (credentials) authorization.check_satisfied(*credentials);
 
-    actions_.run(transaction.context_free_actions, transaction.actions);
-    visit_authorizers(transaction, true);
-    actions_.finish();
+    const std::optional<RamDelta> stored = run_or_store(input);
     const Cost cost = meter.settle(payers_, actions_.net);
     state_.bill(payers_, cost, actions_.block.slot);
-    return cost;
+    return {input.id, transaction, start, log.mark(), status_of(transaction), cost, cost.net, false, stored};
 }
 
 void TransactionRunner::read(const InputTransaction& input, ReceiptLog& log) {

@@ -23,6 +23,10 @@ public:
     /// does.
     Cost produce(const TransactionReceipt& sent, const std::optional<Credentials>& credentials, ReceiptLog& log);
 
+    /// Applies a block's transaction with all of a validator's checks, for the CPU that the block bills. It fails as
+    /// `apply` does.
+    Status validate(const TransactionReceipt& receipt, ReceiptLog& log);
+
     /// Runs the actions of a transaction that has no authorization, and bills nothing.
     void read(const InputTransaction& input, ReceiptLog& log);
 
@@ -46,6 +50,11 @@ private:
         std::optional<Error> error;
     };
 
+    /// What `produce` and `validate` share. The trace that it returns is not in the log.
+    TransactionTrace run_checked(const TransactionReceipt& sent, const std::optional<Credentials>& credentials,
+                                 std::uint64_t cpu, Checks checks, ReceiptLog& log);
+    /// Runs the actions, or stores a delayed transaction and returns the RAM for that.
+    std::optional<RamDelta> run_or_store(const InputTransaction& input);
     /// Runs a transaction that may fail in a valid block, with every check and limit. A failure is undone. With a
     /// `receiver`, that account gets the actions in place of their own.
     Attempt attempt(const InputTransaction& input, std::optional<Name> receiver, Time published, std::uint64_t cpu,
