@@ -24,7 +24,17 @@ public:
     void run_threaded() {
         const std::jthread helper{[this] { assist(); }};
         Lock lock{mutex_};
-        while (!execution_over()) can_execute() ? execute(lock) : changed_.wait(lock);
+        while (!execution_over()) {
+            // Where hashes and signatures take longer than the actions, this thread shares that work.
+            if (can_execute())
+                execute(lock);
+            else if (can_decode())
+                decode(lock);
+            else if (can_verify())
+                verify(lock);
+            else
+                changed_.wait(lock);
+        }
     }
 
     void rethrow() const {
@@ -38,11 +48,12 @@ private:
     struct Progress {
         std::size_t count = 0;
         std::exception_ptr failure;
+        bool is_running = false;
     };
 
     void assist() {
         Lock lock{mutex_};
-        while (can_verify() || !execution_over()) {
+        while (can_verify() || verified_.is_running || !execution_over()) {
             // The executor must never run dry, and otherwise the oldest batch is the one to free.
             if (can_decode() && (!can_verify() || decoded_.count - executed_.count < 2))
                 decode(lock);
@@ -55,10 +66,12 @@ private:
 
     [[nodiscard]] bool halted() const { return executed_.failure || verified_.failure; }
     [[nodiscard]] bool can_decode() const {
-        return !halted() && more_ && decoded_.count - verified_.count < Stages::ring_size;
+        return !halted() && more_ && !decoded_.is_running && decoded_.count - verified_.count < Stages::ring_size;
     }
     [[nodiscard]] bool can_execute() const { return !halted() && executed_.count < decoded_.count; }
-    [[nodiscard]] bool can_verify() const { return !verified_.failure && verified_.count < executed_.count; }
+    [[nodiscard]] bool can_verify() const {
+        return !verified_.failure && !verified_.is_running && verified_.count < executed_.count;
+    }
     [[nodiscard]] bool execution_over() const { return halted() || (!more_ && !can_execute()); }
 
     void decode(Lock& lock) {
@@ -73,6 +86,7 @@ private:
     void step(Lock& lock, Progress& progress, const auto& stage) {
         const std::size_t place = progress.count % Stages::ring_size;
         std::exception_ptr failure;
+        progress.is_running = true;
         lock.unlock();
         try {
             stage(place);
