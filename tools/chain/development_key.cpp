@@ -7,9 +7,9 @@
 namespace oribi::chain {
 namespace {
 
-using namespace antelope;
-
 constexpr Digest secret = *parse_digest("d2653ff7cbb2d8ff129ac27ef5781ce68b2558c41a74af1f2ddca635cbeef07d");
+/// The x of the curve's generator, whose y is even.
+constexpr Digest generator_x = *parse_digest("79be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798");
 
 const unsigned char* raw(Bytes bytes) { return reinterpret_cast<const unsigned char*>(bytes.data()); }
 unsigned char* writable(std::span<std::byte> bytes) { return reinterpret_cast<unsigned char*>(bytes.data()); }
@@ -24,17 +24,36 @@ void check(int result) {
     if (result != 1) throw std::logic_error{"libsecp256k1 refused the development key"};
 }
 
-Signature sign(const Digest& digest, std::uint64_t attempt) {
-    constexpr int compressed_header = 31;
-    const std::array<std::uint64_t, 4> salt{attempt};
-    secp256k1_ecdsa_recoverable_signature made;
-    check(secp256k1_ecdsa_sign_recoverable(context(), &made, raw(digest), raw(secret), nullptr, salt.data()));
-    Signature signature;
+struct Compact {
+    [[nodiscard]] Signature signature() const {
+        constexpr int compressed_header = 31;
+        return from_bytes<Signature>(
+            to_bytes(KeyType::k1, static_cast<std::uint8_t>(compressed_header + recovery_id), r_and_s[0], r_and_s[1]));
+    }
+
+    std::array<Digest, 2> r_and_s{};
     int recovery_id = 0;
+};
+
+/// With a nonce of 1, r is the generator's x and s is digest + r * secret, so nothing is multiplied on the curve. A
+/// known nonce gives the secret away, which costs nothing here.
+std::optional<Compact> sign_quickly(const Digest& digest) {
+    Digest s = secret;
+    check(secp256k1_ec_seckey_tweak_mul(context(), writable(s), raw(generator_x)));
+    if (secp256k1_ec_seckey_tweak_add(context(), writable(s), raw(digest)) != 1) return std::nullopt;
+    Digest negated = s;
+    check(secp256k1_ec_seckey_negate(context(), writable(negated)));
+    return s < negated ? Compact{{generator_x, s}, 0} : Compact{{generator_x, negated}, 1};
+}
+
+Compact sign_as_usual(const Digest& digest, std::uint64_t attempt) {
+    const std::array<std::uint64_t, 4> salt{attempt};
+    secp256k1_ecdsa_recoverable_signature signature;
+    check(secp256k1_ecdsa_sign_recoverable(context(), &signature, raw(digest), raw(secret), nullptr, salt.data()));
+    Compact compact;
     check(secp256k1_ecdsa_recoverable_signature_serialize_compact(
-        context(), writable(std::span{signature.compact}.subspan(1)), &recovery_id, &made));
-    signature.compact[0] = static_cast<std::byte>(compressed_header + recovery_id);
-    return signature;
+        context(), writable(std::as_writable_bytes(std::span{compact.r_and_s})), &compact.recovery_id, &signature));
+    return compact;
 }
 
 }  // namespace
@@ -49,8 +68,10 @@ PublicKey development_key() {
 }
 
 Signature sign_with_development_key(const Digest& digest) {
-    for (std::uint64_t attempt = 0;; ++attempt)
-        if (Signature signature = sign(digest, attempt); is_canonical(signature)) return signature;
+    std::optional<Compact> compact = sign_quickly(digest);
+    for (std::uint64_t attempt = 0; !compact || !is_canonical(compact->signature()); ++attempt)
+        compact = sign_as_usual(digest, attempt);
+    return compact->signature();
 }
 
 }  // namespace oribi::chain
