@@ -229,10 +229,11 @@ bool HistoryFolder::publish(const PendingHistory& pending, BlockRange range, boo
             !missing.empty() && exists(repair.published.head_path()))
             log_(LogLevel::info, concat(name_of(repair.pending.log()), ", ", missing, ": missing, and written"));
         repair.pending.tidy();
-        repair.apply();
         repair.published.tidy();
         for (LogPart& part : repair.pending.parts)
             if (!repair.published.holds(part.range())) part.rename(repair.published.retained_path(part.range()));
+        // This comes last, so that a kill leaves no log that lacks both its whole state and the earlier blocks.
+        repair.apply();
         report(repair, log_);
     }
     sync_names(options_.folder);
