@@ -19,7 +19,7 @@ ProgressBar::ProgressBar(std::string label, std::function<Reading()> read, bool 
         std::mutex mutex;
         std::unique_lock lock{mutex};
         std::condition_variable_any timer;
-        while (!timer.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
+        while (!timer.wait_for(lock, stop, interval, [] { return false; }) && !stop.stop_requested()) {
             const Reading reading = read();
             const double part = std::clamp(reading.part, 0.0, 1.0);
             const std::string bar(static_cast<std::size_t>(part * width), '#');

@@ -1,10 +1,39 @@
 #include "tools/replay/block_feed.hpp"
 
+#include <future>
+
 namespace oribi::replay {
+namespace {
+
+/// In a run of small blocks the signatures are nearly all the work, so several threads share them. Each endorsement
+/// that holds is dropped. One that does not is left for the verifier, which reports faults in the order of the blocks.
+void verify_endorsements(std::span<const Block> blocks, std::span<AppliedBlock> applied, unsigned threads) {
+    constexpr std::size_t worth_a_thread = 16;
+    threads = std::min<std::size_t>(threads, applied.size() / worth_a_thread);
+    if (threads < 2 || !applied[0].endorsement) return;
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+        try {
+            for (std::size_t i = next++; i < applied.size(); i = next++) {
+                applied[i].endorsement->verify(blocks[i]);
+                applied[i].endorsement.reset();
+            }
+        } catch (const Divergence&) {
+            next = applied.size();
+        }
+    };
+    std::vector<std::future<void>> others(threads - 1);
+    for (std::future<void>& other : others) other = std::async(std::launch::async, work);
+    work();
+    for (std::future<void>& other : others) other.get();
+}
+
+}  // namespace
 
 BlockFeed::BlockFeed(const Engine& engine, ChainState& chain, const BlockLog* log, const ReplayOptions& options,
                      Reports& reports)
     : options_{options},
+      helpers_{options.helpers()},
       chain_{chain},
       reports_{reports},
       verifier_{chain, *this},
@@ -49,7 +78,7 @@ void BlockFeed::apply(std::uint32_t last, const Stretch& stretch, const std::fun
     // The whole state is read in place, so nothing may run past its block.
     whole_state_next_ = deltas_ && reports_.history->lacks_whole_state();
     if (whole_state_next_) last = chain_.block() + 1;
-    const bool threaded = options_.helpers() != 0;
+    const bool threaded = helpers_ != 0;
     const Engine engine = contracts_.engine();
     auto decode = [&, first = reader_->position.block, most_blocks = std::uint64_t{1}](std::size_t place) mutable {
         if (reader_->position.block != first && pause()) return false;
@@ -101,8 +130,9 @@ void BlockFeed::execute(Batch& batch) {
     }
 }
 
-void BlockFeed::verify(const Batch& batch) {
+void BlockFeed::verify(Batch& batch) {
     verifying_ = &batch;
+    verify_endorsements(batch.input.blocks, batch.applied, helpers_);
     verifier_.verify(batch.input, batch.applied, batch.log);
     if (Progress* progress = options_.progress) {
         progress->blocks_done += batch.applied.size();

@@ -65,9 +65,10 @@ private:
     void on_waiting(const Module& module) override;
     void start_reporting();
     void execute(Batch& batch);
-    void verify(const Batch& batch);
+    void verify(Batch& batch);
 
     const ReplayOptions& options_;
+    unsigned helpers_;
     ChainState& chain_;
     Reports& reports_;
     std::array<Batch, Stages::ring_size> ring_;

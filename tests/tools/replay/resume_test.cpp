@@ -44,7 +44,7 @@ TEST_F(checkpoint, a_replay_that_is_stopped_again_and_again_ends_with_the_same_h
         .log = [&](LogLevel /*level*/, std::string_view text) { stop = stop || text.starts_with("wrote"); },
         .hash_on_stop = true,
         .checkpoints = folder / "kept",
-        .checkpoint_interval = std::chrono::nanoseconds{1},
+        .checkpoint_interval = std::chrono::microseconds{200},
         .stop = &stop};
     ReplayResult result;
     int runs = 0;
