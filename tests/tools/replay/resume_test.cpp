@@ -1,5 +1,6 @@
 // Checkpoints and manifests.
 
+#include "support/sanitizers.hpp"
 #include "tests/support/gzip.hpp"
 #include "tests/tools/replay/outputs.hpp"
 #include "tests/tools/replay/recorded_traces.hpp"
@@ -44,7 +45,7 @@ TEST_F(checkpoint, a_replay_that_is_stopped_again_and_again_ends_with_the_same_h
         .log = [&](LogLevel /*level*/, std::string_view text) { stop = stop || text.starts_with("wrote"); },
         .hash_on_stop = true,
         .checkpoints = folder / "kept",
-        .checkpoint_interval = std::chrono::microseconds{200},
+        .checkpoint_interval = std::chrono::microseconds{has_shadow_memory ? 10'000 : 200},
         .stop = &stop};
     ReplayResult result;
     int runs = 0;
