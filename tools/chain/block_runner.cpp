@@ -15,7 +15,7 @@ AppliedBlock BlockRunner::apply(const Block& block, std::span<const TransactionR
     check_link(block.header);
     check_header(head_, state_.features, block);
     std::optional<Endorsement> endorsement = Endorsement::of(block, head_, finality_digest_, validation_);
-    execute(block.header, transactions, log);
+    execute_linked(block.header, transactions, log);
     std::optional<FinalityRecord> finality = seal(block);
     return {state_.features, log.receipts.size(), log.transactions.size(), std::move(finality), std::move(endorsement)};
 } catch (const Error& error) {
@@ -32,6 +32,11 @@ void BlockRunner::check_link(const Header& header) const {
 
 void BlockRunner::execute(const Header& header, std::span<const TransactionReceipt> transactions, ReceiptLog& log) {
     check_link(header);
+    execute_linked(header, transactions, log);
+}
+
+void BlockRunner::execute_linked(const Header& header, std::span<const TransactionReceipt> transactions,
+                                 ReceiptLog& log) {
     const auto features = find_extension<std::vector<Digest>>(header.extensions, HeaderExtension::features)
                               .value_or(std::vector<Digest>{});
 

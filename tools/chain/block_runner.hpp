@@ -43,6 +43,8 @@ public:
 
 private:
     void check_link(const Header& header) const;
+    /// `execute`, for a header that has passed `check_link`.
+    void execute_linked(const Header& header, std::span<const TransactionReceipt> transactions, ReceiptLog& log);
     /// Does all that comes before a block's transactions.
     void open(HeaderState& head, const Header& next, std::span<const Digest> features, ReceiptLog& log);
     void open_legacy(LegacyState& legacy, const Header& next);

@@ -2,13 +2,14 @@
 
 namespace oribi::chain {
 
+bool starts_at_genesis(const BlockLog& log) { return log.oldest().genesis() && log.first() <= 2; }
+
 std::unique_ptr<ChainState> start_from_genesis(const BlockLog& log, Network network,
                                                const std::filesystem::path& folder) {
-    const std::optional<Genesis>& genesis = log.oldest().genesis();
-    if (!genesis || log.first() > 2)
+    if (!starts_at_genesis(log))
         log.reject_missing(concat("the log starts at block ", log.first(),
                                   ", not at genesis, so it needs a snapshot of block ", log.first() - 1, " or later"));
-    std::unique_ptr<ChainState> chain = ChainState::at(*genesis, network, folder);
+    std::unique_ptr<ChainState> chain = ChainState::at(*log.oldest().genesis(), network, folder);
     if (log.first() == 1 && log.last() != 0) expect_hash(1, "id", log.header_of(1).id(), chain->head.id());
     return chain;
 }

@@ -5,6 +5,8 @@
 
 namespace oribi::chain {
 
+[[nodiscard]] bool starts_at_genesis(const BlockLog& log);
+
 /// The chain at block 1 of a log. Throws `InputError` if the log starts later, and `Divergence`.
 [[nodiscard]] std::unique_ptr<ChainState> start_from_genesis(const BlockLog& log, Network network,
                                                              const std::filesystem::path& folder);

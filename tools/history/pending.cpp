@@ -18,29 +18,26 @@ constexpr std::size_t marked_bytes = 16 * 1024;
 /// A log as it will be once the pending entries are in it.
 class Overlay {
 public:
-    Overlay(const fs::path& logs, const fs::path& pending, Log log) : published_{{logs, log}} {
-        if (!pending.empty()) pending_.emplace(LogSeries{pending, log});
-    }
+    Overlay(const fs::path& logs, const fs::path& pending, Log log)
+        : published_{{logs, log}}, pending_{{pending, log}} {}
 
     [[nodiscard]] std::optional<SeriesReader::Found> find(std::uint32_t block) const {
-        return is_pending(block) ? pending_->find(block) : published_.find(block);
+        return is_pending(block) ? pending_.find(block) : published_.find(block);
     }
-    [[nodiscard]] bool is_pending(std::uint32_t block) const {
-        return pending_ && pending_->series.part_with(block) != nullptr;
-    }
+    [[nodiscard]] bool is_pending(std::uint32_t block) const { return pending_.series.part_with(block) != nullptr; }
     [[nodiscard]] bool is_published(std::uint32_t block) const { return published_.series.part_with(block) != nullptr; }
 
     /// The blocks at the end of the range that have entries.
     [[nodiscard]] BlockRange tail_of(BlockRange range) const {
         std::uint32_t start = range.end;
         while (start > range.start && (is_pending(start) || is_published(start)))
-            start = (is_pending(start) ? pending_->series : published_.series).part_with(start)->first - 1;
+            start = (is_pending(start) ? pending_.series : published_.series).part_with(start)->first - 1;
         return {std::max(start, range.start), range.end};
     }
 
 private:
     SeriesReader published_;
-    std::optional<SeriesReader> pending_;
+    SeriesReader pending_;
 };
 
 /// The last bytes of a body are zlib's checksum of the inflated entry, however that was compressed.

@@ -9,7 +9,9 @@ namespace oribi::history {
 
 using abi::Json;
 
-void write_record(const std::filesystem::path& file, Json record, unsigned version) {
+constexpr unsigned version = 1;
+
+void write_record(const std::filesystem::path& file, Json record) {
     record.keys.insert(record.keys.begin(), "version");
     record.items.insert(record.items.begin(), Json::number(version));
     DraftFile draft{file};
@@ -17,7 +19,7 @@ void write_record(const std::filesystem::path& file, Json record, unsigned versi
     draft.commit();
 }
 
-Json read_record(const std::filesystem::path& file, unsigned version) {
+Json read_record(const std::filesystem::path& file) {
     if (std::error_code absent; !exists(file, absent)) return {};
     const chain::InputFile input{file};
     try {

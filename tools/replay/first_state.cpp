@@ -25,8 +25,7 @@ std::string stamp_of(const fs::path& file) {
 
 bool FirstState::is_at_hand() const {
     std::error_code absent;
-    return options_.snapshot.empty() ? log_->oldest().genesis() && log_->first() <= 2
-                                     : exists(options_.snapshot, absent);
+    return options_.snapshot.empty() ? starts_at_genesis(*log_) : exists(options_.snapshot, absent);
 }
 
 Origin FirstState::identify(std::span<const Origin> known, bool is_hashed) {

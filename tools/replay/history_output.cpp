@@ -44,7 +44,6 @@ void HistoryOutput::open(const ChainState& chain, bool /*is_resumed*/) {
     else if (!options_.slice || options_.slice->start == options_.slice->whole.start)
         opening.with_whole_state = folder_.opens_with_state();
     writer_.emplace(pending_, blocks_, opening, options_.helpers());
-    is_open_ = true;
 }
 
 Json HistoryOutput::mark(std::uint32_t block) {
@@ -63,12 +62,11 @@ void HistoryOutput::finish() {
     }
     // The writer holds the lock on the pending folder, which keeps other replays from taking it for abandoned.
     writer_.reset();
-    is_open_ = false;
     if (!options_.slice) folder_.join();
 }
 
 void HistoryOutput::abandon(std::uint32_t /*sound*/, std::uint32_t checkpoint) {
-    if (!is_open_) return;
+    if (!writer_) return;
     writer_.reset();
     checkpoint > range_.start ? pending_.begin(checkpoint) : pending_.discard();
 }

@@ -29,7 +29,6 @@ private:
     std::optional<history::StateHistory>& writer_;
     history::HistoryFolder folder_;
     history::PendingHistory pending_;
-    bool is_open_ = false;
 };
 
 /// The name of the folder in which a slice's history is pending.

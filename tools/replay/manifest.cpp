@@ -1,6 +1,7 @@
 #include "tools/replay/manifest.hpp"
 
 #include "tools/abi/json.hpp"
+#include "tools/replay/trimmed.hpp"
 
 #include <charconv>
 #include <set>
@@ -16,14 +17,11 @@ constexpr const char* end_key = "end_block_id";
 constexpr const char* snapshot_key = "snapshot_path";
 constexpr const char* hash_key = "expected_integrity_hash";
 
-/// Without the spaces that typing and pasting leave around it.
 std::string text_of(const Json& entry, const std::string& key) {
     const Json& value = entry[key];
     if (value.kind != Json::Kind::null && value.kind != Json::Kind::string && value.kind != Json::Kind::number)
         throw std::invalid_argument{key + ": expected a string or a number"};
-    constexpr const char* spaces = " \t\r\n";
-    const std::size_t first = value.text.find_first_not_of(spaces);
-    return first == std::string::npos ? "" : value.text.substr(first, value.text.find_last_not_of(spaces) + 1 - first);
+    return std::string{trimmed(value.text)};
 }
 
 std::uint32_t block_of(const Json& entry, const std::string& key) {

@@ -14,10 +14,10 @@ struct Stages {
     std::function<void(std::size_t)> verify;
 };
 
-/// Runs `execute` on this thread, and with `threaded` the other two stages on a second one, or on this one
-/// when it would otherwise wait. No stage runs twice at once. It throws what a
-/// stage throws, and of several failures the one that running the stages in turn would have met first. A batch whose
-/// execution failed is still verified, since an earlier block of it may be the cause.
+/// Runs `execute` on this thread, and with `threaded` the other two stages on a second one, or on this one when it
+/// would otherwise wait. No stage runs twice at once. It throws what a stage throws, and of several failures the one
+/// that running the stages in turn would have met first. A batch whose execution failed is still verified, since an
+/// earlier block of it may be the cause.
 void run_pipeline(const Stages& stages, bool threaded);
 
 }  // namespace oribi::replay

@@ -109,10 +109,7 @@ private:
         plan_outputs();
         chain_ = resumption.resume(origin_, outputs_);
         resumed_ = chain_ != nullptr;
-        if (!resumed_) {
-            chain_ = resumption.start_afresh();
-            origin_.is_assumed = false;
-        }
+        if (!resumed_) chain_ = resumption.start_afresh();
         if (checkpoints_) checkpoints_->origin = origin_;
         if (options_.slice) options_.slice->on_start(origin_);
     }

@@ -43,7 +43,7 @@ bool SliceHistory::has(const Slice& slice, const SliceResult& result) const {
 void SliceHistory::complete(const Slice& slice, SliceResult& result) const {
     const FolderLock lock{options_.history.folder, FolderLock::Wait::forever};
     const history::PendingHistory own = pending(slice, result);
-    if (!result.meets(slice)) return own.discard();
+    if (!result.passes_alone(slice)) return own.discard();
     result.history = own.mark(entries_of(slice));
     own.complete(result.to_json());
 }

@@ -7,7 +7,7 @@ namespace oribi::replay {
 using abi::Json;
 using namespace chain;
 
-bool SliceResult::meets(const Slice& slice) const {
+bool SliceResult::passes_alone(const Slice& slice) const {
     return end && (!slice.expected_hash || end->include(*slice.expected_hash));
 }
 
@@ -54,7 +54,7 @@ SliceResult SliceResults::latest(const Slice& slice) const { return SliceResult:
 SliceResult SliceResults::last_success(const Slice& slice) const {
     const Json json = read(slice);
     const SliceResult result = SliceResult::from(json);
-    return result.meets(slice) || json.find("earlier") == nullptr ? result : SliceResult::from(json["earlier"]);
+    return result.passes_alone(slice) || json.find("earlier") == nullptr ? result : SliceResult::from(json["earlier"]);
 }
 
 void SliceResults::create() const {
@@ -64,7 +64,7 @@ void SliceResults::create() const {
 void SliceResults::write(const Slice& slice, const SliceResult& result) const {
     if (folder_.empty()) return;
     Json json = result.to_json();
-    if (const SliceResult earlier = last_success(slice); earlier.meets(slice) && !result.meets(slice))
+    if (const SliceResult earlier = last_success(slice); earlier.passes_alone(slice) && !result.passes_alone(slice))
         json.add("earlier", earlier.to_json());
     history::write_record(folder_ / (slice.range() + ".json"), std::move(json));
 }

@@ -17,7 +17,7 @@ struct SliceResult {
     bool diverged = false;  ///< The error is in the blocks, and not in the input or the machine.
 
     /// It reached its end, with the hash that the manifest gives, if any.
-    [[nodiscard]] bool meets(const Slice& slice) const;
+    [[nodiscard]] bool passes_alone(const Slice& slice) const;
     /// False if it is known to have applied other blocks than the log's.
     [[nodiscard]] bool is_of(const chain::BlockLog& log, const Slice& slice) const;
 

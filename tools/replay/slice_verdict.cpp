@@ -14,7 +14,7 @@ Verdict judge_alone(const Slice& slice, const SliceResult& result) {
     if (!result.end) return {result.diverged ? Kind::wrong : Kind::not_run, "FAILED: " + result.error, is_proven};
     const std::string hash = to_hex(result.end->spring);
     if (!slice.expected_hash) return {Kind::passed, "passed with no hash to compare; it is " + hash, is_proven};
-    if (result.meets(slice)) return {Kind::passed, "passed", is_proven};
+    if (result.passes_alone(slice)) return {Kind::passed, "passed", is_proven};
     return {Kind::wrong,
             concat("FAILED: the integrity hash is ", hash, ", not ", to_hex(*slice.expected_hash),
                    result.end->leap ? ", and Leap's is " + to_hex(*result.end->leap) : ""),
@@ -36,7 +36,8 @@ void judge_seam(const Judged& before, const Judged& after) {
     const std::optional<StateHashes>& end = before.result.end;
     const bool is_met = end && end->spring == origin->hashes.spring;
     if (is_met || (expected && origin->hashes.include(*expected))) {
-        const bool is_vouched = expected ? !is_met || before.result.meets(before.slice) : before.verdict.is_proven;
+        const bool is_vouched =
+            expected ? !is_met || before.result.passes_alone(before.slice) : before.verdict.is_proven;
         after.verdict.is_proven |= is_vouched && !origin->is_assumed;
         if (!expected && before.verdict.passed())
             before.verdict.text =

@@ -50,7 +50,7 @@ void Slices::for_each_open(unsigned jobs, const std::function<void(std::size_t)>
 std::optional<SliceResult> Slices::earlier_success(std::size_t number) const try {
     const Slice& slice = slices_[number];
     SliceResult earlier = kept_.last_success(slice);
-    if (!earlier.meets(slice) || !earlier.origin || earlier.origin->network != common_.network ||
+    if (!earlier.passes_alone(slice) || !earlier.origin || earlier.origin->network != common_.network ||
         earlier.origin->validation < common_.validation || slice.end > log_->last() || slice.end < log_->first() ||
         !earlier.is_of(*log_, slice) || (history_ && !history_->has(slice, earlier)))
         return std::nullopt;

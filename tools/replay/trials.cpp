@@ -2,6 +2,7 @@
 
 #include "support/descriptor.hpp"
 #include "tools/abi/json.hpp"
+#include "tools/replay/trimmed.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -26,13 +27,6 @@ std::string content_of(const std::filesystem::path& path) {
         if (got > 0) content.append(buffer.data(), static_cast<std::size_t>(got));
     }
     throw std::invalid_argument{"it is over 1 GiB"};
-}
-
-/// Without the spaces that typing and pasting leave around it.
-std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view spaces = " \t\r\n";
-    text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
-    return text.substr(0, text.find_last_not_of(spaces) + 1);
 }
 
 Trial trial_of(const Json& object, std::size_t line) {

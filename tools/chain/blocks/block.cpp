@@ -91,6 +91,11 @@ Digest Header::id() const {
     return id;
 }
 
+std::vector<Signature> Block::more_signatures() const {
+    return find_extension<std::vector<Signature>>(extensions, BlockExtension::signatures)
+        .value_or(std::vector<Signature>{});
+}
+
 std::string_view to_string(Status status) noexcept {
     constexpr std::array<std::string_view, 5> names{"executed", "soft_fail", "hard_fail", "delayed", "expired"};
     return names[static_cast<std::size_t>(status)];

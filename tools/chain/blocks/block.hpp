@@ -98,6 +98,9 @@ struct Block {
     std::size_t first_transaction = 0;  ///< In its batch.
     std::size_t transaction_count = 0;
     std::vector<Extension> extensions;
+
+    /// Those of its producer besides `signature`. Throws `Error`.
+    [[nodiscard]] std::vector<Signature> more_signatures() const;
 };
 
 /// Consecutive blocks. They are views of the bytes that the batch holds, and a batch is reused.

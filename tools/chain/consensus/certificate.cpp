@@ -54,8 +54,8 @@ SignedVotes signed_by(const Votes& votes, std::span<const Vote> cast, const Fina
 
 }  // namespace
 
-std::vector<SignedVotes> check_certificate(const SavannaState& parent, const Digest& parent_digest,
-                                           const Block& block) {
+std::vector<SignedVotes> check_certificate(const SavannaState& parent, const Digest& parent_digest, const Block& block,
+                                           Validation validation) {
     const SavannaState::Link claim = SavannaState::claim_of(block.header), &before = parent.links.back();
     const auto certificate = find_extension<QuorumCertificate>(block.extensions, BlockExtension::quorum_certificate);
     if (claim.target == before.target && claim.strong == before.strong) {
@@ -75,7 +75,9 @@ std::vector<SignedVotes> check_certificate(const SavannaState& parent, const Dig
                    "its certificate must have the votes of a pending policy if there was one, and only then");
     const FinalizerPolicy& active = policy_of(parent, voted.active_generation);
     const std::vector<Vote> by_active = count(active_votes, active);
-    std::vector<SignedVotes> all{signed_by(active_votes, by_active, active, voted.finality_digest)};
+    const bool wants_signatures = validation == Validation::everything;
+    std::vector<SignedVotes> all;
+    if (wants_signatures) all.push_back(signed_by(active_votes, by_active, active, voted.finality_digest));
     if (!pending_votes) return all;
 
     const FinalizerPolicy& pending = policy_of(parent, voted.pending_generation);
@@ -87,7 +89,7 @@ std::vector<SignedVotes> check_certificate(const SavannaState& parent, const Dig
         require_header(other == by_key.end() || other->second == by_active[i],
                        "a finalizer of both policies votes differently in each");
     }
-    all.push_back(signed_by(*pending_votes, by_pending, pending, voted.finality_digest));
+    if (wants_signatures) all.push_back(signed_by(*pending_votes, by_pending, pending, voted.finality_digest));
     return all;
 }
 

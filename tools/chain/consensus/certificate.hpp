@@ -2,6 +2,7 @@
 
 #include "tools/chain/consensus/bls_signature.hpp"
 #include "tools/chain/consensus/savanna_state.hpp"
+#include "tools/chain/validation.hpp"
 
 namespace oribi::chain {
 
@@ -30,10 +31,10 @@ struct SignedVotes {
     std::vector<BlsMessage> messages;
 };
 
-/// Checks all of a proper block's certificate but its signatures, and returns those. `parent_digest` is the finality
-/// digest of `parent`. Throws `Error`.
+/// Checks all of a proper block's certificate but its signatures, and returns those if they are to be checked too.
+/// `parent_digest` is the finality digest of `parent`. Throws `Error`.
 [[nodiscard]] std::vector<SignedVotes> check_certificate(const SavannaState& parent, const Digest& parent_digest,
-                                                         const Block& block);
+                                                         const Block& block, Validation validation);
 
 }  // namespace oribi::chain
 

@@ -18,11 +18,6 @@ bool has(std::span<const Extension> extensions, auto id) {
     return std::ranges::count(extensions, static_cast<std::uint16_t>(id), &Extension::id) != 0;
 }
 
-std::vector<Signature> more_signatures(const Block& block) {
-    return find_extension<std::vector<Signature>>(block.extensions, BlockExtension::signatures)
-        .value_or(std::vector<Signature>{});
-}
-
 void check_legacy(const HeaderState& parent, FeatureSet features, const Block& block) {
     const Header& header = block.header;
     const auto earlier = parent.legacy->last_produced.find(header.producer);
@@ -33,7 +28,7 @@ void check_legacy(const HeaderState& parent, FeatureSet features, const Block& b
     if (features.has(Feature::wtmsig_block_signatures)) {
         require_header(!header.new_producers, "it has a schedule in the form from before WTMSIG_BLOCK_SIGNATURES");
     } else {
-        require_header(!has(header.extensions, HeaderExtension::schedule) && more_signatures(block).empty(),
+        require_header(!has(header.extensions, HeaderExtension::schedule) && block.more_signatures().empty(),
                        "its schedule or its further signatures need WTMSIG_BLOCK_SIGNATURES");
     }
     require_header(!has(block.extensions, BlockExtension::quorum_certificate), "it has a certificate before Savanna");
@@ -75,8 +70,7 @@ std::optional<Endorsement> Endorsement::of(const Block& block, const HeaderState
     if (validation == Validation::unsigned_blocks) return std::nullopt;
     Endorsement endorsement{block.id, parent.scheduled_at(block.header.slot).authority};
     if (block.header.proper()) {
-        endorsement.votes = check_certificate(*parent.savanna, parent_finality, block);
-        if (validation != Validation::everything) endorsement.votes.clear();
+        endorsement.votes = check_certificate(*parent.savanna, parent_finality, block, validation);
     } else {
         MerkleFrontier earlier_ids = parent.legacy->earlier_ids;
         earlier_ids.append(parent.legacy->id);
@@ -88,7 +82,7 @@ std::optional<Endorsement> Endorsement::of(const Block& block, const HeaderState
 }
 
 void Endorsement::verify(const Block& block) const try {
-    std::vector<Signature> signatures = more_signatures(block);
+    std::vector<Signature> signatures = block.more_signatures();
     signatures.push_back(block.signature);
     require_header(signatures.size() <= authority.keys.size(), "it has more signatures than its producer has keys");
     require_canonical(signatures);

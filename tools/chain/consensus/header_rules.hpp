@@ -4,7 +4,6 @@
 
 #include "tools/chain/consensus/certificate.hpp"
 #include "tools/chain/consensus/header_state.hpp"
-#include "tools/chain/validation.hpp"
 
 namespace oribi::chain {
 

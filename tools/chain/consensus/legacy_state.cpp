@@ -85,8 +85,7 @@ void LegacyState::close(const Block& block, const std::optional<Schedule>& annou
     id = block.id;
     header = block.header;
     signature = block.signature;
-    more_signatures = find_extension<std::vector<Signature>>(block.extensions, BlockExtension::signatures)
-                          .value_or(std::vector<Signature>{});
+    more_signatures = block.more_signatures();
 }
 
 }  // namespace oribi::chain

@@ -40,8 +40,8 @@ struct FinalityRecord {
     std::optional<FinalizerPolicy> newly_pending;  ///< For the first Savanna block, its own.
 };
 
-/// What the headers so far say under Savanna. It is laid out as
-/// in a snapshot. Its methods throw `Error` for a header that does not fit.
+/// What the headers so far say under Savanna. It is laid out as in a snapshot. Its methods throw `Error` for a header
+/// that does not fit.
 struct SavannaState {
     /// A block's claim that an ancestor has a quorum.
     struct Link {
