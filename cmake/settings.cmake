@@ -10,13 +10,14 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+# Libraries and programs share precompiled headers, so both have this flag, where CMake would give programs -fPIE.
+add_compile_options(-fPIC)
 # A fused multiply-add rounds once where the chain rounds twice.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
@@ -44,23 +45,43 @@ endif()
 
 find_package(Threads REQUIRED)
 
-# oribi_precompile(TARGET [HEADER...]): parses the common headers, and these, once for the target. Only sanitizer builds
-# do, so that the ordinary build still notices a missing include. It costs about as much as two files save.
-function(oribi_precompile target)
-    get_target_property(sources ${target} SOURCES)
-    list(LENGTH sources count)
-    if(NOT ORIBI_SANITIZE OR count LESS 4)
-        return()
+# Most of a build goes into parsing headers and optimising their templates, once for each file. So files are compiled in
+# groups, and clang parses the common headers once. tools/lint still takes each file by itself, and a build with g++
+# notices a standard header that was left out.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile the files of a target in groups")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 14)
+
+# oribi_common_headers(NAME [HEADER...]): precompiles the common headers, and these, for the targets that follow in this
+# folder and below it.
+macro(oribi_common_headers name)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+        set(oribi_headers ${name})
+        file(CONFIGURE OUTPUT ${name}.cxx CONTENT "")
+        add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cxx)
+        foreach(header algorithm charconv chrono condition_variable deque filesystem fstream functional future list map
+                memory optional ranges set span string thread unordered_map variant vector boost/pfr/core.hpp
+                boost/unordered/unordered_flat_map.hpp boost/unordered/unordered_flat_set.hpp ${ARGN})
+            target_precompile_headers(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+        endforeach()
     endif()
-    foreach(header algorithm chrono filesystem fstream functional map memory optional ranges span string thread
-            unordered_map variant vector fmt/format.h ${ARGN})
-        target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
-    endforeach()
+endmacro()
+oribi_common_headers(oribi_product_headers)
+
+function(oribi_use_common_headers target)
+    if(oribi_headers)
+        target_precompile_headers(${target} REUSE_FROM ${oribi_headers})
+    endif()
 endfunction()
 
 # oribi_library(NAME SOURCE...): a static library whose internal headers are named from the project's root.
 function(oribi_library name)
     add_library(${name} STATIC ${ARGN})
     target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-    oribi_precompile(${name})
+    oribi_use_common_headers(${name})
+endfunction()
+
+# oribi_program(NAME SOURCE...)
+function(oribi_program name)
+    add_executable(${name} ${ARGN})
+    oribi_use_common_headers(${name})
 endfunction()

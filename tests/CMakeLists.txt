@@ -2,6 +2,8 @@ find_package(GTest REQUIRED)
 
 # Tests are not timed, and build faster this way.
 add_compile_options(-O0)
+add_compile_definitions(GTEST_HAS_PTHREAD=1)
+oribi_common_headers(oribi_test_headers gmock/gmock.h)
 
 # Tests use this build's compiler, and leave the user's code cache alone.
 set(ORIBI_TEST_ENVIRONMENT
@@ -11,10 +13,9 @@ set(ORIBI_TEST_ENVIRONMENT
 # oribi_test(NAME SOURCES ... LIBRARIES ...): one GoogleTest program, run as one CTest test.
 function(oribi_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
-    add_executable(${name} ${arg_SOURCES})
+    oribi_program(${name} ${arg_SOURCES})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
     target_link_libraries(${name} PRIVATE oribi_test_support ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
-    oribi_precompile(${name} gmock/gmock.h)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ORIBI_TEST_ENVIRONMENT}")
 endfunction()
@@ -49,7 +50,9 @@ add_subdirectory(fuzz)
 add_subdirectory(package)
 add_subdirectory(wasm2)
 add_subdirectory(tools/abi)
-add_subdirectory(tools/node)
+add_subdirectory(tools/api)
+add_subdirectory(tools/devnode)
+add_subdirectory(tools/diff)
 add_subdirectory(tools/spring)
 
 add_test(NAME includes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/check_includes_test ${PROJECT_BINARY_DIR})

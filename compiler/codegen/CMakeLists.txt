@@ -15,7 +15,7 @@ target_include_directories(oribi_codegen SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(oribi_codegen PUBLIC oribi_wasm PRIVATE oribi_memory_api LLVM)
 # The time goes into LLVM's own code, and its headers take long to optimise.
 target_compile_options(oribi_codegen PRIVATE $<$<CONFIG:Release>:-O1>)
-oribi_precompile(oribi_codegen llvm/IR/IRBuilder.h llvm/IR/Module.h llvm/IR/PassManager.h)
+set_target_properties(oribi_codegen PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 if(ORIBI_SANITIZE)
     # LLVM's inline allocators would poison memory that its uninstrumented library then hands out.
     target_compile_options(oribi_codegen PRIVATE -fno-sanitize=all)

@@ -1,5 +1,6 @@
 # A long run spends its time here too.
 add_compile_options(-O1)
+oribi_common_headers(oribi_differential_headers)
 
 find_package(fmt REQUIRED)
 oribi_library(oribi_differential
@@ -7,7 +8,7 @@ oribi_library(oribi_differential
 target_link_libraries(oribi_differential PUBLIC oribi_antelope PRIVATE oribi_wat fmt::fmt)
 add_dependencies(oribi_differential oribi-compile)
 
-add_executable(differential main.cpp)
+oribi_program(differential main.cpp)
 target_link_libraries(differential PRIVATE oribi_differential oribi_cli)
 add_test(NAME differential COMMAND differential --count 1000)
 add_test(NAME differential_baseline COMMAND differential --seed 1000 --count 3000 --llvm 0)
@@ -16,7 +17,7 @@ add_test(NAME differential_endless COMMAND differential --count 25 --endless 40)
 
 oribi_test(generator_test SOURCES generator_test.cpp LIBRARIES oribi_differential)
 
-add_executable(enumerate enumeration/main.cpp enumeration/sequences.cpp enumeration/trials.cpp)
+oribi_program(enumerate enumeration/main.cpp enumeration/sequences.cpp enumeration/trials.cpp)
 target_link_libraries(enumerate PRIVATE oribi_antelope oribi_cli oribi_wat)
 add_dependencies(enumerate oribi-compile)
 add_test(NAME enumeration COMMAND enumerate --one-in 40)

@@ -26,8 +26,8 @@ std::vector<Input> seeds() {
         writer.append(id, block, deflated.bytes());
     }
     writer.flush();
-    const Input log = input_of(test::read_text(folder / "seed.log"));
-    const Input index = input_of(test::read_text(folder / "seed.index"));
+    const Input log = input_of(read_text(folder / "seed.log"));
+    const Input index = input_of(read_text(folder / "seed.index"));
     std::vector<Input> inputs;
     for (const std::size_t size : {index.size(), index.size() / 2, std::size_t{0}})
         inputs.push_back(to_bytes(static_cast<std::uint8_t>(size), Verbatim{Bytes{index}.first(size)}, Verbatim{log}));

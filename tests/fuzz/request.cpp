@@ -1,7 +1,7 @@
 // An input is a route of `oribi serve`, a zero byte, and a body. The reply is JSON, whatever they are.
 
 #include "tests/fuzz/target.hpp"
-#include "tools/node/api.hpp"
+#include "tools/devnode/routes.hpp"
 
 namespace oribi::fuzz {
 namespace {
@@ -46,7 +46,7 @@ void run(Bytes input) {
     const std::size_t end = std::min(text.find('\0'), text.size());
     const node::Reply reply = node::Api{producer}.handle("/v1/" + std::string{text.substr(0, end)},
                                                          text.substr(std::min(end + 1, text.size())));
-    check(abi::parse_json(reply.json).kind != abi::Json::Kind::null);
+    check(parse_json(reply.json).kind != Json::Kind::null);
     check(producer.revert(start));
 }
 

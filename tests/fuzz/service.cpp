@@ -74,7 +74,7 @@ std::vector<Input> entries() {
     std::vector<Input> inputs;
     for (const char* reason : {"", "too slow"}) {
         cache.cache.store({}, {.image = std::make_shared<Image>(sample_image()), .reason = reason});
-        Input& entry = inputs.emplace_back(input_of(test::read_text(cache.folder / cache.name)));
+        Input& entry = inputs.emplace_back(input_of(read_text(cache.folder / cache.name)));
         entry.resize(entry.size() - sizeof(sha::Digest));
     }
     return inputs;

@@ -39,7 +39,7 @@ std::vector<Input> seeds() {
         out.bytes[version_offset] = static_cast<std::byte>(2 + block % 5);
         inputs.push_back(out.bytes);
     }
-    inputs.push_back(input_of(test::read_text(ORIBI_SOURCE_DIR "/tests/data/history/snapshot-110.bin.gz")));
+    inputs.push_back(input_of(read_text(ORIBI_SOURCE_DIR "/tests/data/history/snapshot-110.bin.gz")));
     return inputs;
 }
 

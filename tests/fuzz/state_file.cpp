@@ -1,11 +1,11 @@
 // An input is the `state.bin` of `oribi push` without its checksum. A state that loads must save, and load again as
 // the same.
 
-#include "tools/node/state_file.hpp"
+#include "tools/devnode/state_file.hpp"
 
 #include "tests/fuzz/target.hpp"
 #include "tests/support/temp_dir.hpp"
-#include "tools/node/local_chain.hpp"
+#include "tools/devnode/local_chain.hpp"
 
 namespace oribi::fuzz {
 namespace {
@@ -20,7 +20,7 @@ Input without_checksum(Input file) {
 
 /// The released file, and its state with every kind of record, in both versions that are written.
 std::vector<Input> seeds() {
-    const Input released = input_of(test::read_text(ORIBI_SOURCE_DIR "/tests/data/released/state.bin"));
+    const Input released = input_of(read_text(ORIBI_SOURCE_DIR "/tests/data/released/state.bin"));
     State state;
     ChainExtras extras = load_state(released, state);
     const TableHandle table = state.tables.create_table({"code"_n, "scope"_n, "table"_n}, system_account);

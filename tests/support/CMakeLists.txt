@@ -1,5 +1,5 @@
 oribi_library(oribi_test_support program.cpp temp_dir.cpp)
-target_link_libraries(oribi_test_support PUBLIC oribi_wat)
+target_link_libraries(oribi_test_support PUBLIC oribi_support oribi_wat)
 target_compile_definitions(oribi_test_support PUBLIC
     ORIBI_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
     ORIBI_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -28,10 +28,4 @@ std::string TempDir::write(std::string_view name, std::span<const std::byte> con
     return write(name, std::string_view{reinterpret_cast<const char*>(content.data()), content.size()});
 }
 
-std::string read_text(const std::filesystem::path& file) {
-    const std::ifstream in{file, std::ios::binary};
-    if (!in) throw std::runtime_error{"cannot read " + file.string()};
-    return (std::ostringstream{} << in.rdbuf()).str();
-}
-
 }  // namespace oribi::test

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/input_file.hpp"
+
 #include <filesystem>
 #include <span>
 #include <string>
@@ -24,7 +26,5 @@ public:
 private:
     std::filesystem::path path_;
 };
-
-[[nodiscard]] std::string read_text(const std::filesystem::path& file);
 
 }  // namespace oribi::test

@@ -1,6 +1,6 @@
 find_package(fmt REQUIRED)
 
-add_executable(worst_cases main.cpp shapes.cpp)
+oribi_program(worst_cases main.cpp shapes.cpp)
 target_link_libraries(worst_cases PRIVATE oribi_antelope oribi_cli fmt::fmt)
 add_dependencies(worst_cases oribi-compile)
 

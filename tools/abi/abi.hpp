@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/abi/json.hpp"
+#include "support/json.hpp"
 
 #include <oribi/antelope/name.hpp>
 

@@ -2,7 +2,7 @@
 
 // A whole ABI between the bytes that a chain stores and JSON. Both throw `std::invalid_argument`.
 
-#include "tools/abi/json.hpp"
+#include "support/json.hpp"
 
 #include <oribi/types.hpp>
 

@@ -1,5 +1,6 @@
 #include "tools/abi/builtin_types.hpp"
 
+#include "support/text.hpp"
 #include "tools/abi/key_text.hpp"
 #include "tools/chain/types.hpp"
 
@@ -17,11 +18,6 @@ using Text = std::string_view;
 bool put(Writer& out, const auto& value) {
     if (value) pack(out, *value);
     return value.has_value();
-}
-
-Text trimmed(Text text) {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
 bool skip(Text& text, Text prefix) {

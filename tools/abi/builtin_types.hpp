@@ -1,7 +1,7 @@
 #pragma once
 
 #include "executor/antelope/serial.hpp"
-#include "tools/abi/json.hpp"
+#include "support/json.hpp"
 
 namespace oribi::abi {
 

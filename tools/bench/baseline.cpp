@@ -10,7 +10,7 @@ int main(int argc, char** argv) try {
     using namespace oribi;
     using Clock = std::chrono::steady_clock;
     if (argc != 2) throw std::invalid_argument{"usage: oribi-bench-baseline MODULE.wasm"};
-    const std::vector<std::byte> binary = cli::read_file(argv[1], std::uint64_t{1} << 30);
+    const std::vector<std::byte> binary = read_file(argv[1], std::uint64_t{1} << 30);
     const wasm::Module module = wasm::decode(binary, Rules::wasm2);
     if (!baseline::accepts(module)) throw std::invalid_argument{"the baseline compiler does not accept this module"};
     const std::vector<baseline::Target> targets(module.functions.size() + module.types.size());

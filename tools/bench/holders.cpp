@@ -1,8 +1,9 @@
 // Makes a chain of token transfers whose state is far larger than the CPU's caches.
 
+#include "support/input_file.hpp"
+#include "support/json_writer.hpp"
 #include "tools/bench/chain_maker.hpp"
 #include "tools/bench/maker_main.hpp"
-#include "tools/chain/input_file.hpp"
 #include "tools/chain/snapshot/snapshot.hpp"
 
 namespace {
@@ -55,11 +56,11 @@ void make(int argc, char** argv) {
     std::uint64_t holders = 0;
     cli::assign(holders, argv[2]);
     if (holders < 2) throw std::invalid_argument{"at least two holders"};
-    const InputFile wasm{argv[3]};
+    const Blob wasm = read_file(argv[3]);
 
     create_directories(folder);
     ChainMaker maker{Engine{}, folder / "blocks.log"};
-    populate(maker.state(), holders, std::as_bytes(std::span<const char>{wasm.text()}));
+    populate(maker.state(), holders, wasm);
     maker.finish_block();
     DraftFile snapshot{folder / "snapshot.bin"};
     write_snapshot(maker.chain(), snapshot);
@@ -80,9 +81,12 @@ void make(int argc, char** argv) {
     // Each transfer notifies both sides, and each block has its onblock.
     const std::uint32_t head = maker.chain().block();
     OutputFile expected{folder / "expected.json"};
-    expected.append(concat(R"({"head": )", head, R"(, "integrity_hash": ")", to_hex(integrity_hash(maker.chain())),
-                           R"(", "timed_after_block": )", head - timed_blocks, R"(, "timed_actions": )",
-                           timed_blocks * (3 * transfers_per_block + 1), "}\n"));
+    expected.append(json_object([&](JsonWriter& out) {
+                        out.add("head", head).add("integrity_hash", integrity_hash(maker.chain()));
+                        out.add("timed_after_block", head - timed_blocks)
+                            .add("timed_actions", timed_blocks * (3 * transfers_per_block + 1));
+                    }) +
+                    '\n');
     expected.flush();
 }
 

@@ -5,7 +5,7 @@
 #include "tools/chain/development_key.hpp"
 #include "tools/chain/execution/native_actions.hpp"
 #include "tools/cli/files.hpp"
-#include "tools/node/api.hpp"
+#include "tools/devnode/routes.hpp"
 
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/beast/core.hpp>
@@ -27,13 +27,13 @@ constexpr int rounds = 2000;
 class Client {
 public:
     Client(Post post, const std::filesystem::path& token)
-        : post_{std::move(post)}, info_{abi::parse_json(call("chain/get_info", "{}"))} {
+        : post_{std::move(post)}, info_{parse_json(call("chain/get_info", "{}"))} {
         const Authority key{.threshold = 1, .keys = {{development_key(), 1}}};
         for (const Name name : {"token"_n, "alice"_n, "bob"_n})
             send(sign(system_account, "newaccount"_n, system_account,
                       to_bytes(NewAccount{system_account, name, key, key})));
         const Blob code = cli::read_module(token, Rules::antelope);
-        const Blob abi = abi::abi_def_bytes(cli::read_text(std::filesystem::path{token}.replace_extension(".abi")));
+        const Blob abi = abi::abi_def_bytes(read_text(std::filesystem::path{token}.replace_extension(".abi")));
         send(sign(system_account, "setcode"_n, "token"_n, to_bytes(SetCode{.account = "token"_n, .code = code})));
         send(sign(system_account, "setabi"_n, "token"_n, to_bytes(SetAbi{"token"_n, abi})));
         const Blob supply = encoded(Json::string("1000000 SYS"), "asset", "");

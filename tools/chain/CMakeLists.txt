@@ -12,7 +12,6 @@ oribi_library(oribi_chain
     block_runner.cpp
     decompressor.cpp
     development_key.cpp
-    input_file.cpp
     input_stream.cpp
     start.cpp
     verifier.cpp
@@ -47,6 +46,7 @@ oribi_library(oribi_chain
     state/system_abi.cpp
     state/tables.cpp)
 target_link_libraries(oribi_chain
-    PUBLIC oribi_antelope oribi_support Boost::headers
+    PUBLIC oribi_antelope oribi_json Boost::headers
     PRIVATE absl::btree ${ARCHIVE_LIBRARY} ${DEFLATE_LIBRARY} ${SECP256K1_LIBRARY} ${ZSTD_LIBRARY}
         BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB)
+target_compile_definitions(oribi_chain PRIVATE ZLIB_CONST)

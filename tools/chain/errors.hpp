@@ -1,16 +1,12 @@
 #pragma once
 
+#include "support/input_error.hpp"
+
 #include <cstdint>
 #include <stdexcept>
 #include <string>
 
 namespace oribi::chain {
-
-/// A file cannot be read or is not what it should be. The message names it.
-class InputError : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
 
 /// A block is well formed, but it is not what applying the chain gives.
 class Divergence : public std::runtime_error {

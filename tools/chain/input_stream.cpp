@@ -1,6 +1,6 @@
 #include "tools/chain/input_stream.hpp"
 
-#include "support/output_file.hpp"
+#include "support/input_file.hpp"
 #include "tools/chain/decompressor.hpp"
 
 #include <archive.h>
@@ -88,7 +88,7 @@ private:
 /// A file as it is without its compression.
 class Inflater {
 public:
-    explicit Inflater(std::filesystem::path path) : path_{std::move(path)} {
+    explicit Inflater(std::filesystem::path path) : file_{InputFile::or_pipe(std::move(path))} {
         refill();
         decompressor_ = Decompressor::for_content(unread_);
     }
@@ -123,18 +123,14 @@ public:
     [[nodiscard]] const Decompressor* decompressor() const noexcept { return decompressor_.get(); }
 
     [[nodiscard]] double part_read() const noexcept {
-        std::error_code no_size;
-        const std::uintmax_t size = file_size(path_, no_size);
-        return no_size || size == 0 ? 0 : static_cast<double>(stored_) / static_cast<double>(size);
+        return file_.size() == 0 ? 0 : static_cast<double>(stored_) / static_cast<double>(file_.size());
     }
 
 private:
     /// Returns whether any of the file is left.
     bool refill() {
         if (!unread_.empty()) return true;
-        unread_ = {input_.data(), file_ ? std::fread(input_.data(), 1, input_.size(), file_.get()) : 0};
-        if (!file_ || std::ferror(file_.get()) != 0)
-            throw InputError{concat(path_.string(), ": ", std::generic_category().message(errno))};
+        unread_ = file_.read_next(input_);
         stored_ += unread_.size();
         return !unread_.empty();
     }
@@ -151,10 +147,9 @@ private:
         return false;
     }
 
-    std::filesystem::path path_;
+    InputFile file_;
     Blob input_ = Blob(chunk_size);
     Blob output_ = Blob(chunk_size);
-    FileHandle file_{std::fopen(path_.c_str(), "rbe")};
     Bytes unread_;
     std::unique_ptr<Decompressor> decompressor_;
     bool in_member_ = false;

@@ -3,13 +3,28 @@
 // The vocabulary of a chain, most of which is the Antelope host's.
 
 #include "executor/antelope/producer_format.hpp"
+#include "executor/antelope/sha256.hpp"
 #include "tools/chain/errors.hpp"
 
 #include <oribi/antelope/chain.hpp>
 
 namespace oribi::chain {
 
-using namespace antelope;
+using antelope::AccountInfo, antelope::Action, antelope::ActionList, antelope::Blob, antelope::Bound, antelope::Chain,
+    antelope::Config, antelope::Counter, antelope::Credentials, antelope::Cursor, antelope::Database, antelope::Digest,
+    antelope::Error, antelope::ErrorCode, antelope::Extension, antelope::Feature, antelope::FeatureInfo,
+    antelope::FeatureSet, antelope::Finalizer, antelope::Index, antelope::Int128, antelope::KeyType,
+    antelope::KeyWeight, antelope::Name, antelope::OldProducers, antelope::Parameters, antelope::PermissionLevel,
+    antelope::Producer, antelope::PublicKey, antelope::Reader, antelope::ResourceLimits, antelope::Row,
+    antelope::RowHandle, antelope::Sha256, antelope::Sha256Batch, antelope::Signature, antelope::SigningAuthority,
+    antelope::TableHandle, antelope::TableName, antelope::Time, antelope::Transaction, antelope::Uint128,
+    antelope::VarUint, antelope::Verbatim, antelope::Writer;
+using antelope::all_features, antelope::concat, antelope::fail, antelope::find_feature, antelope::from_bytes,
+    antelope::hash_of, antelope::index_kinds, antelope::key_size, antelope::one_second, antelope::pack,
+    antelope::pack_count, antelope::packed_size, antelope::parse_digest, antelope::parse_hex, antelope::parse_name,
+    antelope::parse_transaction, antelope::require, antelope::serialize, antelope::sha256, antelope::to_bytes,
+    antelope::to_hex, antelope::to_string, antelope::unpack, antelope::unpack_count, antelope::unpacked;
+using antelope::literals::operator""_n;
 
 /// Half-seconds since 2000.
 using BlockSlot = std::uint32_t;

@@ -5,30 +5,24 @@ find_package(spdlog REQUIRED)
 oribi_library(oribi_cli command_line.cpp console.cpp files.cpp values.cpp)
 target_link_libraries(oribi_cli PUBLIC oribi_api oribi_support oribi_wasm spdlog::spdlog PRIVATE oribi_wat CLI11::CLI11)
 # Parsing a command line takes no time, but optimising CLI11 does.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON
+    SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_executable(oribi
-    main.cpp
-    commands.cpp
-    compile_command.cpp
-    completion.cpp
-    diff_command.cpp
-    info_command.cpp
-    manual_command.cpp
-    profile.cpp
-    progress.cpp
-    push_command.cpp
-    replay_command.cpp
-    replay_console.cpp
-    replay_slices.cpp
-    run_command.cpp
-    serve_command.cpp
-    table_command.cpp
-    validate_command.cpp
-    wast_command.cpp)
-target_link_libraries(oribi PRIVATE oribi_antelope oribi_cli oribi_core oribi_node oribi_server oribi_wasi oribi_replay oribi_wat)
+oribi_program(oribi
+    main.cpp commands.cpp completion.cpp profile.cpp progress.cpp replay_console.cpp replay_slices.cpp
+    commands/compile.cpp
+    commands/diff.cpp
+    commands/info.cpp
+    commands/manual.cpp
+    commands/push.cpp
+    commands/replay.cpp
+    commands/run.cpp
+    commands/serve.cpp
+    commands/table.cpp
+    commands/validate.cpp
+    commands/wast.cpp)
+target_link_libraries(oribi PRIVATE oribi_antelope oribi_cli oribi_core oribi_devnode oribi_diff oribi_wasi oribi_replay oribi_wat)
 target_compile_definitions(oribi PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
-oribi_precompile(oribi)
 add_dependencies(oribi oribi-compile)
 
 # The program writes its own man page and completion, so they follow its options.

@@ -1,19 +1,13 @@
 #pragma once
 
+#include "support/input_file.hpp"
+
 #include <oribi/rules.hpp>
 
 #include <filesystem>
 
 // Every error from here is a `std::runtime_error` that names the file.
 namespace oribi::cli {
-
-inline constexpr std::uint64_t max_file_size = std::uint64_t{1} << 30;
-
-/// All of a file or a pipe. A file that is larger than `limit` is refused before it is read.
-[[nodiscard]] std::vector<std::byte> read_file(const std::filesystem::path& file, std::uint64_t limit = max_file_size);
-
-/// The same as text, without a UTF-8 byte order mark.
-[[nodiscard]] std::string read_text(const std::filesystem::path& file, std::uint64_t limit = max_file_size);
 
 /// A failure leaves a regular file as it was.
 void write_file(const std::filesystem::path& file, Bytes content);

@@ -3,7 +3,7 @@
 // What `push` and `table` both read. Bad input throws `std::invalid_argument`.
 
 #include "tools/cli/files.hpp"
-#include "tools/node/local_chain.hpp"
+#include "tools/devnode/local_chain.hpp"
 
 namespace oribi::cli {
 

@@ -1,5 +1,7 @@
 #include "tools/cli/replay_console.hpp"
 
+#include "support/json_writer.hpp"
+
 #include <spdlog/fmt/fmt.h>
 #include <unistd.h>
 
@@ -66,13 +68,13 @@ ProgressBar show_progress(const replay::Progress& progress, std::uint64_t blocks
 }
 
 std::string as_json(const replay::ReplayResult& result) {
-    const std::string hash =
-        result.integrity_hash ? fmt::format(R"(,"integrity_hash":"{}")", antelope::to_hex(*result.integrity_hash)) : "";
-    return fmt::format(
-        R"({{"head":{},"head_id":"{}","confirmed":{},"actions":{},"interpreted_actions":{},"seconds":{:.6f}{}}})"
-        "\n",
-        result.head, antelope::to_hex(result.head_id), result.confirmed, result.actions, result.interpreted_actions,
-        result.seconds, hash);
+    return json_object([&](JsonWriter& out) {
+               out.add("head", result.head).add("head_id", result.head_id).add("confirmed", result.confirmed);
+               out.add("actions", result.actions).add("interpreted_actions", result.interpreted_actions);
+               out.key("seconds").raw(fmt::format("{:.6f}", result.seconds));
+               if (result.integrity_hash) out.add("integrity_hash", *result.integrity_hash);
+           }) +
+           '\n';
 }
 
 std::string as_text(const replay::ReplayResult& result) {

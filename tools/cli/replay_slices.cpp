@@ -13,15 +13,14 @@
 namespace oribi::cli {
 namespace {
 
-using abi::Json;
 using replay::Slice;
 using replay::Verdict;
 
-std::string name_of(std::size_t number, const Slice& slice) {
+std::string title_of(std::size_t number, const Slice& slice) {
     return fmt::format("slice {} (blocks {})", number, slice.range());
 }
 
-Json as_json(std::size_t number, const Slice& slice, const replay::SliceResult& result, const Verdict& verdict) {
+Json slice_json(std::size_t number, const Slice& slice, const replay::SliceResult& result, const Verdict& verdict) {
     Json entry = Json::object();
     entry.add("slice", Json::number(number));
     entry.add("start_block_id", Json::number(slice.start)).add("end_block_id", Json::number(slice.end));
@@ -37,11 +36,11 @@ int give_verdict(replay::Slices& run, std::span<const Slice> slices, std::span<c
         static_cast<std::size_t>(std::ranges::count_if(chosen, [&](std::size_t i) { return verdicts[i].passed(); }));
     if (json) {
         Json list = Json::array();
-        for (const std::size_t i : chosen) list.items.push_back(as_json(i, slices[i], run.result(i), verdicts[i]));
+        for (const std::size_t i : chosen) list.items.push_back(slice_json(i, slices[i], run.result(i), verdicts[i]));
         print(fmt::format(R"({{"passed":{},"failed":{},"slices":{}}})", passed, chosen.size() - passed, dump(list)) +
               '\n');
     } else {
-        for (const std::size_t i : chosen) print(name_of(i, slices[i]) + ": " + escaped(verdicts[i].text) + '\n');
+        for (const std::size_t i : chosen) print(title_of(i, slices[i]) + ": " + escaped(verdicts[i].text) + '\n');
         print(fmt::format("{} passed, {} failed\n", passed, chosen.size() - passed));
     }
     if (passed == chosen.size()) return exit_success;
@@ -60,7 +59,7 @@ int run_manifest(const Engine& engine, const ManifestOptions& options, replay::R
     std::vector<std::size_t> chosen(options.slice ? 1 : slices.size());
     std::iota(chosen.begin(), chosen.end(), options.slice.value_or(0));
     if (options.list) {
-        for (const std::size_t i : chosen) print(name_of(i, slices[i]) + '\n');
+        for (const std::size_t i : chosen) print(title_of(i, slices[i]) + '\n');
         return exit_success;
     }
 
@@ -75,7 +74,7 @@ int run_manifest(const Engine& engine, const ManifestOptions& options, replay::R
         const ProgressBar bar = show_progress(progress, run.prepare(jobs));
         run.run(engine, jobs, [&](std::size_t i, const Verdict& verdict, const chain::Divergence* divergence) {
             if (divergence != nullptr) report_receipts(*divergence);
-            log(verdict.passed() ? LogLevel::info : LogLevel::error, name_of(i, slices[i]) + ": " + verdict.text);
+            log(verdict.passed() ? LogLevel::info : LogLevel::error, title_of(i, slices[i]) + ": " + verdict.text);
         });
     }
     return give_verdict(run, slices, chosen, json);

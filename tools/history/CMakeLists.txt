@@ -10,7 +10,6 @@ oribi_library(oribi_history
     log_part.cpp
     log_series.cpp
     pending.cpp
-    record.cpp
     repair.cpp
     state_history.cpp
     traces.cpp)

@@ -6,7 +6,7 @@
 
 namespace oribi::history {
 
-using namespace chain;
+using antelope::pack, antelope::pack_count;
 
 /// A sink for `pack` that keeps its memory. Unlike with a `Writer`, a small field costs a comparison and a move.
 class Buffer {
@@ -30,7 +30,7 @@ public:
 private:
     [[gnu::noinline]] void grow(std::size_t more) { room_.resize(2 * size_ + more); }
 
-    Blob room_;
+    antelope::Blob room_;
     std::size_t size_ = 0;
 };
 

@@ -7,6 +7,8 @@
 namespace oribi::history {
 namespace {
 
+using namespace chain;
+
 /// No block's traces come near this, so a larger entry is not held in memory to find out how it differs.
 constexpr std::size_t largest_traces = std::size_t{1} << 30;
 
@@ -51,7 +53,8 @@ private:
     void failure() {
         if (flag()) leave_out([&] { has_words_ |= bytes().size() > 1; });
         // Only the debug mode tells the reserved codes apart.
-        if (flag()) leave_out([&] { pack(rest_, std::min(unpacked<std::uint64_t>(in_), first_reserved_code)); });
+        if (flag())
+            leave_out([&] { pack(rest_, std::min(unpacked<std::uint64_t>(in_), antelope::first_reserved_code)); });
     }
 
     void transaction(bool may_have_cause) {

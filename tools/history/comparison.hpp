@@ -15,7 +15,8 @@ enum class Finding : std::uint8_t {
 };
 
 /// What `theirs` is beside the inflated entry of the block with this id.
-[[nodiscard]] Finding compare(Log log, const std::optional<SeriesReader::Found>& theirs, const Digest& id, Bytes ours);
+[[nodiscard]] Finding compare(Log log, const std::optional<SeriesReader::Found>& theirs, const antelope::Digest& id,
+                              Bytes ours);
 /// The same beside an entry of another file. Throws `InputError` if that one is damaged.
 [[nodiscard]] Finding compare(Log log, const std::optional<SeriesReader::Found>& theirs,
                               const SeriesReader::Found& ours);

@@ -6,6 +6,8 @@
 
 namespace oribi::history {
 
+using namespace chain;
+
 Deflater::Deflater(unsigned level)
     : compressor_{libdeflate_alloc_compressor(static_cast<int>(level)), libdeflate_free_compressor} {
     if (!compressor_) throw std::bad_alloc{};

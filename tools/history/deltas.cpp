@@ -6,6 +6,8 @@
 namespace oribi::history {
 namespace {
 
+using namespace chain;
+
 void start_table(Buffer& out, std::string_view name, std::size_t rows) {
     pack(out, version<0>, std::as_bytes(std::span{name}));
     pack_count(out, rows);

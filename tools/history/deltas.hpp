@@ -8,7 +8,7 @@ namespace oribi::history {
 /// Watches a state while it lives, and makes the entries of `chain_state_history`. It runs on the executing thread.
 class Deltas {
 public:
-    explicit Deltas(State& state);
+    explicit Deltas(chain::State& state);
     ~Deltas();
 
     // After each block, call one of these.

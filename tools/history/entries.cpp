@@ -6,6 +6,8 @@
 namespace oribi::history {
 namespace {
 
+using namespace chain;
+
 /// A node's debug mode has the times that it measured. Without them, every replay writes the same entries.
 constexpr std::int64_t no_time = 0;
 
@@ -62,7 +64,7 @@ private:
             pack(out_, failure->message);
         } else if (failure) {
             pack(out_, std::string{"Y"});
-            if (code) code = std::min(*code, first_reserved_code);
+            if (code) code = std::min(*code, antelope::first_reserved_code);
         }
         pack(out_, code);
     }

@@ -2,7 +2,7 @@
 
 #include "support/file_users.hpp"
 #include "support/folder_lock.hpp"
-#include "tools/history/record.hpp"
+#include "support/record.hpp"
 #include "tools/history/repair.hpp"
 
 #include <ranges>
@@ -11,8 +11,8 @@
 namespace oribi::history {
 namespace {
 
+using namespace chain;
 namespace fs = std::filesystem;
-using abi::Json;
 
 constexpr std::string_view record_prefix = "published-";
 

@@ -19,7 +19,7 @@ public:
     HistoryFolder(HistoryOptions options, BlockRange whole, LogSink log);
 
     /// Refuses, before the work is done, logs that the run could not be published to.
-    void check(const BlockLog& blocks) const;
+    void check(const chain::BlockLog& blocks) const;
     /// Whether the run's first entry in `chain_state_history` must hold the whole state.
     [[nodiscard]] bool opens_with_state() const;
 
@@ -27,9 +27,9 @@ public:
     /// Otherwise it throws `Contradiction`, and changes nothing. It returns false, and also changes nothing, if the
     /// entries must wait for those of the blocks before them. `blocks` may be null.
     [[nodiscard]] bool publish(const PendingHistory& pending, BlockRange range, bool is_proven,
-                               const BlockLog* blocks) const;
+                               const chain::BlockLog* blocks) const;
     /// The note of a replay that is published and not yet joined, or null.
-    [[nodiscard]] abi::Json note_of(BlockRange range) const;
+    [[nodiscard]] Json note_of(BlockRange range) const;
     /// Makes the new files of such a replay pending again.
     void withdraw(BlockRange range, std::string_view name) const;
 

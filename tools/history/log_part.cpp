@@ -8,6 +8,7 @@
 namespace oribi::history {
 namespace {
 
+using namespace chain;
 namespace fs = std::filesystem;
 using Offset = std::uint64_t;
 

@@ -4,8 +4,8 @@
 // header. The index beside the file has one such offset for each block. At a fork a node appends the new entries and
 // leaves the old ones in the file, so only the index and the order of the entries say which count.
 
+#include "support/input_file.hpp"
 #include "support/output_file.hpp"
-#include "tools/chain/input_file.hpp"
 #include "tools/history/buffer.hpp"
 #include "tools/history/options.hpp"
 
@@ -13,7 +13,7 @@ namespace oribi::history {
 
 /// An entry whose framing is sound. Its body may be anything.
 struct Entry {
-    Digest id{};
+    antelope::Digest id{};
     std::uint64_t start = 0;
     std::uint64_t body_size = 0;
 
@@ -81,10 +81,10 @@ public:
     explicit PartWriter(LogPart part);
 
     /// `deflated` is in zlib's format.
-    void append(const Digest& id, std::uint64_t inflated_size, Bytes deflated);
+    void append(const antelope::Digest& id, std::uint64_t inflated_size, Bytes deflated);
     /// The same for the first entry of a file, when that is too large for memory. `produce` hands it to a function in
     /// deflated pieces, and returns the inflated size.
-    void append_first(const Digest& id, const std::function<std::uint64_t(const ByteSink&)>& produce);
+    void append_first(const antelope::Digest& id, const std::function<std::uint64_t(const ByteSink&)>& produce);
     /// Copies an entry of another file as it is.
     void copy(const PartReader& from, const Entry& entry);
     /// Copies those entries of another file that come after the last one here.
@@ -98,12 +98,12 @@ public:
     [[nodiscard]] const LogPart& part() const noexcept { return part_; }
 
 private:
-    void end_entry(const Digest& id);
+    void end_entry(const antelope::Digest& id);
 
     LogPart part_;
     OutputFile log_;
     OutputFile index_;
-    Blob buffer_;
+    antelope::Blob buffer_;
 };
 
 }  // namespace oribi::history

@@ -5,6 +5,7 @@
 namespace oribi::history {
 namespace {
 
+using namespace chain;
 namespace fs = std::filesystem;
 
 /// A fork that lost is a few hundred blocks long at most. Logs that differ for longer than this are of another chain.

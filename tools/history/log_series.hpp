@@ -28,7 +28,7 @@ public:
 
     /// Refuses files of another chain than the block log's. A node also writes entries for blocks that may yet lose to
     /// a fork. If the log ends in such, this forgets them, and returns the first of their blocks.
-    std::optional<std::uint32_t> check_chain(const BlockLog& blocks);
+    std::optional<std::uint32_t> check_chain(const chain::BlockLog& blocks);
     /// Refuses a gap that the files would have even with these blocks.
     void check_no_gap(std::vector<BlockRange> added) const;
     [[noreturn]] void reject(std::string_view cause) const;

@@ -1,13 +1,13 @@
 #include "tools/history/pending.hpp"
 
+#include "support/record.hpp"
 #include "support/sha256.hpp"
-#include "tools/history/record.hpp"
 
 namespace oribi::history {
 namespace {
 
+using namespace chain;
 namespace fs = std::filesystem;
-using abi::Json;
 
 constexpr std::string_view record_name = "origin.json";
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/abi/json.hpp"
+#include "support/json.hpp"
 #include "tools/history/log_series.hpp"
 
 namespace oribi::history {
@@ -19,18 +19,18 @@ public:
     [[nodiscard]] const std::string& origin() const noexcept { return origin_; }
 
     /// Stands for the entries of these blocks, wherever each is by now.
-    [[nodiscard]] abi::Json mark(BlockRange range) const;
+    [[nodiscard]] Json mark(BlockRange range) const;
     /// Whether the entries are still those that were marked, in each log that is written now.
-    [[nodiscard]] bool has(const abi::Json& marked, BlockRange range) const;
+    [[nodiscard]] bool has(const Json& marked, BlockRange range) const;
     /// Whether every block has its entries. It is all that can be said for a checkpoint that has no record.
     [[nodiscard]] bool reaches(BlockRange range, bool savanna) const;
 
     /// Makes the folder this replay's own, with only the entries up to a block. Without one, it keeps none.
     void begin(std::optional<std::uint32_t> kept) const;
     /// Notes that the replay has come to its end, with what whoever publishes the entries must know.
-    void complete(const abi::Json& note) const;
+    void complete(const Json& note) const;
     /// Null until then.
-    [[nodiscard]] abi::Json note() const;
+    [[nodiscard]] Json note() const;
     /// Marks the folder as nobody's, so that no later run trusts what a kill leaves in it.
     void disown() const;
     void discard() const;

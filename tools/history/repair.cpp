@@ -6,6 +6,7 @@
 namespace oribi::history {
 namespace {
 
+using namespace chain;
 namespace fs = std::filesystem;
 
 std::string describe(const std::vector<BlockRange>& ranges) {

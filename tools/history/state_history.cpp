@@ -5,6 +5,8 @@
 namespace oribi::history {
 namespace {
 
+using namespace chain;
+
 /// Enough work to be worth a thread.
 constexpr std::size_t parcel_size = 512 * 1024;
 

@@ -22,16 +22,17 @@ struct Opening {
 class StateHistory {
 public:
     /// With no `workers` it compresses and compares on the calling thread.
-    StateHistory(const PendingHistory& pending, const BlockLog& blocks, const Opening& opening, unsigned workers);
+    StateHistory(const PendingHistory& pending, const chain::BlockLog& blocks, const Opening& opening,
+                 unsigned workers);
 
     [[nodiscard]] bool writes(Log log) const noexcept { return logs_[static_cast<std::size_t>(log)].has_value(); }
     /// The next block's entry in `chain_state_history` must come from `add_whole_state`.
     [[nodiscard]] bool lacks_whole_state() const noexcept { return lacks_whole_state_; }
 
     /// `deltas` is empty if there are none to write.
-    void add(const BlockTraces& traces, Bytes deltas, const std::optional<FinalityRecord>& finality,
-             const Digest& action_root);
-    void add_whole_state(const Digest& id, const std::function<void(const ByteSink&)>& produce);
+    void add(const chain::BlockTraces& traces, Bytes deltas, const std::optional<chain::FinalityRecord>& finality,
+             const antelope::Digest& action_root);
+    void add_whole_state(const antelope::Digest& id, const std::function<void(const ByteSink&)>& produce);
 
     /// Hands all that was added to the system.
     void flush();
@@ -43,7 +44,7 @@ private:
     struct Parcel {
         struct Entry {
             Log log;
-            Digest id;
+            antelope::Digest id;
             std::size_t inflated_end;
             std::size_t deflated_end;
             std::optional<SeriesReader::Found> same;  ///< The log's own entry, if it is as good as this one.
@@ -66,7 +67,7 @@ private:
     };
 
     [[nodiscard]] OpenLog& open_log(Log log) { return *logs_[static_cast<std::size_t>(log)]; }
-    void add(Log log, const Digest& id, const auto& write);
+    void add(Log log, const antelope::Digest& id, const auto& write);
     /// Starts on compressing the parcel that is being filled, and frees the oldest for filling.
     void dispatch();
     void write_out(Parcel& parcel);

@@ -21,8 +21,8 @@ enum class Unchanged : std::uint8_t { listed, left_out };
 
 /// Where and how touches are kept.
 struct Notebook {
-    Journal& journal;
-    Arena& arena;
+    chain::Journal& journal;
+    chain::Arena& arena;
     Unchanged unchanged;
 };
 
@@ -34,17 +34,17 @@ public:
     explicit Touched(const Notebook& notebook)
         : journal_{notebook.journal}, arena_{notebook.arena}, unchanged_{notebook.unchanged} {}
 
-    void note(Change change, const Object& object) {
+    void note(chain::Change change, const Object& object) {
         const auto [place, first] = live_.try_emplace(object.identity(), static_cast<Position>(entries_.size()));
         if (first) {
-            const bool created = change == Change::created;
+            const bool created = change == chain::Change::created;
             entries_.push_back({object, created ? Bytes{} : serialize(object), created});
             journal_.on_undo([this] {
                 live_.erase(entries_.back().object.identity());
                 entries_.pop_back();
             });
         }
-        if (change != Change::removing) return;
+        if (change != chain::Change::removing) return;
         // Its identity may now pass to a new object.
         entries_[removals_.emplace_back(place->second)].removed = true;
         live_.erase(place);
@@ -104,10 +104,10 @@ private:
     };
 
     Bytes serialize(const Object& object) {
-        Counter counter;
+        antelope::Counter counter;
         object.write(counter);
         const std::span<std::byte> room = arena_.allocate(counter.size);
-        Cursor cursor{room.data()};
+        antelope::Cursor cursor{room.data()};
         object.write(cursor);
         return room;
     }
@@ -120,8 +120,8 @@ private:
         entries_[position].object = to;
     }
 
-    Journal& journal_;
-    Arena& arena_;
+    chain::Journal& journal_;
+    chain::Arena& arena_;
     Unchanged unchanged_;
     std::vector<Entry> entries_;  ///< By first touch.
     std::vector<Position> removals_;

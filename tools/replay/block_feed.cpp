@@ -5,6 +5,8 @@
 namespace oribi::replay {
 namespace {
 
+using namespace chain;
+
 /// In a run of small blocks the signatures are nearly all the work, so several threads share them. Each endorsement
 /// that holds is dropped. One that does not is left for the verifier, which reports faults in the order of the blocks.
 void verify_endorsements(std::span<const Block> blocks, std::span<AppliedBlock> applied, unsigned threads) {

@@ -11,8 +11,6 @@
 
 namespace oribi::replay {
 
-using namespace chain;
-
 /// How a run of blocks is treated.
 struct Stretch {
     std::uint32_t horizon = 0;  ///< No later block is read, even to find code.
@@ -27,10 +25,10 @@ struct Reports {
 };
 
 /// Moves the blocks of a log through decoding, execution and verification.
-class BlockFeed final : private Observer {
+class BlockFeed final : private chain::Observer {
 public:
     /// Without a log it can only make trials.
-    BlockFeed(const Engine& engine, ChainState& chain, const BlockLog* log, const ReplayOptions& options,
+    BlockFeed(const Engine& engine, chain::ChainState& chain, const chain::BlockLog* log, const ReplayOptions& options,
               Reports& reports);
 
     /// Applies at least one block, and goes on to `last` unless `pause`, which another thread may call, says so first.
@@ -47,21 +45,21 @@ public:
 private:
     /// Blocks on their way through the pipeline.
     struct Batch {
-        LogPosition start;
-        BlockBatch input;
+        chain::LogPosition start;
+        chain::BlockBatch input;
         std::vector<LoadedCode> code;
-        KnownKeys keys;
-        ReceiptLog log;
-        std::vector<AppliedBlock> applied;
+        antelope::KnownKeys keys;
+        chain::ReceiptLog log;
+        std::vector<chain::AppliedBlock> applied;
         history::Buffer deltas;
         std::vector<std::size_t> delta_ends;  ///< One for each block, if they have any.
     };
 
-    void on_traces(const BlockTraces& traces) override;
-    void on_verified(const BlockTraces& traces, const std::optional<FinalityRecord>& finality,
-                     const Digest& action_root) override;
-    void on_suspect(Divergence& divergence, std::uint32_t block, const ActionReceipt& receipt,
-                    const Digest& action_digest) override;
+    void on_traces(const chain::BlockTraces& traces) override;
+    void on_verified(const chain::BlockTraces& traces, const std::optional<chain::FinalityRecord>& finality,
+                     const antelope::Digest& action_root) override;
+    void on_suspect(chain::Divergence& divergence, std::uint32_t block, const chain::ActionReceipt& receipt,
+                    const antelope::Digest& action_digest) override;
     void on_waiting(const Module& module) override;
     void start_reporting();
     void execute(Batch& batch);
@@ -69,24 +67,24 @@ private:
 
     const ReplayOptions& options_;
     unsigned helpers_;
-    ChainState& chain_;
+    chain::ChainState& chain_;
     Reports& reports_;
     std::array<Batch, Stages::ring_size> ring_;
     Stretch stretch_;
-    Detail detail_ = Detail::receipts;
+    chain::Detail detail_ = chain::Detail::receipts;
     bool whole_state_next_ = false;
 
     // For decoding and verifying.
-    std::optional<BlockReader> reader_;
-    Verifier verifier_;
+    std::optional<chain::BlockReader> reader_;
+    chain::Verifier verifier_;
     const Batch* verifying_ = nullptr;
     std::uint64_t actions_ = 0;
     std::uint64_t interpreted_ = 0;
-    boost::unordered_flat_map<Name, std::uint64_t, KeyHash> by_contract_;
+    boost::unordered_flat_map<antelope::Name, std::uint64_t, chain::KeyHash> by_contract_;
 
     // For executing.
-    Contracts contracts_;
-    BlockRunner blocks_;
+    chain::Contracts contracts_;
+    chain::BlockRunner blocks_;
     std::optional<Scout> scout_;
     std::optional<history::Deltas> deltas_;
     const Batch* executing_ = nullptr;

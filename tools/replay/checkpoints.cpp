@@ -1,7 +1,7 @@
 #include "tools/replay/checkpoints.hpp"
 
 #include "support/memory_left.hpp"
-#include "tools/history/record.hpp"
+#include "support/record.hpp"
 
 #include <fcntl.h>
 
@@ -10,9 +10,8 @@
 namespace oribi::replay {
 namespace {
 
+using namespace chain;
 namespace fs = std::filesystem;
-
-using abi::Json;
 
 constexpr std::string_view prefix = "checkpoint-";
 constexpr std::string_view record_prefix = "record-";
@@ -36,7 +35,7 @@ fs::path record_of(const fs::path& file) {
 }
 
 void read_record_of(Checkpoints::Entry& entry) {
-    const Json record = history::read_record(record_of(entry.file));
+    const Json record = read_record(record_of(entry.file));
     entry.origin = Origin::from(record["origin"]);
     entry.marks = record["outputs"];
     if (!entry.origin && record.kind != Json::Kind::null)
@@ -114,7 +113,7 @@ Digest Checkpoints::write(const ChainState& chain, const Json& marks, const OnPr
     DraftFile draft{folder_ / concat(prefix, chain.block())};
     const Digest hash = write_snapshot(chain, draft, progress);
     const fs::path file = folder_ / file_name(chain.block(), hash);
-    history::write_record(record_of(file), Json::object().add("origin", origin.to_json()).add("outputs", marks));
+    write_record(record_of(file), Json::object().add("origin", origin.to_json()).add("outputs", marks));
     draft.commit(file);
     for (const Entry& entry : files())
         if (entry.block < latest_ && is_ours(entry)) remove_with_record(entry);

@@ -9,8 +9,6 @@
 
 namespace oribi::replay {
 
-using namespace chain;
-
 /// A folder with the two latest snapshots of a replay. A name holds the block and the integrity hash, which shows
 /// damage. Beside each is a record of its origin, and of what the replay's outputs held at that block. One process
 /// uses a folder at a time. It throws `InputError` and `std::system_error`.
@@ -18,10 +16,10 @@ class Checkpoints {
 public:
     struct Entry {
         std::uint32_t block = 0;
-        Digest hash{};
+        antelope::Digest hash{};
         std::filesystem::path file;
         std::optional<Origin> origin;  ///< The first releases wrote no record.
-        abi::Json marks;
+        Json marks;
     };
 
     Checkpoints(std::filesystem::path folder, LogSink log);
@@ -29,11 +27,12 @@ public:
     /// The latest first. One whose record is damaged is left out, with a warning.
     [[nodiscard]] std::vector<Entry> list() const;
     /// Null, with a warning, if it is damaged. The other two are as for `load_snapshot`.
-    [[nodiscard]] std::unique_ptr<ChainState> resume(const Entry& entry, const std::filesystem::path& state_folder = {},
-                                                     const OnProgress& progress = {});
-    void save(const ChainState& chain, const abi::Json& marks = {}, const OnProgress& progress = {});
+    [[nodiscard]] std::unique_ptr<chain::ChainState> resume(const Entry& entry,
+                                                            const std::filesystem::path& state_folder = {},
+                                                            const chain::OnProgress& progress = {});
+    void save(const chain::ChainState& chain, const Json& marks = {}, const chain::OnProgress& progress = {});
     /// The same, but a large state that is in memory is written by a copy of the process, while the chain goes on.
-    void start_saving(const ChainState& chain, const abi::Json& marks = {}, const OnProgress& progress = {});
+    void start_saving(const chain::ChainState& chain, const Json& marks = {}, const chain::OnProgress& progress = {});
     [[nodiscard]] bool saving() const noexcept { return writer_.has_value(); }
     /// Whether the writer has ended, or the pages that the chain has changed since it started are filling the memory.
     [[nodiscard]] bool should_finish();
@@ -52,8 +51,9 @@ private:
     [[nodiscard]] std::vector<Entry> files() const;
     [[nodiscard]] bool is_ours(Entry entry) const;
     /// Also removes those before the latest one. It changes nothing in this process.
-    [[nodiscard]] Digest write(const ChainState& chain, const abi::Json& marks, const OnProgress& progress) const;
-    void note_saved(std::uint32_t block, const Digest& hash);
+    [[nodiscard]] antelope::Digest write(const chain::ChainState& chain, const Json& marks,
+                                         const chain::OnProgress& progress) const;
+    void note_saved(std::uint32_t block, const antelope::Digest& hash);
 
     std::filesystem::path folder_;
     LogSink log_;

@@ -8,6 +8,7 @@
 namespace oribi::replay {
 namespace {
 
+using namespace chain;
 namespace fs = std::filesystem;
 using Task = Progress::Task;
 

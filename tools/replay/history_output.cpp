@@ -3,12 +3,12 @@
 namespace oribi::replay {
 namespace {
 
-using abi::Json;
+using namespace chain;
 using history::BlockRange;
 
 /// A replay from another snapshot has another folder, and so leaves alone what a checkpoint relies on.
-std::string pending_name(const ReplayOptions& options, const Origin& origin, BlockRange range) {
-    if (options.slice) return replay::pending_name({options.slice->start, options.to.value_or(0)});
+std::string pending_name_for(const ReplayOptions& options, const Origin& origin, BlockRange range) {
+    if (options.slice) return pending_name({options.slice->start, options.to.value_or(0)});
     const std::string start = to_hex(sha256(std::as_bytes(std::span<const char>{origin.key()}))).substr(0, 8);
     return concat("pending-", range.start + 1, options.checkpoints.empty() ? "" : '-' + start);
 }
@@ -25,7 +25,7 @@ HistoryOutput::HistoryOutput(const ReplayOptions& options, const Origin& origin,
       blocks_{blocks},
       writer_{writer},
       folder_{options.history, options.slice ? options.slice->whole : range, options.log},
-      pending_{options.history, pending_name(options, origin, range), origin.key()} {
+      pending_{options.history, pending_name_for(options, origin, range), origin.key()} {
     if (!options.slice) folder_.check(blocks);
 }
 

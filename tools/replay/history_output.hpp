@@ -11,13 +11,13 @@ namespace oribi::replay {
 class HistoryOutput final : public Output {
 public:
     /// Refuses logs that the history could not be published to.
-    HistoryOutput(const ReplayOptions& options, const Origin& origin, history::BlockRange range, const BlockLog& blocks,
-                  std::optional<history::StateHistory>& writer);
+    HistoryOutput(const ReplayOptions& options, const Origin& origin, history::BlockRange range,
+                  const chain::BlockLog& blocks, std::optional<history::StateHistory>& writer);
 
     [[nodiscard]] std::string_view name() const override { return "--state-history-dir"; }
     [[nodiscard]] bool reaches(const Point& point) override;
-    void open(const ChainState& chain, bool is_resumed) override;
-    [[nodiscard]] abi::Json mark(std::uint32_t block) override;
+    void open(const chain::ChainState& chain, bool is_resumed) override;
+    [[nodiscard]] Json mark(std::uint32_t block) override;
     void finish() override;
     void abandon(std::uint32_t sound, std::uint32_t checkpoint) override;
 
@@ -25,7 +25,7 @@ private:
     const ReplayOptions& options_;
     const Origin& origin_;
     history::BlockRange range_;
-    const BlockLog& blocks_;
+    const chain::BlockLog& blocks_;
     std::optional<history::StateHistory>& writer_;
     history::HistoryFolder folder_;
     history::PendingHistory pending_;

@@ -1,7 +1,7 @@
 #include "tools/replay/manifest.hpp"
 
-#include "tools/abi/json.hpp"
-#include "tools/replay/trimmed.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
 
 #include <charconv>
 #include <set>
@@ -9,8 +9,8 @@
 namespace oribi::replay {
 namespace {
 
+using namespace chain;
 namespace fs = std::filesystem;
-using abi::Json;
 
 constexpr const char* start_key = "start_block_id";
 constexpr const char* end_key = "end_block_id";
@@ -61,7 +61,7 @@ Slice slice_of(const Json& entry, const fs::path& folder) {
 }  // namespace
 
 std::vector<Slice> parse_manifest(std::string_view text, const fs::path& file) try {
-    const Json list = abi::parse_json(text);
+    const Json list = parse_json(text);
     if (list.kind != Json::Kind::array || list.items.empty())
         throw std::runtime_error{file.string() + ": expected a list of slices"};
     std::vector<Slice> slices;

@@ -1,13 +1,11 @@
 #include "tools/replay/origin.hpp"
 
+#include "support/record.hpp"
 #include "tools/chain/types.hpp"
-#include "tools/history/record.hpp"
 
 namespace oribi::replay {
 
-using abi::Json;
 using namespace chain;
-using history::number_in;
 
 void StateHashes::add_to(Json& record) const {
     record.add("integrity_hash", Json::string(to_hex(spring)));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/abi/json.hpp"
+#include "support/json.hpp"
 #include "tools/chain/state/network.hpp"
 #include "tools/chain/validation.hpp"
 
@@ -15,8 +15,8 @@ struct StateHashes {
 
     [[nodiscard]] bool include(const antelope::Digest& hash) const { return hash == spring || hash == leap; }
 
-    void add_to(abi::Json& record) const;
-    [[nodiscard]] static std::optional<StateHashes> in(const abi::Json& record);
+    void add_to(Json& record) const;
+    [[nodiscard]] static std::optional<StateHashes> in(const Json& record);
 };
 
 /// The state that a replay began with, before any checkpoint. Whatever the replay leaves for a later one names it.
@@ -36,8 +36,8 @@ struct Origin {
     /// The first block that the replay applies.
     [[nodiscard]] std::uint32_t first() const noexcept { return std::max(block, 1U) + 1; }
 
-    [[nodiscard]] abi::Json to_json() const;
-    [[nodiscard]] static std::optional<Origin> from(const abi::Json& json);
+    [[nodiscard]] Json to_json() const;
+    [[nodiscard]] static std::optional<Origin> from(const Json& json);
 };
 
 }  // namespace oribi::replay

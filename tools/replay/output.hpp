@@ -1,11 +1,9 @@
 #pragma once
 
-#include "tools/abi/json.hpp"
+#include "support/json.hpp"
 #include "tools/chain/chain_state.hpp"
 
 namespace oribi::replay {
-
-using namespace chain;
 
 /// Something that a replay writes block by block, and that a later replay may carry on. All follow one rule. A
 /// checkpoint holds a *mark* of each, and is only resumed if each still has what was marked. What an earlier replay
@@ -16,7 +14,7 @@ public:
     struct Point {
         std::uint32_t block = 0;
         /// Null if the checkpoint has no record. A null value if its replay did not write this output.
-        const abi::Json* mark = nullptr;
+        const Json* mark = nullptr;
     };
 
     Output() = default;
@@ -29,9 +27,9 @@ public:
     /// Whether it can be carried on from there. It changes no file.
     [[nodiscard]] virtual bool reaches(const Point& point) = 0;
     /// If the chain `is_resumed`, it is at the point that `reaches` was last asked about.
-    virtual void open(const ChainState& chain, bool is_resumed) = 0;
+    virtual void open(const chain::ChainState& chain, bool is_resumed) = 0;
     /// Waits until all up to this block is on the disk.
-    [[nodiscard]] virtual abi::Json mark(std::uint32_t block) = 0;
+    [[nodiscard]] virtual Json mark(std::uint32_t block) = 0;
     /// The replay has passed.
     virtual void finish() = 0;
     /// The replay has failed, and what follows block `sound` may be wrong. The latest checkpoint that is left is of

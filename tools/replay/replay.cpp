@@ -14,6 +14,7 @@
 namespace oribi::replay {
 namespace {
 
+using namespace chain;
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 using Task = Progress::Task;
@@ -179,8 +180,8 @@ private:
         plan_checkpoint(Clock::now() - checkpoint_start_);
     }
 
-    [[nodiscard]] abi::Json marks() const {
-        abi::Json marks = abi::Json::object();
+    [[nodiscard]] Json marks() const {
+        Json marks = Json::object();
         for (Output* const output : outputs_) marks.add(std::string{output->name()}, output->mark(head()));
         return marks;
     }

@@ -5,6 +5,8 @@
 namespace oribi::replay {
 namespace {
 
+using namespace chain;
+
 /// Whether the log has both a block and the one before it, and they do not belong together.
 bool is_broken_before(const BlockLog& log, std::uint32_t block) try {
     return block > log.first() && block <= log.last() && log.header_of(block).previous != log.header_of(block - 1).id();

@@ -12,14 +12,14 @@ namespace oribi::replay {
 class Resumption {
 public:
     /// `log` and `checkpoints` may be null.
-    Resumption(const ReplayOptions& options, const BlockLog* log, Checkpoints* checkpoints);
+    Resumption(const ReplayOptions& options, const chain::BlockLog* log, Checkpoints* checkpoints);
 
     /// That which the options name or, if it is no longer at hand, that of the checkpoints.
     [[nodiscard]] Origin find_origin();
 
     /// The latest sound checkpoint of that origin which every output reaches. Null if there is none.
-    [[nodiscard]] std::unique_ptr<ChainState> resume(Origin& origin, std::span<Output* const> outputs);
-    [[nodiscard]] std::unique_ptr<ChainState> start_afresh();
+    [[nodiscard]] std::unique_ptr<chain::ChainState> resume(Origin& origin, std::span<Output* const> outputs);
+    [[nodiscard]] std::unique_ptr<chain::ChainState> start_afresh();
 
 private:
     /// Why the replay cannot go on from it, or nothing.
@@ -27,7 +27,7 @@ private:
                                                std::span<Output* const> outputs);
 
     const ReplayOptions& options_;
-    const BlockLog* log_;
+    const chain::BlockLog* log_;
     Checkpoints* checkpoints_;
     FirstState first_;
     std::vector<Checkpoints::Entry> entries_;
@@ -35,7 +35,7 @@ private:
 
 /// The last block up to which the replay was right, given that it has diverged. A snapshot can be wrong in a way that
 /// shows only much later, so after one it is 0 unless the log is damaged there.
-[[nodiscard]] std::uint32_t last_sound_block(const Divergence& divergence, const BlockLog& log, const Origin& origin,
-                                             std::uint32_t confirmed);
+[[nodiscard]] std::uint32_t last_sound_block(const chain::Divergence& divergence, const chain::BlockLog& log,
+                                             const Origin& origin, std::uint32_t confirmed);
 
 }  // namespace oribi::replay

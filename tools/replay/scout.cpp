@@ -5,6 +5,8 @@
 namespace oribi::replay {
 namespace {
 
+using namespace chain;
+
 /// More could push the contracts in use out of memory.
 constexpr std::size_t most_ahead = 64;
 
@@ -26,7 +28,8 @@ std::vector<LoadedCode> load_new_code(const Engine& engine, const BlockBatch& ba
             try {
                 for (const Action& action : receipt.input.view.actions) {
                     const Bytes code = sets_code(action) ? from_bytes<SetCode>(action.data).code : Bytes{};
-                    if (code.size() >= large_transaction) loaded.push_back({sha256(code), Contract{engine, code}});
+                    if (code.size() >= large_transaction)
+                        loaded.push_back({sha256(code), antelope::Contract{engine, code}});
                 }
             } catch (const Error&) {
                 continue;  // The replay reports it on getting there, if it matters.
@@ -36,7 +39,7 @@ std::vector<LoadedCode> load_new_code(const Engine& engine, const BlockBatch& ba
     return loaded;
 }
 
-void guess_keys(const BlockBatch& batch, KnownKeys& keys) {
+void guess_keys(const BlockBatch& batch, antelope::KnownKeys& keys) {
     keys.clear();
     for (const Block& block : batch.blocks)
         for (const TransactionReceipt& receipt : batch.transactions_of(block))

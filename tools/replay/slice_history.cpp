@@ -5,6 +5,7 @@
 namespace oribi::replay {
 namespace {
 
+using namespace chain;
 using history::BlockRange;
 
 /// Block 1 follows from the genesis state, and has no entries.
@@ -48,7 +49,7 @@ void SliceHistory::complete(const Slice& slice, SliceResult& result) const {
     own.complete(result.to_json());
 }
 
-std::optional<SliceResult> SliceHistory::result_in(const abi::Json& note, const Slice& slice) const {
+std::optional<SliceResult> SliceHistory::result_in(const Json& note, const Slice& slice) const {
     SliceResult result = SliceResult::from(note);
     if (!result.end || !result.origin || (blocks_ != nullptr && !result.is_of(*blocks_, slice))) return std::nullopt;
     return result;

@@ -26,7 +26,7 @@ public:
 
 private:
     [[nodiscard]] history::PendingHistory pending(const Slice& slice, const SliceResult& result) const;
-    [[nodiscard]] std::optional<SliceResult> result_in(const abi::Json& note, const Slice& slice) const;
+    [[nodiscard]] std::optional<SliceResult> result_in(const Json& note, const Slice& slice) const;
     void withdraw_failed(std::vector<SliceResult> known) const;
 
     const ReplayOptions& options_;

@@ -1,10 +1,9 @@
 #include "tools/replay/slice_result.hpp"
 
-#include "tools/history/record.hpp"
+#include "support/record.hpp"
 
 namespace oribi::replay {
 
-using abi::Json;
 using namespace chain;
 
 bool SliceResult::passes_alone(const Slice& slice) const {
@@ -35,14 +34,14 @@ SliceResult SliceResult::from(const Json& json) {
     return {Origin::from(json["origin"]),
             StateHashes::in(json),
             parse_digest(json["end_block"].text).value_or(Digest{}),
-            static_cast<std::uint32_t>(history::number_in(json["confirmed"])),
+            static_cast<std::uint32_t>(number_in(json["confirmed"])),
             json["history"],
             json[diverged ? "divergence" : "error"].text,
             diverged};
 }
 
 Json SliceResults::read(const Slice& slice) const try {
-    Json json = folder_.empty() ? Json{} : history::read_record(folder_ / (slice.range() + ".json"));
+    Json json = folder_.empty() ? Json{} : read_record(folder_ / (slice.range() + ".json"));
     if (json.kind != Json::Kind::null) return json;
     return SliceResult{.error = "it left no result: it has not run, or was killed"}.to_json();
 } catch (const std::runtime_error& error) {
@@ -66,7 +65,7 @@ void SliceResults::write(const Slice& slice, const SliceResult& result) const {
     Json json = result.to_json();
     if (const SliceResult earlier = last_success(slice); earlier.passes_alone(slice) && !result.passes_alone(slice))
         json.add("earlier", earlier.to_json());
-    history::write_record(folder_ / (slice.range() + ".json"), std::move(json));
+    write_record(folder_ / (slice.range() + ".json"), std::move(json));
 }
 
 }  // namespace oribi::replay

@@ -12,7 +12,7 @@ struct SliceResult {
     std::optional<StateHashes> end;  ///< Nothing if the replay failed.
     antelope::Digest end_id{};
     std::uint32_t confirmed = 0;
-    abi::Json history;  ///< Its mark.
+    Json history;  ///< Its mark.
     std::string error;
     bool diverged = false;  ///< The error is in the blocks, and not in the input or the machine.
 
@@ -21,8 +21,8 @@ struct SliceResult {
     /// False if it is known to have applied other blocks than the log's.
     [[nodiscard]] bool is_of(const chain::BlockLog& log, const Slice& slice) const;
 
-    [[nodiscard]] abi::Json to_json() const;
-    [[nodiscard]] static SliceResult from(const abi::Json& json);
+    [[nodiscard]] Json to_json() const;
+    [[nodiscard]] static SliceResult from(const Json& json);
 };
 
 /// A folder with a file `START-END.json` for each slice. Without a path it keeps nothing.
@@ -38,7 +38,7 @@ public:
     [[nodiscard]] SliceResult last_success(const Slice& slice) const;
 
 private:
-    [[nodiscard]] abi::Json read(const Slice& slice) const;
+    [[nodiscard]] Json read(const Slice& slice) const;
 
     std::filesystem::path folder_;
 };

@@ -7,6 +7,7 @@
 
 namespace oribi::replay {
 
+using namespace chain;
 namespace fs = std::filesystem;
 
 Slices::Slices(std::vector<Slice> slices, std::vector<std::size_t> chosen, ReplayOptions common,

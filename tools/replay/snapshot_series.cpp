@@ -1,14 +1,14 @@
 #include "tools/replay/snapshot_series.hpp"
 
+#include "support/input_file.hpp"
 #include "support/sha256.hpp"
-#include "tools/chain/input_file.hpp"
 #include "tools/replay/shown_task.hpp"
 
 namespace oribi::replay {
 namespace {
 
+using namespace chain;
 namespace fs = std::filesystem;
-using abi::Json;
 
 constexpr std::string_view prefix = "snapshot-";
 
@@ -39,7 +39,7 @@ std::uint32_t SnapshotSeries::next_cut() const noexcept {
 }
 
 std::vector<Slice> SnapshotSeries::read(const fs::path& file) const try {
-    return exists(file) ? parse_manifest(InputFile{file}.text(), manifest_) : std::vector<Slice>{};
+    return exists(file) ? parse_manifest(read_text(file), manifest_) : std::vector<Slice>{};
 } catch (const std::runtime_error&) {
     return {};
 }

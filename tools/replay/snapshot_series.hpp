@@ -15,16 +15,16 @@ public:
 
     [[nodiscard]] std::string_view name() const override { return "--snapshot-every"; }
     [[nodiscard]] bool reaches(const Point& point) override;
-    void open(const ChainState& chain, bool is_resumed) override;
-    [[nodiscard]] abi::Json mark(std::uint32_t block) override;
+    void open(const chain::ChainState& chain, bool is_resumed) override;
+    [[nodiscard]] Json mark(std::uint32_t block) override;
     void finish() override;
     void abandon(std::uint32_t sound, std::uint32_t checkpoint) override;
 
     /// The block of the next snapshot.
     [[nodiscard]] std::uint32_t next_cut() const noexcept;
-    void cut(const ChainState& chain);
+    void cut(const chain::ChainState& chain);
     /// Ends the last slice. Returns the integrity hash, which it computes unless it is given.
-    Digest close(const ChainState& chain, std::optional<Digest> hash);
+    antelope::Digest close(const chain::ChainState& chain, std::optional<antelope::Digest> hash);
 
 private:
     [[nodiscard]] std::filesystem::path file_of(std::uint32_t block) const;
@@ -32,7 +32,7 @@ private:
     [[nodiscard]] std::vector<Slice> read(const std::filesystem::path& file) const;
     /// Takes the slices up to a block from a manifest. False unless it has each cut, and each has its snapshot.
     bool take_over(const std::filesystem::path& file, std::uint32_t block);
-    Digest save(const ChainState& chain);
+    antelope::Digest save(const chain::ChainState& chain);
     void write_manifest() const;
     void remove_partial_files() const;
 

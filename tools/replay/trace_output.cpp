@@ -1,17 +1,16 @@
 #include "tools/replay/trace_output.hpp"
 
 #include "support/file_users.hpp"
-#include "tools/chain/input_file.hpp"
-#include "tools/history/record.hpp"
+#include "support/input_file.hpp"
+#include "support/record.hpp"
 
 #include <set>
 
 namespace oribi::replay {
 namespace {
 
+using namespace chain;
 namespace fs = std::filesystem;
-using abi::Json;
-using history::number_in;
 using history::traces_size_up_to;
 
 /// A name such as `/dev/stdout` may lead to a regular file, which the shell has opened.

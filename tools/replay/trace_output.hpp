@@ -13,8 +13,8 @@ public:
 
     [[nodiscard]] std::string_view name() const override { return "--traces"; }
     [[nodiscard]] bool reaches(const Point& point) override;
-    void open(const ChainState& chain, bool is_resumed) override;
-    [[nodiscard]] abi::Json mark(std::uint32_t block) override;
+    void open(const chain::ChainState& chain, bool is_resumed) override;
+    [[nodiscard]] Json mark(std::uint32_t block) override;
     void finish() override;
     void abandon(std::uint32_t sound, std::uint32_t checkpoint) override;
 

@@ -6,14 +6,12 @@
 
 namespace oribi::replay {
 
-using namespace chain;
-
 /// A transaction to try on top of a block.
 struct Trial {
     std::size_t line = 0;
     std::uint32_t after_block = 0;
-    Blob packed;
-    std::optional<ErrorCode> error;  ///< The outcome.
+    antelope::Blob packed;
+    std::optional<antelope::ErrorCode> error;  ///< The outcome.
 };
 
 /// Reads lines of JSON with `after_block` and `packed_trx` from a file or a pipe, and orders them by block. Throws

@@ -1,14 +1,13 @@
 #include "tools/wat/json_script.hpp"
 
-#include <nlohmann/json.hpp>
+#include "support/json.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 namespace oribi::text {
 namespace {
 
-using Json = nlohmann::json;
 using Kind = Command::Kind;
 
 struct NumberType {
@@ -60,36 +59,39 @@ const Row& row_named(const Row (&rows)[size], const std::string& name, const std
     return *found;
 }
 
-const Json& member(const Json& object, const std::string& key, Json::value_t type) {
-    const auto found = object.find(key);
-    if (found == object.end()) throw std::invalid_argument{"'" + key + "' is missing"};
-    if (found->type() != type) throw std::invalid_argument{"'" + key + "' should be of type " + Json(type).type_name()};
+const Json& member(const Json& object, const std::string& key, Json::Kind kind) {
+    constexpr std::array kinds{"null", "boolean", "number", "string", "array", "object"};
+    const Json* const found = object.find(key);
+    if (found == nullptr) throw std::invalid_argument{"'" + key + "' is missing"};
+    if (found->kind != kind)
+        throw std::invalid_argument{"'" + key + "' should be of type " + kinds.at(static_cast<std::size_t>(kind))};
     return *found;
 }
 
-const Json& list(const Json& object, const std::string& key) { return member(object, key, Json::value_t::array); }
+std::span<const Json> list(const Json& object, const std::string& key) {
+    return member(object, key, Json::Kind::array).items;
+}
 
-std::string word(const Json& object, const std::string& key) { return member(object, key, Json::value_t::string); }
+std::string word(const Json& object, const std::string& key) { return member(object, key, Json::Kind::string).text; }
 
 std::string word_or_empty(const Json& object, const std::string& key) {
-    return object.contains(key) ? word(object, key) : std::string{};
+    return object.find(key) != nullptr ? word(object, key) : std::string{};
 }
 
 /// Numbers are written as their bits, in decimal.
 std::uint64_t bits_of(const std::string& digits, int width) {
-    std::uint64_t bits = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), bits);
-    if (error != std::errc{} || end != digits.data() + digits.size() || (width < 64 && bits >> width != 0))
+    const std::optional<std::uint64_t> bits = parse_number<std::uint64_t>(digits);
+    if (!bits || (width < 64 && *bits >> width != 0))
         throw std::invalid_argument{"'" + digits + "' is not a number of " + std::to_string(width) + " bits"};
-    return bits;
+    return *bits;
 }
 
-Pattern number_pattern(ValueType type, const NumberType& lane_type, const Json& lanes) {
+Pattern number_pattern(ValueType type, const NumberType& lane_type, std::span<const Json> lanes) {
     Pattern pattern{{type, {}}};
     int lane = 0;
     for (const Json& entry : lanes) {
-        if (!entry.is_string()) throw std::invalid_argument{"a lane should be of type string"};
-        const std::string text = entry;
+        if (entry.kind != Json::Kind::string) throw std::invalid_argument{"a lane should be of type string"};
+        const std::string& text = entry.text;
         if (lane_type.is_float && (text == "nan:canonical" || text == "nan:arithmetic"))
             pattern.expect_nan(lane, lane_type.width, text == "nan:canonical");
         else
@@ -113,14 +115,15 @@ Pattern pattern_of(const Json& value) {
     const ValueType type = row_named(value_types, name, "type").type;
     if (name.ends_with("ref")) return reference_pattern(type, value);
     if (type != ValueType::v128)
-        return number_pattern(type, row_named(lane_types, name, "type"), Json::array({word(value, "value")}));
+        return number_pattern(type, row_named(lane_types, name, "type"),
+                              {&member(value, "value", Json::Kind::string), 1});
     const NumberType& lane_type = row_named(lane_types, word(value, "lane_type"), "lane type");
-    const Json& lanes = list(value, "value");
+    const std::span<const Json> lanes = list(value, "value");
     if (lanes.size() * lane_type.width != 128) throw std::invalid_argument{"a vector has the wrong number of lanes"};
     return number_pattern(type, lane_type, lanes);
 }
 
-Alternatives any_of(const Json& values) {
+Alternatives any_of(std::span<const Json> values) {
     if (values.empty()) throw std::invalid_argument{"'either' has no values"};
     Alternatives alternatives;
     for (const Json& value : values) alternatives.push_back(pattern_of(value));
@@ -142,7 +145,7 @@ Value argument_of(const Json& value) {
 }
 
 Command action_command(const Json& source) {
-    const Json& action = member(source, "action", Json::value_t::object);
+    const Json& action = member(source, "action", Json::Kind::object);
     constexpr NamedKind actions[] = {{"invoke", Kind::invoke}, {"get", Kind::get}};
     Command command{.kind = row_named(actions, word(action, "type"), "action").kind,
                     .instance = word_or_empty(action, "module"),
@@ -155,7 +158,7 @@ Command action_command(const Json& source) {
 Command return_assertion(const Json& source) {
     Command command = action_command(source);
     auto& results = command.results.emplace();
-    if (source.contains("either"))
+    if (source.find("either") != nullptr)
         results.push_back(any_of(list(source, "either")));
     else
         for (const Json& result : list(source, "expected")) results.push_back(result_of(result));
@@ -191,21 +194,15 @@ Command convert(const Json& source, const ModuleReader& read_module) {
     return failing(module_command(kind, source, read_module), word(source, "text"));
 }
 
-Json parse(std::string_view source) try { return Json::parse(source); } catch (const Json::exception& error) {
-    // The library's message begins with its own name for the error, in brackets.
-    const std::string message = error.what();
-    throw std::invalid_argument{"not valid JSON: " + message.substr(message.find(' ') + 1)};
-}
-
 }  // namespace
 
 std::vector<Command> parse_json_script(std::string_view source, const ModuleReader& read_module) {
-    const Json script = parse(source);
+    const Json script = parse_json(source);
     std::vector<Command> commands;
     for (const Json& entry : list(script, "commands")) {
         try {
             Command command = convert(entry, read_module);
-            command.line = member(entry, "line", Json::value_t::number_unsigned);
+            command.line = static_cast<int>(bits_of(member(entry, "line", Json::Kind::number).text, 31));
             commands.push_back(std::move(command));
         } catch (const std::invalid_argument& error) {
             throw std::invalid_argument{"command " + std::to_string(commands.size() + 1) + ": " + error.what()};

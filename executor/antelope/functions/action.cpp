@@ -46,7 +46,7 @@ void send_inline(Host& host, Bytes packed) {
 
 constexpr Access aware = Access::context_aware;
 
-constexpr HostRow rows[] = {
+constexpr HostRow action_rows[] = {
     row<read_action_data>("read_action_data"),
     row<action_data_size>("action_data_size"),
     row<current_receiver>("current_receiver"),
@@ -62,6 +62,6 @@ constexpr HostRow rows[] = {
 
 }  // namespace
 
-std::span<const HostRow> action_functions() { return rows; }
+std::span<const HostRow> action_functions() { return action_rows; }
 
 }  // namespace oribi::antelope

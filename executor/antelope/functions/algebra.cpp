@@ -66,7 +66,7 @@ std::int32_t over_lists(Caller& caller, Bytes a, Bytes b, std::uint32_t count, B
 using G1 = bls::Points<bls::Group::g1>;
 using G2 = bls::Points<bls::Group::g2>;
 
-constexpr HostRow rows[] = {
+constexpr HostRow algebra_rows[] = {
     row<mod_exp>("mod_exp", Feature::crypto_primitives),
     row<alt_bn128_add>("alt_bn128_add", Feature::crypto_primitives),
     row<alt_bn128_mul>("alt_bn128_mul", Feature::crypto_primitives),
@@ -85,6 +85,6 @@ constexpr HostRow rows[] = {
 
 }  // namespace
 
-std::span<const HostRow> algebra_functions() { return rows; }
+std::span<const HostRow> algebra_functions() { return algebra_rows; }
 
 }  // namespace oribi::antelope

@@ -23,7 +23,7 @@ void eosio_assert_code(bool condition, std::uint64_t code) {
 
 void eosio_exit(Caller& caller, std::int32_t code) { caller.exit(code); }
 
-constexpr HostRow rows[] = {
+constexpr HostRow assert_rows[] = {
     row<abort>("abort"),
     row<eosio_assert>("eosio_assert", Builtin::eosio_assert),
     row<eosio_assert_message>("eosio_assert_message", Builtin::eosio_assert_message),
@@ -33,6 +33,6 @@ constexpr HostRow rows[] = {
 
 }  // namespace
 
-std::span<const HostRow> assert_functions() { return rows; }
+std::span<const HostRow> assert_functions() { return assert_rows; }
 
 }  // namespace oribi::antelope

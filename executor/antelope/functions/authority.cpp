@@ -29,13 +29,13 @@ bool check_permission_authorization(Host& host, Name actor, Name permission, Byt
     return host.chain.satisfies(credentials(keys, permissions, delay), {actor, permission});
 }
 
-constexpr HostRow rows[] = {
+constexpr HostRow authority_rows[] = {
     row<check_transaction_authorization, Access::context_aware>("check_transaction_authorization"),
     row<check_permission_authorization, Access::context_aware>("check_permission_authorization"),
 };
 
 }  // namespace
 
-std::span<const HostRow> authority_functions() { return rows; }
+std::span<const HostRow> authority_functions() { return authority_rows; }
 
 }  // namespace oribi::antelope

@@ -31,20 +31,20 @@ Time get_permission_last_used(Host& host, Name actor, Name permission) {
     return *time;
 }
 
-constexpr Access aware = Access::context_aware;
+constexpr Access in_context = Access::context_aware;
 
-constexpr HostRow rows[] = {
-    row<current_time, aware>("current_time"),
+constexpr HostRow chain_rows[] = {
+    row<current_time, in_context>("current_time"),
     row<get_block_num>("get_block_num", Feature::get_block_num),
-    row<is_feature_activated, aware>("is_feature_activated", Feature::preactivate_feature),
-    row<is_account, aware>("is_account"),
-    row<get_account_creation_time, aware>("get_account_creation_time"),
-    row<get_code_hash, aware>("get_code_hash", Feature::get_code_hash),
-    row<get_permission_last_used, aware>("get_permission_last_used"),
+    row<is_feature_activated, in_context>("is_feature_activated", Feature::preactivate_feature),
+    row<is_account, in_context>("is_account"),
+    row<get_account_creation_time, in_context>("get_account_creation_time"),
+    row<get_code_hash, in_context>("get_code_hash", Feature::get_code_hash),
+    row<get_permission_last_used, in_context>("get_permission_last_used"),
 };
 
 }  // namespace
 
-std::span<const HostRow> chain_functions() { return rows; }
+std::span<const HostRow> chain_functions() { return chain_rows; }
 
 }  // namespace oribi::antelope

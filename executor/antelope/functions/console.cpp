@@ -67,7 +67,7 @@ void printqf(Host& host, Pointer<const __float128> number) {
     print(host, [&] { return scientific(static_cast<long double>(number.load())); });
 }
 
-constexpr HostRow rows[] = {
+constexpr HostRow console_rows[] = {
     row<prints>("prints"),
     row<print_bytes<as_text>>("prints_l"),
     row<print_bytes<to_hex>>("printhex"),
@@ -83,6 +83,6 @@ constexpr HostRow rows[] = {
 
 }  // namespace
 
-std::span<const HostRow> console_functions() { return rows; }
+std::span<const HostRow> console_functions() { return console_rows; }
 
 }  // namespace oribi::antelope

@@ -121,7 +121,7 @@ std::int32_t compare(Uint128 a, Uint128 b) {
     return left < right ? -1 : static_cast<std::int32_t>(left > right);
 }
 
-constexpr HostRow rows[] = {
+constexpr HostRow float128_rows[] = {
     row<arithmetic<std::plus<>>>("__addtf3"),
     row<arithmetic<std::minus<>>>("__subtf3"),
     row<arithmetic<std::multiplies<>>>("__multf3"),
@@ -165,6 +165,6 @@ constexpr HostRow rows[] = {
 
 }  // namespace
 
-std::span<const HostRow> float128_functions() { return rows; }
+std::span<const HostRow> float128_functions() { return float128_rows; }
 
 }  // namespace oribi::antelope

@@ -67,7 +67,7 @@ std::int32_t blake2_f(Caller& caller, std::uint32_t rounds, Bytes state_bytes, B
     return give(std::optional{state}, out);
 }
 
-constexpr HostRow rows[] = {
+constexpr HostRow hash_rows[] = {
     row<hash<Sha1>>("sha1"),
     row<assert_hash<Sha1>>("assert_sha1"),
     row<hash<Sha256>>("sha256"),
@@ -82,6 +82,6 @@ constexpr HostRow rows[] = {
 
 }  // namespace
 
-std::span<const HostRow> hash_functions() { return rows; }
+std::span<const HostRow> hash_functions() { return hash_rows; }
 
 }  // namespace oribi::antelope

@@ -36,7 +36,7 @@ void remainder_signed(Out out, Uint128 a, Uint128 b) {
     out.store(negate_if(negative(a), magnitude(a) % divisor(magnitude(b))));
 }
 
-constexpr HostRow rows[] = {
+constexpr HostRow int128_rows[] = {
     row<shift_left>("__ashlti3", Builtin::ashlti3),
     row<shift_left>("__lshlti3", Builtin::ashlti3),
     row<shift_right>("__lshrti3", Builtin::lshrti3),
@@ -50,6 +50,6 @@ constexpr HostRow rows[] = {
 
 }  // namespace
 
-std::span<const HostRow> int128_functions() { return rows; }
+std::span<const HostRow> int128_functions() { return int128_rows; }
 
 }  // namespace oribi::antelope

@@ -49,7 +49,7 @@ std::int32_t compare(Caller& caller, Address left, Address right, std::uint32_t 
     return order < 0 ? -1 : static_cast<std::int32_t>(order > 0);
 }
 
-constexpr HostRow rows[] = {
+constexpr HostRow memory_rows[] = {
     row<copy>("memcpy", Builtin::memcpy),
     row<move>("memmove", Builtin::memmove),
     row<fill>("memset", Builtin::memset),
@@ -58,6 +58,6 @@ constexpr HostRow rows[] = {
 
 }  // namespace
 
-std::span<const HostRow> memory_functions() { return rows; }
+std::span<const HostRow> memory_functions() { return memory_rows; }
 
 }  // namespace oribi::antelope

@@ -152,7 +152,7 @@ constexpr HostRow privileged(std::string_view name, std::optional<Feature> gate 
     return row<function, Access::privileged>(name, gate);
 }
 
-constexpr HostRow rows[] = {
+constexpr HostRow privileged_rows[] = {
     privileged<is_feature_active>("is_feature_active"),
     privileged<activate_feature>("activate_feature"),
     privileged<preactivate_feature>("preactivate_feature", Feature::preactivate_feature),
@@ -170,6 +170,6 @@ constexpr HostRow rows[] = {
 
 }  // namespace
 
-std::span<const HostRow> privileged_functions() { return rows; }
+std::span<const HostRow> privileged_functions() { return privileged_rows; }
 
 }  // namespace oribi::antelope

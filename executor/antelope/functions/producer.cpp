@@ -71,7 +71,7 @@ void set_finalizers(Host& host, std::uint64_t format, Bytes packed) {
     host.chain.propose_finalizers(threshold, std::move(finalizers));
 }
 
-constexpr HostRow rows[] = {
+constexpr HostRow producer_rows[] = {
     row<get_active_producers, Access::context_aware>("get_active_producers"),
     row<set_proposed_producers, Access::privileged>("set_proposed_producers"),
     row<set_proposed_producers_ex, Access::privileged>("set_proposed_producers_ex", Feature::wtmsig_block_signatures),
@@ -80,6 +80,6 @@ constexpr HostRow rows[] = {
 
 }  // namespace
 
-std::span<const HostRow> producer_functions() { return rows; }
+std::span<const HostRow> producer_functions() { return producer_rows; }
 
 }  // namespace oribi::antelope

@@ -61,7 +61,7 @@ std::int32_t k1_recover(Host& host, Bytes signature_bytes, Bytes digest_bytes, B
     return give(crypto::recover_k1<crypto::UncompressedPoint>(signature, digest), out);
 }
 
-constexpr HostRow rows[] = {
+constexpr HostRow signature_rows[] = {
     row<recover_key>("recover_key"),
     row<assert_recover_key>("assert_recover_key"),
     row<k1_recover>("k1_recover", Feature::crypto_primitives),
@@ -69,6 +69,6 @@ constexpr HostRow rows[] = {
 
 }  // namespace
 
-std::span<const HostRow> signature_functions() { return rows; }
+std::span<const HostRow> signature_functions() { return signature_rows; }
 
 }  // namespace oribi::antelope

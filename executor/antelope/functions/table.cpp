@@ -264,7 +264,7 @@ constexpr HostRow db(std::string_view name) {
     db<previous<Index::kind>>("db_" #kind "_previous")
 // clang-format on
 
-constexpr HostRow rows[] = {
+constexpr HostRow table_rows[] = {
     db<store_i64>("db_store_i64"),
     db<update_i64>("db_update_i64"),
     db<remove<Index::primary>>("db_remove_i64"),
@@ -286,6 +286,6 @@ constexpr HostRow rows[] = {
 
 }  // namespace
 
-std::span<const HostRow> table_functions() { return rows; }
+std::span<const HostRow> table_functions() { return table_rows; }
 
 }  // namespace oribi::antelope

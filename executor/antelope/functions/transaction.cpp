@@ -49,7 +49,7 @@ bool cancel_deferred(Host& host, Pointer<const Uint128> sender_id) {
     return !deferring_is_disabled(host) && host.chain.cancel_deferred(sender_id.load());
 }
 
-constexpr HostRow rows[] = {
+constexpr HostRow transaction_rows[] = {
     row<expiration>("expiration"),
     row<tapos_block_num>("tapos_block_num"),
     row<tapos_block_prefix>("tapos_block_prefix"),
@@ -64,6 +64,6 @@ constexpr HostRow rows[] = {
 
 }  // namespace
 
-std::span<const HostRow> transaction_functions() { return rows; }
+std::span<const HostRow> transaction_functions() { return transaction_rows; }
 
 }  // namespace oribi::antelope

@@ -36,12 +36,12 @@ bool verify_rsa_sha256_sig(Caller& caller, Bytes message, Bytes signature_text, 
                                 poll_of(caller));
 }
 
-constexpr HostRow rows[] = {
+constexpr HostRow wax_rows[] = {
     row<verify_rsa_sha256_sig>("verify_rsa_sha256_sig"),
 };
 
 }  // namespace
 
-std::span<const HostRow> wax_functions() { return rows; }
+std::span<const HostRow> wax_functions() { return wax_rows; }
 
 }  // namespace oribi::antelope

@@ -3,7 +3,7 @@ oribi_test(codegen_test SOURCES codegen_test.cpp LIBRARIES oribi_codegen oribi_t
 # Each file in passes/ is IR for one pass, and each in lowering/ a module. Its comments tell FileCheck what must come out.
 find_package(LLVM REQUIRED CONFIG)
 find_program(ORIBI_FILECHECK FileCheck HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
-add_executable(run_pass run_pass.cpp)
+oribi_program(run_pass run_pass.cpp)
 set_target_properties(run_pass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 target_include_directories(run_pass SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(run_pass PRIVATE oribi_codegen LLVM)

@@ -1,4 +1,4 @@
-add_executable(mock_compiler mock_compiler.cpp)
+oribi_program(mock_compiler mock_compiler.cpp)
 set_target_properties(mock_compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 target_link_libraries(mock_compiler PRIVATE oribi_sandbox oribi_service)
 

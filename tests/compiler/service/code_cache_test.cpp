@@ -65,7 +65,7 @@ TEST_F(code_cache, the_key_covers_the_module_and_every_option) {
 
 TEST_F(code_cache, the_key_covers_the_build_of_the_compiler_and_not_its_place) {
     EXPECT_FALSE(hit());
-    std::string program = test::read_text(MOCK_COMPILER);
+    std::string program = read_text(MOCK_COMPILER);
     const auto use = [&](std::string_view name) {
         options.compiler = folder.write(name, program);
         fs::permissions(options.compiler, fs::perms::owner_all);
@@ -81,7 +81,7 @@ TEST_F(code_cache, the_key_covers_the_build_of_the_compiler_and_not_its_place) {
 TEST_F(code_cache, an_entry_that_is_cut_or_has_a_flipped_bit_is_compiled_again) {
     EXPECT_FALSE(hit());
     const fs::path file = files().at(0);
-    const std::string sound = test::read_text(file);
+    const std::string sound = read_text(file);
     for (std::size_t offset = 0; offset < sound.size(); ++offset) {
         std::string flipped = sound;
         flipped[offset] ^= 1 << offset % 8;

@@ -26,3 +26,4 @@ oribi_test(antelope_crypto_test
         signature_test.cpp
     LIBRARIES oribi_antelope oribi_test_guest Boost::headers OpenSSL::Crypto ${GMP_LIBRARY})
 add_dependencies(antelope_crypto_test oribi-compile)
+target_compile_definitions(antelope_crypto_test PRIVATE OPENSSL_SUPPRESS_DEPRECATED)

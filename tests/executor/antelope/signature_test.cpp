@@ -5,7 +5,6 @@
 #include "executor/antelope/sha256.hpp"
 #include "tests/executor/antelope/mock_chain.hpp"
 
-#define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/ec.h>
 #include <openssl/obj_mac.h>
 
@@ -21,7 +20,7 @@ constexpr std::string_view high = "f00000000000000000000000000000000000000000000
 constexpr Digest digest = *parse_digest("ffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff");
 constexpr std::string_view challenge = "__________________________________________8";
 
-void never() {}
+void no_deadline() {}
 
 Digest hash_text(std::string_view text) { return sha256(std::as_bytes(std::span{text})); }
 
@@ -62,7 +61,7 @@ std::string error_of(const auto& action) try {
 }
 
 std::string refusal(const Signature& signature) {
-    return error_of([&] { return crypto::recover(signature, digest, never); });
+    return error_of([&] { return crypto::recover(signature, digest, no_deadline); });
 }
 
 TEST(signatures, every_recovery_id_gives_a_key_that_verifies) {
@@ -73,7 +72,7 @@ TEST(signatures, every_recovery_id_gives_a_key_that_verifies) {
                 const Signature signature = make(type, header, r);
                 if (!refusal(signature).empty()) continue;
                 ++recovered;
-                EXPECT_TRUE(verifies(crypto::recover(signature, digest, never), signature, digest)) << header;
+                EXPECT_TRUE(verifies(crypto::recover(signature, digest, no_deadline), signature, digest)) << header;
             }
             EXPECT_GT(recovered, 0) << header;
         }
@@ -96,19 +95,19 @@ TEST(signatures, r1_refuses_a_high_s_but_not_zero_or_a_key_at_infinity) {
     EXPECT_EQ(refusal(make(KeyType::r1, 33, high)), "exception");
     const Signature zero_s = make(KeyType::r1, 31, r1_generator_x, "00");
     EXPECT_EQ(refusal(zero_s), "");
-    EXPECT_EQ(crypto::recover(zero_s, Digest{}, never), PublicKey{KeyType::r1});
+    EXPECT_EQ(crypto::recover(zero_s, Digest{}, no_deadline), PublicKey{KeyType::r1});
 }
 
 TEST(signatures, a_webauthn_key_names_its_host_and_the_presence_of_the_user) {
     for (const auto& [flags, presence] : {std::pair{0, 0}, {1, 1}, {2, 0}, {4, 2}, {5, 2}}) {
         const Signature signature = webauthn("", "a.example", flags);
-        const PublicKey key = crypto::recover(signature, digest, never);
+        const PublicKey key = crypto::recover(signature, digest, no_deadline);
         EXPECT_EQ(key.host, "a.example");
         EXPECT_EQ(key.user_presence, presence);
         EXPECT_TRUE(verifies(key, signature,
                              hash_of(Verbatim{signature.authenticator_data}, hash_text(signature.client_json))));
     }
-    EXPECT_EQ(crypto::recover(webauthn(R"(,"origin":"https://b/c")", "b/c"), digest, never).host, "b/c");
+    EXPECT_EQ(crypto::recover(webauthn(R"(,"origin":"https://b/c")", "b/c"), digest, no_deadline).host, "b/c");
 }
 
 TEST(signatures, webauthn_client_data_is_read_as_a_node_reads_it) {
@@ -125,13 +124,13 @@ TEST(signatures, webauthn_client_data_is_read_as_a_node_reads_it) {
     EXPECT_EQ(refusal(webauthn(R"(,"challenge":"AAAA")")), "exception");
     EXPECT_EQ(refusal(webauthn(R"(,"challenge":"AAAAA")")), "std_exception");
     for (const char* json : {"", "[]", "1", "\"\""})
-        EXPECT_EQ(error_of([&] { return crypto::parse_client_data(json, never); }), "assert_exception") << json;
+        EXPECT_EQ(error_of([&] { return crypto::parse_client_data(json, no_deadline); }), "assert_exception") << json;
     EXPECT_EQ(to_hex(crypto::decode_base64url("-_8=AR=!Ag===!")), "fbff0102");
 }
 
 TEST(signatures, webauthn_refusals) {
     Signature signature = webauthn();
-    EXPECT_EQ(error_of([&] { return crypto::recover(signature, Digest{}, never); }), "assert_exception");
+    EXPECT_EQ(error_of([&] { return crypto::recover(signature, Digest{}, no_deadline); }), "assert_exception");
     signature.compact[0] = std::byte{27};
     EXPECT_EQ(refusal(signature), "exception");
     signature.authenticator_data.pop_back();
@@ -190,7 +189,7 @@ TEST_P(recovery, only_a_producer_refuses_a_long_signature) {
 
 TEST_P(recovery, k1_recover_gives_the_uncompressed_key) {
     const Signature signature = make(KeyType::k1, 28, k1_generator_x);
-    const std::string x = to_hex(crypto::recover(signature, digest, never).point).substr(2);
+    const std::string x = to_hex(crypto::recover(signature, digest, no_deadline).point).substr(2);
     EXPECT_EQ(
         run(R"((show (call $k1_recover #48 #65 #16 #32 #200 #64)) (show (call $k1_recover #48 #64 #16 #32 #200 #65))
                      (show (call $k1_recover #48 #65 #16 #31 #200 #65)) (show (call $k1_recover #49 #65 #16 #32 #200 #65))

@@ -8,8 +8,6 @@ namespace {
 
 ORIBI_ENGINE_SUITE(optimiser);
 
-constexpr auto out_of_bounds = TrapKind::out_of_bounds;
-
 TEST_P(optimiser, a_field_wraps_unless_a_lower_one_is_sure_to_be_read) {
     int calls = 0;
     imports.define("env", "host", [&] { ++calls; });
@@ -23,13 +21,13 @@ TEST_P(optimiser, a_field_wraps_unless_a_lower_one_is_sure_to_be_read) {
       (func (export "below") (param i32) (result i32)
         (i32.add (i32.load (local.get 0)) (i32.load offset=16 (i32.sub (local.get 0) (i32.const 8)))))))wat");
     EXPECT_EQ(guest.call("both", 8), returned(42));
-    EXPECT_EQ(guest.call("both", -8), trapped(out_of_bounds));
+    EXPECT_EQ(guest.call("both", -8), trapped(TrapKind::out_of_bounds));
     EXPECT_EQ(guest.call("maybe", -8, 0), returned(42));
-    EXPECT_EQ(guest.call("maybe", -8, 1), trapped(out_of_bounds));
-    EXPECT_EQ(guest.call("call between", -8), trapped(out_of_bounds));
+    EXPECT_EQ(guest.call("maybe", -8, 1), trapped(TrapKind::out_of_bounds));
+    EXPECT_EQ(guest.call("call between", -8), trapped(TrapKind::out_of_bounds));
     EXPECT_EQ(calls, 1);
     EXPECT_EQ(guest.call("below", 8), returned(42));
-    EXPECT_EQ(guest.call("below", 0), trapped(out_of_bounds));
+    EXPECT_EQ(guest.call("below", 0), trapped(TrapKind::out_of_bounds));
 }
 
 TEST_P(optimiser, a_field_wraps_in_a_memory_of_4_gib) {
@@ -56,11 +54,11 @@ TEST_P(optimiser, a_loop_that_is_vectorised_still_wraps_overlaps_and_traps) {
             EXPECT_EQ(guest.call("count up", 5000, 0, n), returned(1000 * n + 1));
             EXPECT_EQ(guest.call("count up", 1, 0, n), returned(1001 * n));
             EXPECT_EQ(guest.call("count up", 65536 - n, 0, n), returned(1000 * n + 1));
-            EXPECT_EQ(guest.call("count up", 65537 - n, 0, n), trapped(out_of_bounds));
-            EXPECT_EQ(guest.call("count up", 0, 65537 - n, n), trapped(out_of_bounds));
-            EXPECT_EQ(guest.call("count up", -1, 0, n), trapped(out_of_bounds));
+            EXPECT_EQ(guest.call("count up", 65537 - n, 0, n), trapped(TrapKind::out_of_bounds));
+            EXPECT_EQ(guest.call("count up", 0, 65537 - n, n), trapped(TrapKind::out_of_bounds));
+            EXPECT_EQ(guest.call("count up", -1, 0, n), trapped(TrapKind::out_of_bounds));
         }
-        EXPECT_EQ(guest.call("count up", 0, 0, 0), trapped(out_of_bounds));
+        EXPECT_EQ(guest.call("count up", 0, 0, 0), trapped(TrapKind::out_of_bounds));
     }
 }
 
@@ -79,7 +77,7 @@ TEST_P(optimiser, a_store_that_changes_one_byte_still_traps_at_its_full_width) {
             executor, GetParam()};
         for (const char* name : {"after a store", "in a loop"}) {
             EXPECT_EQ(guest.call(name, 65528), returned()) << name;
-            EXPECT_EQ(guest.call(name, 65529), trapped(out_of_bounds)) << name;
+            EXPECT_EQ(guest.call(name, 65529), trapped(TrapKind::out_of_bounds)) << name;
         }
     }
 }
@@ -93,7 +91,7 @@ TEST_P(optimiser, a_call_that_does_not_return_may_still_succeed) {
         (if (local.get $leaves) (then (call $leave) (unreachable)))
         (i32.load (local.get $p)))))wat");
     EXPECT_EQ(guest.run("f", {-8, 1}).exit_code, 7);
-    EXPECT_EQ(guest.call("f", -8, 0), trapped(out_of_bounds));
+    EXPECT_EQ(guest.call("f", -8, 0), trapped(TrapKind::out_of_bounds));
 }
 
 TEST_P(optimiser, a_store_traps_before_a_loop_that_never_ends) {
@@ -108,7 +106,7 @@ TEST_P(optimiser, a_store_traps_before_a_loop_that_never_ends) {
     guest.options.deadline = std::chrono::steady_clock::now() + std::chrono::minutes{1};
     for (const char* name : {"before", "inside"}) {
         EXPECT_EQ(guest.call(name, 65532, 4), returned()) << name;
-        EXPECT_EQ(guest.call(name, 65533, 1), trapped(out_of_bounds)) << name;
+        EXPECT_EQ(guest.call(name, 65533, 1), trapped(TrapKind::out_of_bounds)) << name;
     }
 }
 
@@ -121,7 +119,7 @@ TEST_P(optimiser, a_load_after_a_loop_that_never_ends_does_not_trap) {
               (br_if 0 (i32.lt_u (local.get $sum) (local.get $n))))
         (local.get $sum))))wat");
     EXPECT_EQ(guest.call("f", 0, 4), returned(4));
-    EXPECT_EQ(guest.call("f", 65536, 4), trapped(out_of_bounds));
+    EXPECT_EQ(guest.call("f", 65536, 4), trapped(TrapKind::out_of_bounds));
     guest.options.deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds{20};
     EXPECT_EQ(guest.call("f", 65536, 1), trapped(TrapKind::deadline));
 }
@@ -166,7 +164,7 @@ TEST_P(optimiser, a_load_behind_a_loop_that_never_ends_does_not_trap) {
               (local.set $sum (i32.add (local.get $sum) (i32.load (i32.const 70000))))
               (br_if $again (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
             (local.get $sum)))wat");
-        EXPECT_EQ(guest.call("f", std::int64_t{0}, 3), trapped(out_of_bounds)) << shape;
+        EXPECT_EQ(guest.call("f", std::int64_t{0}, 3), trapped(TrapKind::out_of_bounds)) << shape;
         guest.options.deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds{20};
         EXPECT_EQ(guest.call("f", std::int64_t{1}, 3), trapped(TrapKind::deadline)) << shape;
     }

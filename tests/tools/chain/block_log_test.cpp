@@ -75,7 +75,7 @@ protected:
 
     TempDir folder;
     const LogFile original{std::string{recorded_history} + "/blocks.log"};
-    const std::string content = original.text();
+    const std::string content = read_text(original.path());
     const std::string last_hash = history_hash(head);
 };
 

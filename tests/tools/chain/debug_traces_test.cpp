@@ -60,10 +60,10 @@ TEST_F(debug_traces, a_failure_has_its_message_and_what_was_printed_before_it) {
 }
 
 TEST_F(debug_traces, asserting_with_a_reserved_code_has_a_code_of_its_own) {
-    ASSERT_EQ(run(false, first_reserved_code + 5), Status::hard_fail);
-    EXPECT_THAT(entry(true), HasSubstr(packed(true, first_reserved_code + 1)));
-    EXPECT_THAT(entry(false), HasSubstr(packed(std::string{"Y"}, true, first_reserved_code)));
-    EXPECT_THAT(entry(false), Not(HasSubstr(packed(first_reserved_code + 1))));
+    ASSERT_EQ(run(false, antelope::first_reserved_code + 5), Status::hard_fail);
+    EXPECT_THAT(entry(true), HasSubstr(packed(true, antelope::first_reserved_code + 1)));
+    EXPECT_THAT(entry(false), HasSubstr(packed(std::string{"Y"}, true, antelope::first_reserved_code)));
+    EXPECT_THAT(entry(false), Not(HasSubstr(packed(antelope::first_reserved_code + 1))));
 }
 
 }  // namespace

@@ -80,7 +80,7 @@ TEST_F(snapshot, one_from_any_block_of_the_transition_leads_to_the_last_hash) {
 
 TEST_F(snapshot, what_a_contract_stores_may_be_larger_than_any_action) {
     const std::unique_ptr<ChainState> chain = ChainState::at({});
-    const Blob large(max_string_size + 1, std::byte{7});
+    const Blob large(antelope::max_string_size + 1, std::byte{7});
     Tables& tables = chain->state.tables;
     tables.insert(tables.create_table({system_account}, system_account), Index::primary, {1, system_account, large});
     chain->state.add_deferred({.packed = large});

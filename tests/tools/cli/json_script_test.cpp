@@ -60,7 +60,7 @@ TEST(json_script, either_admits_each_of_its_values) {
 }
 
 TEST(json_script, errors_say_where_and_why) {
-    EXPECT_THAT([] { parse("]"); }, refusal("not valid JSON: parse error at line 1"));
+    EXPECT_THAT([] { parse("]"); }, refusal("not JSON: parse error at line 1"));
     EXPECT_THAT([] { parse(R"("type": "jump")"); }, refusal("command 1: unknown command 'jump'"));
     EXPECT_THAT([] { parse(R"("type": "register", "as": 1)"); }, refusal("'as' should be of type string"));
     EXPECT_THAT([] { call(R"({"type": "i32", "value": "4294967296"})", ""); }, refusal("not a number of 32 bits"));

@@ -10,45 +10,49 @@
 namespace oribi::replay {
 namespace {
 
+using namespace chain;
+
 using namespace test;
 
 class large_state : public testing::Test {
 protected:
     /// A recorded chain, with rows that no block touches.
-    static std::unique_ptr<ChainState> padded(std::uint32_t mebibytes, const std::filesystem::path& state_folder = {}) {
-        std::unique_ptr<ChainState> chain = load_snapshot(history_snapshot(810), state_folder);
-        Tables& tables = chain->state.tables;
-        const TableHandle table = tables.create_table(padding, system_account);
-        const Blob value(1024);
+    static std::unique_ptr<chain::ChainState> padded(std::uint32_t mebibytes,
+                                                     const std::filesystem::path& state_folder = {}) {
+        std::unique_ptr<chain::ChainState> chain = chain::load_snapshot(history_snapshot(810), state_folder);
+        chain::Tables& tables = chain->state.tables;
+        const antelope::TableHandle table = tables.create_table(padding, chain::system_account);
+        const antelope::Blob value(1024);
         for (std::uint32_t key = 0; key < 1024 * mebibytes; ++key)
-            tables.insert(table, Index::primary, {key, {}, value});
+            tables.insert(table, antelope::Index::primary, {key, {}, value});
         return chain;
     }
 
-    std::string snapshot_of(const ChainState& chain) {
+    std::string snapshot_of(const chain::ChainState& chain) {
         DraftFile file{folder / "snapshot.bin"};
         write_snapshot(chain, file);
         file.commit_unsynced();
         return file.path();
     }
 
-    static constexpr TableName padding{"padding"_n};
+    static constexpr antelope::TableName padding{"padding"_n};
     static constexpr auto quiet = [](LogLevel /*level*/, std::string_view /*text*/) {};
     TempDir folder;
 };
 
 TEST_F(large_state, a_checkpoint_has_the_state_of_its_start_whatever_follows) {
     for (const bool in_file : {false, true}) {
-        const std::unique_ptr<ChainState> chain = padded(33, in_file ? folder / "state" : "");
+        const std::unique_ptr<chain::ChainState> chain = padded(33, in_file ? folder / "state" : "");
         const Digest hash = integrity_hash(*chain);
         Checkpoints checkpoints{folder / concat("kept", int{in_file}), quiet};
         checkpoints.start_saving(*chain);
         EXPECT_EQ(checkpoints.saving(), !in_file);
 
-        Tables& tables = chain->state.tables;
-        const TableHandle table = tables.find_table(padding);
-        for (RowHandle row{}; (row = tables.previous(table, Index::primary, {})) != RowHandle::none;)
-            tables.erase(table, Index::primary, row);
+        chain::Tables& tables = chain->state.tables;
+        const antelope::TableHandle table = tables.find_table(padding);
+        for (antelope::RowHandle row{};
+             (row = tables.previous(table, antelope::Index::primary, {})) != antelope::RowHandle::none;)
+            tables.erase(table, antelope::Index::primary, row);
         while (checkpoints.saving() && !checkpoints.should_finish()) std::this_thread::yield();
         checkpoints.finish_saving();
         EXPECT_EQ(integrity_hash(*checkpoints.resume(checkpoints.list().at(0))), hash);
@@ -89,14 +93,14 @@ TEST_F(large_state, a_state_in_files_gives_the_same_hash_and_leaves_nothing) {
 
 TEST_F(large_state, running_out_of_memory_names_the_option_that_helps) {
     if (has_shadow_memory) GTEST_SKIP() << "its shadow memory is past any limit";
-    const std::unique_ptr<ChainState> chain = padded(150);
+    const std::unique_ptr<chain::ChainState> chain = padded(150);
     std::vector<std::string> command{"prlimit",    "--data=120000000",  oribi_path(),      "replay",
                                      "--snapshot", snapshot_of(*chain), "--integrity-hash"};
     const ProgramResult refused = run_program(command);
     EXPECT_EQ(refused.status, 2);
     EXPECT_THAT(refused.err, HasSubstr("out of memory: `--state-dir DIR`"));
     command.insert(command.end(), {"--state-dir", folder / "state"});
-    EXPECT_THAT(run_program(command).out, HasSubstr(to_hex(integrity_hash(*chain))));
+    EXPECT_THAT(run_program(command).out, HasSubstr(antelope::to_hex(integrity_hash(*chain))));
 }
 
 TEST_F(large_state, loading_and_hashing_report_their_progress) {
@@ -107,8 +111,8 @@ TEST_F(large_state, loading_and_hashing_report_their_progress) {
         EXPECT_NEAR(parts.back(), 1, 0.1);
         parts.clear();
     };
-    const OnProgress note = [&](double part) { parts.push_back(part); };
-    const std::unique_ptr<ChainState> chain = load_snapshot(snapshot_of(*padded(20)), {}, note);
+    const chain::OnProgress note = [&](double part) { parts.push_back(part); };
+    const std::unique_ptr<chain::ChainState> chain = chain::load_snapshot(snapshot_of(*padded(20)), {}, note);
     expect_rising();
     (void)integrity_hash(*chain, note);
     expect_rising();

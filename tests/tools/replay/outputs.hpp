@@ -7,6 +7,8 @@
 
 namespace oribi::test {
 
+using antelope::literals::operator""_n;
+
 using Files = std::map<std::string, std::string>;
 using Words = std::vector<std::string>;
 
@@ -45,9 +47,8 @@ enum class Flaw : std::uint8_t {
 
 /// Writes the recorded chain's snapshot of block 110.
 inline std::string write_snapshot_110(const std::filesystem::path& path, Flaw flaw) {
-    using namespace chain;
-    const std::unique_ptr<ChainState> chain = load_snapshot(history_snapshot(110));
-    Account& account = chain->state.account("bob"_n);
+    const std::unique_ptr<chain::ChainState> chain = chain::load_snapshot(history_snapshot(110));
+    chain::Account& account = chain->state.account("bob"_n);
     if (flaw == Flaw::hidden) ++account.created;
     if (flaw == Flaw::diverging) ++account.recv_sequence;
     DraftFile file{path};

@@ -15,7 +15,6 @@ namespace {
 
 using namespace chain;
 using test::ProgramResult;
-using test::read_text;
 using test::run_oribi;
 using testing::AllOf;
 using testing::HasSubstr;

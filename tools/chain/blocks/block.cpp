@@ -1,25 +1,26 @@
 #include "tools/chain/blocks/block.hpp"
 
-#define ZLIB_CONST
+#include "support/json_writer.hpp"
+
 #include <zlib.h>
 
 namespace oribi::chain {
 namespace {
 
-constexpr ErrorCode malformed = ErrorCode::assert_exception;
+constexpr ErrorCode bad_block = ErrorCode::assert_exception;
 
 enum Compression : std::uint8_t { none, zlib };
 
 /// Inflates a part of a transaction as a node does. It uses zlib, since faster libraries take streams that a node
 /// refuses. Bytes after the stream are ignored.
-class Inflater {
+class TransactionInflater {
 public:
-    Inflater() {
+    TransactionInflater() {
         if (inflateInit(&stream_) != Z_OK) throw std::bad_alloc{};
     }
-    Inflater(const Inflater&) = delete;
-    Inflater& operator=(const Inflater&) = delete;
-    ~Inflater() { inflateEnd(&stream_); }
+    TransactionInflater(const TransactionInflater&) = delete;
+    TransactionInflater& operator=(const TransactionInflater&) = delete;
+    ~TransactionInflater() { inflateEnd(&stream_); }
 
     /// The result lasts until the next call.
     Bytes operator()(Bytes stored) {
@@ -56,7 +57,7 @@ Bytes canonical_free_data(Bytes data, Arena& arena) {
 void read_receipt(Reader& in, TransactionReceipt& receipt, Arena& arena) {
     VarUint form;
     unpack(in, receipt.status, receipt.cpu, receipt.net_words, form);
-    require(receipt.status <= Status::expired && form.value <= 1, malformed,
+    require(receipt.status <= Status::expired && form.value <= 1, bad_block,
             "a transaction has an unknown status or form");
     if (form.value == 0) return unpack(in, receipt.input.id);
 
@@ -77,9 +78,12 @@ void read_receipt(Reader& in, TransactionReceipt& receipt, Arena& arena) {
 
 /// The hash of the stored bytes is the id, unless they are compressed.
 std::string describe(std::uint32_t block, const TransactionReceipt& receipt) {
-    return concat(R"({"block":)", block, R"(,"status":")", to_string(receipt.status), R"(","cpu_usage_us":)",
-                  receipt.cpu, R"(,"net_usage_words":)", receipt.net_words.value, R"(,"hash":")",
-                  to_hex(receipt.packed ? sha256(receipt.packed->transaction) : receipt.input.id), "\"}\n");
+    return json_object([&](JsonWriter& out) {
+               out.add("block", block).add("status", to_string(receipt.status)).add("cpu_usage_us", receipt.cpu);
+               out.add("net_usage_words", receipt.net_words.value);
+               out.add("hash", receipt.packed ? sha256(receipt.packed->transaction) : receipt.input.id);
+           }) +
+           '\n';
 }
 
 }  // namespace
@@ -110,7 +114,7 @@ void InputTransaction::decode(Bytes bytes, Arena& arena) {
 struct BlockDecoder::Work {
     Sha256Batch sha;
     std::vector<Digest> leaves;
-    Inflater inflater;
+    TransactionInflater inflater;
     std::size_t inflated = 0;  ///< In this block.
 
     Digest transaction_root(Tree tree, std::span<const TransactionReceipt> receipts) {
@@ -133,11 +137,11 @@ struct BlockDecoder::Work {
     }
 
     Bytes plain(std::uint8_t compression, Bytes stored, Arena& arena) {
-        require(compression <= zlib, malformed, "a transaction has the unknown compression ", compression);
+        require(compression <= zlib, bad_block, "a transaction has the unknown compression ", compression);
         if (compression == none || stored.empty()) return stored;
         const Bytes bytes = inflater(stored);
         inflated += bytes.size();
-        require(inflated <= max_block_size, malformed, "the block inflates to over 256 MiB");
+        require(inflated <= max_block_size, bad_block, "the block inflates to over 256 MiB");
         return arena.copy(bytes);
     }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "support/input_file.hpp"
 #include "tools/chain/blocks/block.hpp"
-#include "tools/chain/input_file.hpp"
 #include "tools/chain/state/genesis.hpp"
 
 namespace oribi::chain {

@@ -13,7 +13,7 @@ Digest signing_digest(const Digest& chain_id, const InputTransaction& input) {
 std::vector<PublicKey> signing_keys(std::span<const Signature> signatures, const Digest& digest) {
     std::vector<PublicKey> keys;
     keys.reserve(signatures.size());
-    for (const Signature& signature : signatures) keys.push_back(crypto::recover(signature, digest, [] {}));
+    for (const Signature& signature : signatures) keys.push_back(antelope::crypto::recover(signature, digest, [] {}));
     std::ranges::sort(keys);
     require(std::ranges::adjacent_find(keys) == keys.end(), ErrorCode::tx_duplicate_sig, "a key has signed twice");
     return keys;

@@ -47,7 +47,7 @@ public:
     void trace_failure(const Failure& failure);
 
     /// As `Runner::use`.
-    void use(const KnownKeys* keys) noexcept { runner_.use(keys); }
+    void use(const antelope::KnownKeys* keys) noexcept { runner_.use(keys); }
 
     /// Charges or refunds RAM that no delivery answers for.
     void change_ram(Account& account, std::int64_t bytes);
@@ -56,7 +56,7 @@ public:
     [[nodiscard]] Contracts& contracts() const noexcept { return contracts_; }
     [[nodiscard]] Checks checks() const noexcept { return checks_; }
     /// The latest delivery. After a failure its console, if the log keeps those, has what was printed.
-    [[nodiscard]] const Delivery& delivery() const noexcept { return delivery_; }
+    [[nodiscard]] const antelope::Delivery& delivery() const noexcept { return delivery_; }
 
     std::uint32_t block_number() const override { return block.number; }
     Time block_time() const override { return block.time(); }
@@ -127,7 +127,7 @@ private:
 
     State& state_;
     Contracts& contracts_;
-    Runner runner_;
+    antelope::Runner runner_;
 
     // The transaction.
     const InputTransaction* transaction_ = nullptr;
@@ -141,7 +141,7 @@ private:
 
     // The action and the delivery.
     std::vector<Recipient> recipients_;
-    Delivery delivery_;
+    antelope::Delivery delivery_;
     TraceNumber running_ = 0;
     Blob return_value_;
     std::string console_;

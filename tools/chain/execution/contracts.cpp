@@ -23,7 +23,7 @@ void Contracts::prepare(const Digest& hash, Bytes wasm) {
     }
 }
 
-const Contract& Contracts::first_use(const Code& code, Name account) {
+const antelope::Contract& Contracts::first_use(const Code& code, Name account) {
     const Module module = load(code.hash, code.wasm, needed_now).contract.module();
     label_for_profile(module, to_string(account));
     await(module);

@@ -20,7 +20,7 @@ public:
 
     /// Valid until the next call of any method. Throws `Error` if the code cannot run. Profiles name the
     /// code after the first account that runs it.
-    [[nodiscard]] const Contract& get(const Code& code, Name account) {
+    [[nodiscard]] const antelope::Contract& get(const Code& code, Name account) {
         const Entry* const entry = entries_.find(code.hash);
         return entry != nullptr && entry->used ? entry->contract : first_use(code, account);
     }
@@ -30,7 +30,7 @@ public:
     void prepare(const Digest& hash, Bytes wasm);
 
     /// Takes one that was loaded elsewhere, unless it has that code.
-    void add(const Digest& hash, Contract contract) { entries_.add(hash, {std::move(contract)}); }
+    void add(const Digest& hash, antelope::Contract contract) { entries_.add(hash, {std::move(contract)}); }
 
     /// Under `Strategy::aot`, waits until nothing is compiling.
     void wait() const;
@@ -40,7 +40,7 @@ public:
 
 private:
     struct Entry {
-        Contract contract;
+        antelope::Contract contract;
         bool used = false;
     };
 
@@ -51,7 +51,7 @@ private:
 
     void await(const Module& module) const;
     Entry& load(const Digest& hash, Bytes wasm, int priority);
-    const Contract& first_use(const Code& code, Name account);
+    const antelope::Contract& first_use(const Code& code, Name account);
 
     Engine engine_;
     Observer* observer_;

@@ -39,7 +39,7 @@ struct Origin {
     }
 };
 
-void check_payer(const Delivery& delivery, Name payer, FeatureSet features) {
+void check_payer(const antelope::Delivery& delivery, Name payer, FeatureSet features) {
     if (payer == delivery.receiver) return;
     const bool restricted = features.has(Feature::ram_restrictions);
     const ErrorCode code = restricted ? ErrorCode::action_validate_exception : ErrorCode::missing_auth_exception;

@@ -6,10 +6,10 @@ namespace oribi::chain {
 
 Failure Failure::of(const Error& error) {
     constexpr std::uint32_t first_chain_error = 3'000'000;
-    if (const auto* coded = dynamic_cast<const CodedError*>(&error)) return {coded->contract_code};
+    if (const auto* coded = dynamic_cast<const antelope::CodedError*>(&error)) return {coded->contract_code};
     if (static_cast<std::uint32_t>(error.code()) < first_chain_error) return {};
-    if (error.code() == ErrorCode::restricted_error_code_exception) return {first_reserved_code + 1};
-    return {first_reserved_code};
+    if (error.code() == ErrorCode::restricted_error_code_exception) return {antelope::first_reserved_code + 1};
+    return {antelope::first_reserved_code};
 }
 
 std::vector<const ActionTrace*> finished(std::span<const ActionTrace> actions) {

@@ -183,7 +183,7 @@ private:
     void read_deferred() {
         Deferred deferred;
         read_fields(layout::deferred_fields(deferred));
-        unpack_stored(in_, deferred.packed);
+        antelope::unpack_stored(in_, deferred.packed);
         state_.add_deferred(std::move(deferred));
     }
 
@@ -220,7 +220,7 @@ private:
         Row row;
         unpack(in_, row.primary, row.payer);
         if (index == Index::primary) {
-            unpack_stored(in_, value_);
+            antelope::unpack_stored(in_, value_);
         } else {
             value_.resize(key_size(index));
             in_.read(value_.data(), value_.size());

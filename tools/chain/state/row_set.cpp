@@ -15,14 +15,15 @@ namespace oribi::chain {
 namespace {
 
 /// A place in the order of an index.
-using Place = std::pair<SortKey, std::uint64_t>;
+using Place = std::pair<antelope::SortKey, std::uint64_t>;
 
 Place place_of(Index index, const StoredRow& row) noexcept {
-    return {index == Index::primary ? SortKey{row.primary, 0} : sort_key(index, row.value().data()), row.primary};
+    return {index == Index::primary ? antelope::SortKey{row.primary, 0} : sort_key(index, row.value().data()),
+            row.primary};
 }
 
 /// The most significant 64 bits of a key, which settle most comparisons without a look at the row.
-std::uint64_t lead_of(Index index, const SortKey& key) noexcept {
+std::uint64_t lead_of(Index index, const antelope::SortKey& key) noexcept {
     return static_cast<std::uint64_t>(key_size(index) == sizeof(std::uint64_t) ? key.first : key.first >> 64);
 }
 

@@ -11,8 +11,8 @@ auto* find_object(const auto& map, const auto& key) {
     return found == map.end() ? nullptr : found->second.get();
 }
 
-std::span<const HostFunctionInfo> own_functions(Network network) {
-    return network == Network::wax ? wax_host_functions() : std::span<const HostFunctionInfo>{};
+std::span<const antelope::HostFunctionInfo> own_functions(Network network) {
+    return network == Network::wax ? antelope::wax_host_functions() : std::span<const antelope::HostFunctionInfo>{};
 }
 
 }  // namespace
@@ -130,18 +130,19 @@ void State::activate(const FeatureInfo& feature, std::uint32_t block) {
 
 void State::allow_imports(std::optional<Feature> gate) {
     edit(whitelist);
-    for (const HostFunctionInfo& function : host_functions())
+    for (const antelope::HostFunctionInfo& function : antelope::host_functions())
         if (function.gate == gate) whitelist.emplace_back(function.name);
     std::ranges::sort(whitelist);
 }
 
 void State::allow_imports(Network network) {
-    for (const HostFunctionInfo& function : own_functions(network)) edit(whitelist).emplace_back(function.name);
+    for (const antelope::HostFunctionInfo& function : own_functions(network))
+        edit(whitelist).emplace_back(function.name);
     std::ranges::sort(whitelist);
 }
 
 bool State::allows_imports(Network network) const {
-    return std::ranges::all_of(own_functions(network), [&](const HostFunctionInfo& function) {
+    return std::ranges::all_of(own_functions(network), [&](const antelope::HostFunctionInfo& function) {
         return std::ranges::find(whitelist, function.name) != whitelist.end();
     });
 }

@@ -1,0 +1,1 @@
+oribi_test(table_query_test SOURCES table_query_test.cpp LIBRARIES oribi_chain_api)

@@ -1,0 +1,9 @@
+find_package(OpenSSL REQUIRED)
+
+oribi_test(node_test SOURCES push_test.cpp wax_test.cpp LIBRARIES oribi_antelope OpenSSL::Crypto)
+add_dependencies(node_test oribi)
+oribi_test(api_test SOURCES api_test.cpp LIBRARIES oribi_devnode)
+
+add_test(NAME clients
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/clients/run clients $<TARGET_FILE:oribi> ${PROJECT_SOURCE_DIR}/tests/data/token/token.wat)
+set_tests_properties(clients PROPERTIES ENVIRONMENT "${ORIBI_TEST_ENVIRONMENT}" LABELS unsanitized)

@@ -1,0 +1,2 @@
+oribi_library(oribi_chain_api signed_transaction.cpp table_key.cpp table_query.cpp)
+target_link_libraries(oribi_chain_api PUBLIC oribi_abi)
