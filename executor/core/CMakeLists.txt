@@ -1,10 +1,32 @@
 oribi_library(oribi_core
-    action_slot.cpp baseline_code.cpp c_api.cpp caller.cpp cpu.cpp engine.cpp exceptions.cpp executor.cpp heat.cpp
-    instance.cpp linking.cpp loaded_module.cpp native_code.cpp profile.cpp run.cpp run_ending.cpp run_exceptions.cpp
-    run_signals.cpp runtime.cpp signals.cpp stack_switch.S store.cpp store_api.cpp tiers.cpp watchdog.cpp)
+    api/c_api.cpp
+    api/caller.cpp
+    api/cpu.cpp
+    api/engine.cpp
+    api/executor.cpp
+    api/loaded_module.cpp
+    api/store_api.cpp
+    profiler/profile.cpp
+    run/run.cpp
+    run/run_ending.cpp
+    run/run_exceptions.cpp
+    run/run_signals.cpp
+    run/runtime.cpp
+    run/signals.cpp
+    run/stack_switch.S
+    run/watchdog.cpp
+    store/action_slot.cpp
+    store/exceptions.cpp
+    store/instance.cpp
+    store/linking.cpp
+    store/store.cpp
+    tiers/baseline_code.cpp
+    tiers/heat.cpp
+    tiers/native_code.cpp
+    tiers/tiers.cpp)
 target_link_libraries(oribi_core PUBLIC oribi_api
     PRIVATE oribi_baseline oribi_interpreter oribi_memory oribi_service oribi_wasm Threads::Threads)
-set_source_files_properties(cpu.cpp PROPERTIES COMPILE_DEFINITIONS ORIBI_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(api/cpu.cpp PROPERTIES COMPILE_DEFINITIONS ORIBI_VERSION="${PROJECT_VERSION}")
 
 oribi_shared_library(oribi
     DESCRIPTION "${PROJECT_DESCRIPTION}"

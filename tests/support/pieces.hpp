@@ -2,8 +2,8 @@
 
 // Changes of tier at chosen moments, which in real use only heat brings about.
 
-#include "executor/core/engine_state.hpp"
-#include "executor/core/loaded_module.hpp"
+#include "executor/core/api/engine_state.hpp"
+#include "executor/core/api/loaded_module.hpp"
 
 namespace oribi::test {
 

@@ -1,0 +1,100 @@
+// The public handles that are shared between threads.
+#include "executor/core/api/engine_state.hpp"
+#include "executor/core/api/loaded_module.hpp"
+
+namespace oribi {
+
+using core::Access;
+
+namespace {
+
+/// A longer time would overflow the clock.
+template <class Duration>
+core::Clock::time_point after(Duration time) {
+    return core::Clock::now() + std::min<Duration>(time, std::chrono::years{1});
+}
+
+}  // namespace
+
+core::EngineState::EngineState(EngineOptions options)
+    : options_{std::move(options)},
+      service_{{options_.compiler, options_.compile_workers,
+                [this](bool warning, std::string_view message) {
+                    log(warning ? LogLevel::warning : LogLevel::debug, message);
+                },
+                options_.cache_dir, options_.cache_bytes, options_.compile_limits}} {}
+
+Engine::Engine(EngineOptions options) : state_{std::make_shared<core::EngineState>(std::move(options))} {}
+
+Strategy Engine::strategy() const noexcept { return state_->options().strategy; }
+
+Module Engine::load(Bytes wasm, const Imports& imports, const ModuleOptions& options) const {
+    auto module = std::make_shared<core::LoadedModule>(state_, wasm, imports, options);
+    try {
+        if (options.standalone || profile_of(options.rules) == Profile::antelope) module->require_all_imports();
+    } catch (const ModuleError&) {
+        module->validate();  // A fault of the module itself comes first.
+        throw;
+    }
+    module->compile();
+    return Access::make<Module>(std::move(module));
+}
+
+std::string Engine::listing(Bytes wasm, Listing kind, const Imports& imports, const ModuleOptions& options) const {
+    core::LoadedModule module{state_, wasm, imports, options};
+    module.validate();
+    if (options.rules == Rules::wasm3) module.wasm().require_tables_to_fit();
+    return state_->service().listing(module.request(),
+                                     kind == Listing::ir ? service::TextKind::ir : service::TextKind::assembly);
+}
+
+ModuleInfo validate(Bytes wasm, Rules rules, const Limits& limits) {
+    const wasm::Module module = wasm::decode(wasm, rules, limits);
+    if (rules == Rules::wasm3) module.require_tables_to_fit();
+    return core::describe(module);
+}
+
+std::optional<Function> Module::function(std::string_view name) const {
+    const wasm::Export* const entry = module_->wasm().find_export(name);
+    if (entry == nullptr || entry->kind != ExternKind::function) return std::nullopt;
+    return Access::make<Function>(module_, entry->index);
+}
+
+ModuleInfo Module::info() const { return core::describe(module_->wasm()); }
+
+Tier Module::tier() const noexcept { return module_->tiers().tier(); }
+
+bool Module::prepare(std::chrono::nanoseconds time) const { return module_->prepare(after(time)); }
+
+void Module::optimise() const { module_->tiers().want_all(); }
+
+CompileStatus Module::status() const { return module_->tiers().status(); }
+
+CompileStatus Module::wait() const {
+    module_->tiers().wait_until(core::never);
+    return status();
+}
+
+CompileStatus Module::wait_for(std::chrono::milliseconds time) const {
+    module_->tiers().wait_until(after(time));
+    return status();
+}
+
+void Module::cancel() const { module_->tiers().cancel(); }
+
+const FunctionType& Function::type() const noexcept { return module_->wasm().type_of(index_); }
+
+Imports& Imports::define(std::string_view module, std::string_view name, HostFunction function) {
+    if (function.call == nullptr) throw std::invalid_argument{"the host function " + std::string{name} + " is empty"};
+    modules_[std::string{module}].insert_or_assign(std::string{name}, std::move(function));
+    return *this;
+}
+
+const HostFunction* Imports::find(std::string_view module, std::string_view name) const {
+    const auto functions = modules_.find(module);
+    if (functions == modules_.end()) return nullptr;
+    const auto function = functions->second.find(name);
+    return function == functions->second.end() ? nullptr : &function->second;
+}
+
+}  // namespace oribi

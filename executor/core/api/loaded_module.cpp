@@ -1,0 +1,140 @@
+#include "executor/core/api/loaded_module.hpp"
+
+#include "compiler/wasm/validator.hpp"
+#include "executor/core/api/cpu.hpp"
+#include "executor/core/api/engine_state.hpp"
+
+namespace oribi::core {
+namespace {
+
+memory::DataImage flatten(const std::vector<wasm::DataSegment>& segments) {
+    std::uint64_t begin = ~std::uint64_t{0}, end = 0;
+    for (const wasm::DataSegment& segment : segments) {
+        if (segment.bytes.empty()) continue;
+        begin = std::min<std::uint64_t>(begin, segment.offset.u32());
+        end = std::max(end, segment.offset.u32() + segment.bytes.size());
+    }
+    if (end == 0) return {};
+    memory::DataImage image{begin, std::vector<std::byte>(end - begin)};
+    for (const wasm::DataSegment& segment : segments)
+        if (!segment.bytes.empty()) std::ranges::copy(segment.bytes, &image.bytes[segment.offset.u32() - begin]);
+    return image;
+}
+
+}  // namespace
+
+InitialState::InitialState(const wasm::Module& module)
+    : pages{module.memories.empty() ? 0 : static_cast<std::uint32_t>(module.memories[0].initial)} {
+    const auto fits = [&](const wasm::DataSegment& segment) {
+        return segment.offset.u32() + segment.bytes.size() <= pages * page_size;
+    };
+    if (!module.constant_table())
+        failure = TrapKind::table_out_of_bounds;
+    else if (!std::ranges::all_of(module.data, fits))
+        failure = TrapKind::out_of_bounds;
+    else
+        data = flatten(module.data);
+    for (std::uint32_t i = 0; i < module.globals.size(); ++i)
+        if (!module.is_constant_global(i)) mutable_globals.emplace_back(i, module.globals[i].initial.bits[0]);
+}
+
+LoadedModule::LoadedModule(std::shared_ptr<EngineState> engine, Bytes binary, const Imports& imports,
+                           const ModuleOptions& options)
+    : engine_{std::move(engine)},
+      binary_{std::make_shared<const std::vector<std::byte>>(binary.begin(), binary.end())},
+      wasm_{wasm::decode_sections(*binary_, options.rules, options.limits)},
+      options_{options},
+      tiers_{*engine_, wasm_, options.strategy.value_or(engine_->options().strategy)} {
+    // Validation is most of a start. A worker has done it for any cached code, but only under the widest rules.
+    if (options.rules != wasm::widest_rules(wasm_.profile)) validate();
+    bind(imports);
+    if (const auto book = engine_->profile()) {
+        profile_ = book->add(wasm_);
+        profile_->watch(imports_);
+    }
+    if (wasm_.profile == Profile::antelope) initial_state_.emplace(wasm_);
+}
+
+LoadedModule::~LoadedModule() = default;
+
+void LoadedModule::validate() {
+    const std::lock_guard lock{validation_};
+    if (program_) return;
+    wasm::Dialect dialect{options_.rules, options_.limits};
+    // The legacy `setcode` admits code after a function's end, and a node then refuses to run the contract.
+    dialect.code_after_end = false;
+    wasm::validate_bodies(wasm_, dialect);
+    program_.emplace(wasm_);
+}
+
+void LoadedModule::bind(const Imports& imports) {
+    imports_.resize(wasm_.imported_functions);
+    builtins_.resize(wasm_.imported_functions);
+    for (const wasm::Import& import : wasm_.imports) {
+        const HostFunction* const host = imports.find(import.module, import.name);
+        if (host == nullptr || import.kind != ExternKind::function) continue;
+        if (const FunctionType& type = wasm_.type_of(import.index); type != host->type)
+            throw ModuleError{ModuleError::Stage::unlinkable, full_name(import) + " is imported as " + to_string(type) +
+                                                                  ", but its type is " + to_string(host->type)};
+        imports_[import.index] = {host->call, host->state.get()};
+        builtins_[import.index] = host->builtin;
+        if (host->state) import_states_.push_back(host->state);
+    }
+}
+
+void LoadedModule::require_all_imports() const {
+    for (const wasm::Import& import : wasm_.imports)
+        if (import.kind != ExternKind::function || imports_[import.index].call == nullptr)
+            throw ModuleError{ModuleError::Stage::unlinkable, "unknown import " + full_name(import)};
+}
+
+service::Request LoadedModule::request() const {
+    service::Request request{binary_,
+                             {wasm_.profile, options_.optimise, engine_->options().self_check,
+                              options_.baseline_cpu ? "" : cpu_features(), builtins_}};
+    for (const wasm::Body& body : wasm_.bodies)
+        request.body_sizes.push_back(static_cast<std::uint32_t>(body.code.size()));
+    request.priority = options_.priority;
+    request.piece_bytes = std::max(options_.piece_bytes, 1U);
+    return request;
+}
+
+void LoadedModule::compile() {
+    tiers_.start(request(), [this] { validate(); });
+}
+
+bool LoadedModule::prepare(Clock::time_point until) {
+    const GiveUp give_up = [until] { return Clock::now() >= until; };
+    if (!tiers_.await_code(give_up)) return false;
+    const Tier tier = tiers_.tier();
+    for (std::uint32_t function = prepared_; tier != Tier::optimised && function < wasm_.functions.size();) {
+        const bool made = tier == Tier::baseline ? tiers_.baseline_code(function, give_up) != nullptr
+                                                 : function < wasm_.imported_functions ||
+                                                       program_->translate(function, give_up) != nullptr;
+        if (!made) return false;
+        prepared_ = ++function;
+        if (function < wasm_.functions.size() && give_up()) return false;
+    }
+    return true;
+}
+
+ModuleInfo describe(const wasm::Module& module) {
+    const auto types = std::make_shared<std::vector<FunctionType>>(module.types);
+    const FunctionType& none = types->emplace_back();
+    const auto type = [&](const auto& entry) -> const FunctionType& {
+        return entry.kind == ExternKind::function ? (*types)[module.functions[entry.index].type] : none;
+    };
+    ModuleInfo info;
+    for (const wasm::Import& entry : module.imports)
+        info.imports.push_back({std::string{entry.module}, std::string{entry.name}, entry.kind, type(entry), types});
+    for (const wasm::Export& entry : module.exports)
+        info.exports.push_back({{}, std::string{entry.name}, entry.kind, type(entry), types});
+    info.functions = static_cast<std::uint32_t>(module.bodies.size());
+    return info;
+}
+
+std::string full_name(const wasm::Import& import) {
+    return std::string{import.module} + '.' + std::string{import.name};
+}
+
+}  // namespace oribi::core

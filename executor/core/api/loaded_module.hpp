@@ -1,0 +1,76 @@
+#pragma once
+
+#include <oribi/engine.hpp>
+#include "compiler/wasm/module.hpp"
+#include "executor/core/profiler/profile.hpp"
+#include "executor/core/tiers/tiers.hpp"
+#include "executor/interpreter/interpreter.hpp"
+#include "memory/action_memory.hpp"
+
+#include <mutex>
+
+namespace oribi::core {
+
+/// What every action of an Antelope module starts from.
+struct InitialState {
+    explicit InitialState(const wasm::Module& module);
+
+    std::uint32_t pages;
+    memory::DataImage data;
+    std::vector<std::pair<std::uint32_t, std::uint64_t>> mutable_globals;
+    std::optional<TrapKind> failure;  ///< A segment does not fit, so every action fails.
+};
+
+/// What a `Module` handle shares.
+class LoadedModule {
+public:
+    /// Decodes and binds. The function bodies may stay unchecked until `compile`.
+    LoadedModule(std::shared_ptr<EngineState> engine, Bytes binary, const Imports& imports,
+                 const ModuleOptions& options);
+    ~LoadedModule();
+
+    /// Throws `ModuleError` if an import is not one of the host functions.
+    void require_all_imports() const;
+    /// Finds or starts its first code.
+    void compile();
+    /// As `Module::prepare`.
+    [[nodiscard]] bool prepare(Clock::time_point until);
+    [[nodiscard]] service::Request request() const;
+
+    [[nodiscard]] const wasm::Module& wasm() const noexcept { return wasm_; }
+    /// Checks the function bodies, unless that is done. Code from the cache does without.
+    void validate();
+    /// Only when there is no native code, or after `validate`.
+    [[nodiscard]] const interpreter::Program& program() const noexcept { return *program_; }
+    /// One for each imported function. `call` is null where no host function was given.
+    [[nodiscard]] std::span<const layout::Import> imports() const noexcept { return imports_; }
+    /// Null unless a profiler covers it.
+    [[nodiscard]] ModuleProfile* profile() const noexcept { return profile_.get(); }
+    [[nodiscard]] const InitialState& initial_state() const noexcept { return *initial_state_; }
+
+    [[nodiscard]] Tiers& tiers() noexcept { return tiers_; }
+
+private:
+    void bind(const Imports& imports);
+
+    std::shared_ptr<EngineState> engine_;
+    std::shared_ptr<const std::vector<std::byte>> binary_;
+    wasm::Module wasm_;
+    std::optional<interpreter::Program> program_;  ///< Once the bodies are validated.
+    std::mutex validation_;
+    ModuleOptions options_;
+    std::vector<layout::Import> imports_;
+    std::vector<std::shared_ptr<void>> import_states_;
+    std::vector<Builtin> builtins_;
+    std::shared_ptr<ModuleProfile> profile_;
+    std::optional<InitialState> initial_state_;  ///< Under the Antelope profile.
+    std::atomic<std::uint32_t> prepared_ = 0;    ///< The functions below this one have their code.
+    Tiers tiers_;
+};
+
+[[nodiscard]] ModuleInfo describe(const wasm::Module& module);
+
+/// The name of an import, for messages.
+[[nodiscard]] std::string full_name(const wasm::Import& import);
+
+}  // namespace oribi::core

@@ -1,0 +1,165 @@
+// How a run starts, and how it enters an instance.
+
+#include "executor/core/run/run.hpp"
+
+#include "executor/core/run/signals.hpp"
+#include "executor/core/run/stack_switch.hpp"
+#include "support/sanitizers.hpp"
+
+#include <xmmintrin.h>
+
+namespace oribi::core {
+namespace {
+
+constexpr std::uint32_t default_wasm2_depth = 20'000;
+
+// Outside Antelope the stack has a fixed size. One for the largest frame at the greatest depth would let a module
+// choose how much of the host's memory it takes.
+constexpr std::size_t least_stack_bytes = std::size_t{1} << 30;
+constexpr std::size_t stack_bytes_per_frame = 2048;
+
+/// A contract that can use more stack than this gives the pages back after each action.
+constexpr std::size_t most_stack_bytes_kept = 64 << 20;
+
+/// Round to nearest, keep subnormals, raise nothing. The low bits only record what has happened.
+constexpr unsigned wasm_mxcsr = 0x1f80;
+constexpr unsigned mxcsr_flags = 0x3f;
+
+__attribute__((tls_model("initial-exec"))) constinit thread_local std::atomic<Run*> current_run{nullptr};
+
+}  // namespace
+
+Run* Run::current() noexcept { return current_run.load(std::memory_order_relaxed); }
+
+Run::Run(Alarm& alarm, bool outermost, memory::Stack& stack, Profile profile, const RunOptions& options)
+    : alarm_{alarm},
+      stack_{stack},
+      outer_{current()},
+      enclosing_{outermost ? std::nullopt : std::optional{alarm.setting()}},
+      profile_{profile},
+      max_pages_{std::min(
+          options.max_pages.value_or(profile == Profile::antelope ? Limits{}.max_pages : layout::max_memory_pages),
+          layout::max_memory_pages)},
+      max_depth_{options.max_call_depth.value_or(profile == Profile::antelope ? Limits{}.max_call_depth
+                                                                              : default_wasm2_depth)},
+      deadline_{std::min({options.deadline.value_or(never), outer_ != nullptr ? outer_->deadline_ : never,
+                          enclosing_ ? enclosing_->deadline : never})},
+      embedder_mxcsr_{_mm_getcsr()} {
+    const pid_t thread = prepare_thread();
+    context_ = options.context;
+    stop_ = &stopped_;
+    if ((embedder_mxcsr_ & ~mxcsr_flags) != wasm_mxcsr) _mm_setcsr(wasm_mxcsr);
+    if (!enclosing_) alarm_.begin();
+    publish(current_run, this);
+    alarm_.set({thread, deadline_});
+    if (options.interrupted != nullptr) {
+        // Either this sees the flag, or `interrupt` sees this run.
+        std::atomic_thread_fence(std::memory_order_seq_cst);
+        if (*options.interrupted) alarm_.interrupt();
+    }
+    if (deadline_ != never || outer_ != nullptr || alarm_.interrupted()) stop_if_due();
+}
+
+Run::~Run() {
+    publish(current_run, outer_);
+    if (enclosing_)
+        alarm_.set(*enclosing_);
+    else
+        alarm_.end();
+    if (embedder_gs_) gs_.set_base(*embedder_gs_);
+    if (_mm_getcsr() != embedder_mxcsr_) _mm_setcsr(embedder_mxcsr_);
+}
+
+void Run::memory_moved() const noexcept {
+    const Instance& current = instance();
+    if (current.code == nullptr || current.memories.empty()) return;
+    if (!embedder_gs_) embedder_gs_ = gs_.base();
+    gs_.set_base(current.shared->memory->base);
+}
+
+void Run::switch_to(Frame* frame) noexcept {
+    publish(frame_, frame);
+    if (frame != nullptr) memory_ = frame->instance.host_memory;
+}
+
+const layout::FunctionRef* Run::stay_in(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots,
+                                        void* stack) noexcept {
+    // An instance may be entered again while it is on the stack, even by another run.
+    layout::Instance& shared = *instance.shared;
+    const auto* const their_stop = std::exchange(shared.stop, &stopped_);
+    Caller* const their_caller = std::exchange(shared.caller, this);
+    Frame* const outer = frame_.load(std::memory_order_relaxed);
+    Frame frame{instance, stack, depth};
+    switch_to(&frame);
+
+    if (instance.code != nullptr) {
+        memory_moved();
+        const layout::Entry entry = instance.code->entry(instance.wasm().functions[function].type);
+        oribi_enter(&shared, depth, instance.code->function(function), slots, entry, &frame.landing);
+    } else {
+        const interpreter::Call call{instance.module->program(), function, *this};
+        oribi_enter(&shared, depth, &call, slots, interpreter::entry, &frame.landing);
+    }
+
+    switch_to(outer);
+    if (outer != nullptr) memory_moved();
+    shared.stop = their_stop;
+    shared.caller = their_caller;
+    return frame.successor;
+}
+
+void Run::enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots, void* stack) noexcept {
+    const layout::FunctionRef* next = stay_in(instance, function, depth, slots, stack);
+    if (next == nullptr) [[likely]]
+        return;
+    std::vector<Slot> values;
+    while (next != nullptr && !stopping()) {
+        values.swap(relayed_);
+        next = stay_in(Instance::of(*next->instance), next->index, depth, values.data(), stack);
+    }
+    if (!stopping()) std::copy_n(values.begin(), instance.wasm().type_of(function).results.size(), slots);
+}
+
+void Run::use_stack(std::size_t bytes) {
+    stack_.reserve(bytes);
+    stack_floor = stack_.bytes().data() + layout::host_stack_bytes;
+}
+
+void Run::reserve_stack_for_contract(std::size_t bytes_per_call, std::size_t arguments) {
+    const std::size_t bytes = (max_depth_ + std::size_t{2}) * bytes_per_call + arguments * sizeof(Slot);
+    may_have_used_much_stack_ = bytes > most_stack_bytes_kept;
+    use_stack(bytes + layout::host_stack_bytes);
+}
+
+const std::byte* Run::reserve_stack() {
+    use_stack(std::max(least_stack_bytes, max_depth_ * stack_bytes_per_frame));
+    return stack_.top();
+}
+
+void Run::call(Instance& instance, std::uint32_t function, Slot* slots) noexcept {
+    if (stopping()) return;
+    [[maybe_unused]] const AnnouncedStack announced{stack_.bytes()};
+    enter(instance, function, max_depth_, slots, stack_.top());
+}
+
+void Run::call_from_guest(const layout::FunctionRef& target, bool as_import, Slot* slots) noexcept {
+    if (!has_stack_for(0)) return on_stack_overflow();
+    Frame& frame = *frame_.load(std::memory_order_relaxed);
+    Instance& callee = Instance::of(*target.instance);
+    const std::uint32_t depth = frame.instance.shared->depth;
+    if (depth + (as_import ? 1 : 0) != frame.depth || frame.instance.wasm().profile != Profile::wasm3)
+        return enter(callee, target.index, depth, slots, nullptr);
+
+    // No function of this stay has a frame, so it is a tail call, and all that is left of the stay is to return. It
+    // does so first. Instances that go on calling each other in this way then use no more stack.
+    try {
+        const FunctionType& type = callee.wasm().type_of(target.index);
+        relayed_.assign(slots, slots + type.params.size());
+        relayed_.resize(std::max(type.params.size(), type.results.size()));
+        frame.successor = &target;
+    } catch (...) {
+        set_exception();
+    }
+}
+
+}  // namespace oribi::core

@@ -1,0 +1,93 @@
+// How a run stops, and the outcome that it then has.
+
+#include "executor/core/run/run.hpp"
+
+namespace oribi::core {
+
+bool Run::end_with(Ending ending) noexcept {
+    // An exit takes effect only when its host function returns, so a failure before then replaces it.
+    if (ending_ != Ending::none && ending_ != Ending::exit) return false;
+    ending_ = ending;
+    publish(stopped_, true);
+    return true;
+}
+
+void Run::set_trap(TrapKind kind, std::optional<std::uint64_t> address, std::string detail) noexcept {
+    if (!end_with(Ending::trap)) return;
+    detail_.swap(detail);
+    trap_ = kind;
+    address_ = address;
+}
+
+void Run::on_stack_overflow() noexcept {
+    // A contract's stack is made to suffice. If it ever did not, a trap would be one that other nodes do not have.
+    if (profile_ == Profile::antelope) return (void)end_with(Ending::no_memory);
+    set_trap(TrapKind::call_depth);
+}
+
+void Run::set_exit(std::int32_t code) noexcept {
+    if (!stopping() && end_with(Ending::exit)) exit_code_ = code;
+}
+
+void Run::set_exception() noexcept {
+    if (end_with(Ending::exception)) exception_ = std::current_exception();
+}
+
+bool Run::add_to_trace(std::uint32_t function) noexcept {
+    if (trace_size_ == trace_.size()) return false;
+    trace_[trace_size_++] = {&instance().wasm(), function};
+    return true;
+}
+
+bool Run::add_to_trace(const CodeFrame& frame, const std::byte* sp) noexcept {
+    if (trace_size_ == trace_.size()) return false;
+    if (std::less_equal{}(sp, traced_up_to_)) return true;
+    traced_up_to_ = sp;
+    return frame.visit_functions([&](std::uint32_t function) { return add_to_trace(function); });
+}
+
+void* Run::leave(std::uintptr_t pc, const std::byte* sp) noexcept {
+    if (ending_ == Ending::trap || ending_ == Ending::none)
+        instance().code->walk_frames(pc, sp, stack_.bytes(), [&](const CodeFrame& frame, const std::byte* at) {
+            return add_to_trace(frame, at);
+        });
+    return frame_.load(std::memory_order_relaxed)->landing;
+}
+
+Trap Run::describe_trap() {
+    Trap trap{trap_, std::move(detail_), address_, {}};
+    for (const auto& [module, function] : std::span{trace_}.first(trace_size_)) {
+        const bool known = function < module->functions.size();
+        trap.backtrace.push_back({function, known ? std::string{module->functions[function].name} : std::string{}});
+    }
+    return trap;
+}
+
+Outcome Run::finish(std::span<const ValueType> results, const Slot* slots, bool interpreted) {
+    Outcome outcome;
+    outcome.interpreted = interpreted;
+    const TrapKind due = due_;
+    if (due != TrapKind{} && (ending_ == Ending::none || ending_ == Ending::thrown ||
+                              (ending_ == Ending::trap && trap_ == TrapKind::interrupted))) {
+        ending_ = Ending::trap;
+        trap_ = due;
+        if (was_compiling_) detail_ = "its code was still being compiled";
+    }
+    if (may_have_used_much_stack_ || (trap_ == TrapKind::call_depth && profile_ != Profile::antelope)) stack_.discard();
+    switch (ending_) {
+    case Ending::none:
+        for (std::size_t i = 0; i < results.size(); ++i) outcome.results.emplace_back(results[i], slots[i]);
+        break;
+    case Ending::thrown:
+        trap_ = TrapKind::uncaught_exception;
+        detail_ = describe_thrown();
+        [[fallthrough]];
+    case Ending::trap: outcome.trap = describe_trap(); break;
+    case Ending::exit: outcome.exit_code = exit_code_; break;
+    case Ending::exception: std::rethrow_exception(exception_);
+    case Ending::no_memory: throw ResourceError{"the system has no memory for a page that the guest touched"};
+    }
+    return outcome;
+}
+
+}  // namespace oribi::core

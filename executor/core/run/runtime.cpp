@@ -1,0 +1,185 @@
+#include "executor/core/run/runtime.hpp"
+
+#include "compiler/wasm/instruction.hpp"
+#include "executor/core/run/run.hpp"
+#include "executor/core/run/stack_switch.hpp"
+
+namespace oribi::core {
+namespace {
+
+using wasm::Op;
+
+constexpr std::uint64_t cannot_grow = ~std::uint64_t{0};
+
+std::uint64_t number(const Slot& operand, ValueType type) {
+    return type == ValueType::i64 ? operand.low : operand.get<std::uint32_t>();
+}
+
+std::uint64_t grow_memory(Run& run, Instance& instance, std::uint32_t index, const Slot& operand) {
+    const auto& [linear, maximum] = instance.memories[index];
+    const wasm::Size& declared = instance.wasm().memories[index];
+    // Antelope reads the operand as signed, and a negative one shrinks the memory.
+    const bool may_shrink = instance.wasm().profile == Profile::antelope;
+    // Not `number`: its load of all 64 bits would wait until the store of a 32-bit operand has left the processor.
+    const auto pages = operand.get<std::uint32_t>();
+    if (!may_shrink && (pages > layout::max_memory_pages || (declared.is_64() && operand.low != pages)))
+        return cannot_grow;
+    const std::int64_t change = static_cast<std::int32_t>(pages);
+    const std::uint32_t before = linear->pages();
+    if (change == 0) return before;
+
+    const std::int64_t after = before + change;
+    std::int64_t together = change;
+    for (const Memory& memory : instance.memories) together += memory.linear->pages();
+    const std::uint64_t most = maximum.value_or(declared.is_64() ? layout::max_memory_pages : wasm::max_pages);
+    if (after < 0 || (change > 0 && (std::cmp_greater(after, most) || together > run.max_pages()))) return cannot_grow;
+    linear->resize(static_cast<std::uint32_t>(after));
+    run.memory_moved();
+    return before;
+}
+
+std::uint64_t grow_table(Table& table, std::uint64_t value, std::uint64_t count) {
+    constexpr std::uint64_t limit = wasm::max_table_elements;
+    const std::uint64_t before = table.size;
+    if (count > std::min(table.maximum.value_or(limit) - before, limit - *table.owners_elements)) return cannot_grow;
+    table.resize(before + count, value);
+    return before;
+}
+
+/// An instruction on a range of a memory or a table: its operands are a destination, a source or value, and a count.
+class Bulk {
+public:
+    /// `to` and `from` are the types of the two addresses. The count has the narrower.
+    Bulk(Run& run, const Slot* operands, ValueType to, ValueType from) noexcept
+        : run_{run},
+          to_{number(operands[0], to)},
+          value_{operands[1].low},
+          from_{number(operands[1], from)},
+          count_{number(operands[2], to == from ? to : ValueType::i32)} {}
+
+    template <class T>
+    void fill(std::span<T> target) const {
+        if (!fits<T>(to_, target.size())) return;
+        in_steps(false, [&](std::uint64_t done, std::uint64_t count) {
+            std::fill_n(target.data() + to_ + done, count, static_cast<T>(value_));
+        });
+    }
+
+    template <class T>
+    void copy(std::span<T> target, std::span<const T> source) const {
+        if (!fits<T>(to_, target.size()) || !fits<T>(from_, source.size())) return;
+        in_steps(to_ > from_, [&](std::uint64_t done, std::uint64_t count) {
+            std::memmove(target.data() + to_ + done, source.data() + from_ + done, count * sizeof(T));
+        });
+    }
+
+    void initialise(std::span<std::uint64_t> table, const Instance& instance,
+                    std::span<const wasm::Initializer> elements) const {
+        if (!fits<std::uint64_t>(to_, table.size()) || !fits<std::uint64_t>(from_, elements.size())) return;
+        for (std::uint64_t i = 0; i < count_; ++i) table[to_ + i] = instance.evaluate(elements[from_ + i]).low;
+    }
+
+private:
+    template <class T>
+    [[nodiscard]] bool fits(std::uint64_t start, std::uint64_t size) const noexcept {
+        if (count_ <= size && start <= size - count_) return true;
+        if constexpr (std::same_as<T, std::byte>)
+            run_.set_trap(TrapKind::out_of_bounds, std::max(start, size));
+        else
+            run_.set_trap(TrapKind::table_out_of_bounds);
+        return false;
+    }
+
+    /// A range can be gigabytes long, so a deadline gets a look in between steps.
+    template <class Step>
+    void in_steps(bool backwards, Step step) const {
+        constexpr std::uint64_t longest = 256 << 10;
+        for (std::uint64_t done = 0; done < count_ && !run_.stopping(); done += longest) {
+            const std::uint64_t count = std::min(longest, count_ - done);
+            step(backwards ? count_ - done - count : done, count);
+        }
+    }
+
+    Run& run_;
+    std::uint64_t to_;
+    std::uint64_t value_;
+    std::uint64_t from_;
+    std::uint64_t count_;
+};
+
+void execute_for_guest(layout::Instance* shared, std::uint32_t op, std::uint32_t index, std::uint32_t second,
+                       Slot* slots) noexcept {
+    Run& run = Run::of(*shared->caller);
+    try {
+        execute(run, Instance::of(*shared), static_cast<Op>(op), index, second, slots);
+    } catch (...) {
+        run.set_exception();
+    }
+}
+
+void call_reference(layout::Instance* shared, const layout::FunctionRef* target, std::uint32_t type,
+                    Slot* slots) noexcept {
+    Run& run = Run::of(*shared->caller);
+    if (Instance::of(*target->instance).type_number(target->type) != Instance::of(*shared).type_number(type))
+        return run.set_trap(TrapKind::indirect_call);
+    run.call_from_guest(*target, false, slots);
+}
+
+}  // namespace
+
+layout::Runtime runtime_functions() noexcept { return {oribi_unwind, execute_for_guest, call_reference}; }
+
+layout::Import import_of(const layout::FunctionRef& function) noexcept {
+    return {[](void* state, Caller& caller, Slot* slots) noexcept {
+                Run::of(caller).call_from_guest(*static_cast<const layout::FunctionRef*>(state), true, slots);
+            },
+            const_cast<layout::FunctionRef*>(&function)};
+}
+
+void execute(Run& run, Instance& instance, Op op, std::uint32_t index, std::uint32_t second, Slot* slots) {
+    constexpr ValueType i32 = ValueType::i32;
+    const wasm::Module& module = instance.wasm();
+    const auto memory = [&](std::uint32_t which) {
+        const MemoryView& view = instance.memories[which].linear->view();
+        return std::span{view.base, view.size};
+    };
+    const auto table = [&](std::uint32_t which) { return std::span{instance.table(which).storage}; };
+    const auto in_memory = [&](std::uint32_t which) { return module.memories[which].address; };
+    const auto in_table = [&](std::uint32_t which) { return module.tables[which].size.address; };
+    switch (op) {
+    case Op::throw_: return run.throw_new(*instance.tags[index], slots);
+    case Op::throw_ref: return run.throw_again(slots->low);
+    case Op::try_table:
+        return run.try_to_catch(index == wasm::Catch::any_tag ? nullptr : instance.tags[index], second != 0, slots);
+    case Op::memory_grow: return slots->set(grow_memory(run, instance, index, *slots));
+    case Op::memory_fill: return Bulk{run, slots, in_memory(index), in_memory(index)}.fill(memory(index));
+    case Op::memory_copy:
+        return Bulk{run, slots, in_memory(index), in_memory(second)}.copy(memory(index), Bytes{memory(second)});
+    case Op::memory_init:
+        return Bulk{run, slots, in_memory(second), i32}.copy(
+            memory(second), instance.dropped_data[index] ? Bytes{} : module.data[index].bytes);
+    case Op::data_drop: instance.dropped_data[index] = true; return;
+    case Op::table_grow:
+        return slots->set(grow_table(instance.table(index), slots[0].low, number(slots[1], in_table(index))));
+    case Op::table_fill: return Bulk{run, slots, in_table(index), in_table(index)}.fill(table(index));
+    case Op::table_copy:
+        return Bulk{run, slots, in_table(index), in_table(second)}.copy(table(index),
+                                                                        std::span<const std::uint64_t>{table(second)});
+    case Op::table_init: {
+        const std::span elements{module.elements[index].elements};
+        return Bulk{run, slots, in_table(second), i32}.initialise(
+            table(second), instance, instance.dropped_elements[index] ? elements.first(0) : elements);
+    }
+    case Op::elem_drop: instance.dropped_elements[index] = true; return;
+    default: throw std::logic_error{"the runtime was asked to execute an instruction that engines do themselves"};
+    }
+}
+
+}  // namespace oribi::core
+
+void* oribi_find_landing(oribi::layout::Instance* instance, std::uint32_t trap,
+                         oribi::core::Registers* registers) noexcept {
+    oribi::core::Run& run = oribi::core::Run::of(*instance->caller);
+    if (trap != 0) run.set_trap(static_cast<oribi::TrapKind>(trap));
+    return run.find_handler(*registers) ? nullptr : run.leave(registers->pc - 1, registers->sp);
+}

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "executor/core/api/loaded_module.hpp"
+#include "executor/core/store/exceptions.hpp"
+
+namespace oribi::core {
+
+struct Table : layout::Table {
+    void resize(std::uint64_t count, std::uint64_t value) {
+        storage.resize(count, value);
+        elements = storage.data();
+        *owners_elements += count - std::exchange(size, count);
+    }
+
+    std::optional<std::uint64_t> maximum;
+    std::vector<std::uint64_t> storage;
+    std::uint64_t* owners_elements;  ///< In all the tables of the instance that defines this one.
+};
+
+struct Memory {
+    memory::LinearMemory* linear;
+    std::optional<std::uint64_t> maximum;  ///< As its owner declared it.
+};
+
+/// The runtime's record of an instance. What it points to belongs to an `ActionSlot` or a `Store`.
+struct Instance {
+    [[nodiscard]] static Instance& of(layout::Instance& shared) noexcept {
+        return *static_cast<Instance*>(shared.owner);
+    }
+
+    /// Makes `storage` this instance's `layout::Instance`.
+    void attach(void* storage) noexcept;
+    /// Shows generated code and host functions the first of `memories`.
+    void share_memory() noexcept;
+
+    [[nodiscard]] const wasm::Module& wasm() const noexcept { return module->wasm(); }
+    /// The most native stack that one call of a contract takes.
+    [[nodiscard]] std::size_t bytes_per_call() const noexcept {
+        return code != nullptr ? code->bytes_per_call() : module->program().bytes_per_call();
+    }
+    [[nodiscard]] Slot& global(std::uint32_t index) const noexcept;
+    [[nodiscard]] Table& table(std::uint32_t index) const noexcept {
+        return static_cast<Table&>(*shared->tables[index]);
+    }
+    [[nodiscard]] Slot evaluate(const wasm::Initializer& initializer) const;
+
+    /// Equal for equal types, in all the instances of a store.
+    [[nodiscard]] std::uint32_t type_number(std::uint32_t canonical) const noexcept {
+        return type_numbers.empty() ? canonical : type_numbers[canonical];
+    }
+    /// With that number in place of the index of the function type that it names.
+    [[nodiscard]] wasm::Type in_store(wasm::Type type) const noexcept {
+        const auto named = type.function_type();
+        return named ? type.with_function_type(type_number(*named)) : type;
+    }
+
+    std::shared_ptr<LoadedModule> module;
+    const Code* code = nullptr;  ///< Null if it is interpreted.
+    layout::Instance* shared = nullptr;
+    std::vector<Memory> memories;
+    const MemoryView* host_memory = nullptr;  ///< The one that host functions see.
+    std::vector<const Tag*> tags;
+    ExceptionHeap* exceptions = nullptr;
+    std::vector<std::uint32_t> type_numbers;  ///< Empty while it is alone in its store.
+    std::vector<bool> dropped_elements;
+    std::vector<bool> dropped_data;
+};
+
+}  // namespace oribi::core
