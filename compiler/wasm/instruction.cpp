@@ -33,7 +33,7 @@ static_assert(std::ranges::adjacent_find(op_table, std::ranges::greater_equal{},
 constexpr auto common_rows = [] {
     std::array<const OpInfo*, 0x100> rows{};
     for (const OpInfo& row : op_table)
-        if (row.feature() == Feature::mvp) rows[row.opcode] = &row;
+        if (row.feature == Feature::mvp) rows[row.opcode] = &row;
     return rows;
 }();
 
@@ -62,7 +62,7 @@ const OpInfo& InstructionReader::rare_opcode(std::uint8_t first) {
         if (const auto feature = feature_without_rows(first)) Dialect::refuse(in_, *feature);
         in_.malformed("unknown opcode");
     }
-    if (!dialect_.has(Feature::extended_constants)) dialect_.require(in_, row->feature());
+    if (!dialect_.has(Feature::extended_constants)) dialect_.require(in_, row->feature);
     return *row;
 }
 

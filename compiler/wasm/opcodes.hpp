@@ -95,6 +95,7 @@ enum class Feature : std::uint8_t {
 struct OpInfo {
     std::uint32_t opcode = 0;  ///< Its prefix, if any, and then two hexadecimal digits, or three where it needs them.
     std::string_view name;
+    Feature feature = Feature::mvp;  ///< The proposal that introduced the instruction.
     Op op = Op::nop;
     Immediate immediate = Immediate::none;
     std::array<Shape, 3> params{};  ///< Ended by `none`.
@@ -109,20 +110,6 @@ struct OpInfo {
 
     /// The vector that a lane immediate indexes.
     [[nodiscard]] constexpr Shape indexed() const { return params[immediate == Immediate::memarg_and_lane ? 1 : 0]; }
-
-    [[nodiscard]] constexpr Feature feature() const {
-        if (op == Op::try_table || op == Op::throw_ || op == Op::throw_ref) return Feature::exceptions;
-        if (calls_reference(op) || (op >= Op::br_on_null && op <= Op::ref_as_non_null))
-            return Feature::function_references;
-        if (is_tail_call(op)) return Feature::tail_calls;
-        if (opcode > 0xffff) return Feature::relaxed_simd;
-        if (opcode < 0x1c || (opcode >= 0x20 && opcode <= 0x24) || (opcode >= 0x28 && opcode < 0xc0))
-            return Feature::mvp;
-        if (opcode >= 0xc0 && opcode <= 0xc4) return Feature::sign_extension;
-        if (opcode >= 0xfc00 && opcode <= 0xfc07) return Feature::saturating_conversion;
-        if (opcode >= 0xfc08 && opcode <= 0xfc0e) return Feature::bulk_memory;
-        return opcode >= 0xfd00 ? Feature::simd : Feature::reference_types;
-    }
 };
 
 }  // namespace oribi::wasm

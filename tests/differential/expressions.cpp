@@ -151,7 +151,7 @@ std::vector<const OpInfo*> Body::rows(const std::function<bool(const OpInfo&)>& 
     const Feature latest = plan_.wasm3 ? Feature::relaxed_simd : plan_.wasm2 ? Feature::simd : Feature::mvp;
     std::vector<const OpInfo*> found;
     for (const OpInfo& row : wasm::op_table)
-        if (row.feature() <= latest && wanted(row) && in_use(row.result) && std::ranges::all_of(row.params, in_use))
+        if (row.feature <= latest && wanted(row) && in_use(row.result) && std::ranges::all_of(row.params, in_use))
             found.push_back(&row);
     return found;
 }

@@ -96,7 +96,7 @@ TEST(decode, wasm3_refuses_by_name_what_it_lacks) {
 
 TEST(decode, wasm2_and_antelope_refuse_every_instruction_of_wasm3) {
     for (const wasm::OpInfo& row : wasm::op_table) {
-        if (row.feature() <= wasm::Feature::simd) continue;
+        if (row.feature <= wasm::Feature::simd) continue;
         const auto low = static_cast<std::uint8_t>(row.opcode);
         const auto binary = row.opcode > 0xff ? function_of({0, 0xfd, static_cast<std::uint8_t>(low | 0x80), 2, 0x0b})
                                               : function_of({0, low, 0, 0x0b});
