@@ -34,7 +34,7 @@ inline constexpr std::uint32_t max_memory_pages = max_memory_bytes / page_size;
     return offset < max_memory_bytes ? max_memory_bytes - offset : 0;
 }
 
-/// Under the Antelope profile, native code relies on no memory reaching this close to 4 GiB. A run that allows one to
+/// Under the Antelope semantics, native code relies on no memory reaching this close to 4 GiB. A run that allows one to
 /// is interpreted.
 inline constexpr std::uint64_t unused_top = 1 << 20;
 inline constexpr std::uint32_t max_native_action_pages = ((std::uint64_t{1} << 32) - unused_top) / page_size;
@@ -45,7 +45,7 @@ inline constexpr std::uint64_t card_offset_span = 256;
 inline constexpr std::uint64_t max_store_bytes = 64;
 inline constexpr std::uint64_t card_reach = card_offset_span + max_store_bytes;
 
-/// Under the Antelope profile, this many bytes before the `Instance` are a card for every 32-bit address.
+/// Under the Antelope semantics, this many bytes before the `Instance` are a card for every 32-bit address.
 inline constexpr std::uint64_t card_table_bytes = (std::uint64_t{1} << (32 - MemoryView::card_shift)) + 4096;
 
 /// Host functions and the runtime run on the guest's stack, and get as much of it as a main thread has. Outside

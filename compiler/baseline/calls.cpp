@@ -88,7 +88,7 @@ void FunctionCompiler::call_indirect() {
     const FunctionType& type = links_->module.types[type_index];
     const bool by_reference = wasm::calls_reference(row().op);
     Label& refused = out_.trap(by_reference ? TrapKind::null_reference : TrapKind::indirect_call);
-    if (antelope()) {
+    if (traits().constant_table) {
         out_.move(Value::of(ValueType::i32, eax), stack_.pop());
         out_.cmp(eax, links_->table.size());
         out_.jump_if(Condition::above_or_equal, refused);

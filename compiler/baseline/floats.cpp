@@ -87,7 +87,7 @@ void FunctionCompiler::min_or_max(const Xbyak::Xmm& a, const Xbyak::Xmm& b) {
     const Sse sse{out_, row().params[0]};
     const bool min = row().op == Op::min;
     // What a NaN gives. Antelope picks it as it is.
-    if (antelope()) {
+    if (traits().keeps_signalling_nans) {
         out_.movaps(xmm0, a);
         sse(unordered, xmm0, a);
         out_.movaps(xmm1, b);
@@ -132,7 +132,8 @@ void FunctionCompiler::to_integer() {
     };
 
     // Only an f64 can lie between -2^31 - 1 and -2^31, and Antelope traps there although the result would fit.
-    const bool exact_bound = is_signed && (!sse.is_double() || result.width() == 64 || antelope());
+    const bool exact_bound =
+        is_signed && (!sse.is_double() || result.width() == 64 || traits().checks_bound_before_truncating);
     sse.load(xmm0, exact_bound ? -limit : is_signed ? -limit - 1 : -1);
     sse(order, a, xmm0);
     outside_if(Condition::unordered, 0);
@@ -229,7 +230,7 @@ void FunctionCompiler::floating() {
         break;
     default: {
         Label done;
-        if (antelope()) {  // A signalling NaN stays as it is.
+        if (traits().keeps_signalling_nans) {  // A signalling NaN stays as it is.
             sse(order, a, a);
             out_.jump_if(Condition::unordered, done);
         }

@@ -67,7 +67,7 @@ private:
     void step();
     void set_local(bool keep);
     [[nodiscard]] const wasm::OpInfo& row() const noexcept { return *step_->info; }
-    [[nodiscard]] bool antelope() const noexcept { return links_->module.profile == Profile::antelope; }
+    [[nodiscard]] const wasm::Traits& traits() const noexcept { return links_->module.traits(); }
 
     // control.cpp
     /// Pops an integer, and returns what holds if it is not zero.

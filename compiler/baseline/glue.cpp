@@ -57,7 +57,7 @@ Routine import(Assembler& out, const wasm::Module& module, std::uint32_t functio
     return call_out(out, module, module.type_of(function), [&] {
         out.sub(edi, 1);
         out.jump_if(Condition::below, out.trap(TrapKind::call_depth));
-        if (module.profile != Profile::antelope) publish_depth(out);
+        if (!module.traits().imports_only_host_functions) publish_depth(out);
         const std::size_t row = function * sizeof(layout::Import);
         out.mov(rax, ptr[instance + offsetof(layout::Instance, imports)]);
         out.mov(rdi, ptr[rax + row + offsetof(layout::Import, state)]);

@@ -92,7 +92,7 @@ void FunctionCompiler::store() {
         out_.movups(out_.guest(to), value.xmm());
     else
         bits == 32 ? out_.movss(out_.guest(to), value.xmm()) : out_.movsd(out_.guest(to), value.xmm());
-    if (antelope()) mark_card(base, to);
+    if (traits().marks_cards) mark_card(base, to);
 }
 
 // The store has not faulted, so its address is below 4 GiB and has a card. A mark also stands for the stores that start

@@ -128,11 +128,12 @@ void Backend::verify(const llvm::Module& module) const {
 }
 
 std::vector<std::string> Backend::optimise(llvm::Module& module, std::span<llvm::Function* const> removable) const {
-    const bool antelope = options_.profile == Profile::antelope;
+    const wasm::Traits& traits = wasm::traits_of(options_.semantics);
     verify(module);
     if (options_.optimise)
-        if (auto uncovered = run_passes(module, machine(), antelope, removable); !uncovered.empty()) return uncovered;
-    if (antelope) llvm::for_each(definitions(module), [](llvm::Function* function) { mark_cards(*function); });
+        if (auto uncovered = run_passes(module, machine(), traits, removable); !uncovered.empty()) return uncovered;
+    if (traits.marks_cards)
+        llvm::for_each(definitions(module), [](llvm::Function* function) { mark_cards(*function); });
     if (options_.optimise)
         llvm::for_each(definitions(module), [](llvm::Function* function) { reload_busy_values(*function); });
 

@@ -44,7 +44,7 @@ CallGraph::CallGraph(const wasm::Module& module) : nodes(module.functions.size()
         }
     }
 
-    const auto table = module.profile == Profile::antelope ? module.constant_table() : std::nullopt;
+    const auto table = module.traits().constant_table ? module.constant_table() : std::nullopt;
     for (std::uint32_t slot = 0; table && slot < table->size(); ++slot)
         if (const std::optional<std::uint32_t> function = (*table)[slot])
             table_by_type.emplace(module.functions[*function].type, TableEntry{slot, *function});

@@ -14,7 +14,7 @@ struct Compiler::State {
     State(std::vector<std::byte> wasm, service::CodeOptions code_options)
         : binary{std::move(wasm)},
           options{std::move(code_options)},
-          module{wasm::decode(binary, wasm::widest_rules(options.profile))},
+          module{wasm::decode(binary, wasm::traits_of(options.semantics).widest_rules)},
           calls{module},
           backend{options} {
         if (options.builtins.size() > module.imported_functions)

@@ -122,7 +122,7 @@ Values Emitter::as_function(std::uint32_t index, llvm::function_ref<Values()> bo
 bool Emitter::is_all_volatile() const { return function.hasFnAttribute(all_volatile_attribute); }
 
 void Emitter::probe_stack() {
-    if (unit.antelope()) return;
+    if (unit.traits().stack_always_suffices) return;
     const auto below = -static_cast<std::int64_t>(layout::host_stack_bytes);
     read(getInt8Ty(), CreateConstGEP1_64(getInt8Ty(), CreateStackSave(), below))->setVolatile(true);
 }
@@ -190,7 +190,8 @@ llvm::StoreInst* Emitter::write(llvm::Value* value, llvm::Value* pointer, Region
     llvm::StoreInst* const store = CreateAlignedStore(value, pointer, llvm::Align{1});
     store->setMetadata(llvm::LLVMContext::MD_tbaa, unit.tag(region));
     // Under 2.0 the state at a trap is visible, so writes keep their order with the accesses that may trap.
-    store->setVolatile(region == Region::linear ? !uses_probes() : region == Region::global && !unit.antelope());
+    store->setVolatile(region == Region::linear ? !uses_probes()
+                                                : region == Region::global && !unit.traits().discards_state_at_trap);
     return store;
 }
 

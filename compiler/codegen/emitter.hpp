@@ -86,8 +86,10 @@ private:
     void receive(wasm::Types params);
     llvm::CallBase* pass(llvm::FunctionCallee callee, Operands arguments, llvm::BasicBlock* pad);
     [[nodiscard]] bool is_all_volatile() const;
-    /// Probes need a profile that discards the state at a trap, and the optimiser to take most of them out again.
-    [[nodiscard]] bool uses_probes() const { return unit.antelope() && unit.options.optimise && !is_all_volatile(); }
+    /// Probes need a semantics that discards the state at a trap, and the optimiser to take most of them out again.
+    [[nodiscard]] bool uses_probes() const {
+        return unit.traits().discards_state_at_trap && unit.options.optimise && !is_all_volatile();
+    }
     void probe(llvm::Value* first, llvm::Type* type);
 
     llvm::BasicBlock* variables_;

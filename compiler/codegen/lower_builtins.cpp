@@ -121,7 +121,7 @@ void lower_int128(Emitter& out, Builtin builtin, Operands arguments) {
 }  // namespace
 
 Builtin builtin_of(const Unit& unit, std::uint32_t import) {
-    if (import >= unit.options.builtins.size() || !unit.antelope() || !unit.options.optimise ||
+    if (import >= unit.options.builtins.size() || !unit.traits().inlines_builtins || !unit.options.optimise ||
         unit.module.memories.empty())
         return Builtin::none;
     const Builtin builtin = unit.options.builtins[import];

@@ -90,8 +90,8 @@ Values call_indirectly(Emitter& out, std::uint32_t type, std::optional<std::uint
     llvm::Function* const helper = out.unit.helper(
         name, with_parameter(module.types[type], table ? module.tables[*table].size.address : ValueType::funcref),
         [type, table](Emitter& body) {
-            return body.unit.antelope() ? define_dispatch(body, type)
-                                        : call_reference(body, type, table, body.parameters());
+            return body.unit.traits().constant_table ? define_dispatch(body, type)
+                                                     : call_reference(body, type, table, body.parameters());
         });
     if (out.unit.calls.indirect_calls_may_resize) helper->addFnAttr(may_resize_attribute);
     return out.call(helper, operands, module.types[type].results);
@@ -121,7 +121,8 @@ Values lower_call(Emitter& out, const wasm::Instruction& instruction, Operands o
 Values call_host(Emitter& out, std::uint32_t import, Operands arguments) {
     const std::vector<ValueType>& results = out.unit.module.type_of(import).results;
     Value* const slots = out.to_slots(arguments, results.size());
-    if (!out.unit.antelope()) publish_depth(out);
+    const bool may_enter_another_instance = !out.unit.traits().imports_only_host_functions;
+    if (may_enter_another_instance) publish_depth(out);
     Value* const row =
         out.at(out.pointer_at(out.instance(), offsetof(layout::Instance, imports)), import * sizeof(layout::Import));
     Value* const target = out.pointer_at(row, offsetof(layout::Import, call));
@@ -132,7 +133,7 @@ Values call_host(Emitter& out, std::uint32_t import, Operands arguments) {
     out.CreateCall(llvm::FunctionType::get(out.getVoidTy(), {pointer, pointer, pointer}, false), target,
                    {state, caller, slots})
         ->setDoesNotThrow();
-    out.check_stop(!out.unit.antelope());
+    out.check_stop(may_enter_another_instance);
     return out.from_slots(slots, results);
 }
 

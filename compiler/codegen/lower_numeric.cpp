@@ -138,7 +138,7 @@ private:
         constexpr int quietly = 8;
         Value* const rounded =
             machine("round" + suffix(row_.result), {a_}, "$$" + std::to_string(mode | quietly) + ", ");
-        if (!out_.unit.antelope()) return rounded;
+        if (!out_.unit.traits().keeps_signalling_nans) return rounded;
         return out_.CreateSelect(is_nan(a_), bits(a_), bits(rounded));  // A signalling NaN stays as it is.
     }
 
@@ -149,7 +149,8 @@ private:
         // Equal operands differ at most in the sign of zero.
         Value* const equal = min ? out_.CreateOr(a, b) : out_.CreateAnd(a, b);
         Value* const ordered = out_.CreateSelect(out_.CreateFCmpOEQ(a_, b_), equal, unequal);
-        Value* const nan = out_.unit.antelope() ? out_.CreateSelect(is_nan(a_), a, b) : bits(arithmetic("add"));
+        Value* const nan =
+            out_.unit.traits().keeps_signalling_nans ? out_.CreateSelect(is_nan(a_), a, b) : bits(arithmetic("add"));
         return out_.CreateSelect(out_.CreateFCmpUNO(a_, b_), nan, ordered);
     }
 
@@ -158,7 +159,8 @@ private:
         const double limit = std::ldexp(1.0, magnitude);
         const auto real = [&](double value) { return llvm::ConstantFP::get(type_, value); };
         // Only an f64 can lie between -2^31 - 1 and -2^31, and Antelope traps there although the result would fit.
-        const bool fraction_below = row_.params[0] == Shape::f64 && row_.result == Shape::i32 && !out_.unit.antelope();
+        const bool fraction_below = row_.params[0] == Shape::f64 && row_.result == Shape::i32 &&
+                                    !out_.unit.traits().checks_bound_before_truncating;
         Value* const low = signed_ && !fraction_below ? out_.CreateFCmpULT(a_, real(-limit))
                                                       : out_.CreateFCmpULE(a_, real(signed_ ? -limit - 1 : -1));
         out_.trap_if(out_.CreateOr(low, out_.CreateFCmpUGE(a_, real(limit))), TrapKind::invalid_conversion);

@@ -141,8 +141,8 @@ void Unit::define_entries() {
     for (std::uint32_t index = 0; index < module.functions.size(); ++index) {
         if (!module.functions[index].escapes) continue;
         if (index < module.imported_functions) (void)function(index);
-        // Under Antelope nothing but the module itself calls through the table.
-        if (!antelope()) types.insert(module.functions[index].type);
+        // Only the module itself calls through a constant table, so the host needs no entry for its functions.
+        if (!traits().constant_table) types.insert(module.functions[index].type);
     }
     for (const wasm::Export& entry : module.exports)
         if (entry.kind == ExternKind::function) types.insert(module.functions[entry.index].type);

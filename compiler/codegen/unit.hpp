@@ -42,7 +42,7 @@ public:
     /// The functions in the range that nothing outside it can call. Once inlined everywhere, they can go.
     [[nodiscard]] std::vector<llvm::Function*> private_functions() const;
 
-    [[nodiscard]] bool antelope() const noexcept { return options.profile == Profile::antelope; }
+    [[nodiscard]] const wasm::Traits& traits() const noexcept { return module.traits(); }
     [[nodiscard]] bool has_avx() const noexcept { return has_avx_; }
 
     [[nodiscard]] llvm::Type* type(ValueType type) const;

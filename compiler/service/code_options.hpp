@@ -9,7 +9,7 @@ namespace oribi::service {
 
 /// Everything but the module and the compiler itself that decides what code comes out.
 struct CodeOptions {
-    Profile profile = Profile::wasm2;
+    Semantics semantics = Semantics::wasm2;
     bool optimise = true;
     bool verify = false;            ///< Run LLVM's verifier.
     std::string cpu_features;       ///< In LLVM's spelling: `+avx2,+bmi2`.

@@ -23,7 +23,7 @@ struct ServiceOptions {
 };
 
 struct Request {
-    std::shared_ptr<const std::vector<std::byte>> wasm;  ///< Valid under the profile.
+    std::shared_ptr<const std::vector<std::byte>> wasm;  ///< Valid under the semantics.
     CodeOptions options;
     std::vector<std::uint32_t> body_sizes;  ///< Of each defined function, to split a large module by.
     int priority = 0;

@@ -22,8 +22,8 @@ inline constexpr int out_of_memory_status = 12;
 // Each binds every field by name, so a new field does not compile until it is sent too.
 
 void transfer(auto& archive, Is<CodeOptions> auto& options) {
-    auto& [profile, optimise, verify, cpu_features, builtins] = options;
-    archive(profile, optimise, verify, cpu_features, builtins);
+    auto& [semantics, optimise, verify, cpu_features, builtins] = options;
+    archive(semantics, optimise, verify, cpu_features, builtins);
 }
 
 void transfer(auto& archive, Is<Image> auto& image) {

@@ -31,7 +31,7 @@ class Decoder {
 public:
     Decoder(Bytes binary, Rules rules, const Limits& limits) : dialect_{rules, limits} {
         module_.binary = binary;
-        module_.profile = profile_of(rules);
+        module_.semantics = semantics_of(rules);
     }
 
     Module decode() && {

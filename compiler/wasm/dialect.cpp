@@ -35,7 +35,7 @@ static_assert(feature_texts.size() == static_cast<std::size_t>(Feature::componen
 }  // namespace
 
 Dialect::Dialect(Rules rules, const Limits& limits) {
-    if (profile_of(rules) != Profile::antelope) {
+    if (semantics_of(rules) != Semantics::antelope) {
         latest = rules == Rules::wasm2 ? Feature::simd : Feature::extended_constants;
         imports_only_functions = false;
         // The implementation limits that engines on the web agree on.

@@ -42,7 +42,7 @@ public:
 
     /// For the body of a function in a module that is known to be valid.
     InstructionReader(const Module& module, std::uint32_t function)
-        : InstructionReader{module, Dialect{widest_rules(module.profile)},
+        : InstructionReader{module, Dialect{module.traits().widest_rules},
                             Reader{module.body_of(function).code, module.binary.data()}} {}
 
     [[nodiscard]] bool done() const noexcept { return in_.done(); }

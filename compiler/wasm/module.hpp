@@ -2,6 +2,7 @@
 
 #include <oribi/rules.hpp>
 #include "compiler/wasm/opcodes.hpp"
+#include "compiler/wasm/traits.hpp"
 #include "compiler/wasm/type.hpp"
 
 #include <array>
@@ -111,7 +112,7 @@ struct Body {
 /// A valid module. It points into its binary, which must outlive it. Every index space has its imports first.
 struct Module {
     Bytes binary;
-    Profile profile = Profile::wasm2;
+    Semantics semantics = Semantics::wasm2;
 
     std::vector<Signature> signatures;
     std::vector<FunctionType> types;             ///< The same, as engines and hosts see them.
@@ -142,6 +143,7 @@ struct Module {
     bool has_tail_calls = false;
     bool has_handlers = false;  ///< Some `try_table` can catch.
 
+    [[nodiscard]] const Traits& traits() const noexcept { return traits_of(semantics); }
     [[nodiscard]] const FunctionType& type_of(std::uint32_t function) const { return types[functions[function].type]; }
     [[nodiscard]] const Body& body_of(std::uint32_t function) const { return bodies[function - imported_functions]; }
     /// What a call instruction with this index calls.
@@ -165,18 +167,12 @@ struct Module {
     [[nodiscard]] std::size_t widest_type() const;
     [[nodiscard]] const Export* find_export(std::string_view name) const;
 
-    /// Under the Antelope profile the table never changes: this is the function in each slot. Nothing if a segment
+    /// Under the Antelope semantics the table never changes: this is the function in each slot. Nothing if a segment
     /// does not fit.
     [[nodiscard]] std::optional<std::vector<std::optional<std::uint32_t>>> constant_table() const;
 };
 
 /// Decodes and validates, or throws `ModuleError`.
 [[nodiscard]] Module decode(Bytes binary, Rules rules, const Limits& limits = {});
-
-/// The rules that admit every module that may run under a profile.
-[[nodiscard]] constexpr Rules widest_rules(Profile profile) {
-    if (profile == Profile::antelope) return Rules::antelope_deployed;
-    return profile == Profile::wasm2 ? Rules::wasm2 : Rules::wasm3;
-}
 
 }  // namespace oribi::wasm

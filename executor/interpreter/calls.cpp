@@ -176,11 +176,10 @@ ORIBI_HANDLER(decline) { return landing_of(step); }
 
 }  // namespace
 
-Handler call_handler(Op op, Profile profile) noexcept {
+Handler call_handler(Op op, const wasm::Traits& traits) noexcept {
     switch (op) {
     case Op::call: return call;
-    case Op::call_indirect:
-        return profile == Profile::antelope ? call_in_constant_table : call_reference<Op::call_indirect>;
+    case Op::call_indirect: return traits.constant_table ? call_in_constant_table : call_reference<Op::call_indirect>;
     case Op::call_ref: return call_reference<Op::call_ref>;
     case Op::return_call: return tail_call<Op::return_call>;
     case Op::return_call_indirect: return tail_call<Op::return_call_indirect>;
@@ -195,7 +194,7 @@ const ExceptionHandlers& exception_handlers() noexcept {
 
 void entry(layout::Instance* instance, std::uint32_t depth, const void* call, Slot* slots) noexcept {
     const auto& [program, function, supervisor] = *static_cast<const Call*>(call);
-    Machine machine{program, *instance, supervisor, depth, program.module().profile == Profile::antelope};
+    Machine machine{program, *instance, supervisor, depth, program.module().traits()};
     invoke(function, slots, machine, *instance->memory, *instance->stop);
 }
 

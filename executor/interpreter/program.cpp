@@ -9,7 +9,7 @@ constexpr std::size_t native_bytes_per_call = 1024;
 }  // namespace
 
 Program::Program(const wasm::Module& module) : module_{module}, routines_(module.functions.size()) {
-    if (module.profile == Profile::antelope)
+    if (module.traits().constant_table)
         if (auto table = module.constant_table()) table_ = std::move(*table);
     std::size_t most_arguments = 0;
     for (const wasm::Body& body : module.bodies) most_arguments = std::max(most_arguments, body.max_operands);

@@ -21,7 +21,7 @@ struct Machine {
     layout::Instance& instance;
     Supervisor& supervisor;
     std::uint32_t depth;  ///< Frames left.
-    bool antelope;
+    wasm::Traits traits;
     Callee successor;  ///< What a function has ended with a tail call of. The arguments are in the transfer slots.
 };
 
@@ -96,7 +96,7 @@ struct ControlHandlers {
 
 /// Calls function `b`; or with type `b`, the reference at `c` or the element `c` of table `immediate`. The arguments
 /// start at `a`, and so will the results. `out` is how many there are for a tail call, and otherwise the landing.
-[[nodiscard]] Handler call_handler(wasm::Op op, Profile profile) noexcept;
+[[nodiscard]] Handler call_handler(wasm::Op op, const wasm::Traits& traits) noexcept;
 
 /// A landing is the distance to the steps of the clauses around it, or 0 if there are none.
 struct ExceptionHandlers {

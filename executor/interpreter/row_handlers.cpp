@@ -54,7 +54,8 @@ ORIBI_HANDLER(scalar) {
             return trap(machine, TrapKind::division_overflow);
     }
     if constexpr (R::op == Op::to_int) {
-        if (!truncates_to<Out>(a, machine.antelope)) return trap(machine, TrapKind::invalid_conversion);
+        if (!truncates_to<Out>(a, machine.traits.checks_bound_before_truncating))
+            return trap(machine, TrapKind::invalid_conversion);
     }
 
     if constexpr (is_comparison(R::op))
@@ -62,7 +63,7 @@ ORIBI_HANDLER(scalar) {
     else if constexpr (R::op == Op::extend_low_bits)
         write(frame + step->out, Out{static_cast<typename R::Stored>(a)});
     else
-        write(frame + step->out, apply<R::op, Out>(a, b, machine.antelope));
+        write(frame + step->out, apply<R::op, Out>(a, b, machine.traits.keeps_signalling_nans));
     ORIBI_CONTINUE_AT(step + 1);
 }
 

@@ -49,11 +49,11 @@ To converted(From value) {
 
 /// Whether truncating gives a value of the integer type.
 template <std::integral I, std::floating_point F>
-bool truncates_to(F value, bool antelope) {
+bool truncates_to(F value, bool checks_bound_before_truncating) {
     constexpr auto lowest = static_cast<F>(std::numeric_limits<I>::min());
     constexpr F beyond = 2 * static_cast<F>(I{1} << (std::numeric_limits<I>::digits - 1));
-    // Antelope compares a signed operand before it drops the fraction.
-    return value < beyond && (antelope && std::signed_integral<I> ? value : std::trunc(value)) >= lowest;
+    return value < beyond &&
+           (checks_bound_before_truncating && std::signed_integral<I> ? value : std::trunc(value)) >= lowest;
 }
 
 template <std::integral To>
@@ -78,7 +78,7 @@ constexpr bool holds(T a, T b) {
 
 /// The caller has ruled out the traps.
 template <wasm::Op op, class Out, std::integral T>
-constexpr Out apply(T a, T b, bool /*antelope*/) {
+constexpr Out apply(T a, T b, bool /*keeps_signalling_nans*/) {
     using enum wasm::Op;
     using Unsigned = std::make_unsigned_t<T>;
     using Wrapping = std::common_type_t<Unsigned, unsigned>;
@@ -120,13 +120,13 @@ constexpr Out apply(T a, T b, bool /*antelope*/) {
 }
 
 template <wasm::Op op, class Out, std::floating_point T>
-Out apply(T a, T b, [[maybe_unused]] bool antelope) {
+Out apply(T a, T b, [[maybe_unused]] bool keeps_signalling_nans) {
     using enum wasm::Op;
     [[maybe_unused]] const auto arithmetic = [&](T result) { return std::isnan(result) ? nan_of(a, b) : result; };
     // Antelope leaves a signalling NaN as it is where the operator only picks or rounds.
     [[maybe_unused]] const auto picked = [&](T result) {
         if (!std::isunordered(a, b)) return result;
-        return antelope ? (std::isnan(a) ? a : b) : nan_of(a, b);
+        return keeps_signalling_nans ? (std::isnan(a) ? a : b) : nan_of(a, b);
     };
     // clang-format off
     if constexpr (op == add) return arithmetic(a + b);

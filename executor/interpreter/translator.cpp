@@ -340,7 +340,7 @@ private:
         const auto params = static_cast<std::uint32_t>(type.params.size());
         const std::uint32_t callee = wasm::is_direct_call(op) ? 0 : pop();
         alive_ = !wasm::is_tail_call(op);
-        emit({call_handler(op, module_.profile), alive_ ? 0 : params, pop_settled(params), instruction.index, callee,
+        emit({call_handler(op, module_.traits()), alive_ ? 0 : params, pop_settled(params), instruction.index, callee,
               instruction.second});
         if (!alive_) return;
         await_landing();

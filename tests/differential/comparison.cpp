@@ -55,7 +55,7 @@ std::ostream& operator<<(std::ostream& out, std::span<const Value> values) {
 
 std::string describe(Outcome outcome, Rules rules) {
     // A chain sees only the name.
-    if (outcome.trap && profile_of(rules) == Profile::antelope)
+    if (outcome.trap && semantics_of(rules) == Semantics::antelope)
         return std::string{antelope::Error{std::move(*outcome.trap)}.name()};
     if (outcome.trap && outcome.trap->kind == TrapKind::uncaught_exception) return "uncaught: " + outcome.trap->detail;
     if (outcome.trap) return std::string{to_string(outcome.trap->kind)};
@@ -200,7 +200,7 @@ Verdict Comparison::compare(const Case& test, Bytes reference) try {
     Oracle oracle{
         setup.executor, test,
         setup.engine.load(reference, host_imports(), {.rules = test.options.rules, .strategy = Strategy::interpreter})};
-    const bool antelope = profile_of(test.options.rules) == Profile::antelope;
+    const bool antelope = semantics_of(test.options.rules) == Semantics::antelope;
 
     Verdict verdict;
     const auto check = [&](const Subject& subject) {

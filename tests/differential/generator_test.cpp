@@ -43,7 +43,7 @@ TEST(compiler, an_image_does_not_depend_on_what_was_compiled_before) {
         for (const int seed : seeds) {
             const Case test = generate(seed);
             service::Request request{std::make_shared<std::vector<std::byte>>(test.wasm),
-                                     {profile_of(test.options.rules), test.options.optimise}};
+                                     {semantics_of(test.options.rules), test.options.optimise}};
             request.body_sizes.resize(validate(test.wasm, test.options.rules).functions);
             std::promise<service::Compiled> done;
             const auto ticket = service.submit(request, [&](const auto& compiled) { done.set_value(compiled); });

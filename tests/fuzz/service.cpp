@@ -25,7 +25,7 @@ std::vector<Input> frames() {
     const Input wasm = input_of("not read by the protocol");
     Image unlinked = sample_image();
     unlinked.calls = {{4, 3, -4}};
-    return {frame(Task{Source{{Profile::antelope, true, false, "+avx", {Builtin::memcpy}}, wasm}, {1, 2}}),
+    return {frame(Task{Source{{Semantics::antelope, true, false, "+avx", {Builtin::memcpy}}, wasm}, {1, 2}}),
             frame(Task{.listing = TextKind::ir}), frame(Reply{Failure{"why"}}), frame(Reply{unlinked}),
             frame(Reply{std::string{"text"}})};
 }

@@ -35,7 +35,7 @@ std::string_view run(const Engine& engine, const Shape& shape, Bytes wasm, Bytes
     const Module module = engine.load(wasm, antelope::imports(), {.rules = shape.rules, .strategy = strategy});
     require(module.prepare(std::chrono::hours{1}), shape, "its code was not made");
     const Function main = module.function("main").value();
-    if (profile_of(shape.rules) == Profile::antelope) {
+    if (semantics_of(shape.rules) == Semantics::antelope) {
         require(executor.run(main).ok(), shape, "it trapped");
     } else {
         const Store store;

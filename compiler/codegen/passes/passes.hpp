@@ -11,6 +11,8 @@
 // Under Antelope a trap discards all that the action did, and every trap has the same name. So a pass may change which
 // of the traps between two calls is raised, but not whether one is.
 
+#include "compiler/wasm/traits.hpp"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PassManager.h>
 
@@ -25,7 +27,8 @@ namespace oribi::codegen {
 /// Optimises a module, with LLVM's passes and those below. `removable` functions go if nothing calls them in the end.
 /// Returns the names of the functions whose accesses are not covered. Unless there is none, the module must not be
 /// used.
-[[nodiscard]] std::vector<std::string> run_passes(llvm::Module& module, llvm::TargetMachine& machine, bool antelope,
+[[nodiscard]] std::vector<std::string> run_passes(llvm::Module& module, llvm::TargetMachine& machine,
+                                                  const wasm::Traits& traits,
                                                   std::span<llvm::Function* const> removable);
 
 /// Gives a function what every one that has a body needs.

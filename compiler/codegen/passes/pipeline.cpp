@@ -63,7 +63,7 @@ void set_up_definition(llvm::Function& function) {
     function.addFnAttr(llvm::Attribute::NullPointerIsValid);
 }
 
-std::vector<std::string> run_passes(llvm::Module& module, llvm::TargetMachine& machine, bool antelope,
+std::vector<std::string> run_passes(llvm::Module& module, llvm::TargetMachine& machine, const wasm::Traits& traits,
                                     std::span<llvm::Function* const> removable) {
     LlvmPasses theirs{machine};
     const auto on_each = [&](auto pass) {
@@ -71,26 +71,26 @@ std::vector<std::string> run_passes(llvm::Module& module, llvm::TargetMachine& m
     };
     theirs.run(module, clean_up);
     on_each(thread_dispatch);
-    if (antelope) on_each(simplify_accesses);
+    if (traits.discards_state_at_trap) on_each(simplify_accesses);
     on_each(limit_inlining);
     theirs.run(module, optimise_fully);
     // Only now: LLVM inlines the last call to an internal function whatever its size, and is slow on the result.
     for (llvm::Function* function : removable) function->setLinkage(llvm::GlobalValue::InternalLinkage);
     theirs.run(module, drop_unused);
-    if (antelope) on_each(simplify_accesses);
-    if (antelope) on_each(store_whole_words);
+    if (traits.discards_state_at_trap) on_each(simplify_accesses);
+    if (traits.discards_state_at_trap) on_each(store_whole_words);
     theirs.run(module, optimise_loops);
     theirs.run(module, finish);
     on_each(thaw_loads);
     // Again, since LLVM puts the test of the range back. The first time kept the loop from being rotated.
     on_each(thread_dispatch);
-    vectorise_loops(module, machine, antelope);
+    vectorise_loops(module, machine, traits.marks_cards);
 
     std::vector<std::string> uncovered;
     on_each([&](llvm::Function& function) {
         if (function.hasFnAttribute(range_tested_attribute)) return;
         if (!accesses_are_covered(function)) uncovered.emplace_back(function.getName());
-        if (antelope) merge_probes(function, true);
+        if (traits.discards_state_at_trap) merge_probes(function, true);
         make_accesses_volatile(function);
     });
     return uncovered;

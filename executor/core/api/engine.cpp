@@ -31,7 +31,7 @@ Strategy Engine::strategy() const noexcept { return state_->options().strategy; 
 Module Engine::load(Bytes wasm, const Imports& imports, const ModuleOptions& options) const {
     auto module = std::make_shared<core::LoadedModule>(state_, wasm, imports, options);
     try {
-        if (options.standalone || profile_of(options.rules) == Profile::antelope) module->require_all_imports();
+        if (options.standalone || module->wasm().traits().imports_only_host_functions) module->require_all_imports();
     } catch (const ModuleError&) {
         module->validate();  // A fault of the module itself comes first.
         throw;

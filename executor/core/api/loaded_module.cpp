@@ -46,13 +46,13 @@ LoadedModule::LoadedModule(std::shared_ptr<EngineState> engine, Bytes binary, co
       options_{options},
       tiers_{*engine_, wasm_, options.strategy.value_or(engine_->options().strategy)} {
     // Validation is most of a start. A worker has done it for any cached code, but only under the widest rules.
-    if (options.rules != wasm::widest_rules(wasm_.profile)) validate();
+    if (options.rules != wasm_.traits().widest_rules) validate();
     bind(imports);
     if (const auto book = engine_->profile()) {
         profile_ = book->add(wasm_);
         profile_->watch(imports_);
     }
-    if (wasm_.profile == Profile::antelope) initial_state_.emplace(wasm_);
+    if (wasm_.traits().fresh_instance_per_run) initial_state_.emplace(wasm_);
 }
 
 LoadedModule::~LoadedModule() = default;
@@ -90,7 +90,7 @@ void LoadedModule::require_all_imports() const {
 
 service::Request LoadedModule::request() const {
     service::Request request{binary_,
-                             {wasm_.profile, options_.optimise, engine_->options().self_check,
+                             {wasm_.semantics, options_.optimise, engine_->options().self_check,
                               options_.baseline_cpu ? "" : cpu_features(), builtins_}};
     for (const wasm::Body& body : wasm_.bodies)
         request.body_sizes.push_back(static_cast<std::uint32_t>(body.code.size()));

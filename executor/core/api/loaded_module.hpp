@@ -63,7 +63,7 @@ private:
     std::vector<std::shared_ptr<void>> import_states_;
     std::vector<Builtin> builtins_;
     std::shared_ptr<ModuleProfile> profile_;
-    std::optional<InitialState> initial_state_;  ///< Under the Antelope profile.
+    std::optional<InitialState> initial_state_;  ///< Set if every run gets a fresh instance.
     std::atomic<std::uint32_t> prepared_ = 0;    ///< The functions below this one have their code.
     Tiers tiers_;
 };

@@ -10,13 +10,13 @@ using core::Access;
 Store::Store() : state_{std::make_shared<core::StoreState>()} {}
 
 Store::Instantiation Store::instantiate(Executor& executor, const Module& module, const RunOptions& options) const {
-    if (Access::module(module)->wasm().profile == Profile::antelope)
+    if (Access::module(module)->wasm().traits().fresh_instance_per_run)
         throw std::invalid_argument{"an Antelope module gets a fresh instance for every run, and cannot be in a store"};
     const std::shared_ptr<core::StoreState> store = state_;
     core::LoadedModule& loaded = *Access::module(module);
     core::Instance* instance = nullptr;
     Instantiation made;
-    made.outcome = Access::state(executor)->with_run(loaded.wasm().profile, options, [&](core::Run& run) {
+    made.outcome = Access::state(executor)->with_run(loaded.wasm().traits(), options, [&](core::Run& run) {
         if (!run.await_code(loaded)) return run.finish({}, nullptr, loaded.tiers().code() == nullptr);
         instance = &store->link(Access::module(module));
         store->initialise(run, *instance);
@@ -56,7 +56,7 @@ Outcome Instance::call(Executor& executor, const Function& function, std::span<c
     const FunctionType& type = function.type();
     core::Arguments slots{type, arguments};
     store->check_references(instance, Access::index(function), arguments);
-    return Access::state(executor)->with_run(instance.wasm().profile, options, [&](core::Run& run) {
+    return Access::state(executor)->with_run(instance.wasm().traits(), options, [&](core::Run& run) {
         store->call(run, instance, Access::index(function), slots.slots());
         return run.finish(type.results, slots.slots(), instance.code == nullptr);
     });

@@ -31,17 +31,17 @@ __attribute__((tls_model("initial-exec"))) constinit thread_local std::atomic<Ru
 
 Run* Run::current() noexcept { return current_run.load(std::memory_order_relaxed); }
 
-Run::Run(Alarm& alarm, bool outermost, memory::Stack& stack, Profile profile, const RunOptions& options)
+Run::Run(Alarm& alarm, bool outermost, memory::Stack& stack, const wasm::Traits& traits, const RunOptions& options)
     : alarm_{alarm},
       stack_{stack},
       outer_{current()},
       enclosing_{outermost ? std::nullopt : std::optional{alarm.setting()}},
-      profile_{profile},
+      traits_{traits},
       max_pages_{std::min(
-          options.max_pages.value_or(profile == Profile::antelope ? Limits{}.max_pages : layout::max_memory_pages),
+          options.max_pages.value_or(traits.defaults_to_chain_limits ? Limits{}.max_pages : layout::max_memory_pages),
           layout::max_memory_pages)},
-      max_depth_{options.max_call_depth.value_or(profile == Profile::antelope ? Limits{}.max_call_depth
-                                                                              : default_wasm2_depth)},
+      max_depth_{options.max_call_depth.value_or(traits.defaults_to_chain_limits ? Limits{}.max_call_depth
+                                                                                 : default_wasm2_depth)},
       deadline_{std::min({options.deadline.value_or(never), outer_ != nullptr ? outer_->deadline_ : never,
                           enclosing_ ? enclosing_->deadline : never})},
       embedder_mxcsr_{_mm_getcsr()} {
@@ -147,7 +147,7 @@ void Run::call_from_guest(const layout::FunctionRef& target, bool as_import, Slo
     Frame& frame = *frame_.load(std::memory_order_relaxed);
     Instance& callee = Instance::of(*target.instance);
     const std::uint32_t depth = frame.instance.shared->depth;
-    if (depth + (as_import ? 1 : 0) != frame.depth || frame.instance.wasm().profile != Profile::wasm3)
+    if (depth + (as_import ? 1 : 0) != frame.depth || !frame.instance.wasm().traits().allows_tail_calls)
         return enter(callee, target.index, depth, slots, nullptr);
 
     // No function of this stay has a frame, so it is a tail call, and all that is left of the stay is to return. It

@@ -12,7 +12,7 @@ namespace oribi::core {
 /// which is how signal handlers find it. Destroying it gives the embedder back its GS base and MXCSR.
 class Run final : public Caller, private interpreter::Supervisor {
 public:
-    Run(Alarm& alarm, bool outermost, memory::Stack& stack, Profile profile, const RunOptions& options);
+    Run(Alarm& alarm, bool outermost, memory::Stack& stack, const wasm::Traits& traits, const RunOptions& options);
     ~Run();
 
     [[nodiscard]] static Run* current() noexcept;
@@ -123,7 +123,7 @@ private:
     Run* const outer_;
     /// That of the executor's run around this one, which may be waiting on another thread.
     const std::optional<Alarm::Setting> enclosing_;
-    const Profile profile_;
+    const wasm::Traits& traits_;
     const std::uint32_t max_pages_;
     const std::uint32_t max_depth_;
     Clock::time_point deadline_;

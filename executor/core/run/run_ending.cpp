@@ -21,7 +21,7 @@ void Run::set_trap(TrapKind kind, std::optional<std::uint64_t> address, std::str
 
 void Run::on_stack_overflow() noexcept {
     // A contract's stack is made to suffice. If it ever did not, a trap would be one that other nodes do not have.
-    if (profile_ == Profile::antelope) return (void)end_with(Ending::no_memory);
+    if (traits_.stack_always_suffices) return (void)end_with(Ending::no_memory);
     set_trap(TrapKind::call_depth);
 }
 
@@ -73,7 +73,8 @@ Outcome Run::finish(std::span<const ValueType> results, const Slot* slots, bool 
         trap_ = due;
         if (was_compiling_) detail_ = "its code was still being compiled";
     }
-    if (may_have_used_much_stack_ || (trap_ == TrapKind::call_depth && profile_ != Profile::antelope)) stack_.discard();
+    if (may_have_used_much_stack_ || (trap_ == TrapKind::call_depth && !traits_.stack_always_suffices))
+        stack_.discard();
     switch (ending_) {
     case Ending::none:
         for (std::size_t i = 0; i < results.size(); ++i) outcome.results.emplace_back(results[i], slots[i]);

@@ -18,8 +18,7 @@ std::uint64_t number(const Slot& operand, ValueType type) {
 std::uint64_t grow_memory(Run& run, Instance& instance, std::uint32_t index, const Slot& operand) {
     const auto& [linear, maximum] = instance.memories[index];
     const wasm::Size& declared = instance.wasm().memories[index];
-    // Antelope reads the operand as signed, and a negative one shrinks the memory.
-    const bool may_shrink = instance.wasm().profile == Profile::antelope;
+    const bool may_shrink = instance.wasm().traits().memory_may_shrink;
     // Not `number`: its load of all 64 bits would wait until the store of a 32-bit operand has left the processor.
     const auto pages = operand.get<std::uint32_t>();
     if (!may_shrink && (pages > layout::max_memory_pages || (declared.is_64() && operand.low != pages)))

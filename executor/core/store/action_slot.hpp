@@ -4,7 +4,7 @@
 
 namespace oribi::core {
 
-/// Room for one instance under the Antelope profile. In steady state, making it fresh allocates nothing and makes no
+/// Room for one instance under the Antelope semantics. In steady state, making it fresh allocates nothing and makes no
 /// system call.
 class ActionSlot {
 public:

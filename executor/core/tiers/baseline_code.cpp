@@ -40,7 +40,7 @@ BaselineCode::BaselineCode(const baseline::Links& links, std::size_t pieces, mem
       has_piece_(pieces) {
     const wasm::Module& module = links.module;
     largest_frame_ = baseline::largest_frame(module);
-    if (const auto table = module.profile == Profile::antelope ? module.constant_table() : std::nullopt) {
+    if (const auto table = module.traits().constant_table ? module.constant_table() : std::nullopt) {
         for (const std::optional<std::uint32_t> function : *table)
             table_.push_back(function ? baseline::TableSlot{&targets_[*function], module.functions[*function].type}
                                       : baseline::TableSlot{});
@@ -64,8 +64,9 @@ void BaselineCode::open_to_host() {
     for (const wasm::Export& entry : module.exports)
         if (entry.kind == ExternKind::function) open(entry.index);
     if (module.start) open(*module.start);
-    // Under Antelope nothing but the module itself calls through the table.
-    for (std::uint32_t function = 0; function < functions_.size() && module.profile != Profile::antelope; ++function)
+    // Only the module itself calls through a constant table, so the host needs no entry for its functions.
+    if (module.traits().constant_table) return;
+    for (std::uint32_t function = 0; function < functions_.size(); ++function)
         if (module.functions[function].escapes) open(function);
 }
 

@@ -34,7 +34,7 @@ bool Tiers::start_baseline() try {
     const bool counts_heat = status_.state == CompileState::compiling;
     if (counts_heat) {
         pieces_ = service::split(request_.body_sizes, request_.piece_bytes);
-        by_piece_ = module_.profile != Profile::antelope;
+        by_piece_ = module_.traits().tiers_by_piece;
         heat_.emplace(pieces_, by_piece_, available_cores() > 1);
         looked_for_ = std::vector<std::atomic<bool>>(pieces_.size());
         arrived_.resize(pieces_.size());

@@ -64,7 +64,7 @@ TEST(codegen, the_same_input_gives_the_same_bytes) {
       (table 2 funcref) (elem (i32.const 0) $a $host)
       (func $a (param f64) (f64.store (i32.const 8) (f64.add (local.get 0) (f64.const 1.5))))
       (func (export "f") (param i32) (call_indirect (param f64) (f64.const 2.5) (local.get 0)))))wat");
-    const auto compile = [&] { return codegen::Compiler{binary, {Profile::antelope}}.compile({0, 2}); };
+    const auto compile = [&] { return codegen::Compiler{binary, {Semantics::antelope}}.compile({0, 2}); };
     const service::Image first = compile();
     EXPECT_FALSE(first.code.empty());
     EXPECT_TRUE(first.calls.empty());

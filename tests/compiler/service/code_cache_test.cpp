@@ -49,7 +49,7 @@ TEST_F(code_cache, another_service_finds_the_same_image_without_a_worker) {
 
 TEST_F(code_cache, the_key_covers_the_module_and_every_option) {
     const std::vector<CodeOptions> variants{{},
-                                            {.profile = Profile::antelope},
+                                            {.semantics = Semantics::antelope},
                                             {.optimise = false},
                                             {.verify = true},
                                             {.cpu_features = "+avx"},

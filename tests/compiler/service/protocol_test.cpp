@@ -32,7 +32,7 @@ Image sample_image() {
 
 TEST(protocol, a_task_survives_the_trip) {
     const std::vector wasm(20'000, std::byte{7});
-    const CodeOptions options{Profile::antelope, false, true, "+bmi2", {Builtin::none, Builtin::memset}};
+    const CodeOptions options{Semantics::antelope, false, true, "+bmi2", {Builtin::none, Builtin::memset}};
     const auto message = message_of(frame(Task{Source{options, wasm}, {3, 9}, TextKind::assembly})).value();
     const Task task = decode_task(message);
     EXPECT_EQ(task.source.value().options, options);

@@ -33,7 +33,7 @@ struct Mode {
 
 /// True if the engines agree.
 bool run(const Mode& mode, const Options& options) {
-    std::vector<Sequence> sequences = all_sequences(profile_of(mode.options.rules));
+    std::vector<Sequence> sequences = all_sequences(semantics_of(mode.options.rules));
     std::mt19937 random{options.seed};
     std::erase_if(sequences,
                   [&](const Sequence& sequence) { return sequence.size() > 2 && random() % options.one_in != 0; });

@@ -110,12 +110,12 @@ std::string expand(std::string_view shorthand, bool oracle) {
 
 }  // namespace
 
-std::vector<Sequence> all_sequences(Profile profile) {
+std::vector<Sequence> all_sequences(Semantics semantics) {
     constexpr std::size_t longest = 3;
     std::vector<Sequence> sequences(1);
     for (std::size_t i = 0; sequences[i].size() < longest; ++i) {
         for (const Statement& statement : statements) {
-            if (statement.text(profile).empty()) continue;
+            if (statement.text(semantics).empty()) continue;
             Sequence longer = sequences[i];
             longer.push_back(&statement);
             sequences.push_back(std::move(longer));
@@ -131,18 +131,18 @@ std::string describe(const Sequence& sequence) {
     return names;
 }
 
-bool mentions(const Sequence& sequence, Profile profile, std::string_view text) {
+bool mentions(const Sequence& sequence, Semantics semantics, std::string_view text) {
     return std::ranges::any_of(sequence, [&](const Statement* statement) {
-        return statement->text(profile).find(text) != text.npos || statement->closing.find(text) != text.npos;
+        return statement->text(semantics).find(text) != text.npos || statement->closing.find(text) != text.npos;
     });
 }
 
-std::vector<std::byte> make_module(std::span<const Sequence> sequences, Profile profile, bool oracle) {
+std::vector<std::byte> make_module(std::span<const Sequence> sequences, Semantics semantics, bool oracle) {
     std::vector<std::pair<std::string, std::string>> expanded;
     for (const Statement& statement : statements)
-        expanded.emplace_back(expand(statement.text(profile), oracle), expand(statement.closing, oracle));
+        expanded.emplace_back(expand(statement.text(semantics), oracle), expand(statement.closing, oracle));
 
-    std::string text{profile == Profile::antelope ? antelope_imports : ""};
+    std::string text{semantics == Semantics::antelope ? antelope_imports : ""};
     text += expand(common_part, oracle);
     for (std::size_t i = 0; i < sequences.size(); ++i) {
         text += "(func (export \"" + std::to_string(i) +

@@ -16,23 +16,25 @@ namespace oribi::enumeration {
 ///     $i        a spare i32
 struct Statement {
     std::string_view name;
-    std::string_view antelope;  ///< Its text under that profile, or empty if it has none.
+    std::string_view antelope;  ///< Its text under that semantics, or empty if it has none.
     std::string_view wasm2 = antelope;
     std::string_view closing;  ///< Follows the statements after this one, which are thus inside it.
 
-    [[nodiscard]] std::string_view text(Profile profile) const { return profile == Profile::wasm2 ? wasm2 : antelope; }
+    [[nodiscard]] std::string_view text(Semantics semantics) const {
+        return semantics == Semantics::wasm2 ? wasm2 : antelope;
+    }
 };
 
 using Sequence = std::vector<const Statement*>;
 
 /// All of one to three statements.
-[[nodiscard]] std::vector<Sequence> all_sequences(Profile profile);
+[[nodiscard]] std::vector<Sequence> all_sequences(Semantics semantics);
 
 [[nodiscard]] std::string describe(const Sequence& sequence);
-[[nodiscard]] bool mentions(const Sequence& sequence, Profile profile, std::string_view text);
+[[nodiscard]] bool mentions(const Sequence& sequence, Semantics semantics, std::string_view text);
 
 /// A module of one page that exports each sequence under its position. A function that comes to its end passes `$sum`
 /// to the import `observe`. In the `oracle`'s, a loop that would never end calls the import `endless`.
-[[nodiscard]] std::vector<std::byte> make_module(std::span<const Sequence> sequences, Profile profile, bool oracle);
+[[nodiscard]] std::vector<std::byte> make_module(std::span<const Sequence> sequences, Semantics semantics, bool oracle);
 
 }  // namespace oribi::enumeration

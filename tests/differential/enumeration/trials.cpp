@@ -57,15 +57,15 @@ struct Input {
 /// A module on one engine.
 class Subject {
 public:
-    Subject(Executor& executor, Module module, Profile profile)
-        : executor_{executor}, module_{std::move(module)}, profile_{profile} {}
+    Subject(Executor& executor, Module module, Semantics semantics)
+        : executor_{executor}, module_{std::move(module)}, semantics_{semantics} {}
 
     void choose(std::size_t sequence) { function_ = module_.function(std::to_string(sequence)); }
 
     Behaviour run(const Input& input, std::chrono::microseconds patience) try {
         Behaviour behaviour;
         const std::array<Value, 3> arguments{input.pointer, std::int32_t{input.condition}, std::int32_t{input.endless}};
-        if (profile_ == Profile::wasm2) renew_instance();
+        if (semantics_ == Semantics::wasm2) renew_instance();
         const RunOptions options{.context = &behaviour, .deadline = std::chrono::steady_clock::now() + patience};
         const Outcome outcome = instance_ ? instance_->call(executor_, *function_, arguments, options)
                                           : executor_.run(*function_, arguments, options);
@@ -81,7 +81,7 @@ private:
     [[nodiscard]] std::string_view ending_of(const Outcome& outcome) const {
         if (!outcome.trap) return outcome.exit_code ? "exits" : returns;
         if (outcome.trap->kind == TrapKind::host || outcome.trap->kind == TrapKind::deadline) return endless;
-        return profile_ == Profile::antelope ? "traps" : to_string(outcome.trap->kind);
+        return semantics_ == Semantics::antelope ? "traps" : to_string(outcome.trap->kind);
     }
 
     /// Putting the windows back is much quicker than a new instance.
@@ -97,7 +97,7 @@ private:
 
     Executor& executor_;
     Module module_;
-    Profile profile_;
+    Semantics semantics_;
     std::optional<Function> function_;
     std::optional<Instance> instance_;
     std::array<std::array<std::byte, reach>, windows.size()> fresh_{};
@@ -117,9 +117,9 @@ public:
         : tier_{tier}, oracle_{oracle}, native_{native}, findings_{findings} {}
 
     /// The first difference, if there is one.
-    std::optional<std::string> run(const Sequence& sequence, Profile profile) {
-        const bool branches = mentions(sequence, profile, "@c");
-        const bool spins = mentions(sequence, profile, "(spin)") || mentions(sequence, profile, "@endless");
+    std::optional<std::string> run(const Sequence& sequence, Semantics semantics) {
+        const bool branches = mentions(sequence, semantics, "@c");
+        const bool spins = mentions(sequence, semantics, "(spin)") || mentions(sequence, semantics, "@endless");
         for (const std::uint32_t pointer : pointers()) {
             for (const bool condition : {false, true}) {
                 if (condition && !branches) continue;
@@ -165,20 +165,20 @@ Trials::Trials() : engine_{{.strategy = Strategy::aot, .compile_workers = 1}}, i
 }
 
 Findings Trials::compare(std::span<const Sequence> sequences, const ModuleOptions& options) {
-    const Profile profile = profile_of(options.rules);
-    const auto wasm = make_module(sequences, profile, false);
+    const Semantics semantics = semantics_of(options.rules);
+    const auto wasm = make_module(sequences, semantics, false);
     const Module compiled = engine_.load(wasm, imports_, options);
     Subject oracle{executor_,
-                   engine_.load(make_module(sequences, profile, true), imports_,
+                   engine_.load(make_module(sequences, semantics, true), imports_,
                                 {.rules = options.rules, .strategy = Strategy::interpreter}),
-                   profile};
+                   semantics};
     // A second attempt would hide a crash of the optimiser.
     if (const CompileStatus status = compiled.wait(); !status.reason.empty()) return {0, {status.reason}};
-    std::vector<std::pair<std::string_view, Subject>> subjects{{"LLVM's", {executor_, compiled, profile}}};
-    // The baseline compiler has no options, so once for each profile is enough.
+    std::vector<std::pair<std::string_view, Subject>> subjects{{"LLVM's", {executor_, compiled, semantics}}};
+    // The baseline compiler has no options, so once for each semantics is enough.
     if (options.optimise) {
         const Module baseline = engine_.load(wasm, imports_, {.rules = options.rules, .strategy = Strategy::baseline});
-        subjects.emplace_back("baseline", Subject{executor_, baseline, profile});
+        subjects.emplace_back("baseline", Subject{executor_, baseline, semantics});
     }
 
     Findings findings;
@@ -186,7 +186,7 @@ Findings Trials::compare(std::span<const Sequence> sequences, const ModuleOption
         oracle.choose(i);
         for (auto& [tier, native] : subjects) {
             native.choose(i);
-            if (const auto difference = SequenceCheck{tier, oracle, native, findings}.run(sequences[i], profile))
+            if (const auto difference = SequenceCheck{tier, oracle, native, findings}.run(sequences[i], semantics))
                 findings.differences.push_back(describe(sequences[i]) + ": " + *difference);
         }
     }

@@ -17,7 +17,7 @@ struct CompileOptions {
 
 /// They decide which calls are inlined.
 const Imports& imports_under(Rules rules) {
-    return profile_of(rules) == Profile::antelope ? antelope::imports() : wasi::imports();
+    return semantics_of(rules) == Semantics::antelope ? antelope::imports() : wasi::imports();
 }
 
 void list(Bytes wasm, const CompileOptions& options) {

@@ -98,7 +98,8 @@ Function function_to_call(const Module& module, const RunCommandOptions& options
 Outcome call(const Engine& engine, const Module& module, const Function& function, std::span<const Value> arguments,
              const RunCommandOptions& options, const RunOptions& run_options) {
     Executor executor{engine};
-    if (profile_of(options.module.rules) == Profile::antelope) return executor.run(function, arguments, run_options);
+    if (semantics_of(options.module.rules) == Semantics::antelope)
+        return executor.run(function, arguments, run_options);
 
     auto [outcome, instance] = Store{}.instantiate(executor, module, run_options);
     if (!instance) return outcome;
@@ -129,7 +130,7 @@ int run_module(Bytes wasm, const RunCommandOptions& options) {
     if (engine.strategy() == Strategy::aot) wait_with_progress(module);
 
     RunOptions run_options{.context = &process, .max_call_depth = options.max_call_depth};
-    if (!options.max_call_depth && profile_of(options.module.rules) != Profile::antelope)
+    if (!options.max_call_depth && semantics_of(options.module.rules) != Semantics::antelope)
         run_options.max_call_depth = default_call_depth;
     if (options.timeout) run_options.deadline = std::chrono::steady_clock::now() + *options.timeout;
     const Outcome outcome = call(engine, module, function, arguments, options, run_options);

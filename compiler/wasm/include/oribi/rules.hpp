@@ -6,7 +6,7 @@
 
 namespace oribi {
 
-/// Which modules are admitted. The rule set also picks the profile.
+/// Which modules are admitted. The rule set also picks the semantics.
 enum class Rules : std::uint8_t {
     wasm2,                     ///< WebAssembly 2.0.
     antelope,                  ///< `setcode` once CONFIGURABLE_WASM_LIMITS2 is active, under `Limits`.
@@ -17,10 +17,10 @@ enum class Rules : std::uint8_t {
 };
 
 /// Which instructions there are, and how they behave where Antelope departs from the specification.
-enum class Profile : std::uint8_t { wasm2, antelope, wasm3 };
+enum class Semantics : std::uint8_t { wasm2, antelope, wasm3 };
 
-[[nodiscard]] constexpr Profile profile_of(Rules rules) noexcept {
-    return rules == Rules::wasm2 ? Profile::wasm2 : rules == Rules::wasm3 ? Profile::wasm3 : Profile::antelope;
+[[nodiscard]] constexpr Semantics semantics_of(Rules rules) noexcept {
+    return rules == Rules::wasm2 ? Semantics::wasm2 : rules == Rules::wasm3 ? Semantics::wasm3 : Semantics::antelope;
 }
 
 /// Antelope's `wasm_config`, in its serialised order and with its defaults. Every bound is inclusive.
