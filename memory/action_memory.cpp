@@ -71,7 +71,7 @@ void ActionMemory::forget_image() noexcept {
 
 void ActionMemory::show(std::uint32_t pages) {
     try {
-        view_.base = slices_.window(pages);
+        view_.base = mirrors_.window(pages);
     } catch (...) {
         // The old window may be gone too, so nothing may be undone through it.
         view_.size = 0;
@@ -96,7 +96,7 @@ void ActionMemory::begin(const DataImage& image, std::uint32_t pages) {
         zero(image_begin_, std::min(image_end_, image.begin));
         zero(std::max(image_begin_, image.end()), image_end_);
     }
-    slices_.tick();
+    mirrors_.tick();
     reached_pages_ = std::min(reached_pages_, pages);
     show(pages);
     if (image_ == &image) return;
@@ -123,7 +123,7 @@ void ActionMemory::undo_all() {
     if (view_.size <= discard_above && !window_lost_)
         zero(0, view_.size);
     else if (high_water_pages_ > 0)
-        slices_.discard(high_water_pages_ * page_size);
+        mirrors_.discard(high_water_pages_ * page_size);
     forget_image();
     reached_pages_ = 0;
     window_lost_ = false;
@@ -144,7 +144,7 @@ void ActionMemory::resize(std::uint32_t pages) {
 
 bool ActionMemory::is_as_new() {
     const std::uint32_t current = pages();
-    view_.base = slices_.window(high_water_pages_);
+    view_.base = mirrors_.window(high_water_pages_);
     const auto all_zero = [](const std::byte* begin, const std::byte* end) {
         return begin == end || (*begin == std::byte{} && std::memcmp(begin, begin + 1, end - begin - 1) == 0);
     };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "memory/linear_memory.hpp"
-#include "memory/slices.hpp"
+#include "memory/mirrors.hpp"
 
 namespace oribi::memory {
 
@@ -19,7 +19,7 @@ struct DataImage {
 /// `layout::card_reach` bytes, and every byte beyond the current size is zero.
 class ActionMemory final : public LinearMemory {
 public:
-    explicit ActionMemory(std::uint32_t max_sliced_pages) : slices_{max_sliced_pages} {}
+    explicit ActionMemory(std::uint32_t max_mirrored_pages) : mirrors_{max_mirrored_pages} {}
 
     /// Where the cards are from now on: `layout::card_table_bytes` bytes.
     void use_cards(std::uint8_t* cards) noexcept;
@@ -46,7 +46,7 @@ private:
     void zero(std::uint64_t begin, std::uint64_t end) const noexcept;
     void show(std::uint32_t pages);
 
-    Slices slices_;
+    Mirrors mirrors_;
     const DataImage* image_ = nullptr;  ///< Null if what is in memory is not all of an image.
     std::uint64_t image_begin_ = 0;
     std::uint64_t image_end_ = 0;

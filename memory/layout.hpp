@@ -65,9 +65,9 @@ struct FunctionRef {
     std::uint32_t index;
 };
 
-/// An imported function. It finds its arguments in `slots` and writes its results over them.
+/// An imported function. It finds its arguments in `cells` and writes its results over them.
 struct Import {
-    void (*call)(void* state, Caller& caller, Slot* slots) noexcept;
+    void (*call)(void* state, Caller& caller, Slot* cells) noexcept;
     void* state;
 };
 
@@ -106,14 +106,14 @@ struct Runtime {
     void (*unwind)(Instance*, std::uint32_t trap) noexcept;
     /// Executes an instruction that is rare or long: a `wasm::Op`, its two indexes, and its operands.
     /// `throw` sets `stop`. `try_table` tries one clause, with its tag and whether it takes the reference: if that
-    /// catches, it clears `stop` and leaves the values in `slots`.
-    void (*execute)(Instance*, std::uint32_t op, std::uint32_t index, std::uint32_t second, Slot* slots) noexcept;
+    /// catches, it clears `stop` and leaves the values in `cells`.
+    void (*execute)(Instance*, std::uint32_t op, std::uint32_t index, std::uint32_t second, Slot* cells) noexcept;
     /// Finishes a `call_indirect` whose target has another type index or is in another instance.
-    void (*call_reference)(Instance*, const FunctionRef*, std::uint32_t type, Slot* slots) noexcept;
+    void (*call_reference)(Instance*, const FunctionRef*, std::uint32_t type, Slot* cells) noexcept;
 };
 
 /// The first argument of every function. One `Slot` for each global follows; that of an imported global holds the
-/// address of the real one. Then, except under Antelope, come the *transfer slots*. They carry what has no register:
+/// address of the real one. Then, except under Antelope, come the *transfer cells*. They carry what has no register:
 /// several results, the values of an exception, and arguments in a module with tail calls. Whoever is meant reads them
 /// before it calls anything.
 struct alignas(Slot) Instance {
@@ -125,23 +125,23 @@ struct alignas(Slot) Instance {
     const Memory* memories;
     const FunctionRef* functions;
     Table* const* tables;
-    std::uint32_t depth;  ///< Frames left, stored before a call that may enter another instance.
-    std::int32_t fuel;    ///< Baseline code counts its work down in this, and so finds out what is hot.
-    void* owner;          ///< The runtime's own record of this instance.
+    std::uint32_t depth;     ///< Frames left, stored before a call that may enter another instance.
+    std::int32_t countdown;  ///< Baseline code counts its work down in this, and so finds out what is hot.
+    void* owner;             ///< The runtime's own record of this instance.
 
     [[nodiscard]] Slot* globals() noexcept { return reinterpret_cast<Slot*>(this + 1); }
 };
 static_assert(std::is_standard_layout_v<Instance>);
 
 /// After the instance and the depth, this many integers and this many floats or vectors are passed in registers. The
-/// others go on the stack. In a module with tail calls they take the transfer slots in turn, since a function can then
+/// others go on the stack. In a module with tail calls they take the transfer cells in turn, since a function can then
 /// jump to one that has more of them.
 inline constexpr unsigned integer_argument_registers = 5, vector_argument_registers = 8;
 
-/// How far a global's slot is from the instance. The transfer slots start where one more global would be.
-[[nodiscard]] constexpr std::size_t slot_offset(std::size_t global) { return sizeof(Instance) + global * sizeof(Slot); }
+/// How far a global's cell is from the instance. The transfer cells start where one more global would be.
+[[nodiscard]] constexpr std::size_t cell_offset(std::size_t global) { return sizeof(Instance) + global * sizeof(Slot); }
 
 /// How the host calls `code`, with `depth` frames left. The image has one for each type of function that escapes.
-using Entry = void (*)(Instance*, std::uint32_t depth, const void* code, Slot* slots);
+using Entry = void (*)(Instance*, std::uint32_t depth, const void* code, Slot* cells);
 
 }  // namespace oribi::layout

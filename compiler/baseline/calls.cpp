@@ -70,7 +70,7 @@ void FunctionCompiler::finish_call(const FunctionType& type) {
     for (std::size_t i = 0; i < type.results.size(); ++i) {
         const Value place = result_place(links_->module, type.results, i);
         const Value result =
-            type.results.size() == 1 ? stack_.result(place.type) : stack_.slot(place.type, stack_.height());
+            type.results.size() == 1 ? stack_.result(place.type) : stack_.cell(place.type, stack_.height());
         out_.move(result, place);
         stack_.push(result);
     }
@@ -92,11 +92,11 @@ void FunctionCompiler::call_indirect() {
         out_.move(Value::of(ValueType::i32, eax), stack_.pop());
         out_.cmp(eax, links_->table.size());
         out_.jump_if(Condition::above_or_equal, refused);
-        out_.imul(rax, rax, sizeof(TableSlot));
+        out_.imul(rax, rax, sizeof(TableEntry));
         out_.point(rdx, links_->table.data());
-        out_.cmp(dword[rdx + rax + offsetof(TableSlot, type)], type_index);
+        out_.cmp(dword[rdx + rax + offsetof(TableEntry, type)], type_index);
         out_.jump_if(Condition::not_equal, refused);
-        out_.mov(rax, ptr[rdx + rax + offsetof(TableSlot, target)]);
+        out_.mov(rax, ptr[rdx + rax + offsetof(TableEntry, target)]);
         pass_arguments(type);
         return finish_call(type);
     }

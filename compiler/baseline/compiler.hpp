@@ -13,8 +13,8 @@ namespace oribi::baseline {
 /// Where calls of one function go now. Each call passes this word's address in `rax`.
 using Target = std::atomic<const void*>;
 
-/// Of Antelope's constant table. An empty slot has a type that no module has.
-struct TableSlot {
+/// One entry of a constant table. An empty entry has a type that no module has.
+struct TableEntry {
     const Target* target = nullptr;
     std::uint32_t type = ~std::uint32_t{0};
 };
@@ -24,12 +24,12 @@ struct Links {
     const wasm::Module& module;
     /// One for each function, and then for each type one that calls a reference of another instance or type.
     const Target* targets = nullptr;
-    std::span<const TableSlot> table;
+    std::span<const TableEntry> table;
     /// Makes a target's code and returns it, or stops the run.
     const void* (*resolve)(layout::Instance*, const Target*) noexcept = nullptr;
-    /// Called when `Instance::fuel` has run out in a function, which is an estimate of the instructions executed. If it
-    /// is null, none are counted.
-    void (*refuel)(layout::Instance*, std::uint32_t function) noexcept = nullptr;
+    /// Called when `Instance::countdown` has run out in a function, which is an estimate of the instructions executed.
+    /// If it is null, none are counted.
+    void (*on_tick)(layout::Instance*, std::uint32_t function) noexcept = nullptr;
 };
 
 /// What a routine has on the stack, and where it goes on if a call throws. Offsets are from its start.

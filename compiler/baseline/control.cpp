@@ -1,5 +1,5 @@
-// Blocks and branches. Entering a block settles the operand stack, so a branch moves only the values that it carries,
-// which meet in their slots.
+// Blocks and branches. Entering a block spills the operand stack, so a branch moves only the values that it carries,
+// which meet in their cells.
 
 #include "compiler/baseline/convention.hpp"
 #include "compiler/baseline/function.hpp"
@@ -34,19 +34,19 @@ void FunctionCompiler::conclude(Condition holds) {
 void FunctionCompiler::open() {
     const Survey::Block& block = survey_.blocks[step_->index];
     const std::optional<Condition> holds = row().op == Op::if_ ? std::optional{condition()} : std::nullopt;
-    stack_.settle_all();
+    stack_.spill_all();
     Scope& opened = scopes_.emplace_back(Scope{stack_.height() - block.params.size(), block.params, block.results,
                                                block.is_loop, scopes_.back().handler});
-    // Constants among the parameters go to their slots too, where another turn or the `else` finds them.
+    // Constants among the parameters go to their cells too, where another turn or the `else` finds them.
     for (std::size_t height = opened.height; const Value& value : stack_.top(block.params.size()))
-        out_.move(stack_.slot(value.type, height++), value);
+        out_.move(stack_.cell(value.type, height++), value);
     stack_.resume(opened.height, block.params);
 
     if (holds) out_.jump_if(!*holds, opened.otherwise);
     if (!block.is_loop) return;
     out_.bind(opened.label);
     mark_ = {};
-    burn_fuel(block.steps);
+    count_work(block.steps);
 }
 
 void FunctionCompiler::else_() {
@@ -63,7 +63,7 @@ void FunctionCompiler::end() {
     const bool joins = current.label.is_awaited() || current.otherwise.is_awaited();
     if (joins && alive_) carry(current);
     if (joins || !alive_) {
-        // Without an `else`, the parameters are the results, and are in their slots.
+        // Without an `else`, the parameters are the results, and are in their cells.
         out_.bind(current.otherwise);
         out_.bind(current.label);
         stack_.resume(current.height, current.results);
@@ -75,7 +75,7 @@ void FunctionCompiler::end() {
 
 Value FunctionCompiler::place_of_carried(const Scope& target, std::size_t position) const {
     if (&target == &scopes_.front()) return result_place(links_->module, target.results, position);
-    return stack_.slot(target.carried()[position], target.height + position);
+    return stack_.cell(target.carried()[position], target.height + position);
 }
 
 // No value moves up, so in this order none is overwritten before it is read.

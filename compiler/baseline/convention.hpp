@@ -1,7 +1,7 @@
 #pragma once
 
 // How guest functions call each other: System V's convention as LLVM applies it, with the instance in `r13` and the
-// number of frames left in `edi`. Several results travel through the transfer slots.
+// number of frames left in `edi`. Several results travel through the transfer cells.
 
 #include "compiler/baseline/assembler.hpp"
 
@@ -12,8 +12,8 @@ inline constexpr std::array preserved_registers{rbx, rbp, r12, r14, r15};
 /// The place of each in `layout::SavedRegisters`.
 inline constexpr std::array<std::size_t, 5> places_of_preserved{0, 1, 2, 4, 5};
 
-[[nodiscard]] inline Value transfer_slot(const wasm::Module& module, ValueType type, std::size_t position) {
-    return Value::at(held_as(type), instance, layout::slot_offset(module.globals.size() + position));
+[[nodiscard]] inline Value transfer_cell(const wasm::Module& module, ValueType type, std::size_t position) {
+    return Value::at(held_as(type), instance, layout::cell_offset(module.globals.size() + position));
 }
 
 /// Says where each argument of a call goes, in order.
@@ -33,7 +33,7 @@ public:
         } else if (vectors_ < vector_registers) {
             return Value::of(type, Xbyak::Xmm{vectors_++});
         }
-        if (module_.has_tail_calls) return transfer_slot(module_, type, transferred_++);
+        if (module_.has_tail_calls) return transfer_cell(module_, type, transferred_++);
         const std::size_t size = type == ValueType::v128 ? 16 : 8;
         bytes_ = (bytes_ + size - 1) / size * size + size;
         return Value::at(type, rsp, start_ + bytes_ - size);
@@ -58,7 +58,7 @@ private:
 [[nodiscard]] inline Value result_place(const wasm::Module& module, std::span<const ValueType> types,
                                         std::size_t position) {
     const ValueType type = held_as(types[position]);
-    if (types.size() > 1) return transfer_slot(module, type, position);
+    if (types.size() > 1) return transfer_cell(module, type, position);
     return Value{type}.is_integer() ? Value::of(type, rax) : Value::of(type, xmm0);
 }
 

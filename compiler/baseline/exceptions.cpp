@@ -1,5 +1,5 @@
 // A `try_table` adds no code to the way through it. Its clauses come after its end, where a throw jumps and where the
-// runtime resumes a call that has thrown. It has settled the operand stack, and locals are always at home during a
+// runtime resumes a call that has thrown. It has spilled the operand stack, and locals are always at home during a
 // call, so that landing finds everything as a branch would.
 
 #include "compiler/baseline/convention.hpp"
@@ -16,7 +16,7 @@ Label& FunctionCompiler::landing(std::uint32_t handler) {
 }
 
 void FunctionCompiler::execute_on_transfer(Op op, std::uint32_t index, std::uint32_t second) {
-    out_.lea(r8, transfer_slot(links_->module, ValueType::i64, 0).address(0));
+    out_.lea(r8, transfer_cell(links_->module, ValueType::i64, 0).address(0));
     call_execute(op, index, second);
 }
 
@@ -30,7 +30,7 @@ void FunctionCompiler::open_try() {
 void FunctionCompiler::throw_() {
     const std::size_t count = row().op == Op::throw_ ? links_->module.payload_of(step_->index).size() : 1;
     for (std::size_t i = 0; const Value& value : stack_.top(count))
-        out_.move(transfer_slot(links_->module, value.type, i++), value);
+        out_.move(transfer_cell(links_->module, value.type, i++), value);
     execute_on_transfer(row().op, step_->index, 0);
     out_.jump(landing(scopes_.back().handler));
     alive_ = false;
@@ -48,7 +48,7 @@ void FunctionCompiler::try_clauses() {
         Scope& target = scope(clause.label + 1);
         const wasm::Types types = target.carried();
         for (std::size_t i = 0; i < types.size(); ++i)
-            out_.move(place_of_carried(target, i), transfer_slot(links_->module, types[i], i));
+            out_.move(place_of_carried(target, i), transfer_cell(links_->module, types[i], i));
         out_.jump(target.label);
         out_.bind(declined);
     }

@@ -13,9 +13,9 @@ using wasm::Op;
 constexpr std::uint64_t least_weight_for_register = 4;
 
 /// Most of a long body is skipped each time.
-constexpr std::uint32_t most_fuel_at_once = 100;
+constexpr std::uint32_t most_work_at_once = 100;
 /// A function that is shorter than this and calls nothing counts as part of its callers.
-constexpr std::size_t least_steps_for_fuel = 24;
+constexpr std::size_t least_steps_to_count = 24;
 
 /// The instructions or detours between two chances to give up: about a millisecond at worst.
 constexpr std::ptrdiff_t most_at_once = 4096;
@@ -90,19 +90,19 @@ Routine FunctionCompiler::finish() {
 void FunctionCompiler::enter() {
     const wasm::Body& body = links_->module.body_of(function_);
     const wasm::Types params = links_->module.type_of(function_).params;
-    const std::int64_t slot_bytes = body.has_vectors ? 16 : 8;
+    const std::int64_t cell_bytes = body.has_vectors ? 16 : 8;
     saved_registers_ = assign_registers(survey_.locals);
     auto top = static_cast<std::int64_t>(survey_.outgoing_bytes);
     depth_ = Value::at(ValueType::i32, rsp, std::exchange(top, top + 8));
     std::size_t used_params = 0;
     for (std::uint32_t id = 0; Survey::Local& local : survey_.locals) {
         if (!local.home.is_register())
-            local.home = Value::at(local.home.type, rsp, std::exchange(top, top + slot_bytes));
+            local.home = Value::at(local.home.type, rsp, std::exchange(top, top + cell_bytes));
         local.home.local = id++;
         if (local.index < params.size()) used_params = std::max<std::size_t>(used_params, local.index + 1);
     }
-    stack_.start(top, slot_bytes);
-    saved_at_ = top + static_cast<std::int64_t>(body.max_operands) * slot_bytes;
+    stack_.start(top, cell_bytes);
+    saved_at_ = top + static_cast<std::int64_t>(body.max_operands) * cell_bytes;
 
     out_.open_frame(saved_at_ + 8 * saved_registers_);
     out_.sub(edi, 1);
@@ -124,7 +124,7 @@ void FunctionCompiler::enter() {
         out_.move(local.home, local.home.type == ValueType::v128 ? Value::of(ValueType::v128, xmm0)
                                                                  : Value::constant(local.home.type, 0));
     }
-    if (survey_.calls || survey_.steps.size() >= least_steps_for_fuel) burn_fuel(survey_.blocks[1].steps);
+    if (survey_.calls || survey_.steps.size() >= least_steps_to_count) count_work(survey_.blocks[1].steps);
 }
 
 void FunctionCompiler::restore_registers() {
@@ -153,7 +153,7 @@ bool FunctionCompiler::write_detours() {
         } else {
             out_.mov(rdi, instance);
             out_.mov(esi, function_);
-            out_.point(rax, links_->refuel);
+            out_.point(rax, links_->on_tick);
             out_.call_host(rax);
         }
         out_.jump(detour.back);
@@ -162,10 +162,10 @@ bool FunctionCompiler::write_detours() {
 }
 
 // No operand is in a register here, so the detour need save nothing.
-void FunctionCompiler::burn_fuel(std::uint32_t steps) {
-    if (links_->refuel == nullptr) return;
+void FunctionCompiler::count_work(std::uint32_t steps) {
+    if (links_->on_tick == nullptr) return;
     Detour& detour = detours_.emplace_back();
-    out_.sub(dword[instance + offsetof(layout::Instance, fuel)], std::min(steps, most_fuel_at_once));
+    out_.sub(dword[instance + offsetof(layout::Instance, countdown)], std::min(steps, most_work_at_once));
     out_.jump_if(Condition::negative, detour.start);
     out_.bind(detour.back);
 }

@@ -46,7 +46,7 @@ private:
     struct Detour {
         Label start;
         Label back;
-        std::optional<std::uint32_t> foreign_type;  ///< Of an indirect call. Without it, the fuel has run out.
+        std::optional<std::uint32_t> foreign_type;  ///< Of an indirect call. Without it, the countdown has run out.
     };
 
     /// The card that the last store marked.
@@ -63,7 +63,7 @@ private:
     void leave();
     void restore_registers();
     [[nodiscard]] Routine finish();
-    void burn_fuel(std::uint32_t steps);
+    void count_work(std::uint32_t steps);
     void step();
     void set_local(bool keep);
     [[nodiscard]] const wasm::OpInfo& row() const noexcept { return *step_->info; }
@@ -91,7 +91,7 @@ private:
     void finish_call(const FunctionType& type);
     void call();
     void call_indirect();
-    /// Its slots are in `r8`.
+    /// Its cells are in `r8`.
     void call_execute(wasm::Op op, std::uint32_t index, std::uint32_t second);
     void execute_in_runtime(std::size_t operands, std::optional<ValueType> result = std::nullopt);
 

@@ -2,10 +2,10 @@
 
 namespace oribi::baseline {
 
-void Operands::settle(std::size_t height) {
+void Operands::spill(std::size_t height) {
     Value& value = values_[height];
     if (value.in == Value::In::constant) return;
-    const Value place = slot(value.type, height);
+    const Value place = cell(value.type, height);
     out_.move(place, value);
     held_ &= ~bit_of(value);
     value = place;
@@ -13,22 +13,22 @@ void Operands::settle(std::size_t height) {
 
 void Operands::resume(std::size_t height, std::span<const ValueType> types) {
     drop_to(height);
-    for (const ValueType type : types) values_.push_back(slot(type, values_.size()));
-    settled_ = values_.size();
+    for (const ValueType type : types) values_.push_back(cell(type, values_.size()));
+    spilled_ = values_.size();
 }
 
-void Operands::settle_all() {
-    while (settled_ < values_.size()) settle(settled_++);
+void Operands::spill_all() {
+    while (spilled_ < values_.size()) spill(spilled_++);
 }
 
 void Operands::free_registers(std::size_t kept) {
-    for (std::size_t height = settled_; height + kept < values_.size(); ++height)
-        if (bit_of(values_[height]) != 0) settle(height);
+    for (std::size_t height = spilled_; height + kept < values_.size(); ++height)
+        if (bit_of(values_[height]) != 0) spill(height);
 }
 
 void Operands::detach(std::uint32_t local) {
-    for (std::size_t height = settled_; height < values_.size(); ++height)
-        if (values_[height].local == local) settle(height);
+    for (std::size_t height = spilled_; height < values_.size(); ++height)
+        if (values_[height].local == local) spill(height);
 }
 
 Value Operands::take(ValueType type, std::uint32_t candidates) {
@@ -40,8 +40,8 @@ Value Operands::take(ValueType type, std::uint32_t candidates) {
 Value Operands::fresh(ValueType type) {
     // No instruction uses a whole pool, so the stack holds the rest. Its oldest value is needed last.
     const std::uint32_t pool = pool_of(type);
-    for (std::size_t height = settled_; (pool & ~(held_ | in_use_)) == 0; ++height)
-        if ((bit_of(values_.at(height)) & pool) != 0) settle(height);
+    for (std::size_t height = spilled_; (pool & ~(held_ | in_use_)) == 0; ++height)
+        if ((bit_of(values_.at(height)) & pool) != 0) spill(height);
     return take(type, pool & ~(held_ | in_use_));
 }
 

@@ -6,19 +6,19 @@
 
 namespace oribi::baseline {
 
-/// The operand stack while it is compiled. An operand is a constant, in a register of its own, in the frame's slot for
+/// The operand stack while it is compiled. An operand is a constant, in a register of its own, in the frame's cell for
 /// its height, or still in the home of the local that it was read from. Only the top few are ever in a register or a
 /// local, so no instruction looks at more than those.
 class Operands {
 public:
     explicit Operands(Assembler& out) noexcept : out_{out} {}
 
-    /// The slots start this far above the stack pointer.
-    void start(std::int64_t slots, std::int64_t slot_bytes) {
+    /// The cells start this far above the stack pointer.
+    void start(std::int64_t cells, std::int64_t cell_bytes) {
         values_.clear();
-        settled_ = held_ = 0;
-        slots_ = slots;
-        slot_bytes_ = slot_bytes;
+        spilled_ = held_ = 0;
+        cells_ = cells;
+        cell_bytes_ = cell_bytes;
     }
 
     /// Frees the registers of what the last instruction popped. `aim` is the home of the local that gets this one's
@@ -32,13 +32,13 @@ public:
     [[nodiscard]] std::span<const Value> top(std::size_t count) const noexcept {
         return std::span{values_}.last(count);
     }
-    [[nodiscard]] Value slot(ValueType type, std::size_t height) const {
-        return Value::at(held_as(type), rsp, slots_ + slot_bytes_ * static_cast<std::int64_t>(height));
+    [[nodiscard]] Value cell(ValueType type, std::size_t height) const {
+        return Value::at(held_as(type), rsp, cells_ + cell_bytes_ * static_cast<std::int64_t>(height));
     }
 
     /// It may change the scratch registers.
     void push(const Value& value) {
-        if (values_.size() - settled_ == window) settle(settled_++);
+        if (values_.size() - spilled_ == window) spill(spilled_++);
         held_ |= bit_of(value);
         values_.push_back(value);
     }
@@ -46,7 +46,7 @@ public:
     Value pop() noexcept {
         const Value value = values_.back();
         values_.pop_back();
-        settled_ = std::min(settled_, values_.size());
+        spilled_ = std::min(spilled_, values_.size());
         held_ &= ~bit_of(value);
         in_use_ |= bit_of(value);
         return value;
@@ -55,13 +55,13 @@ public:
     void drop_to(std::size_t height) noexcept {
         while (values_.size() > height) pop();
     }
-    /// Makes the stack this high, with values of these types in the slots above that.
+    /// Makes the stack this high, with values of these types in the cells above that.
     void resume(std::size_t height, std::span<const ValueType> types);
 
     // None of the following changes the flags.
 
     /// Leaves nothing in a register or a local, so that the stack is the same on every path through a block.
-    void settle_all();
+    void spill_all();
     /// Before a call, whose operands are the top `kept`.
     void free_registers(std::size_t kept);
     /// Before a local changes.
@@ -92,16 +92,16 @@ private:
     }
 
     Value take(ValueType type, std::uint32_t candidates);
-    void settle(std::size_t height);
+    void spill(std::size_t height);
 
     Assembler& out_;
     std::vector<Value> values_;
-    std::size_t settled_ = 0;   ///< Below this height there are only constants and slots.
+    std::size_t spilled_ = 0;   ///< Below this height there are only constants and cells.
     std::uint32_t held_ = 0;    ///< The registers of the stack's values.
     std::uint32_t in_use_ = 0;  ///< Those of the current instruction.
     const Value* aim_ = nullptr;
-    std::int64_t slots_ = 0;
-    std::int64_t slot_bytes_ = 0;
+    std::int64_t cells_ = 0;
+    std::int64_t cell_bytes_ = 0;
 };
 
 }  // namespace oribi::baseline

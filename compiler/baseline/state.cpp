@@ -112,7 +112,7 @@ void FunctionCompiler::mark_card(const Value& base, const Xbyak::RegExp& written
 
 Value FunctionCompiler::global() {
     const ValueType type = held_as(links_->module.globals[step_->index].type.kind());
-    const Value place = Value::at(type, instance, layout::slot_offset(step_->index));
+    const Value place = Value::at(type, instance, layout::cell_offset(step_->index));
     if (step_->index >= links_->module.imported_globals) return place;
     out_.mov(rax, place.address(0));
     return Value::at(type, rax, 0);

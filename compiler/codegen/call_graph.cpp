@@ -45,9 +45,9 @@ CallGraph::CallGraph(const wasm::Module& module) : nodes(module.functions.size()
     }
 
     const auto table = module.traits().constant_table ? module.constant_table() : std::nullopt;
-    for (std::uint32_t slot = 0; table && slot < table->size(); ++slot)
-        if (const std::optional<std::uint32_t> function = (*table)[slot])
-            table_by_type.emplace(module.functions[*function].type, TableEntry{slot, *function});
+    for (std::uint32_t element = 0; table && element < table->size(); ++element)
+        if (const std::optional<std::uint32_t> function = (*table)[element])
+            table_by_type.emplace(module.functions[*function].type, TableEntry{element, *function});
 
     const auto callers = [&](std::uint32_t function) -> const auto& { return nodes[function].callers; };
     spread(nodes, &Node::reachable, escaping, [&](std::uint32_t function) -> const auto& { return callees[function]; });

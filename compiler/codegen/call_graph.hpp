@@ -15,7 +15,7 @@ struct CallGraph {
     };
 
     struct TableEntry {
-        std::uint32_t slot;
+        std::uint32_t element;
         std::uint32_t function;
     };
 

@@ -140,22 +140,22 @@ void Emitter::check_stop(bool may_throw) {
     SetInsertPoint(next);
 }
 
-llvm::Value* Emitter::to_slots(Operands values, std::size_t results) {
+llvm::Value* Emitter::to_cells(Operands values, std::size_t results) {
     const std::size_t count = std::max({values.size(), results, std::size_t{1}});
-    llvm::AllocaInst* const slots = variable(llvm::ArrayType::get(getInt8Ty(), count * sizeof(Slot)), false);
-    slots->setAlignment(llvm::Align{alignof(Slot)});
-    store_slots(slots, values);
-    return slots;
+    llvm::AllocaInst* const cells = variable(llvm::ArrayType::get(getInt8Ty(), count * sizeof(Slot)), false);
+    cells->setAlignment(llvm::Align{alignof(Slot)});
+    store_cells(cells, values);
+    return cells;
 }
 
-void Emitter::store_slots(llvm::Value* slots, Operands values) {
-    for (std::size_t i = 0; i < values.size(); ++i) write(values[i], at(slots, i * sizeof(Slot)));
+void Emitter::store_cells(llvm::Value* cells, Operands values) {
+    for (std::size_t i = 0; i < values.size(); ++i) write(values[i], at(cells, i * sizeof(Slot)));
 }
 
-Values Emitter::from_slots(llvm::Value* slots, wasm::Types types) {
+Values Emitter::from_cells(llvm::Value* cells, wasm::Types types) {
     Values values;
     for (std::size_t i = 0; i < types.size(); ++i)
-        values.push_back(read(unit.type(types[i]), at(slots, i * sizeof(Slot))));
+        values.push_back(read(unit.type(types[i]), at(cells, i * sizeof(Slot))));
     return values;
 }
 
@@ -171,9 +171,9 @@ llvm::CallInst* Emitter::call_runtime(std::size_t offset, Operands arguments) {
     return call;
 }
 
-void Emitter::execute(wasm::Op op, std::uint32_t index, std::uint32_t second, llvm::Value* slots) {
+void Emitter::execute(wasm::Op op, std::uint32_t index, std::uint32_t second, llvm::Value* cells) {
     call_runtime(offsetof(layout::Runtime, execute),
-                 {getInt32(static_cast<std::uint32_t>(op)), getInt32(index), getInt32(second), slots});
+                 {getInt32(static_cast<std::uint32_t>(op)), getInt32(index), getInt32(second), cells});
 }
 
 llvm::Value* Emitter::at(llvm::Value* base, std::uint64_t offset) {

@@ -49,16 +49,16 @@ public:
     [[nodiscard]] llvm::Value* is_stopped();
     /// Unwinds if so. It `may_throw` after a call that may have entered another instance.
     void check_stop(bool may_throw = false);
-    [[nodiscard]] llvm::Value* transfer_slot(std::size_t position);
-    /// Puts values into the slots that host calls and the runtime take, with room for `results` of them.
-    [[nodiscard]] llvm::Value* to_slots(Operands values, std::size_t results);
-    void store_slots(llvm::Value* slots, Operands values);
-    [[nodiscard]] Values from_slots(llvm::Value* slots, wasm::Types types);
+    [[nodiscard]] llvm::Value* transfer_cell(std::size_t position);
+    /// Puts values into the cells that host calls and the runtime take, with room for `results` of them.
+    [[nodiscard]] llvm::Value* to_cells(Operands values, std::size_t results);
+    void store_cells(llvm::Value* cells, Operands values);
+    [[nodiscard]] Values from_cells(llvm::Value* cells, wasm::Types types);
     /// Comes before each call of the host or the runtime. See `layout::host_stack_bytes`.
     void probe_stack();
     /// Calls the member of `layout::Runtime` at `offset`, with the instance first.
     llvm::CallInst* call_runtime(std::size_t offset, Operands arguments);
-    void execute(wasm::Op op, std::uint32_t index, std::uint32_t second, llvm::Value* slots);
+    void execute(wasm::Op op, std::uint32_t index, std::uint32_t second, llvm::Value* cells);
 
     // The instance and what it points to.
     [[nodiscard]] llvm::Value* at(llvm::Value* base, std::uint64_t offset);

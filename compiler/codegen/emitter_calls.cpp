@@ -1,7 +1,7 @@
 // How guest functions and helpers call each other.
 //
 // LLVM guarantees a tail call only between functions of one prototype. So in a module with tail calls, every function
-// takes all the argument registers, whatever its type, and the other arguments are in the transfer slots.
+// takes all the argument registers, whatever its type, and the other arguments are in the transfer cells.
 
 #include "compiler/codegen/emitter.hpp"
 
@@ -13,7 +13,7 @@ constexpr unsigned first_integer = 2, first_vector = first_integer + layout::int
 /// Says where each argument goes in a module with tail calls, in order.
 class Places {
 public:
-    /// A position in the prototype, or nothing for the next transfer slot.
+    /// A position in the prototype, or nothing for the next transfer cell.
     std::optional<unsigned> next(const llvm::Type* type) {
         if (type->isIntegerTy())
             return integers_ < layout::integer_argument_registers ? std::optional{first_integer + integers_++}
@@ -57,13 +57,13 @@ llvm::FunctionType* Unit::type(const FunctionType& type) const {
     } else {
         for (const ValueType param : type.params) params.push_back(this->type(param));
     }
-    // Several results go through the transfer slots. Which registers LLVM would use for them is not specified.
+    // Several results go through the transfer cells. Which registers LLVM would use for them is not specified.
     return llvm::FunctionType::get(
         type.results.size() == 1 ? this->type(type.results[0]) : llvm::Type::getVoidTy(context), params, false);
 }
 
-llvm::Value* Emitter::transfer_slot(std::size_t position) {
-    return at(instance(), layout::slot_offset(unit.module.globals.size() + position));
+llvm::Value* Emitter::transfer_cell(std::size_t position) {
+    return at(instance(), layout::cell_offset(unit.module.globals.size() + position));
 }
 
 void Emitter::receive(wasm::Types params) {
@@ -75,7 +75,7 @@ void Emitter::receive(wasm::Types params) {
         else if (const std::optional<unsigned> place = places.next(type))
             parameters_.push_back(narrow(*this, function.getArg(*place), type));
         else
-            parameters_.push_back(read(type, transfer_slot(places.transferred++)));
+            parameters_.push_back(read(type, transfer_cell(places.transferred++)));
     }
 }
 
@@ -88,7 +88,7 @@ llvm::CallBase* Emitter::pass(llvm::FunctionCallee callee, Operands arguments, l
             if (const std::optional<unsigned> place = places.next(argument->getType()))
                 all[*place] = widen(*this, argument, all[*place]->getType());
             else
-                write(argument, transfer_slot(places.transferred++));
+                write(argument, transfer_cell(places.transferred++));
         }
     } else {
         all.append(arguments.begin(), arguments.end());
@@ -112,7 +112,7 @@ llvm::CallBase* Emitter::pass(llvm::FunctionCallee callee, Operands arguments, l
 
 Values Emitter::call(llvm::FunctionCallee callee, Operands arguments, wasm::Types results) {
     llvm::CallBase* const call = pass(callee, arguments, landing_pad);
-    if (results.size() > 1) return from_slots(transfer_slot(0), results);
+    if (results.size() > 1) return from_cells(transfer_cell(0), results);
     return call->getType()->isVoidTy() ? Values{} : Values{call};
 }
 
@@ -124,7 +124,7 @@ llvm::CallInst* Emitter::tail_call(llvm::FunctionCallee callee, Operands argumen
 }
 
 void Emitter::return_(Operands results) {
-    if (results.size() > 1) store_slots(transfer_slot(0), results);
+    if (results.size() > 1) store_cells(transfer_cell(0), results);
     results.size() == 1 ? CreateRet(results[0]) : CreateRetVoid();
     ClearInsertionPoint();
 }

@@ -25,13 +25,13 @@ void define_dispatch(Emitter& out, std::uint32_t type) {
 
     llvm::DenseMap<std::uint32_t, llvm::BasicBlock*> calls;
     for (auto [entry, end] = out.unit.calls.table_by_type.equal_range(type); entry != end; ++entry) {
-        const auto [slot, function] = entry->second;
+        const auto [element, function] = entry->second;
         llvm::BasicBlock*& call = calls[function];
         if (call == nullptr) {
             out.SetInsertPoint(call = out.new_block());
             out.tail_call(out.unit.function(function), arguments);
         }
-        table->addCase(out.getInt32(slot), call);
+        table->addCase(out.getInt32(element), call);
     }
 }
 
@@ -39,11 +39,11 @@ void define_foreign_call(Emitter& out, std::uint32_t type) {
     const std::vector<ValueType>& results = out.unit.module.types[type].results;
     Values arguments = out.parameters();
     Value* const reference = arguments.pop_back_val();
-    Value* const slots = out.to_slots(arguments, results.size());
+    Value* const cells = out.to_cells(arguments, results.size());
     publish_depth(out);
-    out.call_runtime(offsetof(layout::Runtime, call_reference), {reference, out.getInt32(type), slots});
+    out.call_runtime(offsetof(layout::Runtime, call_reference), {reference, out.getInt32(type), cells});
     out.check_stop(true);
-    out.return_(out.from_slots(slots, results));
+    out.return_(out.from_cells(cells, results));
 }
 
 /// Ends the function with the call of a reference, or of a table's element, which is the last operand. It calls within
@@ -120,7 +120,7 @@ Values lower_call(Emitter& out, const wasm::Instruction& instruction, Operands o
 
 Values call_host(Emitter& out, std::uint32_t import, Operands arguments) {
     const std::vector<ValueType>& results = out.unit.module.type_of(import).results;
-    Value* const slots = out.to_slots(arguments, results.size());
+    Value* const cells = out.to_cells(arguments, results.size());
     const bool may_enter_another_instance = !out.unit.traits().imports_only_host_functions;
     if (may_enter_another_instance) publish_depth(out);
     Value* const row =
@@ -131,10 +131,10 @@ Values call_host(Emitter& out, std::uint32_t import, Operands arguments) {
     llvm::Type* const pointer = out.getPtrTy();
     out.probe_stack();
     out.CreateCall(llvm::FunctionType::get(out.getVoidTy(), {pointer, pointer, pointer}, false), target,
-                   {state, caller, slots})
+                   {state, caller, cells})
         ->setDoesNotThrow();
     out.check_stop(may_enter_another_instance);
-    return out.from_slots(slots, results);
+    return out.from_cells(cells, results);
 }
 
 void define_import(Emitter& out, std::uint32_t import) {
@@ -147,10 +147,10 @@ void define_import(Emitter& out, std::uint32_t import) {
 void define_entry(Emitter& out, std::uint32_t type) {
     const FunctionType& signature = out.unit.module.types[type];
     Value* const code = out.CreateIntToPtr(out.parameters()[0], out.getPtrTy());
-    Value* const slots = out.CreateIntToPtr(out.parameters()[1], out.getPtrTy());
+    Value* const cells = out.CreateIntToPtr(out.parameters()[1], out.getPtrTy());
     out.check_stop();
-    out.store_slots(
-        slots, out.call({out.unit.type(signature), code}, out.from_slots(slots, signature.params), signature.results));
+    out.store_cells(
+        cells, out.call({out.unit.type(signature), code}, out.from_cells(cells, signature.params), signature.results));
     out.return_({});
 }
 

@@ -155,8 +155,8 @@ private:
     }
 
     void throw_(Op op, std::uint32_t tag) {
-        out_.store_slots(out_.transfer_slot(0), pop(op == Op::throw_ ? module_.payload_of(tag).size() : 1));
-        out_.execute(op, tag, 0, out_.transfer_slot(0));
+        out_.store_cells(out_.transfer_cell(0), pop(op == Op::throw_ ? module_.payload_of(tag).size() : 1));
+        out_.execute(op, tag, 0, out_.transfer_cell(0));
         raise();
     }
 
@@ -180,8 +180,8 @@ private:
         resume(handler.start, Values{});
         for (const wasm::Catch& clause : handler.clauses) {
             Label& target = label(clause.label + 1);
-            out_.execute(Op::try_table, clause.tag, clause.with_reference ? 1 : 0, out_.transfer_slot(0));
-            stack_.append(out_.from_slots(out_.transfer_slot(0), target.types));
+            out_.execute(Op::try_table, clause.tag, clause.with_reference ? 1 : 0, out_.transfer_cell(0));
+            stack_.append(out_.from_cells(out_.transfer_cell(0), target.types));
             branch_if(out_.CreateNot(out_.is_stopped()), target);
             stack_.truncate(blocks_.back().height);
         }

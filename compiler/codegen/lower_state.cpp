@@ -8,11 +8,11 @@ using wasm::Op;
 
 /// Hands an instruction to the runtime.
 Value* execute(Emitter& out, Op op, std::uint32_t index, std::uint32_t second, Operands operands) {
-    Value* const slots = out.to_slots(operands, 1);
-    out.execute(op, index, second, slots);
+    Value* const cells = out.to_cells(operands, 1);
+    out.execute(op, index, second, cells);
     out.check_stop();
     if (op != Op::memory_grow && op != Op::table_grow) return nullptr;
-    return out.read(operands.back()->getType(), slots);
+    return out.read(operands.back()->getType(), cells);
 }
 
 void bulk(Emitter& out, const wasm::OpInfo& row, Operands operands) {
@@ -26,7 +26,7 @@ void bulk(Emitter& out, const wasm::OpInfo& row, Operands operands) {
 }
 
 Value* global_address(Emitter& out, std::uint32_t index) {
-    const std::uint64_t offset = layout::slot_offset(index);
+    const std::uint64_t offset = layout::cell_offset(index);
     return index < out.unit.module.imported_globals ? out.pointer_at(out.instance(), offset)
                                                     : out.at(out.instance(), offset);
 }

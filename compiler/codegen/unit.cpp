@@ -148,11 +148,11 @@ void Unit::define_entries() {
         if (entry.kind == ExternKind::function) types.insert(module.functions[entry.index].type);
     if (module.start) types.insert(module.functions[*module.start].type);
 
-    const FunctionType code_and_slots{{ValueType::i64, ValueType::i64}, {}};
+    const FunctionType code_and_cells{{ValueType::i64, ValueType::i64}, {}};
     for (const std::uint32_t signature : types) {
-        llvm::Function* entry = declare(entry_prefix + llvm::Twine{signature}, code_and_slots);
+        llvm::Function* entry = declare(entry_prefix + llvm::Twine{signature}, code_and_cells);
         entry->removeParamAttr(0, llvm::Attribute::SwiftSelf);
-        define(entry, code_and_slots.params, [signature](Emitter& out) { define_entry(out, signature); });
+        define(entry, code_and_cells.params, [signature](Emitter& out) { define_entry(out, signature); });
     }
 }
 

@@ -31,8 +31,8 @@ public:
           options_{options},
           cache_{cache},
           warn_{std::move(warn)},
-          seats_(options.workers != 0 ? options.workers : available_cores()),
-          kept_free_{options.workers == 0 && seats_.size() > 1 ? 1 : 0} {}
+          workers_(options.workers != 0 ? options.workers : available_cores()),
+          kept_free_{options.workers == 0 && workers_.size() > 1 ? 1 : 0} {}
 
     void add(const std::shared_ptr<Job>& job) {
         if (closed_) return deliver(*job, {.reason = closed_reason});
@@ -65,7 +65,7 @@ public:
 
     /// Ends every worker and fails every job.
     void abandon(const std::string& reason) {
-        for (Seat& seat : seats_) vacate(seat);
+        for (WorkerState& state : workers_) dismiss(state);
         while (!jobs_.empty()) end(jobs_.begin()->second.job, {.reason = reason});
     }
 
@@ -94,68 +94,68 @@ private:
     };
 
     /// A place for a worker. The process starts when it is needed, and is replaced after any failure.
-    struct Seat {
+    struct WorkerState {
         std::shared_ptr<Worker> worker;
         std::weak_ptr<Job> loaded;  ///< Whose module the process holds, with that job's own options.
-        Attempt attempt;            ///< Its job is null while the seat is idle.
+        Attempt attempt;            ///< Its job is null while the worker is idle.
     };
 
     void dispatch() {
         while (!queue_.empty()) {
-            Seat* const seat = idle_seat();
-            if (seat == nullptr) return;
+            WorkerState* const state = idle_worker();
+            if (state == nullptr) return;
             const std::shared_ptr<Job> job = queue_.begin()->second;
-            if (job->is_background() && std::ranges::count(seats_, nullptr, job_of) <= kept_free_) return;
+            if (job->is_background() && std::ranges::count(workers_, nullptr, job_of) <= kept_free_) return;
             const std::optional<std::size_t> piece = job->start_piece();
             if (!piece)
                 queue_.erase(queue_.begin());
             else if (const auto kept = job->piece_count() > 1 ? cache_.load(job->key(), piece) : std::nullopt)
                 accept({job, *piece, job->optimises()}, *kept);
             else
-                start(*seat, {job, *piece, job->optimises()});
+                start(*state, {job, *piece, job->optimises()});
         }
     }
 
-    static const Job* job_of(const Seat& seat) { return seat.attempt.job.get(); }
+    static const Job* job_of(const WorkerState& state) { return state.attempt.job.get(); }
 
     /// One that has a process, if any has.
-    Seat* idle_seat() {
-        Seat* empty = nullptr;
-        for (Seat& seat : seats_) {
-            if (seat.attempt.job) continue;
-            if (seat.worker) return &seat;
-            empty = &seat;
+    WorkerState* idle_worker() {
+        WorkerState* empty = nullptr;
+        for (WorkerState& state : workers_) {
+            if (state.attempt.job) continue;
+            if (state.worker) return &state;
+            empty = &state;
         }
         return empty;
     }
 
-    void start(Seat& seat, const Attempt& attempt) {
+    void start(WorkerState& state, const Attempt& attempt) {
         try {
-            if (!seat.worker) seat.worker = std::make_shared<Worker>(io_, options_.compiler, options_.limits);
+            if (!state.worker) state.worker = std::make_shared<Worker>(io_, options_.compiler, options_.limits);
         } catch (const std::runtime_error& error) {
             return end(attempt.job, {.reason = error.what()});
         }
-        const bool has_module = seat.loaded.lock() == attempt.job;
-        seat.loaded = attempt.optimise == attempt.job->optimises() ? attempt.job : nullptr;
-        seat.attempt = attempt;
-        seat.worker->ask(attempt.job->task(attempt.piece, attempt.optimise, !has_module),
-                         [this, &seat](std::optional<Reply> reply) {
-                             reply ? replied(seat, std::move(*reply)) : retry(seat, seat.worker->process.death());
-                             dispatch();
-                         });
+        const bool has_module = state.loaded.lock() == attempt.job;
+        state.loaded = attempt.optimise == attempt.job->optimises() ? attempt.job : nullptr;
+        state.attempt = attempt;
+        state.worker->ask(attempt.job->task(attempt.piece, attempt.optimise, !has_module),
+                          [this, &state](std::optional<Reply> reply) {
+                              reply ? replied(state, std::move(*reply)) : retry(state, state.worker->process.death());
+                              dispatch();
+                          });
     }
 
-    void replied(Seat& seat, Reply reply) {
-        if (const std::string output = seat.worker->process.take_output(); !output.empty())
+    void replied(WorkerState& state, Reply reply) {
+        if (const std::string output = state.worker->process.take_output(); !output.empty())
             warn_("the compiler printed: " + output);
         auto* const image = std::get_if<Image>(&reply);
-        if (image == nullptr) return retry(seat, {reason_of(reply)});
+        if (image == nullptr) return retry(state, {reason_of(reply)});
         if (const std::uint64_t most = options_.limits.code_bytes;
-            most != 0 && seat.attempt.job->code_bytes() + image->code.size() > most)
-            return retry(seat, {"the native code passes its limit of " + std::to_string(most) + " bytes"});
+            most != 0 && state.attempt.job->code_bytes() + image->code.size() > most)
+            return retry(state, {"the native code passes its limit of " + std::to_string(most) + " bytes"});
 
-        const Attempt done = std::exchange(seat.attempt, {});
-        seat.worker->after(max_idle_time, [&seat] { vacate(seat); });
+        const Attempt done = std::exchange(state.attempt, {});
+        state.worker->after(max_idle_time, [&state] { dismiss(state); });
         accept(done, {.image = std::make_shared<Image>(std::move(*image)), .optimised = done.optimise});
     }
 
@@ -176,9 +176,9 @@ private:
     }
 
     /// Gives a piece that failed to a new process: as it was if it may be blameless, and otherwise unoptimised.
-    void retry(Seat& seat, const Death& failure) {
-        Attempt attempt = seat.attempt;
-        vacate(seat);
+    void retry(WorkerState& state, const Death& failure) {
+        Attempt attempt = state.attempt;
+        dismiss(state);
         if (failure.from_outside && attempt.restarts < max_restarts) {
             warn_("trying again, because " + failure.cause);
             ++attempt.restarts;
@@ -189,20 +189,20 @@ private:
         } else {
             return end(attempt.job, {.reason = failure.cause});
         }
-        start(seat, attempt);
+        start(state, attempt);
     }
 
-    static void vacate(Seat& seat) {
-        if (seat.worker) seat.worker->hang_up();
-        seat = {};
+    static void dismiss(WorkerState& state) {
+        if (state.worker) state.worker->hang_up();
+        state = {};
     }
 
     /// Kills the workers that are still on a job, and tells whoever waits for it.
     void end(std::shared_ptr<Job> job, const Compiled& compiled) {  // NOLINT(performance-*): it outlives its entry.
         queue_.erase(jobs_.at(job->key()).place);
         jobs_.erase(job->key());
-        for (Seat& seat : seats_)
-            if (seat.attempt.job == job) vacate(seat);
+        for (WorkerState& state : workers_)
+            if (state.attempt.job == job) dismiss(state);
         deliver(*job, compiled);
     }
 
@@ -220,8 +220,8 @@ private:
     const ServiceOptions& options_;
     CodeCache& cache_;
     std::function<void(const std::string&)> warn_;
-    std::vector<Seat> seats_;
-    std::ptrdiff_t kept_free_;  // From background jobs, where there is a seat for each core.
+    std::vector<WorkerState> workers_;
+    std::ptrdiff_t kept_free_;  // From background jobs, where there is a worker for each core.
     std::map<CacheKey, Open> jobs_;
     std::map<Place, std::shared_ptr<Job>> queue_;  // Those that may have a piece to start.
     std::uint64_t arrivals_ = 0;

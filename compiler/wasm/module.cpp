@@ -44,14 +44,14 @@ const Export* Module::find_export(std::string_view name) const {
 }
 
 std::optional<std::vector<std::optional<std::uint32_t>>> Module::constant_table() const {
-    std::vector<std::optional<std::uint32_t>> slots;
+    std::vector<std::optional<std::uint32_t>> table;
     for (const ElementSegment& segment : elements) {
         const std::uint64_t end = std::uint64_t{segment.offset.u32()} + segment.elements.size();
         if (end > tables[0].size.initial) return std::nullopt;
-        if (end > slots.size()) slots.resize(end);
-        std::ranges::transform(segment.elements, slots.begin() + segment.offset.u32(), &Initializer::u32);
+        if (end > table.size()) table.resize(end);
+        std::ranges::transform(segment.elements, table.begin() + segment.offset.u32(), &Initializer::u32);
     }
-    return slots;
+    return table;
 }
 
 }  // namespace oribi::wasm

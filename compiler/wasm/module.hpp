@@ -167,7 +167,7 @@ struct Module {
     [[nodiscard]] std::size_t widest_type() const;
     [[nodiscard]] const Export* find_export(std::string_view name) const;
 
-    /// Under the Antelope semantics the table never changes: this is the function in each slot. Nothing if a segment
+    /// Under the Antelope semantics the table never changes: this is the function in each element. Nothing if a segment
     /// does not fit.
     [[nodiscard]] std::optional<std::vector<std::optional<std::uint32_t>>> constant_table() const;
 };

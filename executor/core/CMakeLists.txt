@@ -15,7 +15,7 @@ oribi_library(oribi_core
     run/signals.cpp
     run/stack_switch.S
     run/watchdog.cpp
-    store/action_slot.cpp
+    store/action_instance.cpp
     store/exceptions.cpp
     store/instance.cpp
     store/linking.cpp

@@ -11,7 +11,7 @@ namespace {
 
 using wasm::Op;
 
-Slot* transfer_slots(const Machine& machine) {
+Slot* transfer_cells(const Machine& machine) {
     return machine.instance.globals() + machine.program.module().globals.size();
 }
 
@@ -23,15 +23,15 @@ Slot* transfer_slots(const Machine& machine) {
 }
 
 /// Not inlined, so that the frame is gone when it returns.
-[[gnu::noinline]] void run(const Routine& routine, Slot* slots, Machine& machine, const MemoryView& memory,
+[[gnu::noinline]] void run(const Routine& routine, Slot* cells, Machine& machine, const MemoryView& memory,
                            const std::atomic<bool>& stop) noexcept {
     // A recursion need have no jump, and each of its frames may have many locals to clear.
     if (stop.load(std::memory_order_relaxed)) [[unlikely]]
         return;
-    if (!machine.supervisor.has_stack_for(routine.frame_slots * sizeof(Slot))) [[unlikely]]
+    if (!machine.supervisor.has_stack_for(routine.frame_cells * sizeof(Slot))) [[unlikely]]
         return machine.supervisor.on_stack_overflow();
-    auto* const frame = static_cast<Slot*>(alloca(routine.frame_slots * sizeof(Slot)));
-    copy_slots(frame, slots, routine.params, routine.wide);
+    auto* const frame = static_cast<Slot*>(alloca(routine.frame_cells * sizeof(Slot)));
+    copy_cells(frame, cells, routine.params, routine.wide);
     for (std::uint32_t local = routine.params; local < routine.locals; ++local) {
         frame[local] = {};
         asm("");  // Keeps this from becoming `memset`, which is slower for the usual few locals.
@@ -40,11 +40,11 @@ Slot* transfer_slots(const Machine& machine) {
     do {
         step = step->handler(step, reinterpret_cast<std::byte*>(frame), machine, memory, stop);
     } while (step != nullptr);
-    copy_slots(slots, frame + routine.locals, routine.results, routine.wide);
+    copy_cells(cells, frame + routine.locals, routine.results, routine.wide);
 }
 
 /// Runs a function until it returns or names a successor. False if the run has stopped.
-[[gnu::always_inline]] inline bool start(std::uint32_t function, Slot* slots, Machine& machine,
+[[gnu::always_inline]] inline bool start(std::uint32_t function, Slot* cells, Machine& machine,
                                          const MemoryView& memory, const std::atomic<bool>& stop) noexcept {
     if (machine.depth == 0) [[unlikely]] {
         trap(machine, TrapKind::call_depth);
@@ -52,13 +52,13 @@ Slot* transfer_slots(const Machine& machine) {
         const Running running{machine.supervisor, function};
         --machine.depth;
         if (const Routine* routine = machine.program.routine(function)) [[likely]] {
-            run(*routine, slots, machine, memory, stop);
+            run(*routine, cells, machine, memory, stop);
         } else if (function < machine.program.module().imported_functions) {
             const layout::Import& import = machine.instance.imports[function];
             machine.instance.depth = machine.depth;
-            import.call(import.state, *machine.instance.caller, slots);
+            import.call(import.state, *machine.instance.caller, cells);
         } else if (const Routine* translated = translate_now(machine, function)) {
-            run(*translated, slots, machine, memory, stop);
+            run(*translated, cells, machine, memory, stop);
         }
         ++machine.depth;
     }
@@ -72,9 +72,9 @@ bool is_at_hand(const Callee& callee, const Machine& machine) {
     return callee.reference->instance == &machine.instance && callee.reference->type == callee.type;
 }
 
-bool call_through_runtime(const Callee& callee, Slot* slots, Machine& machine, const std::atomic<bool>& stop) {
+bool call_through_runtime(const Callee& callee, Slot* cells, Machine& machine, const std::atomic<bool>& stop) {
     machine.instance.depth = machine.depth;
-    machine.instance.runtime.call_reference(&machine.instance, callee.reference, callee.type, slots);
+    machine.instance.runtime.call_reference(&machine.instance, callee.reference, callee.type, cells);
     return !stop.load(std::memory_order_relaxed);
 }
 
@@ -83,24 +83,24 @@ bool call_through_runtime(const Callee& callee, Slot* slots, Machine& machine, c
                                          const std::atomic<bool>& stop) noexcept {
     const std::vector<FunctionType>& types = machine.program.module().types;
     const auto count = static_cast<std::uint32_t>(types[machine.successor.type].results.size());
-    // A host function may enter this instance again, so it cannot be given the transfer slots.
-    auto* const slots = static_cast<Slot*>(alloca(machine.program.tail_call_slots() * sizeof(Slot)));
+    // A host function may enter this instance again, so it cannot be given the transfer cells.
+    auto* const cells = static_cast<Slot*>(alloca(machine.program.tail_call_cells() * sizeof(Slot)));
     while (machine.successor.reference != nullptr) {
         const Callee callee = std::exchange(machine.successor, {});
-        copy_slots(slots, transfer_slots(machine), static_cast<std::uint32_t>(types[callee.type].params.size()), true);
-        if (is_at_hand(callee, machine) ? !start(callee.reference->index, slots, machine, memory, stop)
-                                        : !call_through_runtime(callee, slots, machine, stop))
+        copy_cells(cells, transfer_cells(machine), static_cast<std::uint32_t>(types[callee.type].params.size()), true);
+        if (is_at_hand(callee, machine) ? !start(callee.reference->index, cells, machine, memory, stop)
+                                        : !call_through_runtime(callee, cells, machine, stop))
             return false;
     }
-    copy_slots(results, slots, count, true);
+    copy_cells(results, cells, count, true);
     return true;
 }
 
 /// False if the run has stopped.
-[[gnu::always_inline]] inline bool invoke(std::uint32_t function, Slot* slots, Machine& machine,
+[[gnu::always_inline]] inline bool invoke(std::uint32_t function, Slot* cells, Machine& machine,
                                           const MemoryView& memory, const std::atomic<bool>& stop) noexcept {
-    if (!start(function, slots, machine, memory, stop)) return false;
-    return machine.successor.reference == nullptr || follow_tail_calls(slots, machine, memory, stop);
+    if (!start(function, cells, machine, memory, stop)) return false;
+    return machine.successor.reference == nullptr || follow_tail_calls(cells, machine, memory, stop);
 }
 
 /// Where to go on once the run has stopped.
@@ -128,7 +128,7 @@ Callee callee_of(const Step* step, const std::byte* frame, Machine& machine) {
 }
 
 ORIBI_HANDLER(call) {
-    if (!invoke(step->b, slots_at(frame, step->a), machine, memory, stop)) return landing_of(step);
+    if (!invoke(step->b, cells_at(frame, step->a), machine, memory, stop)) return landing_of(step);
     ORIBI_CONTINUE_AT(step + 1);
 }
 
@@ -138,7 +138,7 @@ ORIBI_HANDLER(call_in_constant_table) {
     const std::optional<std::uint32_t> function = element < table.size() ? table[element] : std::nullopt;
     if (!function || machine.program.module().functions[*function].type != step->b)
         return trap(machine, TrapKind::indirect_call);
-    if (!invoke(*function, slots_at(frame, step->a), machine, memory, stop)) return nullptr;
+    if (!invoke(*function, cells_at(frame, step->a), machine, memory, stop)) return nullptr;
     ORIBI_CONTINUE_AT(step + 1);
 }
 
@@ -146,9 +146,9 @@ template <Op op>
 ORIBI_HANDLER(call_reference) {
     const Callee callee = callee_of<op>(step, frame, machine);
     if (callee.reference == nullptr) return nullptr;
-    Slot* const slots = slots_at(frame, step->a);
-    if (is_at_hand(callee, machine) ? !invoke(callee.reference->index, slots, machine, memory, stop)
-                                    : !call_through_runtime(callee, slots, machine, stop))
+    Slot* const cells = cells_at(frame, step->a);
+    if (is_at_hand(callee, machine) ? !invoke(callee.reference->index, cells, machine, memory, stop)
+                                    : !call_through_runtime(callee, cells, machine, stop))
         return landing_of(step);
     ORIBI_CONTINUE_AT(step + 1);
 }
@@ -156,19 +156,19 @@ ORIBI_HANDLER(call_reference) {
 template <Op op>
 ORIBI_HANDLER(tail_call) {
     machine.successor = callee_of<op>(step, frame, machine);
-    copy_slots(transfer_slots(machine), slots_at(frame, step->a), step->out, true);
+    copy_cells(transfer_cells(machine), cells_at(frame, step->a), step->out, true);
     return nullptr;
 }
 
 ORIBI_HANDLER(throw_) {
     machine.instance.runtime.execute(&machine.instance, static_cast<std::uint32_t>(step->immediate), step->b, 0,
-                                     slots_at(frame, step->a));
+                                     cells_at(frame, step->a));
     return landing_of(step);
 }
 
 ORIBI_HANDLER(try_clause) {
     machine.instance.runtime.execute(&machine.instance, static_cast<std::uint32_t>(Op::try_table), step->b, step->c,
-                                     slots_at(frame, step->a));
+                                     cells_at(frame, step->a));
     return step + (stop.load(std::memory_order_relaxed) ? 1 : static_cast<std::int32_t>(step->out));
 }
 
@@ -192,10 +192,10 @@ const ExceptionHandlers& exception_handlers() noexcept {
     return handlers;
 }
 
-void entry(layout::Instance* instance, std::uint32_t depth, const void* call, Slot* slots) noexcept {
+void entry(layout::Instance* instance, std::uint32_t depth, const void* call, Slot* cells) noexcept {
     const auto& [program, function, supervisor] = *static_cast<const Call*>(call);
     Machine machine{program, *instance, supervisor, depth, program.module().traits()};
-    invoke(function, slots, machine, *instance->memory, *instance->stop);
+    invoke(function, cells, machine, *instance->memory, *instance->stop);
 }
 
 }  // namespace oribi::interpreter

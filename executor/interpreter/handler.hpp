@@ -45,11 +45,11 @@ inline void write(std::byte* to, T value) noexcept {
     }
 }
 
-[[nodiscard]] inline Slot* slots_at(std::byte* frame, std::uint32_t offset) noexcept {
+[[nodiscard]] inline Slot* cells_at(std::byte* frame, std::uint32_t offset) noexcept {
     return reinterpret_cast<Slot*>(frame + offset);
 }
 
-inline void copy_slots(Slot* to, const Slot* from, std::uint32_t count, bool wide) noexcept {
+inline void copy_cells(Slot* to, const Slot* from, std::uint32_t count, bool wide) noexcept {
 #pragma GCC unroll 1
     for (std::uint32_t i = 0; i < count; ++i) {
         to[i].low = from[i].low;

@@ -27,7 +27,7 @@ public:
     [[nodiscard]] std::size_t bytes_per_call() const noexcept { return bytes_per_call_; }
 
     /// The most arguments or results that a tail call may have.
-    [[nodiscard]] std::size_t tail_call_slots() const noexcept { return tail_call_slots_; }
+    [[nodiscard]] std::size_t tail_call_cells() const noexcept { return tail_call_cells_; }
 
     /// Null until `translate` has been called for the function.
     [[nodiscard]] const Routine* routine(std::uint32_t function) const noexcept {
@@ -45,7 +45,7 @@ private:
     mutable std::mutex mutex_;
     mutable std::map<std::uint32_t, std::unique_ptr<Translation>> unfinished_;
     std::vector<std::optional<std::uint32_t>> table_;
-    std::size_t tail_call_slots_ = 0;
+    std::size_t tail_call_cells_ = 0;
     std::size_t bytes_per_call_ = 0;
 };
 
@@ -101,6 +101,6 @@ struct Call {
 };
 
 /// A `layout::Entry` for functions of every type. It checks every address itself, and so owes nothing to GS or guards.
-void entry(layout::Instance* instance, std::uint32_t depth, const void* call, Slot* slots) noexcept;
+void entry(layout::Instance* instance, std::uint32_t depth, const void* call, Slot* cells) noexcept;
 
 }  // namespace oribi::interpreter

@@ -13,29 +13,29 @@ void copy(void* to, const void* from) {
 
 ORIBI_HANDLER(state) {
     layout::Instance& instance = machine.instance;
-    Slot* const slots = slots_at(frame, step->a);
+    Slot* const cells = cells_at(frame, step->a);
     switch (const auto op = static_cast<Op>(step->immediate)) {
     case Op::memory_size:
-        slots->low = (step->b == 0 ? memory : *instance.memories[step->b].view).size / page_size;
+        cells->low = (step->b == 0 ? memory : *instance.memories[step->b].view).size / page_size;
         break;
     case Op::ref_as_non_null:
-        if (slots->low == 0) return trap(machine, TrapKind::null_reference);
+        if (cells->low == 0) return trap(machine, TrapKind::null_reference);
         break;
-    case Op::ref_func: slots->set(&instance.functions[step->b]); break;
-    case Op::table_size: slots->low = instance.tables[step->b]->size; break;
+    case Op::ref_func: cells->set(&instance.functions[step->b]); break;
+    case Op::table_size: cells->low = instance.tables[step->b]->size; break;
     case Op::table_get:
     case Op::table_set: {
         const layout::Table& table = *instance.tables[step->b];
         const std::uint64_t element = read_address(frame + step->a, machine.program.module().tables[step->b].size);
         if (element >= table.size) return trap(machine, TrapKind::table_out_of_bounds);
         if (op == Op::table_get)
-            slots->low = table.elements[element];
+            cells->low = table.elements[element];
         else
-            table.elements[element] = slots[1].low;
+            table.elements[element] = cells[1].low;
         break;
     }
     default:
-        instance.runtime.execute(&instance, static_cast<std::uint32_t>(op), step->b, step->c, slots);
+        instance.runtime.execute(&instance, static_cast<std::uint32_t>(op), step->b, step->c, cells);
         if (stop.load(std::memory_order_relaxed)) return nullptr;
     }
     ORIBI_CONTINUE_AT(step + 1);
@@ -53,7 +53,7 @@ ORIBI_HANDLER(move) {
 }
 
 ORIBI_HANDLER(move_many) {
-    copy_slots(slots_at(frame, step->out), slots_at(frame, step->a), step->b, true);
+    copy_cells(cells_at(frame, step->out), cells_at(frame, step->a), step->b, true);
     ORIBI_CONTINUE_AT(step + 1);
 }
 
@@ -64,8 +64,8 @@ ORIBI_HANDLER(select) {
 }
 
 Slot* global(const Step* step, Machine& machine) {
-    Slot* const slot = machine.instance.globals() + step->b;
-    return step->c != 0 ? slot->get<Slot*>() : slot;
+    Slot* const cell = machine.instance.globals() + step->b;
+    return step->c != 0 ? cell->get<Slot*>() : cell;
 }
 
 template <bool wide>
@@ -84,7 +84,7 @@ ORIBI_HANDLER(jump) { ORIBI_JUMP(step); }
 
 ORIBI_HANDLER(jump_table) {
     const Step* const taken = step + 1 + std::min(read<std::uint32_t>(frame + step->a), step->b);
-    copy_slots(slots_at(frame, taken->a), slots_at(frame, step->c), static_cast<std::uint32_t>(step->immediate), true);
+    copy_cells(cells_at(frame, taken->a), cells_at(frame, step->c), static_cast<std::uint32_t>(step->immediate), true);
     ORIBI_JUMP(taken);
 }
 

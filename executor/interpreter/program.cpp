@@ -17,10 +17,10 @@ Program::Program(const wasm::Module& module) : module_{module}, routines_(module
     for (std::uint32_t function = module.imported_functions; function < module.functions.size(); ++function) {
         // The arguments of a call are operands first, so only the host can pass more than there are of those.
         const std::size_t params = module.type_of(function).params.size();
-        largest = std::max(largest, frame_slots(module, function) - params + std::min(params, most_arguments));
+        largest = std::max(largest, frame_cells(module, function) - params + std::min(params, most_arguments));
     }
-    if (module.has_tail_calls) tail_call_slots_ = module.widest_type();
-    bytes_per_call_ = (largest + tail_call_slots_) * sizeof(Slot) + native_bytes_per_call;
+    if (module.has_tail_calls) tail_call_cells_ = module.widest_type();
+    bytes_per_call_ = (largest + tail_call_cells_) * sizeof(Slot) + native_bytes_per_call;
 }
 
 Program::~Program() {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The interpreter's form of a function: steps on a frame of slots, which holds the locals and then the operand stack.
+// The interpreter's form of a function: steps on a frame of cells, which holds the locals and then the operand stack.
 
 #include "compiler/wasm/opcodes.hpp"
 #include "executor/interpreter/interpreter.hpp"
@@ -22,7 +22,7 @@ struct Machine {
     Supervisor& supervisor;
     std::uint32_t depth;  ///< Frames left.
     wasm::Traits traits;
-    Callee successor;  ///< What a function has ended with a tail call of. The arguments are in the transfer slots.
+    Callee successor;  ///< What a function has ended with a tail call of. The arguments are in the transfer cells.
 };
 
 /// Executes a step and perhaps its successors. Returns the step to go on with, or null to leave the function.
@@ -45,12 +45,12 @@ struct Routine {
     std::uint32_t params = 0;
     std::uint32_t locals = 0;  ///< Parameters included. The results end up after them.
     std::uint32_t results = 0;
-    std::uint32_t frame_slots = 0;
-    bool wide = false;  ///< It handles vectors, so it moves whole slots and not just their low halves.
+    std::uint32_t frame_cells = 0;
+    bool wide = false;  ///< It handles vectors, so it moves whole cells and not just their low halves.
 };
 
 /// An upper bound that needs no translation.
-[[nodiscard]] std::uint64_t frame_slots(const wasm::Module& module, std::uint32_t function);
+[[nodiscard]] std::uint64_t frame_cells(const wasm::Module& module, std::uint32_t function);
 
 /// Makes the routine of a function, a little at a time.
 class Translation {
@@ -80,13 +80,13 @@ struct RowHandlers {
 struct ControlHandlers {
     Handler constant;                   ///< The eight bytes at `out` = `immediate`.
     std::array<Handler, 2> move;        ///< `out` = `a`.
-    Handler move_many;                  ///< `b` slots from `a` down to `out`.
+    Handler move_many;                  ///< `b` cells from `a` down to `out`.
     std::array<Handler, 2> select;      ///< `out` = `c` ? `a` : `b`.
     std::array<Handler, 2> global_get;  ///< `out` = global `b`, which is imported if `c`.
     std::array<Handler, 2> global_set;  ///< That global = `a`.
     Handler jump;
     Handler
-        jump_table;  ///< Takes jump `a` of the `b` + 1 after it, with `immediate` slots from `c` to that jump's `a`.
+        jump_table;  ///< Takes jump `a` of the `b` + 1 after it, with `immediate` cells from `c` to that jump's `a`.
     Handler leave;
     Handler unreachable;
     Handler state;  ///< The `wasm::Op` in `immediate` with indexes `b` and `c`. Operands and result are at `a`.

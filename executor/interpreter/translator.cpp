@@ -19,10 +19,10 @@ consteval const wasm::OpInfo& row_named(std::string_view name) {
 class Translator final : public Translation {
 public:
     Translator(const wasm::Module& module, std::uint32_t function) : module_{module}, code_{module, function} {
-        const std::uint64_t slots = frame_slots(module, function);
-        if (slots > std::numeric_limits<std::uint32_t>::max() / sizeof(Slot))
+        const std::uint64_t cells = frame_cells(module, function);
+        if (cells > std::numeric_limits<std::uint32_t>::max() / sizeof(Slot))
             throw ResourceError{"a function's frame is too large to interpret"};
-        routine_.frame_slots = static_cast<std::uint32_t>(slots);
+        routine_.frame_cells = static_cast<std::uint32_t>(cells);
         routine_.params = static_cast<std::uint32_t>(module.type_of(function).params.size());
         routine_.locals = routine_.params + module.body_of(function).local_count();
         routine_.results = static_cast<std::uint32_t>(module.type_of(function).results.size());
@@ -45,7 +45,7 @@ public:
     }
 
 private:
-    /// A value on the operand stack. Until it is settled in its own slot, it is a constant or is in a local's.
+    /// A value on the operand stack. Until it is materialised in its own cell, it is a constant or is in a local's.
     struct Operand {
         std::uint32_t place;
         std::optional<std::uint64_t> constant;
@@ -69,8 +69,8 @@ private:
         Step step;
     };
 
-    /// Only this many operands from the top can be unsettled, which keeps translation linear.
-    static constexpr std::size_t unsettled_depth = 8;
+    /// Only this many operands from the top can be lazy, which keeps translation linear.
+    static constexpr std::size_t lazy_depth = 8;
 
     static std::uint32_t place_of_local(std::size_t local) { return static_cast<std::uint32_t>(local * sizeof(Slot)); }
     [[nodiscard]] std::uint32_t place_at(std::size_t height) const { return place_of_local(routine_.locals + height); }
@@ -89,19 +89,19 @@ private:
             emit({control_.move[routine_.wide], to, from.place});
     }
 
-    void settle(std::size_t height) {
+    void materialise(std::size_t height) {
         emit_move(place_at(height), stack_[height]);
         stack_[height] = {place_at(height)};
     }
 
-    void settle_top(std::size_t count = unsettled_depth) {
-        for (count = std::min({count, unsettled_depth, stack_.size()}); count > 0; --count)
-            settle(stack_.size() - count);
+    void materialise_top(std::size_t count = lazy_depth) {
+        for (count = std::min({count, lazy_depth, stack_.size()}); count > 0; --count)
+            materialise(stack_.size() - count);
     }
 
     /// Call it before emitting the step that makes an operand.
     void make_room() {
-        if (stack_.size() >= unsettled_depth) settle(stack_.size() - unsettled_depth);
+        if (stack_.size() >= lazy_depth) materialise(stack_.size() - lazy_depth);
     }
 
     void push(Operand operand) {
@@ -109,28 +109,28 @@ private:
         stack_.push_back(operand);
     }
 
-    void push_settled(std::size_t count) {
+    void push_materialised(std::size_t count) {
         while (count-- > 0) push({place_at(stack_.size())});
     }
 
     /// Pops an operand, and returns where it is.
     std::uint32_t pop() {
-        if (stack_.back().constant) settle(stack_.size() - 1);
+        if (stack_.back().constant) materialise(stack_.size() - 1);
         const std::uint32_t place = stack_.back().place;
         stack_.pop_back();
         return place;
     }
 
     /// Pops operands that must lie side by side, and returns where the first is.
-    std::uint32_t pop_settled(std::size_t count) {
-        settle_top(count);
+    std::uint32_t pop_materialised(std::size_t count) {
+        materialise_top(count);
         stack_.resize(stack_.size() - count);
         return place_at(stack_.size());
     }
 
     /// Emits a step whose `out` is the new top of the stack.
     void produce(Step step) {
-        push_settled(1);
+        push_materialised(1);
         step.out = stack_.back().place;
         producer_ = &routine_.steps[emit(step)];
     }
@@ -141,16 +141,16 @@ private:
 
     void push_constant(ValueType type, std::array<std::uint64_t, 2> bits) {
         if (type != ValueType::v128) return push({0, bits[0]});
-        push_settled(1);
+        push_materialised(1);
         emit_move(stack_.back().place, {0, bits[0]});
         emit_move(stack_.back().place + sizeof(Slot::low), {0, bits[1]});
     }
 
     void set_local(std::uint32_t local) {
         const std::uint32_t place = place_of_local(local);
-        for (std::size_t height = stack_.size() - std::min(stack_.size(), unsettled_depth); height + 1 < stack_.size();
+        for (std::size_t height = stack_.size() - std::min(stack_.size(), lazy_depth); height + 1 < stack_.size();
              ++height)
-            if (!stack_[height].constant && stack_[height].place == place) settle(height);
+            if (!stack_[height].constant && stack_[height].place == place) materialise(height);
         if (top_was_just_produced())
             producer_->out = place;
         else
@@ -223,7 +223,7 @@ private:
 
     Block& block_at(std::uint32_t depth) { return blocks_[blocks_.size() - 1 - depth]; }
 
-    /// Moves a block's values to where it expects them. More than one must be settled.
+    /// Moves a block's values to where it expects them. More than one must be materialised.
     void jump(Block& block) {
         const std::size_t count = block.arity(), from = stack_.size() - count;
         if (count == 1) emit_move(place_at(block.height), stack_.back());
@@ -236,14 +236,14 @@ private:
     }
 
     void branch(Block& block) {
-        if (block.arity() > 1) settle_top(block.arity());
+        if (block.arity() > 1) materialise_top(block.arity());
         jump(block);
         alive_ = false;
     }
 
     void branch_if(Block& block) {
         const Test test = pop_test();
-        settle_top(block.arity());
+        materialise_top(block.arity());
         if (block.arity() == 0 || stack_.size() == block.height + block.arity())
             return aim(emit_test(test, false), block);
         const std::size_t skip = emit_test(test, true);
@@ -254,24 +254,24 @@ private:
     void branch_table(const wasm::Instruction& instruction) {
         const std::uint32_t index = pop();
         const std::size_t count = block_at(instruction.index).arity();
-        emit({control_.jump_table, 0, index, static_cast<std::uint32_t>(instruction.labels.size()), pop_settled(count),
-              count});
+        emit({control_.jump_table, 0, index, static_cast<std::uint32_t>(instruction.labels.size()),
+              pop_materialised(count), count});
         const auto add = [&](Block& block) { aim(emit({.a = place_at(block.height)}), block); };
         for (const std::uint32_t depth : instruction.labels) add(block_at(depth));
         add(block_at(instruction.index));
         alive_ = false;
     }
 
-    /// Everything is settled first: a local may be set on only some paths through the block.
+    /// Everything is materialised first: a local may be set on only some paths through the block.
     Block& open(const wasm::Instruction& instruction) {
-        settle_top();
+        materialise_top();
         const std::size_t params = instruction.params.size();
         return blocks_.emplace_back(Block{stack_.size() - params, params, instruction.results.size()});
     }
 
     void resume(const Block& block, std::size_t values) {
         stack_.resize(block.height);
-        push_settled(values);
+        push_materialised(values);
         alive_ = true;
     }
 
@@ -283,10 +283,10 @@ private:
     }
 
     void branch_on_null(Block& block, bool when_null) {
-        settle_top();
+        materialise_top();
         const Operand reference = stack_.back();
         if (when_null) stack_.pop_back();
-        settle_top(block.arity());
+        materialise_top(block.arity());
         const std::size_t skip =
             emit_test({handlers_of(row_named("i64.eq")).branch[1], {.a = reference.place}}, when_null);
         jump(block);
@@ -321,7 +321,7 @@ private:
         Block& block = blocks_.back();
         if (!block.clauses.empty()) try_clauses(block);
         if (block.otherwise) block.exits.push_back(*block.otherwise);
-        if (alive_ && (!block.exits.empty() || blocks_.size() == 1)) settle_top(block.results);
+        if (alive_ && (!block.exits.empty() || blocks_.size() == 1)) materialise_top(block.results);
         for (const std::size_t exit : block.exits) aim(exit, label());
         if (!block.exits.empty()) resume(block, block.results);
         blocks_.pop_back();
@@ -329,9 +329,9 @@ private:
 
     /// Emits a step that takes its operands side by side at `a`, and leaves its results there.
     void in_place(Step step, std::size_t params, std::size_t results) {
-        step.a = pop_settled(params);
+        step.a = pop_materialised(params);
         emit(step);
-        push_settled(results);
+        push_materialised(results);
     }
 
     void call(const wasm::Instruction& instruction) {
@@ -340,15 +340,15 @@ private:
         const auto params = static_cast<std::uint32_t>(type.params.size());
         const std::uint32_t callee = wasm::is_direct_call(op) ? 0 : pop();
         alive_ = !wasm::is_tail_call(op);
-        emit({call_handler(op, module_.traits()), alive_ ? 0 : params, pop_settled(params), instruction.index, callee,
-              instruction.second});
+        emit({call_handler(op, module_.traits()), alive_ ? 0 : params, pop_materialised(params), instruction.index,
+              callee, instruction.second});
         if (!alive_) return;
         await_landing();
-        push_settled(type.results.size());
+        push_materialised(type.results.size());
     }
 
     void throw_(Op op, std::uint32_t tag) {
-        const std::uint32_t operands = pop_settled(op == Op::throw_ ? module_.payload_of(tag).size() : 1);
+        const std::uint32_t operands = pop_materialised(op == Op::throw_ ? module_.payload_of(tag).size() : 1);
         emit({exception_handlers().throw_, 0, operands, tag, 0, static_cast<std::uint64_t>(op)});
         await_landing();
         alive_ = false;
@@ -439,7 +439,7 @@ private:
 
 }  // namespace
 
-std::uint64_t frame_slots(const wasm::Module& module, std::uint32_t function) {
+std::uint64_t frame_cells(const wasm::Module& module, std::uint32_t function) {
     const wasm::Body& body = module.body_of(function);
     // One more, for the lanes of a shuffle.
     return module.type_of(function).params.size() + body.local_count() + body.max_operands + 1;

@@ -71,9 +71,9 @@ void Call::wait(std::span<pollfd> files, std::chrono::nanoseconds time) const {
     using namespace std::chrono;
     const auto start = steady_clock::now();
     for (auto left = time;;) {
-        // The signal that stops a run cuts this short. The slices are for one that comes just before it.
-        const timespec slice = to_timespec(std::min<std::chrono::nanoseconds>(left, 20ms).count());
-        const int ready = ::ppoll(files.data(), files.size(), &slice, nullptr);
+        // The signal that stops a run cuts this short. Each wait is short, in case that signal comes just before it.
+        const timespec timeout = to_timespec(std::min<std::chrono::nanoseconds>(left, 20ms).count());
+        const int ready = ::ppoll(files.data(), files.size(), &timeout, nullptr);
         require(ready >= 0 || errno == EINTR, errno);
         caller.poll();
         left = time - (steady_clock::now() - start);

@@ -63,7 +63,7 @@ private:
     [[nodiscard]] std::optional<std::uint32_t> affordable_callee();
     void arguments(std::uint32_t function);
     void call(std::uint32_t function);
-    void fuelled_call();
+    void budgeted_call();
     void table_index(std::uint32_t function);
     void recur();
 

@@ -1,4 +1,5 @@
-// Blocks, branches and calls. Every loop counts, and every call that might recur takes fuel, so a run always ends.
+// Blocks, branches and calls. Every loop counts, and every call that might recur draws on a budget, so a run always
+// ends.
 #include "tests/differential/body.hpp"
 
 #include <utility>
@@ -158,15 +159,15 @@ void Body::call(std::uint32_t function) {
 }
 
 /// Calls any function, directly or through the table.
-void Body::fuelled_call() {
+void Body::budgeted_call() {
     auto in_table = themes_.indirect && random_.percent(85) ? random_.pick(plan_.table) : std::nullopt;
     if (in_table && *in_table < import_count && !dare()) in_table.reset();
     const std::uint32_t function = in_table ? *in_table : random_.between(import_count, plan_.functions.size() - 2);
     plan_.writes_memory |= function < import_count;
 
-    out_.op("global.get", fuel_global);
+    out_.op("global.get", call_budget_global);
     open("if", {});
-    out_.op("global.get", fuel_global).i32(1).op("i32.sub").op("global.set", fuel_global);
+    out_.op("global.get", call_budget_global).i32(1).op("i32.sub").op("global.set", call_budget_global);
     arguments(function);
     const std::uint32_t type = plan_.functions[function].type;
     const bool tail =
@@ -186,25 +187,26 @@ void Body::fuelled_call() {
 }
 
 void Body::table_index(std::uint32_t function) {
-    const auto slot = [&] { out_.i32(std::ranges::find(plan_.table, function) - plan_.table.begin()); };
+    const auto element = [&] { out_.i32(std::ranges::find(plan_.table, function) - plan_.table.begin()); };
     const auto either = [&] {
-        slot();
+        element();
         const std::uint32_t other = random_.below(plan_.table.size() + 1);
         const bool fits = other < plan_.table.size() && plan_.table[other] &&
                           plan_.functions[*plan_.table[other]].type == plan_.functions[function].type;
-        fits || dare() ? void(out_.i32(other)) : slot();
+        fits || dare() ? void(out_.i32(other)) : element();
         condition();
         out_.op("select");
     };
     const bool daring = dare();
-    choose({{4, slot}, {5, either}, {when(daring, 1), [&] { masked(3); }}, {when(daring, 1), [&] {
-                                                                                slot();
-                                                                                leaf(i32);
-                                                                                out_.op("i32.add");
-                                                                            }}});
+    choose({{4, element}, {5, either}, {when(daring, 1), [&] { masked(3); }}, {when(daring, 1), [&] {
+                                                                                   element();
+                                                                                   leaf(i32);
+                                                                                   out_.op("i32.add");
+                                                                               }}});
 }
 
-/// A function calls itself until the low bits of its second pointer run out, with fuel, or until the depth limit.
+/// A function calls itself until the low bits of its second pointer run out, within the budget, or until the depth
+/// limit.
 void Body::recur() {
     const auto pass_on = [&](bool count_down) {
         for (std::uint32_t local = 0; local < type_.params.size(); ++local) {
@@ -225,7 +227,7 @@ void Body::recur() {
     // Deeper than one function, the counts would multiply.
     choose({
         {when(function_ == import_count, 10), counted},
-        {10, [&] { fuelled_call(); }},
+        {10, [&] { budgeted_call(); }},
         {when(function_ == import_count && !plan_.wasm2 && dare(), 2),
          [&] {
              pass_on(false);

@@ -260,9 +260,13 @@ private:
             out.byte(1).byte(0).number(plan_.functions.size());
             for (std::uint32_t function = 0; function < plan_.functions.size(); ++function) out.number(function);
         }
-        for (std::uint32_t slot = 0; slot < plan_.table.size(); ++slot)
-            if (plan_.table[slot])
-                out.byte(0).constant({plan_.table_address, {slot, 0}}).op("end").number(1).number(*plan_.table[slot]);
+        for (std::uint32_t element = 0; element < plan_.table.size(); ++element)
+            if (plan_.table[element])
+                out.byte(0)
+                    .constant({plan_.table_address, {element, 0}})
+                    .op("end")
+                    .number(1)
+                    .number(*plan_.table[element]);
     }
 
     /// Under 2.0 the first segment is passive. The last may end the first page without ending a string.

@@ -37,7 +37,7 @@ inline constexpr std::uint32_t hot_begin = 896;
 inline constexpr std::uint32_t hot_size = 512;
 
 /// The global that every call which might recur counts down.
-inline constexpr std::uint32_t fuel_global = 0;
+inline constexpr std::uint32_t call_budget_global = 0;
 
 /// A module draws on few themes, so that even a small one has several instructions that bear on each other.
 struct Themes {

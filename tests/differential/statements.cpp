@@ -39,7 +39,7 @@ std::vector<std::byte> Body::write() && {
     while (effort_ > 0 || owes_call) {
         if (owes_call && (effort_ <= 0 || random_.percent(40))) {
             owes_call = false;
-            themes_.indirect ? fuelled_call() : call(function_ - 1);
+            themes_.indirect ? budgeted_call() : call(function_ - 1);
         } else {
             statement();
         }
@@ -127,10 +127,10 @@ void Body::statement() {
                                               : 15),
          [&] { throw_(); }},
         {when(themes_.typed_references && nests, 12), [&] { test_reference(); }},
-        {when(themes_.tail_calls && nests, 15), [&] { fuelled_call(); }},
+        {when(themes_.tail_calls && nests, 15), [&] { budgeted_call(); }},
         {when(plan_.memories.size() > 1, 12), [&] { memory_statement(); }},
         {when(callee.has_value(), 10), [&] { call(*callee); }},
-        {when(nests && (themes_.indirect || themes_.recursion), 6), [&] { fuelled_call(); }},
+        {when(nests && (themes_.indirect || themes_.recursion), 6), [&] { budgeted_call(); }},
     });
 }
 
@@ -145,7 +145,7 @@ void Body::consume(const Types& types) {
 
 void Body::assign_global() {
     const std::uint32_t index = random_.below(plan_.globals.size());
-    if (index == fuel_global || !plan_.globals[index].is_mutable) return void(out_.op("nop"));
+    if (index == call_budget_global || !plan_.globals[index].is_mutable) return void(out_.op("nop"));
     expression(plan_.globals[index].initial.type());
     out_.op("global.set", index);
     plan_.written_globals.insert(index);

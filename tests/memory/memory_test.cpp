@@ -12,7 +12,7 @@
 namespace oribi::memory {
 namespace {
 
-constexpr std::uint32_t max_sliced_pages = 528;
+constexpr std::uint32_t max_mirrored_pages = 528;
 
 int mappings_of(std::string_view file) {
     std::ifstream maps{"/proc/self/maps"};
@@ -59,43 +59,43 @@ TEST(code_pages, a_forked_child_does_not_free_those_of_its_parent) {
     EXPECT_EQ(*code, std::byte{42});
 }
 
-TEST(slices, every_size_shows_the_same_pages) {
-    Slices slices{max_sliced_pages};
-    slices.window(1)[5] = std::byte{42};
+TEST(mirrors, every_size_shows_the_same_pages) {
+    Mirrors mirrors{max_mirrored_pages};
+    mirrors.window(1)[5] = std::byte{42};
     for (std::uint32_t pages = 1; pages <= 600; ++pages) {
-        std::byte* const base = slices.window(pages);
+        std::byte* const base = mirrors.window(pages);
         EXPECT_EQ(base[5], std::byte{42});
         EXPECT_EQ(base[pages * page_size - 1], std::byte{0});
     }
 }
 
-TEST(slices, the_shared_window_maps_the_file_only_when_a_size_needs_it) {
-    Slices slices{max_sliced_pages};
-    slices.window(max_sliced_pages)[5] = std::byte{42};
+TEST(mirrors, the_shared_window_maps_the_file_only_when_a_size_needs_it) {
+    Mirrors mirrors{max_mirrored_pages};
+    mirrors.window(max_mirrored_pages)[5] = std::byte{42};
     EXPECT_EQ(mappings_of("oribi-memory"), 1);
-    EXPECT_EQ(slices.window(max_sliced_pages + 1)[5], std::byte{42});
+    EXPECT_EQ(mirrors.window(max_mirrored_pages + 1)[5], std::byte{42});
     EXPECT_GT(mappings_of("oribi-memory"), 1);
 }
 
-TEST(slices, recent_sizes_keep_their_slices_and_stale_ones_give_way) {
-    Slices slices{max_sliced_pages};
-    std::byte* const first = slices.window(1);
-    for (std::uint32_t pages = 2; pages <= Slices::max_slices; ++pages) (void)slices.window(pages);
-    std::byte* const shared = slices.window(max_sliced_pages + 1);
-    EXPECT_EQ(slices.window(100), shared);
+TEST(mirrors, recent_sizes_keep_their_mirrors_and_stale_ones_give_way) {
+    Mirrors mirrors{max_mirrored_pages};
+    std::byte* const first = mirrors.window(1);
+    for (std::uint32_t pages = 2; pages <= Mirrors::max_mirrors; ++pages) (void)mirrors.window(pages);
+    std::byte* const shared = mirrors.window(max_mirrored_pages + 1);
+    EXPECT_EQ(mirrors.window(100), shared);
     for (int action = 0; action < 2000; ++action) {
-        slices.tick();
-        EXPECT_EQ(slices.window(1), first);
+        mirrors.tick();
+        EXPECT_EQ(mirrors.window(1), first);
     }
-    EXPECT_NE(slices.window(100), shared);
-    EXPECT_EQ(slices.window(1), first);
+    EXPECT_NE(mirrors.window(100), shared);
+    EXPECT_EQ(mirrors.window(1), first);
 }
 
 TEST(action_memory, is_as_new_after_any_mix_of_writes_resizes_and_images) {
     const Mapping cards{layout::card_table_bytes, Mapping::Access::read_write, "cards"};
     const std::array<DataImage, 3> images{
         {{}, {100, std::vector(5000, std::byte{1})}, {3000, std::vector(64000, std::byte{2})}}};
-    ActionMemory memory{max_sliced_pages};
+    ActionMemory memory{max_mirrored_pages};
     memory.use_cards(reinterpret_cast<std::uint8_t*>(cards.data()));
     std::mt19937 random{1};
     for (int action = 0; action < 1000; ++action) {
@@ -119,7 +119,7 @@ TEST(action_memory, is_as_new_after_any_mix_of_writes_resizes_and_images) {
 TEST(action_memory, the_self_check_sees_a_write_without_a_mark) {
     const Mapping cards{layout::card_table_bytes, Mapping::Access::read_write, "cards"};
     const DataImage image;
-    ActionMemory memory{max_sliced_pages};
+    ActionMemory memory{max_mirrored_pages};
     memory.use_cards(reinterpret_cast<std::uint8_t*>(cards.data()));
     memory.begin(image, 2);
     memory.view().base[70000] = std::byte{1};
@@ -131,7 +131,7 @@ TEST(action_memory, the_self_check_sees_a_write_without_a_mark) {
 TEST(action_memory, an_action_leaves_the_next_one_nothing_to_undo) {
     const Mapping cards{layout::card_table_bytes, Mapping::Access::read_write, "cards"};
     const DataImage none, large{0, std::vector(300 << 10, std::byte{1})};
-    ActionMemory memory{max_sliced_pages};
+    ActionMemory memory{max_mirrored_pages};
     memory.use_cards(reinterpret_cast<std::uint8_t*>(cards.data()));
     const auto is_zero = [](auto value) { return value == decltype(value){}; };
     memory.begin(large, 10);

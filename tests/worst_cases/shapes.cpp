@@ -123,12 +123,12 @@ Binary functions_and_locals(std::uint32_t n) {
 }
 
 Binary types_and_table(std::uint32_t n) {
-    constexpr std::uint32_t slots = 1000, bits = 13;
+    constexpr std::uint32_t elements = 1000, bits = 13;
     Builder module;
     const std::uint32_t callee = module.function(0, {});
-    module.add(Section::table).type(funcref).byte(0).number(slots);
-    for (std::uint32_t i = 0; i < n / slots; ++i)
-        module.add(Section::element).byte(0).i32(0).op("end").number(slots).raw(Binary(slots, std::byte(callee)));
+    module.add(Section::table).type(funcref).byte(0).number(elements);
+    for (std::uint32_t i = 0; i < n / elements; ++i)
+        module.add(Section::element).byte(0).i32(0).op("end").number(elements).raw(Binary(elements, std::byte(callee)));
     // The parameters of each type spell its index, so no two are equal.
     Writer code;
     for (std::uint32_t type = 1; type <= n / 100; ++type) {

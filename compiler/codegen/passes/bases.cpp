@@ -4,11 +4,11 @@
 //     load volatile i7, zext(%p)+3          load volatile i7, zext(%p)+3
 //     %x = load i32, zext(%p + 16)    =>    %x = load i32, zext(%p)+16
 //
-// Needs: a probe from `%p` that dominates the access, or that follows it in its *stretch*: code with no call, whose
-// every branch goes on or else to a call with `trap_attribute`. And no memory reaches the last `layout::unused_top`
-// bytes of the 4 GiB; the executor interprets a run whose limits allow one to. Keeps: every address, unless the action
-// is sure to trap before its next call. If `%p` is below the unused top, the sum does not wrap. If not, the probe
-// faults, and so does each rewritten access, whose address is then in the guard.
+// Needs: a probe from `%p` that dominates the access, or that follows it in its straight-line region: code with no
+// call, whose every branch goes on or else to a call with `trap_attribute`. And no memory reaches the last
+// `layout::unused_top` bytes of the 4 GiB; the executor interprets a run whose limits allow one to. Keeps: every
+// address, unless the action is sure to trap before its next call. If `%p` is below the unused top, the sum does not
+// wrap. If not, the probe faults, and so does each rewritten access, whose address is then in the guard.
 
 #include "compiler/codegen/conventions.hpp"
 #include "compiler/codegen/passes/passes.hpp"
@@ -94,15 +94,15 @@ public:
 
     void run() {
         for (const llvm::DomTreeNode* node : llvm::depth_first(tree_.getRootNode())) {
-            // The rest of a stretch is handled with its first block.
+            // The rest of a region is handled with its first block.
             for (llvm::BasicBlock* block = node->getBlock(); block != nullptr && visited_.insert(block).second;
                  block = sure_successor(*block)) {
                 for (llvm::Instruction& instruction : *block) {
-                    if (is_real_call(instruction)) finish_stretch();
-                    if (const std::optional<Access> access = as_access(instruction)) stretch_.push_back(*access);
+                    if (is_real_call(instruction)) finish_region();
+                    if (const std::optional<Access> access = as_access(instruction)) region_.push_back(*access);
                 }
             }
-            finish_stretch();
+            finish_region();
         }
         llvm::RecursivelyDeleteTriviallyDeadInstructionsPermissive(replaced_);
     }
@@ -115,15 +115,15 @@ private:
         std::int64_t addend;
     };
 
-    /// In a stretch, every access runs unless one traps, and nobody sees which. So the lowest serves the earlier too.
-    void finish_stretch() {
+    /// In a region, every access runs unless one traps, and nobody sees which. So the lowest serves the earlier too.
+    void finish_region() {
         llvm::SmallDenseMap<llvm::Value*, std::int64_t> lowest;
-        for (const Access& access : stretch_) {
+        for (const Access& access : region_) {
             if (!access.faults()) continue;
             std::int64_t& addend = lowest.try_emplace(access.root, access.addend).first->second;
             addend = std::min(addend, access.addend);
         }
-        for (const Access& access : stretch_) {
+        for (const Access& access : region_) {
             llvm::SmallVector<Anchor, 1>& anchors = anchors_[access.root];
             while (!anchors.empty() && !holds_at(anchors.back(), access)) anchors.pop_back();
             const auto low = lowest.find(access.root);
@@ -131,7 +131,7 @@ private:
                 anchors.push_back(make_anchor(access, low->second));
             if (!anchors.empty() && access.reachable_from(anchors.back().addend)) rebase(access, anchors.back());
         }
-        stretch_.clear();
+        region_.clear();
     }
 
     [[nodiscard]] bool holds_at(const Anchor& anchor, const Access& access) const {
@@ -161,7 +161,7 @@ private:
     llvm::DominatorTree tree_;
     llvm::GlobalVariable* memory_;
     llvm::SmallPtrSet<llvm::BasicBlock*, 32> visited_;
-    std::vector<Access> stretch_;
+    std::vector<Access> region_;
     /// Each is lower than the one under it, and dominated by it.
     llvm::DenseMap<llvm::Value*, llvm::SmallVector<Anchor, 1>> anchors_;
     llvm::SmallVector<llvm::WeakTrackingVH> replaced_;

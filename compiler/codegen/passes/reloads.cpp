@@ -2,13 +2,13 @@
 // optimiser walk all the uses of a register for each copy of it, which takes quadratic time.
 //
 //     %v = ...                    %v = ...
-//                                 store volatile %v, %slot
+//                                 store volatile %v, %cell
 //   block:                 =>   block:
-//                                 %w = load volatile %slot
+//                                 %w = load volatile %cell
 //     use %v                      use %w
 //
 // Needs: to run after mark_cards, which must see that two addresses have one base.
-// Keeps: every value. The slot is written only where the value is defined, and that dominates each load. The accesses
+// Keeps: every value. The cell is written only where the value is defined, and that dominates each load. The accesses
 // are volatile only so that the back end does not join the pieces again.
 
 #include "compiler/codegen/passes/passes.hpp"
@@ -34,16 +34,16 @@ bool is_busy(const llvm::Value& value, unsigned most_blocks) {
 
 void reload(llvm::Value& value, llvm::Function& function) {
     llvm::IRBuilder<> out{&function.getEntryBlock(), function.getEntryBlock().begin()};
-    llvm::AllocaInst* const slot = out.CreateAlloca(value.getType());
+    llvm::AllocaInst* const cell = out.CreateAlloca(value.getType());
     if (auto* const defined = llvm::dyn_cast<llvm::Instruction>(&value))
         out.SetInsertPoint(*defined->getInsertionPointAfterDef());
     llvm::DenseMap<llvm::BasicBlock*, llvm::Value*> copies{{out.GetInsertBlock(), &value}};
-    out.CreateStore(&value, slot, true);
+    out.CreateStore(&value, cell, true);
     for (llvm::Use& use : llvm::make_early_inc_range(value.uses())) {
         llvm::BasicBlock* const block = block_of(use);
         llvm::Value*& copy = copies[block];
         if (copy == nullptr)
-            copy = llvm::IRBuilder<>{block, block->getFirstInsertionPt()}.CreateLoad(value.getType(), slot, true);
+            copy = llvm::IRBuilder<>{block, block->getFirstInsertionPt()}.CreateLoad(value.getType(), cell, true);
         if (copy != &value) use.set(copy);
     }
 }

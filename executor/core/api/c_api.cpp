@@ -188,9 +188,9 @@ oribi_status oribi_imports_define(oribi_imports* imports, const char* module, co
         oribi_host_function* function;
         void* state;
     };
-    const auto call = [](void* erased, Caller& caller, Slot* slots) noexcept {
+    const auto call = [](void* erased, Caller& caller, Slot* cells) noexcept {
         const Closure& closure = *static_cast<const Closure*>(erased);
-        closure.function(closure.state, reinterpret_cast<oribi_caller*>(&caller), reinterpret_cast<oribi_slot*>(slots));
+        closure.function(closure.state, reinterpret_cast<oribi_caller*>(&caller), reinterpret_cast<oribi_slot*>(cells));
     };
     return guarded([&] {
         imports->define(

@@ -19,7 +19,7 @@ Arguments::Arguments(const FunctionType& type, std::span<const Value> values) {
     }
     if (const std::size_t count = std::max(values.size(), type.results.size()); count > few_.size())
         many_.resize(count);
-    std::ranges::transform(values, slots(), &Value::bits);
+    std::ranges::transform(values, cells(), &Value::bits);
 }
 
 ExecutorState::Nesting::Nesting(ExecutorState& executor) : executor_{executor} {
@@ -37,7 +37,7 @@ ExecutorState::ExecutorState(std::shared_ptr<EngineState> engine)
 }
 
 void ExecutorState::run_action(Run& run, const std::shared_ptr<LoadedModule>& module, const Code* code,
-                               std::uint32_t function, Slot* slots) {
+                               std::uint32_t function, Slot* cells) {
     const wasm::Module& wasm = module->wasm();
     if (module->initial_state().pages > run.max_pages()) return run.set_trap(TrapKind::memory_limit);
     if (const auto failure = module->initial_state().failure)
@@ -45,15 +45,15 @@ void ExecutorState::run_action(Run& run, const std::shared_ptr<LoadedModule>& mo
 
     // The self-check is most searching where one contract follows another in the same memory.
     const bool self_check = engine_->options().self_check;
-    ActionSlot& slot = level().actions.choose(*module, self_check ? 1 : ActionSlots::usual_capacity);
-    Instance& instance = slot.fresh_instance(module, code);
-    if (self_check && !slot.memory().is_as_new())
+    ActionInstance& pooled = level().actions.choose(*module, self_check ? 1 : ActionInstancePool::usual_capacity);
+    Instance& instance = pooled.fresh_instance(module, code);
+    if (self_check && !pooled.memory().is_as_new())
         throw std::logic_error{"self-check: bytes of an earlier action survived the reset"};
 
     run.reserve_stack_for_contract(instance.bytes_per_call(), wasm.type_of(function).params.size());
     if (wasm.start) run.call(instance, *wasm.start, nullptr);
-    run.call(instance, function, slots);
-    run.abandoned() ? slot.memory().undo_all() : slot.memory().undo_marked();
+    run.call(instance, function, cells);
+    run.abandoned() ? pooled.memory().undo_all() : pooled.memory().undo_marked();
 }
 
 Outcome ExecutorState::run(const std::shared_ptr<LoadedModule>& module, std::uint32_t function,
@@ -68,8 +68,8 @@ Outcome ExecutorState::run(const std::shared_ptr<LoadedModule>& module, std::uin
         return with_run(traits, options, [&](Run& run) {
             const bool may_start = huge || run.await_code(*module);
             const Code* const code = huge ? nullptr : module->tiers().code();
-            if (may_start) run_action(run, module, code, function, arguments.slots());
-            return run.finish(type.results, arguments.slots(), code == nullptr);
+            if (may_start) run_action(run, module, code, function, arguments.cells());
+            return run.finish(type.results, arguments.cells(), code == nullptr);
         });
     }
 
@@ -79,8 +79,8 @@ Outcome ExecutorState::run(const std::shared_ptr<LoadedModule>& module, std::uin
         Instance& instance = store.link(module);
         store.check_references(instance, function, values);
         store.initialise(run, instance);
-        store.call(run, instance, function, arguments.slots());
-        return run.finish(type.results, arguments.slots(), instance.code == nullptr);
+        store.call(run, instance, function, arguments.cells());
+        return run.finish(type.results, arguments.cells(), instance.code == nullptr);
     });
 }
 

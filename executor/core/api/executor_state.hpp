@@ -2,7 +2,7 @@
 
 #include "executor/core/api/engine_state.hpp"
 #include "executor/core/run/run.hpp"
-#include "executor/core/store/action_slot.hpp"
+#include "executor/core/store/action_instance.hpp"
 
 namespace oribi::core {
 
@@ -11,7 +11,7 @@ class Arguments {
 public:
     Arguments(const FunctionType& type, std::span<const Value> values);
 
-    [[nodiscard]] Slot* slots() noexcept { return many_.empty() ? few_.data() : many_.data(); }
+    [[nodiscard]] Slot* cells() noexcept { return many_.empty() ? few_.data() : many_.data(); }
 
 private:
     std::array<Slot, 8> few_;
@@ -39,7 +39,7 @@ private:
     /// What one level of nested runs keeps from one run to the next.
     struct Level {
         memory::Stack stack{layout::stack_guard_bytes};
-        ActionSlots actions;
+        ActionInstancePool actions;
     };
 
     class Nesting {
@@ -55,7 +55,7 @@ private:
 
     [[nodiscard]] Level& level() const noexcept { return *levels_[nesting_ - 1]; }
     void run_action(Run& run, const std::shared_ptr<LoadedModule>& module, const Code* code, std::uint32_t function,
-                    Slot* slots);
+                    Slot* cells);
 
     std::shared_ptr<EngineState> engine_;
     Alarm alarm_;

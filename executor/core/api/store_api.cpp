@@ -54,11 +54,11 @@ Outcome Instance::call(Executor& executor, const Function& function, std::span<c
     const std::shared_ptr<core::StoreState> store = store_;
     core::Instance& instance = *instance_;
     const FunctionType& type = function.type();
-    core::Arguments slots{type, arguments};
+    core::Arguments cells{type, arguments};
     store->check_references(instance, Access::index(function), arguments);
     return Access::state(executor)->with_run(instance.wasm().traits(), options, [&](core::Run& run) {
-        store->call(run, instance, Access::index(function), slots.slots());
-        return run.finish(type.results, slots.slots(), instance.code == nullptr);
+        store->call(run, instance, Access::index(function), cells.cells());
+        return run.finish(type.results, cells.cells(), instance.code == nullptr);
     });
 }
 

@@ -38,11 +38,11 @@ ModuleProfile::ModuleProfile(const wasm::Module& module)
 }
 
 void ModuleProfile::watch(std::span<layout::Import> imports) {
-    const auto call = [](void* state, Caller& caller, Slot* slots) noexcept {
+    const auto call = [](void* state, Caller& caller, Slot* cells) noexcept {
         Counters& function = *static_cast<Counters*>(state);
         function.calls.fetch_add(1, std::memory_order_relaxed);
         const interpreter::Running running{Run::of(caller).supervisor(), function.index};
-        function.host.call(function.host.state, caller, slots);
+        function.host.call(function.host.state, caller, cells);
     };
     for (std::size_t index = 0; index < imports.size(); ++index)
         if (imports[index].call != nullptr)

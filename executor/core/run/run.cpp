@@ -77,47 +77,47 @@ void Run::memory_moved() const noexcept {
     gs_.set_base(current.shared->memory->base);
 }
 
-void Run::switch_to(Frame* frame) noexcept {
-    publish(frame_, frame);
-    if (frame != nullptr) memory_ = frame->instance.host_memory;
+void Run::switch_to(Activation* activation) noexcept {
+    publish(activation_, activation);
+    if (activation != nullptr) memory_ = activation->instance.host_memory;
 }
 
-const layout::FunctionRef* Run::stay_in(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots,
-                                        void* stack) noexcept {
+const layout::FunctionRef* Run::activate(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* cells,
+                                         void* stack) noexcept {
     // An instance may be entered again while it is on the stack, even by another run.
     layout::Instance& shared = *instance.shared;
     const auto* const their_stop = std::exchange(shared.stop, &stopped_);
     Caller* const their_caller = std::exchange(shared.caller, this);
-    Frame* const outer = frame_.load(std::memory_order_relaxed);
-    Frame frame{instance, stack, depth};
-    switch_to(&frame);
+    Activation* const outer = activation_.load(std::memory_order_relaxed);
+    Activation activation{instance, stack, depth};
+    switch_to(&activation);
 
     if (instance.code != nullptr) {
         memory_moved();
         const layout::Entry entry = instance.code->entry(instance.wasm().functions[function].type);
-        oribi_enter(&shared, depth, instance.code->function(function), slots, entry, &frame.landing);
+        oribi_enter(&shared, depth, instance.code->function(function), cells, entry, &activation.landing);
     } else {
         const interpreter::Call call{instance.module->program(), function, *this};
-        oribi_enter(&shared, depth, &call, slots, interpreter::entry, &frame.landing);
+        oribi_enter(&shared, depth, &call, cells, interpreter::entry, &activation.landing);
     }
 
     switch_to(outer);
     if (outer != nullptr) memory_moved();
     shared.stop = their_stop;
     shared.caller = their_caller;
-    return frame.successor;
+    return activation.successor;
 }
 
-void Run::enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots, void* stack) noexcept {
-    const layout::FunctionRef* next = stay_in(instance, function, depth, slots, stack);
+void Run::enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* cells, void* stack) noexcept {
+    const layout::FunctionRef* next = activate(instance, function, depth, cells, stack);
     if (next == nullptr) [[likely]]
         return;
     std::vector<Slot> values;
     while (next != nullptr && !stopping()) {
         values.swap(relayed_);
-        next = stay_in(Instance::of(*next->instance), next->index, depth, values.data(), stack);
+        next = activate(Instance::of(*next->instance), next->index, depth, values.data(), stack);
     }
-    if (!stopping()) std::copy_n(values.begin(), instance.wasm().type_of(function).results.size(), slots);
+    if (!stopping()) std::copy_n(values.begin(), instance.wasm().type_of(function).results.size(), cells);
 }
 
 void Run::use_stack(std::size_t bytes) {
@@ -136,27 +136,27 @@ const std::byte* Run::reserve_stack() {
     return stack_.top();
 }
 
-void Run::call(Instance& instance, std::uint32_t function, Slot* slots) noexcept {
+void Run::call(Instance& instance, std::uint32_t function, Slot* cells) noexcept {
     if (stopping()) return;
     [[maybe_unused]] const AnnouncedStack announced{stack_.bytes()};
-    enter(instance, function, max_depth_, slots, stack_.top());
+    enter(instance, function, max_depth_, cells, stack_.top());
 }
 
-void Run::call_from_guest(const layout::FunctionRef& target, bool as_import, Slot* slots) noexcept {
+void Run::call_from_guest(const layout::FunctionRef& target, bool as_import, Slot* cells) noexcept {
     if (!has_stack_for(0)) return on_stack_overflow();
-    Frame& frame = *frame_.load(std::memory_order_relaxed);
+    Activation& activation = *activation_.load(std::memory_order_relaxed);
     Instance& callee = Instance::of(*target.instance);
-    const std::uint32_t depth = frame.instance.shared->depth;
-    if (depth + (as_import ? 1 : 0) != frame.depth || !frame.instance.wasm().traits().allows_tail_calls)
-        return enter(callee, target.index, depth, slots, nullptr);
+    const std::uint32_t depth = activation.instance.shared->depth;
+    if (depth + (as_import ? 1 : 0) != activation.depth || !activation.instance.wasm().traits().allows_tail_calls)
+        return enter(callee, target.index, depth, cells, nullptr);
 
     // No function of this stay has a frame, so it is a tail call, and all that is left of the stay is to return. It
     // does so first. Instances that go on calling each other in this way then use no more stack.
     try {
         const FunctionType& type = callee.wasm().type_of(target.index);
-        relayed_.assign(slots, slots + type.params.size());
+        relayed_.assign(cells, cells + type.params.size());
         relayed_.resize(std::max(type.params.size(), type.results.size()));
-        frame.successor = &target;
+        activation.successor = &target;
     } catch (...) {
         set_exception();
     }

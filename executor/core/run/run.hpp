@@ -22,7 +22,7 @@ public:
 
     [[nodiscard]] interpreter::Supervisor& supervisor() noexcept { return *this; }
     [[nodiscard]] std::uint32_t max_pages() const noexcept { return max_pages_; }
-    [[nodiscard]] Instance& instance() const noexcept { return frame_.load(std::memory_order_relaxed)->instance; }
+    [[nodiscard]] Instance& instance() const noexcept { return activation_.load(std::memory_order_relaxed)->instance; }
 
     /// Waits for a module's code if that is its strategy. False if the run has stopped.
     [[nodiscard]] bool await_code(LoadedModule& module) {
@@ -37,9 +37,9 @@ public:
     /// Makes a stack for instances that trap if they use it up, and returns its top.
     const std::byte* reserve_stack();
     /// Calls a function on that stack with the whole depth budget, unless the run has stopped.
-    void call(Instance& instance, std::uint32_t function, Slot* slots) noexcept;
+    void call(Instance& instance, std::uint32_t function, Slot* cells) noexcept;
     /// Calls a function for guest code that is running, on its stack. An import has taken a frame of its own.
-    void call_from_guest(const layout::FunctionRef& target, bool as_import, Slot* slots) noexcept;
+    void call_from_guest(const layout::FunctionRef& target, bool as_import, Slot* cells) noexcept;
     /// The current instance's memory has been resized.
     void memory_moved() const noexcept;
 
@@ -73,12 +73,12 @@ public:
     [[nodiscard]] void* abandon(std::uintptr_t pc, const std::byte* sp) noexcept;
     [[nodiscard]] bool abandoned() const noexcept { return abandoned_; }
 
-    /// The outcome, with `results` read from `slots` if nothing stopped the run. Throws what a host function threw.
-    [[nodiscard]] Outcome finish(std::span<const ValueType> results, const Slot* slots, bool interpreted);
+    /// The outcome, with `results` read from `cells` if nothing stopped the run. Throws what a host function threw.
+    [[nodiscard]] Outcome finish(std::span<const ValueType> results, const Slot* cells, bool interpreted);
 
 private:
     /// The stay of a run in one instance.
-    struct Frame {
+    struct Activation {
         Instance& instance;
         void* landing;
         std::uint32_t depth;                             ///< What it was entered with.
@@ -108,10 +108,10 @@ private:
     bool end_with(Ending ending) noexcept;
     void use_stack(std::size_t bytes);
     /// Returns the frame's successor.
-    const layout::FunctionRef* stay_in(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots,
-                                       void* stack) noexcept;
-    void enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* slots, void* stack) noexcept;
-    void switch_to(Frame* frame) noexcept;
+    const layout::FunctionRef* activate(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* cells,
+                                        void* stack) noexcept;
+    void enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* cells, void* stack) noexcept;
+    void switch_to(Activation* activation) noexcept;
     bool add_to_trace(std::uint32_t function) noexcept;
     bool add_to_trace(const CodeFrame& frame, const std::byte* sp) noexcept;
     [[nodiscard]] Trap describe_trap();
@@ -130,7 +130,7 @@ private:
     const unsigned embedder_mxcsr_;
     mutable std::optional<const void*> embedder_gs_;
 
-    std::atomic<Frame*> frame_{nullptr};
+    std::atomic<Activation*> activation_{nullptr};
     std::atomic<bool> stopped_{false};
     std::atomic<TrapKind> due_{};  ///< Apart from the rest, because a signal may set it at any moment.
     Ending ending_ = Ending::none;

@@ -51,7 +51,7 @@ void* Run::leave(std::uintptr_t pc, const std::byte* sp) noexcept {
         instance().code->walk_frames(pc, sp, stack_.bytes(), [&](const CodeFrame& frame, const std::byte* at) {
             return add_to_trace(frame, at);
         });
-    return frame_.load(std::memory_order_relaxed)->landing;
+    return activation_.load(std::memory_order_relaxed)->landing;
 }
 
 Trap Run::describe_trap() {
@@ -63,7 +63,7 @@ Trap Run::describe_trap() {
     return trap;
 }
 
-Outcome Run::finish(std::span<const ValueType> results, const Slot* slots, bool interpreted) {
+Outcome Run::finish(std::span<const ValueType> results, const Slot* cells, bool interpreted) {
     Outcome outcome;
     outcome.interpreted = interpreted;
     const TrapKind due = due_;
@@ -77,7 +77,7 @@ Outcome Run::finish(std::span<const ValueType> results, const Slot* slots, bool 
         stack_.discard();
     switch (ending_) {
     case Ending::none:
-        for (std::size_t i = 0; i < results.size(); ++i) outcome.results.emplace_back(results[i], slots[i]);
+        for (std::size_t i = 0; i < results.size(); ++i) outcome.results.emplace_back(results[i], cells[i]);
         break;
     case Ending::thrown:
         trap_ = TrapKind::uncaught_exception;

@@ -11,7 +11,7 @@ void* Run::abandon(std::uintptr_t pc, const std::byte* sp) noexcept {
 
 void Run::take_sample(std::uintptr_t pc, const std::byte* sp) noexcept {
     const Clock::duration time = alarm_.take_sampled_time();
-    if (time == Clock::duration{} || frame_.load(std::memory_order_relaxed) == nullptr) return;
+    if (time == Clock::duration{} || activation_.load(std::memory_order_relaxed) == nullptr) return;
     ModuleProfile* const profile = instance().module->profile();
     if (profile == nullptr) return;
     if (!is_guest_code(pc)) return profile->add_sample(running, time);
@@ -24,8 +24,8 @@ void Run::take_sample(std::uintptr_t pc, const std::byte* sp) noexcept {
 }
 
 bool Run::is_guest_code(std::uintptr_t pc) const noexcept {
-    const Frame* const frame = frame_.load(std::memory_order_relaxed);
-    return frame != nullptr && frame->instance.code != nullptr && frame->instance.code->contains(pc);
+    const Activation* const active = activation_.load(std::memory_order_relaxed);
+    return active != nullptr && active->instance.code != nullptr && active->instance.code->contains(pc);
 }
 
 bool Run::claim_fault(const void* address, bool no_memory) noexcept {

@@ -107,21 +107,21 @@ private:
 };
 
 void execute_for_guest(layout::Instance* shared, std::uint32_t op, std::uint32_t index, std::uint32_t second,
-                       Slot* slots) noexcept {
+                       Slot* cells) noexcept {
     Run& run = Run::of(*shared->caller);
     try {
-        execute(run, Instance::of(*shared), static_cast<Op>(op), index, second, slots);
+        execute(run, Instance::of(*shared), static_cast<Op>(op), index, second, cells);
     } catch (...) {
         run.set_exception();
     }
 }
 
 void call_reference(layout::Instance* shared, const layout::FunctionRef* target, std::uint32_t type,
-                    Slot* slots) noexcept {
+                    Slot* cells) noexcept {
     Run& run = Run::of(*shared->caller);
     if (Instance::of(*target->instance).type_number(target->type) != Instance::of(*shared).type_number(type))
         return run.set_trap(TrapKind::indirect_call);
-    run.call_from_guest(*target, false, slots);
+    run.call_from_guest(*target, false, cells);
 }
 
 }  // namespace
@@ -129,13 +129,13 @@ void call_reference(layout::Instance* shared, const layout::FunctionRef* target,
 layout::Runtime runtime_functions() noexcept { return {oribi_unwind, execute_for_guest, call_reference}; }
 
 layout::Import import_of(const layout::FunctionRef& function) noexcept {
-    return {[](void* state, Caller& caller, Slot* slots) noexcept {
-                Run::of(caller).call_from_guest(*static_cast<const layout::FunctionRef*>(state), true, slots);
+    return {[](void* state, Caller& caller, Slot* cells) noexcept {
+                Run::of(caller).call_from_guest(*static_cast<const layout::FunctionRef*>(state), true, cells);
             },
             const_cast<layout::FunctionRef*>(&function)};
 }
 
-void execute(Run& run, Instance& instance, Op op, std::uint32_t index, std::uint32_t second, Slot* slots) {
+void execute(Run& run, Instance& instance, Op op, std::uint32_t index, std::uint32_t second, Slot* cells) {
     constexpr ValueType i32 = ValueType::i32;
     const wasm::Module& module = instance.wasm();
     const auto memory = [&](std::uint32_t which) {
@@ -146,27 +146,27 @@ void execute(Run& run, Instance& instance, Op op, std::uint32_t index, std::uint
     const auto in_memory = [&](std::uint32_t which) { return module.memories[which].address; };
     const auto in_table = [&](std::uint32_t which) { return module.tables[which].size.address; };
     switch (op) {
-    case Op::throw_: return run.throw_new(*instance.tags[index], slots);
-    case Op::throw_ref: return run.throw_again(slots->low);
+    case Op::throw_: return run.throw_new(*instance.tags[index], cells);
+    case Op::throw_ref: return run.throw_again(cells->low);
     case Op::try_table:
-        return run.try_to_catch(index == wasm::Catch::any_tag ? nullptr : instance.tags[index], second != 0, slots);
-    case Op::memory_grow: return slots->set(grow_memory(run, instance, index, *slots));
-    case Op::memory_fill: return Bulk{run, slots, in_memory(index), in_memory(index)}.fill(memory(index));
+        return run.try_to_catch(index == wasm::Catch::any_tag ? nullptr : instance.tags[index], second != 0, cells);
+    case Op::memory_grow: return cells->set(grow_memory(run, instance, index, *cells));
+    case Op::memory_fill: return Bulk{run, cells, in_memory(index), in_memory(index)}.fill(memory(index));
     case Op::memory_copy:
-        return Bulk{run, slots, in_memory(index), in_memory(second)}.copy(memory(index), Bytes{memory(second)});
+        return Bulk{run, cells, in_memory(index), in_memory(second)}.copy(memory(index), Bytes{memory(second)});
     case Op::memory_init:
-        return Bulk{run, slots, in_memory(second), i32}.copy(
+        return Bulk{run, cells, in_memory(second), i32}.copy(
             memory(second), instance.dropped_data[index] ? Bytes{} : module.data[index].bytes);
     case Op::data_drop: instance.dropped_data[index] = true; return;
     case Op::table_grow:
-        return slots->set(grow_table(instance.table(index), slots[0].low, number(slots[1], in_table(index))));
-    case Op::table_fill: return Bulk{run, slots, in_table(index), in_table(index)}.fill(table(index));
+        return cells->set(grow_table(instance.table(index), cells[0].low, number(cells[1], in_table(index))));
+    case Op::table_fill: return Bulk{run, cells, in_table(index), in_table(index)}.fill(table(index));
     case Op::table_copy:
-        return Bulk{run, slots, in_table(index), in_table(second)}.copy(table(index),
+        return Bulk{run, cells, in_table(index), in_table(second)}.copy(table(index),
                                                                         std::span<const std::uint64_t>{table(second)});
     case Op::table_init: {
         const std::span elements{module.elements[index].elements};
-        return Bulk{run, slots, in_table(second), i32}.initialise(
+        return Bulk{run, cells, in_table(second), i32}.initialise(
             table(second), instance, instance.dropped_elements[index] ? elements.first(0) : elements);
     }
     case Op::elem_drop: instance.dropped_elements[index] = true; return;

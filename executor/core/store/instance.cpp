@@ -6,7 +6,7 @@ namespace oribi::core {
 
 void Instance::attach(void* storage) noexcept {
     shared = new (storage) layout::Instance{runtime_functions()};
-    shared->fuel = Heat::fuel_per_tick;
+    shared->countdown = Heat::work_per_tick;
     shared->owner = this;
     share_memory();
 }
@@ -17,8 +17,8 @@ void Instance::share_memory() noexcept {
 }
 
 Slot& Instance::global(std::uint32_t index) const noexcept {
-    Slot& slot = shared->globals()[index];
-    return index < wasm().imported_globals ? *reinterpret_cast<Slot*>(slot.low) : slot;
+    Slot& cell = shared->globals()[index];
+    return index < wasm().imported_globals ? *reinterpret_cast<Slot*>(cell.low) : cell;
 }
 
 Slot Instance::evaluate(const wasm::Initializer& initializer) const {

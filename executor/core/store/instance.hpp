@@ -22,7 +22,7 @@ struct Memory {
     std::optional<std::uint64_t> maximum;  ///< As its owner declared it.
 };
 
-/// The runtime's record of an instance. What it points to belongs to an `ActionSlot` or a `Store`.
+/// The runtime's record of an instance. What it points to belongs to an `ActionInstance` or a `Store`.
 struct Instance {
     [[nodiscard]] static Instance& of(layout::Instance& shared) noexcept {
         return *static_cast<Instance*>(shared.owner);

@@ -7,17 +7,17 @@ namespace oribi::core {
 namespace {
 
 /// One more is for the reference after the values of an exception, or after the arguments of a call.
-std::size_t transfer_slots(const wasm::Module& module) { return module.widest_type() + 1; }
+std::size_t transfer_cells(const wasm::Module& module) { return module.widest_type() + 1; }
 
 }  // namespace
 
 void StoreState::pin_arguments(Record& record, std::uint32_t import) {
     const std::vector<ValueType>& params = record.instance.wasm().type_of(import).params;
     if (std::ranges::count(params, ValueType::exnref) == 0) return;
-    const auto call = [](void* state, Caller& caller, Slot* slots) noexcept {
+    const auto call = [](void* state, Caller& caller, Slot* cells) noexcept {
         const auto& [host, exceptions, types] = *static_cast<const PinningImport*>(state);
-        exceptions.pin(types, slots);
-        host.call(host.state, caller, slots);
+        exceptions.pin(types, cells);
+        host.call(host.state, caller, cells);
     };
     layout::Import& row = record.imports[import];
     row = {call, &record.pinning_imports.emplace_back(PinningImport{row, exceptions_, params})};
@@ -104,11 +104,11 @@ Instance& StoreState::link(const std::shared_ptr<LoadedModule>& module) {
     Instance& instance = record->instance;
     instance.module = module;
     instance.exceptions = &exceptions_;
-    record->block.resize(layout::slot_offset(wasm.globals.size()) / sizeof(Slot) + transfer_slots(wasm));
+    record->block.resize(layout::cell_offset(wasm.globals.size()) / sizeof(Slot) + transfer_cells(wasm));
     record->imports.assign(module->imports().begin(), module->imports().end());
     record->tables.resize(wasm.tables.size());
     instance.attach(record->block.data());
-    instance.shared->fuel = module->tiers().first_fuel();
+    instance.shared->countdown = module->tiers().first_countdown();
     instance.shared->imports = record->imports.data();
     instance.shared->tables = record->tables.data();
     if (!records_.empty()) {
@@ -142,12 +142,12 @@ void StoreState::initialise(Run& run, Instance& instance) {
     if (module.start) call(run, instance, *module.start, nullptr);
 }
 
-void StoreState::call(Run& run, Instance& instance, std::uint32_t function, Slot* slots) {
+void StoreState::call(Run& run, Instance& instance, std::uint32_t function, Slot* cells) {
     if (run.stopping()) return;
     const ExceptionHeap::Call outer = exceptions_.begin_call(run.reserve_stack());
-    run.call(instance, function, slots);
+    run.call(instance, function, cells);
     exceptions_.end_call(outer);
-    if (!run.stopping()) exceptions_.pin(instance.wasm().type_of(function).results, slots);
+    if (!run.stopping()) exceptions_.pin(instance.wasm().type_of(function).results, cells);
 }
 
 bool StoreState::holds_function(std::uint64_t reference) const {

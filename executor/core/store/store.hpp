@@ -17,7 +17,7 @@ public:
     /// Applies the instance's segments and runs its start function. A trap stops `run`, and what was done stays done.
     void initialise(Run& run, Instance& instance);
 
-    void call(Run& run, Instance& instance, std::uint32_t function, Slot* slots);
+    void call(Run& run, Instance& instance, std::uint32_t function, Slot* cells);
 
     /// Throws `std::invalid_argument` for a reference that is not this store's, or not of its parameter's declared
     /// type.
@@ -37,7 +37,7 @@ private:
     /// An instance with what it points to.
     struct Record {
         Instance instance;
-        std::vector<Slot> block;  ///< The `layout::Instance` and the slots after it.
+        std::vector<Slot> block;  ///< The `layout::Instance` and the cells after it.
         std::vector<layout::Import> imports;
         std::vector<layout::FunctionRef> functions;
         std::vector<layout::Table*> tables;

@@ -42,8 +42,8 @@ BaselineCode::BaselineCode(const baseline::Links& links, std::size_t pieces, mem
     largest_frame_ = baseline::largest_frame(module);
     if (const auto table = module.traits().constant_table ? module.constant_table() : std::nullopt) {
         for (const std::optional<std::uint32_t> function : *table)
-            table_.push_back(function ? baseline::TableSlot{&targets_[*function], module.functions[*function].type}
-                                      : baseline::TableSlot{});
+            table_.push_back(function ? baseline::TableEntry{&targets_[*function], module.functions[*function].type}
+                                      : baseline::TableEntry{});
     }
     links_.targets = targets_.data();
     links_.table = table_;

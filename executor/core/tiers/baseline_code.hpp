@@ -69,7 +69,7 @@ private:
     baseline::Links links_;
     memory::CodeSpace& space_;
     std::vector<baseline::Target> targets_;
-    std::vector<baseline::TableSlot> table_;
+    std::vector<baseline::TableEntry> table_;
     const void* resolver_ = nullptr;
 
     std::timed_mutex mutex_;

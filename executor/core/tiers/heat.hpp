@@ -11,8 +11,8 @@ namespace oribi::core {
 /// 0.15 ms, and the function that it was in. Any thread may use it.
 class Heat {
 public:
-    /// In `layout::Instance::fuel`.
-    static constexpr std::int32_t fuel_per_tick = 1 << 20;
+    /// In `layout::Instance::countdown`.
+    static constexpr std::int32_t work_per_tick = 1 << 20;
 
     /// A contract changes tier as a whole, and a program `by_piece`.
     Heat(const std::vector<service::Piece>& pieces, bool by_piece, bool spare_core);

@@ -41,7 +41,7 @@ bool Tiers::start_baseline() try {
     }
     if (by_piece_) request_.on_piece = [this](std::size_t piece, const service::Image& image) { adopt(piece, image); };
     baseline_ = std::make_unique<BaselineCode>(
-        baseline::Links{.module = module_, .resolve = resolve, .refuel = counts_heat ? refuel : nullptr},
+        baseline::Links{.module = module_, .resolve = resolve, .on_tick = counts_heat ? on_tick : nullptr},
         by_piece_ ? pieces_.size() : 0, engine_.code_space());
     ready_ = baseline_.get();
     return true;
@@ -77,8 +77,8 @@ void Tiers::look_for_cached_piece(std::uint32_t function) {
     if (const auto cached = engine_.service().cached(*request_.missed, piece)) adopt(piece, *cached->image);
 }
 
-void Tiers::refuel(layout::Instance* shared, std::uint32_t function) noexcept try {
-    shared->fuel = Heat::fuel_per_tick;
+void Tiers::on_tick(layout::Instance* shared, std::uint32_t function) noexcept try {
+    shared->countdown = Heat::work_per_tick;
     Tiers& self = Instance::of(*shared).module->tiers();
     const std::size_t piece = self.piece_of(function);
     const Heat::Verdict hot = self.heat_->add_tick(piece);

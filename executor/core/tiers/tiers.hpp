@@ -34,9 +34,9 @@ public:
     const void* baseline_code(std::uint32_t target, const GiveUp& give_up);
 
     /// For a new instance. It varies evenly, so that many short lives get their share of ticks too.
-    [[nodiscard]] std::int32_t first_fuel() noexcept {
+    [[nodiscard]] std::int32_t first_countdown() noexcept {
         constexpr std::uint32_t golden = 0x9e37'79b9;
-        return static_cast<std::int32_t>(instances_.fetch_add(golden, std::memory_order_relaxed) % Heat::fuel_per_tick);
+        return static_cast<std::int32_t>(instances_.fetch_add(golden, std::memory_order_relaxed) % Heat::work_per_tick);
     }
 
     [[nodiscard]] Tier tier() const noexcept;
@@ -53,7 +53,7 @@ public:
 private:
     // What baseline code calls.
     static const void* resolve(layout::Instance* shared, const baseline::Target* target) noexcept;
-    static void refuel(layout::Instance* shared, std::uint32_t function) noexcept;
+    static void on_tick(layout::Instance* shared, std::uint32_t function) noexcept;
 
     bool start_baseline();
     bool wait(const GiveUp& give_up);
@@ -71,7 +71,7 @@ private:
     std::vector<service::Piece> pieces_;
     bool by_piece_ = false;
     std::optional<Heat> heat_;
-    std::atomic<std::uint32_t> instances_ = Heat::fuel_per_tick - 1;
+    std::atomic<std::uint32_t> instances_ = Heat::work_per_tick - 1;
     std::vector<std::atomic<bool>> looked_for_;  ///< In the cache, by piece.
     std::unique_ptr<BaselineCode> baseline_;
     std::unique_ptr<NativeCode> optimised_;

@@ -52,7 +52,8 @@ TEST_P(calls, indirect_calls_compare_types_by_structure) {
                            rules);
         EXPECT_EQ(guest.call("call", 0), returned(21));
         EXPECT_EQ(guest.call("call", 1), returned(40));
-        for (const int slot : {2, 3, 4, -1}) EXPECT_EQ(guest.call("call", slot), trapped(TrapKind::indirect_call));
+        for (const int element : {2, 3, 4, -1})
+            EXPECT_EQ(guest.call("call", element), trapped(TrapKind::indirect_call));
     }
 }
 

@@ -110,9 +110,9 @@ TEST_P(costs, a_guest_that_uses_up_its_stack_traps_and_leaves_the_host_its_share
 
 TEST_P(costs, instances_that_call_each_other_without_end_trap) {
     const std::string type = "(type $wide (func (param" + repeated(1000, " i64") + ")))";
-    const auto call = [&](int slot) {
-        return "(call_indirect (type $wide)" + repeated(1000, "(i64.const 1)") + "(i32.const " + std::to_string(slot) +
-               "))";
+    const auto call = [&](int element) {
+        return "(call_indirect (type $wide)" + repeated(1000, "(i64.const 1)") + "(i32.const " +
+               std::to_string(element) + "))";
     };
     const Store store;
     const auto instantiate = [&](const std::string& text) {

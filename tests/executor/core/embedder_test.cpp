@@ -138,7 +138,7 @@ TEST(executors, hundreds_can_each_grow_page_by_page_to_the_limit) {
         (i32.store (i32.const 34603004) (memory.size))
         (i32.add (i32.load (i32.const 8)) (i32.load (i32.const 34603004))))))wat"),
                                       {}, {.rules = Rules::antelope});
-    // More than the process has slices for.
+    // More than the process has mirrors for.
     std::vector<Executor> executors;
     while (executors.size() < 400)
         ASSERT_EQ(executors.emplace_back(engine).run(module.function("f").value()).results.at(0), Value{535});

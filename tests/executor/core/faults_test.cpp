@@ -10,7 +10,9 @@ ORIBI_ENGINE_SUITE(faults);
 
 TEST_P(faults, an_address_with_its_top_bit_set_stays_unsigned_through_a_spill) {
     // More values than there are registers live across a call. One comes from a host that leaves its high half dirty.
-    const auto dirty = [](void* /*state*/, Caller& /*caller*/, Slot* slots) noexcept { slots->low |= ~0ULL << 32; };
+    const auto dirty = [](void* /*state*/, Caller& /*caller*/, Slot* elements) noexcept {
+        elements->low |= ~0ULL << 32;
+    };
     imports.define("env", "dirty", HostFunction{{{ValueType::i32}, {ValueType::i32}}, dirty});
     std::string locals;
     std::string before;
@@ -39,9 +41,9 @@ TEST_P(faults, a_caller_reads_its_own_memory_after_an_indirect_host_call_moved_g
     for (const Rules rules : {Rules::antelope, Rules::wasm2}) {
         Guest guest = load(R"wat((module (import "env" "nest" (func $nest (param i32)))
           (memory 1) (data (i32.const 0) "\07") (table 1 funcref) (elem (i32.const 0) $nest)
-          (func (export "f") (param $slot i32) (param $address i32) (result i32)
+          (func (export "f") (param $element i32) (param $address i32) (result i32)
             (drop (memory.grow (i32.const 1))) (i32.store8 (i32.const 70000) (i32.const 30))
-            (call_indirect (param i32) (local.get $address) (local.get $slot))
+            (call_indirect (param i32) (local.get $address) (local.get $element))
             (i32.add (i32.load8_u (i32.const 0)) (i32.load8_u (i32.const 70000))))))wat",
                            rules);
         for (const int address : {0, -1}) EXPECT_EQ(guest.call("f", 0, address), returned(37));

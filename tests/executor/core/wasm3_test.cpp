@@ -17,8 +17,8 @@ constexpr Strategy every_strategy[] = {Strategy::aot, Strategy::baseline, Strate
 class wasm3 : public EngineTest {
 protected:
     wasm3() {
-        const auto show = [](void* state, Caller& /*caller*/, Slot* slots) noexcept {
-            *static_cast<Value*>(state) = {ValueType::exnref, *slots};
+        const auto show = [](void* state, Caller& /*caller*/, Slot* cells) noexcept {
+            *static_cast<Value*>(state) = {ValueType::exnref, *cells};
         };
         imports.define("env", "show", HostFunction{{{ValueType::exnref}, {}}, show, shown});
         imports.define("env", "host", [this](Caller& caller) { host(caller); });

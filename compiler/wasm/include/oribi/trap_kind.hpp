@@ -12,7 +12,7 @@ enum class TrapKind : std::uint8_t {
     division_by_zero,     ///< Integer division or remainder.
     division_overflow,    ///< The most negative integer divided by -1.
     invalid_conversion,   ///< A NaN or a float out of range, truncated to an integer.
-    indirect_call,        ///< An index past the table, an empty slot or another function type.
+    indirect_call,        ///< An index past the table, an empty element or another function type.
     call_depth,           ///< More frames than the limit, or than the stack holds.
     table_out_of_bounds,  ///< A table access or an element segment.
     memory_limit,         ///< The module starts with more pages than the limit.

@@ -1,17 +1,17 @@
 ; Here a value is busy if more than two blocks use it. A phi in a loop is stored on each turn, after the other phis, and
 ; a phi that uses it gets the load of the block that it comes from.
 ; CHECK-LABEL: @busy(
-; CHECK: [[SLOT:%.*]] = alloca i32
+; CHECK: [[CELL:%.*]] = alloca i32
 ; CHECK: head:
 ; CHECK-NEXT: %v = phi
 ; CHECK-NEXT: %old = phi i32 [ 0, %entry ], [ [[BACK:%.*]], %back ]
-; CHECK-NEXT: store volatile i32 %v, ptr [[SLOT]]
+; CHECK-NEXT: store volatile i32 %v, ptr [[CELL]]
 ; CHECK-NEXT: icmp eq i32 %v, %n
 ; CHECK: back:
-; CHECK-NEXT: [[BACK]] = load volatile i32, ptr [[SLOT]]
+; CHECK-NEXT: [[BACK]] = load volatile i32, ptr [[CELL]]
 ; CHECK-NEXT: add i32 [[BACK]], 1
 ; CHECK: out:
-; CHECK-NEXT: [[OUT:%.*]] = load volatile i32, ptr [[SLOT]]
+; CHECK-NEXT: [[OUT:%.*]] = load volatile i32, ptr [[CELL]]
 ; CHECK-NEXT: add i32 [[OUT]], %old
 define i32 @busy(ptr %instance, i32 %n) {
 entry:

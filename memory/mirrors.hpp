@@ -8,19 +8,19 @@
 
 namespace oribi::memory {
 
-/// One file of pages, seen through many windows. Slice n shows the first n pages and then a guard, so changing a
-/// memory's size is changing its base. Sizes without a slice share one window that `mprotect` resizes.
-class Slices {
+/// One file of pages, seen through many windows. Mirror n shows the first n pages and then a guard, so changing a
+/// memory's size is changing its base. Sizes without a mirror share one window that `mprotect` resizes.
+class Mirrors {
 public:
-    static constexpr std::size_t max_slices = 64;
+    static constexpr std::size_t max_mirrors = 64;
     /// For the whole process: 80 of its 128 TiB of address space, and about 41,000 of Linux's usual 65,530 mappings.
     static constexpr std::size_t process_budget = 20'480;
 
-    /// Memories of more than `max_sliced_pages` always use the shared window.
-    explicit Slices(std::uint32_t max_sliced_pages);
-    Slices(const Slices&) = delete;
-    Slices& operator=(const Slices&) = delete;
-    ~Slices();
+    /// Memories of more than `max_mirrored_pages` always use the shared window.
+    explicit Mirrors(std::uint32_t max_mirrored_pages);
+    Mirrors(const Mirrors&) = delete;
+    Mirrors& operator=(const Mirrors&) = delete;
+    ~Mirrors();
 
     /// The base of a window that shows exactly `pages` pages. It may invalidate the bases returned before.
     [[nodiscard]] std::byte* window(std::uint32_t pages) {
@@ -34,7 +34,7 @@ public:
     /// Whether the process has used only a small part of a large budget.
     [[nodiscard]] static bool plentiful();
 
-    /// Counts an action, which is the unit of a slice's age.
+    /// Counts an action, which is the unit of a mirror's age.
     void tick() noexcept { ++clock_; }
 
     /// Zeroes the first `bytes` by giving their memory back to the system.
@@ -45,7 +45,7 @@ private:
         std::byte* base = nullptr;
         std::uint64_t last_used = 0;
     };
-    struct Slice;
+    struct Mirror;
     struct File;
 
     std::byte* map(std::uint32_t pages);
@@ -56,7 +56,7 @@ private:
     /// counts it and the guards beside it as one mapping.
     Window shared_;
     bool shared_shows_file_ = false;
-    std::vector<std::unique_ptr<Slice>> slices_;
+    std::vector<std::unique_ptr<Mirror>> mirrors_;
     std::vector<Entry> by_pages_;
     std::uint64_t clock_ = 0;
 };

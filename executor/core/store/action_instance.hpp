@@ -6,7 +6,7 @@ namespace oribi::core {
 
 /// Room for one instance under the Antelope semantics. In steady state, making it fresh allocates nothing and makes no
 /// system call.
-class ActionSlot {
+class ActionInstance {
 public:
     /// The module's `InitialState` has no failure.
     [[nodiscard]] Instance& fresh_instance(const std::shared_ptr<LoadedModule>& module, const Code* code);
@@ -22,17 +22,17 @@ private:
     Instance instance_;      ///< It holds on to the last module, whose data image is still in the memory.
 };
 
-/// The slots of the contracts that ran last. Those of a transaction take turns, and in one slot each would copy its
-/// data image over that of the one before.
-class ActionSlots {
+/// The instances of the contracts that ran last. Those of a transaction take turns, and in one instance each would copy
+/// its data image over that of the one before.
+class ActionInstancePool {
 public:
     static constexpr std::size_t usual_capacity = 8;
 
-    /// The slot that holds the module, or else a new one or the one that was used longest ago.
-    [[nodiscard]] ActionSlot& choose(const LoadedModule& module, std::size_t capacity);
+    /// The instance that holds the module, or else a new one or the one that was used longest ago.
+    [[nodiscard]] ActionInstance& choose(const LoadedModule& module, std::size_t capacity);
 
 private:
-    std::vector<std::unique_ptr<ActionSlot>> by_use_;  ///< The latest first.
+    std::vector<std::unique_ptr<ActionInstance>> by_use_;  ///< The latest first.
 };
 
 }  // namespace oribi::core

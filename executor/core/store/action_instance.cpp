@@ -1,4 +1,4 @@
-#include "executor/core/store/action_slot.hpp"
+#include "executor/core/store/action_instance.hpp"
 
 #include <oribi/resource_error.hpp>
 
@@ -6,9 +6,9 @@
 
 namespace oribi::core {
 
-void ActionSlot::adopt(const std::shared_ptr<LoadedModule>& module) {
+void ActionInstance::adopt(const std::shared_ptr<LoadedModule>& module) {
     const wasm::Module& wasm = module->wasm();
-    const std::size_t needed = layout::card_table_bytes + layout::slot_offset(wasm.globals.size());
+    const std::size_t needed = layout::card_table_bytes + layout::cell_offset(wasm.globals.size());
     if (needed > block_.size()) {
         block_ = {memory::whole_host_pages(needed), memory::Mapping::Access::read_write, "an instance"};
         memory_.use_cards(reinterpret_cast<std::uint8_t*>(block_.data()));
@@ -21,7 +21,7 @@ void ActionSlot::adopt(const std::shared_ptr<LoadedModule>& module) {
     instance_.share_memory();
 }
 
-Instance& ActionSlot::fresh_instance(const std::shared_ptr<LoadedModule>& module, const Code* code) {
+Instance& ActionInstance::fresh_instance(const std::shared_ptr<LoadedModule>& module, const Code* code) {
     if (instance_.module != module) adopt(module);
     instance_.code = code;
     const InitialState& initial = module->initial_state();
@@ -30,12 +30,12 @@ Instance& ActionSlot::fresh_instance(const std::shared_ptr<LoadedModule>& module
     return instance_;
 }
 
-ActionSlot& ActionSlots::choose(const LoadedModule& module, std::size_t capacity) {
-    auto chosen = std::ranges::find_if(by_use_, [&](const auto& slot) { return slot->holds(module); });
+ActionInstance& ActionInstancePool::choose(const LoadedModule& module, std::size_t capacity) {
+    auto chosen = std::ranges::find_if(by_use_, [&](const auto& instance) { return instance->holds(module); });
     if (chosen == by_use_.end()) {
         try {
-            if (by_use_.empty() || (by_use_.size() < capacity && memory::Slices::plentiful()))
-                by_use_.push_back(std::make_unique<ActionSlot>());
+            if (by_use_.empty() || (by_use_.size() < capacity && memory::Mirrors::plentiful()))
+                by_use_.push_back(std::make_unique<ActionInstance>());
         } catch (const ResourceError&) {
             if (by_use_.empty()) throw;
         }
