@@ -99,8 +99,9 @@ void CodeCache::complain(const std::exception& error) {
 
 CacheKey CodeCache::key_of(const Request& request) {
     Encoder out;
-    out(Header{}.version, release(), compiler_build(), request.options, request.piece_bytes,
-        sha::digest_of(*request.wasm));
+    out(Header{}.version, release(), compiler_build(), request.options,
+        request.wasm_hash ? *request.wasm_hash : sha::digest_of(*request.wasm));
+    for (const Piece& piece : request.pieces) out(piece.range.end);
     return sha::digest_of(out.bytes);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/service/code_options.hpp"
-#include "compiler/service/image.hpp"
+#include "compiler/service/pieces.hpp"
 #include "support/sha256.hpp"
 
 #include <filesystem>
@@ -25,9 +25,10 @@ struct ServiceOptions {
 struct Request {
     std::shared_ptr<const std::vector<std::byte>> wasm;  ///< Valid under the semantics.
     CodeOptions options;
-    std::vector<std::uint32_t> body_sizes;  ///< Of each defined function, to split a large module by.
+    std::vector<Piece> pieces;  ///< The result of `split`. Tickets and callbacks name a piece by its index here.
     int priority = 0;
-    std::uint32_t piece_bytes = usual_piece_bytes;
+    /// The SHA-256 of `wasm`, if the caller has it. Otherwise the cache computes it.
+    std::optional<sha::Digest> wasm_hash;
     /// Set if the caller has already looked in the cache under this key.
     std::optional<CacheKey> missed;
     bool background = false;  ///< Leave a core to the host, until somebody waits.

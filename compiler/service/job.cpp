@@ -29,16 +29,12 @@ bool Interest::withdraw() noexcept {
 }
 
 Job::Job(const CacheKey& key, Request request, std::shared_ptr<Interest> interest)
-    : key_{key},
-      request_{std::move(request)},
-      interests_{std::move(interest)},
-      pieces_{split(request_.body_sizes, request_.piece_bytes)},
-      images_(pieces_.size()) {
-    for (std::size_t piece = 0; piece < pieces_.size(); ++piece) {
+    : key_{key}, request_{std::move(request)}, interests_{std::move(interest)}, images_(request_.pieces.size()) {
+    for (std::size_t piece = 0; piece < request_.pieces.size(); ++piece) {
         unstarted_.push_back(piece);
-        weight_ += pieces_[piece].weight;
+        weight_ += request_.pieces[piece].weight;
     }
-    std::ranges::sort(unstarted_, {}, [&](std::size_t piece) { return pieces_[piece].weight; });
+    std::ranges::sort(unstarted_, {}, [&](std::size_t piece) { return request_.pieces[piece].weight; });
 }
 
 void Job::absorb(const Job& duplicate) {
@@ -78,7 +74,7 @@ void Job::announce(std::size_t piece, const Image& image) {
 }
 
 Task Job::task(std::size_t piece, bool optimise, bool with_source) const {
-    Task task{.range = pieces_[piece].range};
+    Task task{.range = request_.pieces[piece].range};
     if (with_source) task.source.emplace(Source{request_.options, *request_.wasm}).options.optimise = optimise;
     return task;
 }
@@ -91,7 +87,7 @@ void Job::degrade(const std::string& reason, bool lasting) {
 std::optional<Compiled> Job::finish_piece(std::size_t piece, Image image) {
     code_bytes_ += image.code.size();
     images_[piece] = std::move(image);
-    finished_weight_ += pieces_[piece].weight;
+    finished_weight_ += request_.pieces[piece].weight;
     if (finished_weight_ < weight_) {
         for (const auto& interest : interests_)
             interest->progress = static_cast<double>(finished_weight_) / static_cast<double>(weight_);

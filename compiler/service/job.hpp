@@ -55,7 +55,7 @@ public:
     [[nodiscard]] std::optional<std::int64_t> priority();
 
     [[nodiscard]] bool is_background() const;
-    [[nodiscard]] std::size_t piece_count() const noexcept { return pieces_.size(); }
+    [[nodiscard]] std::size_t piece_count() const noexcept { return request_.pieces.size(); }
 
     void want(std::size_t piece, std::uint64_t heat);
     /// The hottest piece that is wanted. Or, if all are, the heaviest, so that no long one is left for last.
@@ -82,7 +82,6 @@ private:
     CacheKey key_;
     Request request_;
     std::vector<std::shared_ptr<Interest>> interests_;
-    std::vector<Piece> pieces_;
     std::vector<std::size_t> unstarted_;           // The lightest first.
     std::map<std::size_t, std::uint64_t> wanted_;  // The heat of some of those.
     std::vector<std::size_t> announced_;

@@ -49,21 +49,6 @@ void append(Image& image, const Image& piece) {
     image.slow_functions += piece.slow_functions;
 }
 
-void resolve_calls(Image& image) {
-    std::unordered_map<std::uint32_t, std::uint32_t> offsets;
-    for (const Image::Symbol& symbol : image.symbols)
-        if (symbol.kind == Image::SymbolKind::function && !offsets.emplace(symbol.index, symbol.offset).second)
-            throw FormatError{"function " + std::to_string(symbol.index) + " is defined twice"};
-
-    for (const Image::Call& call : std::exchange(image.calls, {})) {
-        const auto target = offsets.find(call.function);
-        if (target == offsets.end())
-            throw FormatError{"function " + std::to_string(call.function) + " is called but not defined"};
-        const std::uint32_t displacement = target->second + call.addend - call.offset;
-        std::memcpy(&image.code[call.offset], &displacement, sizeof displacement);
-    }
-}
-
 }  // namespace
 
 std::vector<Piece> split(std::span<const std::uint32_t> body_sizes, std::uint64_t target) {
@@ -100,10 +85,27 @@ void check(const Image& image) {
         if (symbol.kind > Image::SymbolKind::helper) throw FormatError{"the image has an unknown kind of symbol"};
 }
 
+void resolve_calls(Image& image, const std::function<std::uint32_t(std::uint32_t)>& offset_of) {
+    for (const Image::Call& call : std::exchange(image.calls, {})) {
+        const std::uint32_t displacement = offset_of(call.function) + call.addend - call.offset;
+        std::memcpy(&image.code[call.offset], &displacement, sizeof displacement);
+    }
+}
+
 Image link(std::span<const Image> pieces) {
     Image image;
     for (const Image& piece : pieces) append(image, piece);
-    resolve_calls(image);
+
+    std::unordered_map<std::uint32_t, std::uint32_t> offsets;
+    for (const Image::Symbol& symbol : image.symbols)
+        if (symbol.kind == Image::SymbolKind::function && !offsets.emplace(symbol.index, symbol.offset).second)
+            throw FormatError{"function " + std::to_string(symbol.index) + " is defined twice"};
+    resolve_calls(image, [&](std::uint32_t function) {
+        const auto found = offsets.find(function);
+        if (found == offsets.end())
+            throw FormatError{"function " + std::to_string(function) + " is called but not defined"};
+        return found->second;
+    });
     return image;
 }
 

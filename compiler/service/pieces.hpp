@@ -3,6 +3,8 @@
 #include "compiler/service/code_options.hpp"
 #include "compiler/service/image.hpp"
 
+#include <functional>
+
 // A large module is compiled in pieces, side by side, and their images are joined.
 namespace oribi::service {
 
@@ -18,6 +20,10 @@ struct Piece {
 
 /// Throws `FormatError` unless every table of the image is in order and stays inside its code.
 void check(const Image& image);
+
+/// Points each of a checked image's calls at the offset that `offset_of` gives for its function, and clears `calls`.
+/// `offset_of` may append to the image's code.
+void resolve_calls(Image& image, const std::function<std::uint32_t(std::uint32_t function)>& offset_of);
 
 /// Joins checked images and resolves their calls. Throws `FormatError` if a function is missing or defined twice.
 [[nodiscard]] Image link(std::span<const Image> pieces);

@@ -44,7 +44,8 @@ TEST(compiler, an_image_does_not_depend_on_what_was_compiled_before) {
             const Case test = generate(seed);
             service::Request request{std::make_shared<std::vector<std::byte>>(test.wasm),
                                      {semantics_of(test.options.rules), test.options.optimise}};
-            request.body_sizes.resize(validate(test.wasm, test.options.rules).functions);
+            request.pieces =
+                service::split(std::vector<std::uint32_t>(validate(test.wasm, test.options.rules).functions));
             std::promise<service::Compiled> done;
             const auto ticket = service.submit(request, [&](const auto& compiled) { done.set_value(compiled); });
             const service::Compiled compiled = done.get_future().get();

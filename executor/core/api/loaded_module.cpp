@@ -92,10 +92,11 @@ service::Request LoadedModule::request() const {
     service::Request request{binary_,
                              {wasm_.semantics, options_.optimise, engine_->options().self_check,
                               options_.baseline_cpu ? "" : cpu_features(), builtins_}};
-    for (const wasm::Body& body : wasm_.bodies)
-        request.body_sizes.push_back(static_cast<std::uint32_t>(body.code.size()));
+    std::vector<std::uint32_t> body_sizes;
+    for (const wasm::Body& body : wasm_.bodies) body_sizes.push_back(static_cast<std::uint32_t>(body.code.size()));
+    request.pieces = service::split(body_sizes, std::max(options_.piece_bytes, 1U));
     request.priority = options_.priority;
-    request.piece_bytes = std::max(options_.piece_bytes, 1U);
+    request.wasm_hash = options_.sha256;
     return request;
 }
 

@@ -1,5 +1,6 @@
 #include "executor/core/tiers/baseline_code.hpp"
 
+#include "compiler/service/pieces.hpp"
 #include "executor/core/profiler/profile.hpp"
 
 #include <algorithm>
@@ -13,14 +14,12 @@ using service::Image;
 Image with_stubs(Image piece, std::span<const baseline::Target> targets) {
     const auto start = static_cast<std::uint32_t>(piece.code.size());
     std::map<std::uint32_t, std::uint32_t> stubs;
-    for (const Image::Call& call : piece.calls) {
-        if (call.function >= targets.size()) throw std::runtime_error{"a piece calls a function that does not exist"};
-        const auto [stub, is_new] = stubs.try_emplace(call.function, piece.code.size());
-        if (is_new)
-            std::ranges::copy(baseline::compile_stub(targets[call.function]).bytes, std::back_inserter(piece.code));
-        const std::uint32_t displacement = stub->second + call.addend - call.offset;
-        std::memcpy(&piece.code[call.offset], &displacement, sizeof displacement);
-    }
+    service::resolve_calls(piece, [&](std::uint32_t function) {
+        if (function >= targets.size()) throw std::runtime_error{"a piece calls a function that does not exist"};
+        const auto [stub, is_new] = stubs.try_emplace(function, piece.code.size());
+        if (is_new) std::ranges::copy(baseline::compile_stub(targets[function]).bytes, std::back_inserter(piece.code));
+        return stub->second;
+    });
     piece.symbols.push_back(
         {Image::SymbolKind::helper, Image::no_function, start, static_cast<std::uint32_t>(piece.code.size() - start)});
     piece.frames.push_back({start, sizeof(void*)});

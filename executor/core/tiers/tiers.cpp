@@ -33,16 +33,15 @@ bool Tiers::start_baseline() try {
     if (!baseline::accepts(module_)) throw std::runtime_error{"its code would be out of proportion to its size"};
     const bool counts_heat = status_.state == CompileState::compiling;
     if (counts_heat) {
-        pieces_ = service::split(request_.body_sizes, request_.piece_bytes);
         by_piece_ = module_.traits().tiers_by_piece;
-        heat_.emplace(pieces_, by_piece_, available_cores() > 1);
-        looked_for_ = std::vector<std::atomic<bool>>(pieces_.size());
-        arrived_.resize(pieces_.size());
+        heat_.emplace(request_.pieces, by_piece_, available_cores() > 1);
+        looked_for_ = std::vector<std::atomic<bool>>(request_.pieces.size());
+        arrived_.resize(request_.pieces.size());
     }
     if (by_piece_) request_.on_piece = [this](std::size_t piece, const service::Image& image) { adopt(piece, image); };
     baseline_ = std::make_unique<BaselineCode>(
         baseline::Links{.module = module_, .resolve = resolve, .on_tick = counts_heat ? on_tick : nullptr},
-        by_piece_ ? pieces_.size() : 0, engine_.code_space());
+        by_piece_ ? request_.pieces.size() : 0, engine_.code_space());
     ready_ = baseline_.get();
     return true;
 } catch (const std::runtime_error& error) {
@@ -54,7 +53,8 @@ bool Tiers::start_baseline() try {
 
 std::size_t Tiers::piece_of(std::uint32_t function) const noexcept {
     const auto end_of = [](const service::Piece& piece) { return piece.range.end; };
-    return std::ranges::upper_bound(pieces_, function - module_.imported_functions, {}, end_of) - pieces_.begin();
+    return std::ranges::upper_bound(request_.pieces, function - module_.imported_functions, {}, end_of) -
+           request_.pieces.begin();
 }
 
 const void* Tiers::baseline_code(std::uint32_t target, const GiveUp& give_up) {
@@ -73,7 +73,7 @@ const void* Tiers::resolve(layout::Instance* shared, const baseline::Target* tar
 
 void Tiers::look_for_cached_piece(std::uint32_t function) {
     const std::size_t piece = piece_of(function);
-    if (piece == pieces_.size() || looked_for_[piece].exchange(true) || !request_.options.optimise) return;
+    if (piece == request_.pieces.size() || looked_for_[piece].exchange(true) || !request_.options.optimise) return;
     if (const auto cached = engine_.service().cached(*request_.missed, piece)) adopt(piece, *cached->image);
 }
 
@@ -94,7 +94,7 @@ void Tiers::adopt(std::size_t piece, const service::Image& image) {
         engine_.log(LogLevel::warning, std::string{"a piece stays on baseline code: "} + error.what());
     }
     // Once it has every piece, all that is left is to link them for the next load.
-    if (baseline_->adopted() == pieces_.size()) want_all();
+    if (baseline_->adopted() == request_.pieces.size()) want_all();
     const std::lock_guard lock{mutex_};
     arrived_[piece] = true;
     changed_.notify_all();
@@ -164,7 +164,7 @@ bool Tiers::wait(const GiveUp& give_up) {
 void Tiers::optimise(std::uint32_t function) {
     if (!by_piece_) return (void)wait_until(never);
     const std::size_t piece = piece_of(function);
-    if (piece == pieces_.size()) return;
+    if (piece == request_.pieces.size()) return;
     ask([&](service::Ticket& ticket) { ticket.want(piece, 0); });
     std::unique_lock lock{mutex_};
     changed_.wait(lock, [&] { return arrived_[piece] || status_.state != CompileState::compiling; });

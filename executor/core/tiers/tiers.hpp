@@ -68,7 +68,6 @@ private:
     const wasm::Module& module_;
     Strategy strategy_;
     service::Request request_;
-    std::vector<service::Piece> pieces_;
     bool by_piece_ = false;
     std::optional<Heat> heat_;
     std::atomic<std::uint32_t> instances_ = Heat::work_per_tick - 1;

@@ -3,6 +3,7 @@
 #include <oribi/imports.hpp>
 #include <oribi/module.hpp>
 
+#include <array>
 #include <filesystem>
 
 namespace oribi {
@@ -49,6 +50,9 @@ struct ModuleOptions {
     /// compiled, as it always is under Antelope's rules.
     bool standalone = false;
     std::uint32_t piece_bytes = usual_piece_bytes;
+    /// The SHA-256 of the binary, if the caller already has it. The code cache trusts it and does not hash the module
+    /// again, so a wrong value can run the cached code of another module.
+    std::optional<std::array<std::byte, 32>> sha256;
 };
 
 enum class Listing : std::uint8_t { ir, assembly };

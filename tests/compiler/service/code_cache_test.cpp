@@ -63,6 +63,17 @@ TEST_F(code_cache, the_key_covers_the_module_and_every_option) {
     }
 }
 
+TEST_F(code_cache, the_key_covers_the_pieces_and_takes_the_hash_that_it_is_given) {
+    Request one = request("work", {10, 10});
+    const CacheKey key = service->key_of(one);
+    one.wasm_hash = sha::digest_of(*one.wasm);
+    EXPECT_EQ(service->key_of(one), key);
+    one.wasm = request("work differently").wasm;
+    EXPECT_EQ(service->key_of(one), key);
+    one.pieces = split(std::vector<std::uint32_t>{10, 10}, 1);
+    EXPECT_NE(service->key_of(one), key);
+}
+
 TEST_F(code_cache, the_key_covers_the_build_of_the_compiler_and_not_its_place) {
     EXPECT_FALSE(hit());
     std::string program = read_text(MOCK_COMPILER);

@@ -12,10 +12,11 @@
 namespace oribi::service {
 
 /// See mock_compiler.cpp for what `order` may say.
-inline Request request(const std::string& order, std::vector<std::uint32_t> body_sizes = {10}, int priority = 0) {
+inline Request request(const std::string& order, const std::vector<std::uint32_t>& body_sizes = {10},
+                       int priority = 0) {
     const Bytes bytes = std::as_bytes(std::span{order});
     return {.wasm = std::make_shared<std::vector<std::byte>>(bytes.begin(), bytes.end()),
-            .body_sizes = std::move(body_sizes),
+            .pieces = split(body_sizes),
             .priority = priority};
 }
 
