@@ -141,7 +141,8 @@ struct Module {
 
     // Known once the bodies are validated.
     bool has_tail_calls = false;
-    bool has_handlers = false;  ///< Some `try_table` can catch.
+    bool has_code_after_end = false;  ///< The legacy `setcode` admits such a module, but it cannot run.
+    bool has_handlers = false;        ///< Some `try_table` can catch.
 
     [[nodiscard]] const Traits& traits() const noexcept { return traits_of(semantics); }
     [[nodiscard]] const FunctionType& type_of(std::uint32_t function) const { return types[functions[function].type]; }

@@ -335,6 +335,7 @@ private:
                                        Op::global_get, Op::memory_size, Op::constant};
         if (!dialect_.code_after_end || std::ranges::count(tolerated, instruction.info->op) == 0)
             in_->malformed("code after the end of a function");
+        module_.has_code_after_end = true;
         step(instruction);
     }
 

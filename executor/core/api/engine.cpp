@@ -1,4 +1,5 @@
 // The public handles that are shared between threads.
+#include "compiler/wasm/validator.hpp"
 #include "executor/core/api/engine_state.hpp"
 #include "executor/core/api/loaded_module.hpp"
 
@@ -12,6 +13,19 @@ namespace {
 template <class Duration>
 core::Clock::time_point after(Duration time) {
     return core::Clock::now() + std::min<Duration>(time, std::chrono::years{1});
+}
+
+Module load_decoded(const std::shared_ptr<core::EngineState>& engine, core::DecodedModule source,
+                    const Imports& imports, const ModuleOptions& options) {
+    auto module = std::make_shared<core::LoadedModule>(engine, std::move(source), imports, options);
+    try {
+        if (options.standalone || module->wasm().traits().imports_only_host_functions) module->require_all_imports();
+    } catch (const ModuleError&) {
+        module->validate();  // A fault of the module itself comes first.
+        throw;
+    }
+    module->compile();
+    return Access::make<Module>(std::move(module));
 }
 
 }  // namespace
@@ -29,30 +43,38 @@ Engine::Engine(EngineOptions options) : state_{std::make_shared<core::EngineStat
 Strategy Engine::strategy() const noexcept { return state_->options().strategy; }
 
 Module Engine::load(Bytes wasm, const Imports& imports, const ModuleOptions& options) const {
-    auto module = std::make_shared<core::LoadedModule>(state_, wasm, imports, options);
-    try {
-        if (options.standalone || module->wasm().traits().imports_only_host_functions) module->require_all_imports();
-    } catch (const ModuleError&) {
-        module->validate();  // A fault of the module itself comes first.
-        throw;
-    }
-    module->compile();
-    return Access::make<Module>(std::move(module));
+    return load_decoded(state_, {wasm, options.rules, options.limits}, imports, options);
+}
+
+Module Engine::load(const ValidModule& module, const Imports& imports, const ModuleOptions& options) const {
+    return load_decoded(state_, *Access::state(module), imports, options);
 }
 
 std::string Engine::listing(Bytes wasm, Listing kind, const Imports& imports, const ModuleOptions& options) const {
-    core::LoadedModule module{state_, wasm, imports, options};
+    core::LoadedModule module{state_, {wasm, options.rules, options.limits}, imports, options};
     module.validate();
     if (options.rules == Rules::wasm3) module.wasm().require_tables_to_fit();
     return state_->service().listing(module.request(),
                                      kind == Listing::ir ? service::TextKind::ir : service::TextKind::assembly);
 }
 
-ModuleInfo validate(Bytes wasm, Rules rules, const Limits& limits) {
-    const wasm::Module module = wasm::decode(wasm, rules, limits);
-    if (rules == Rules::wasm3) module.require_tables_to_fit();
-    return core::describe(module);
+ModuleInfo validate(Bytes wasm, Rules rules, const Limits& limits) { return ValidModule{wasm, rules, limits}.info(); }
+
+ValidModule::ValidModule(Bytes wasm, Rules rules, const Limits& limits) {
+    auto source = std::make_shared<core::DecodedModule>(wasm, rules, limits);
+    wasm::validate_bodies(source->wasm, wasm::Dialect{rules, limits});
+    if (rules == Rules::wasm3) source->wasm.require_tables_to_fit();
+    source->can_run = !source->wasm.has_code_after_end;
+    state_ = std::move(source);
 }
+
+Bytes ValidModule::binary() const noexcept { return *state_->binary; }
+
+Rules ValidModule::rules() const noexcept { return state_->rules; }
+
+const Limits& ValidModule::limits() const noexcept { return state_->limits; }
+
+ModuleInfo ValidModule::info() const { return core::describe(state_->wasm); }
 
 std::optional<Function> Module::function(std::string_view name) const {
     const wasm::Export* const entry = module_->wasm().find_export(name);

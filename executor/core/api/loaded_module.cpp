@@ -38,21 +38,26 @@ InitialState::InitialState(const wasm::Module& module)
         if (!module.is_constant_global(i)) mutable_globals.emplace_back(i, module.globals[i].initial.bits[0]);
 }
 
-LoadedModule::LoadedModule(std::shared_ptr<EngineState> engine, Bytes binary, const Imports& imports,
+DecodedModule::DecodedModule(Bytes bytes, Rules rules, const Limits& limits)
+    : binary{std::make_shared<const std::vector<std::byte>>(bytes.begin(), bytes.end())},
+      wasm{wasm::decode_sections(*binary, rules, limits)},
+      rules{rules},
+      limits{limits} {}
+
+LoadedModule::LoadedModule(std::shared_ptr<EngineState> engine, DecodedModule source, const Imports& imports,
                            const ModuleOptions& options)
     : engine_{std::move(engine)},
-      binary_{std::make_shared<const std::vector<std::byte>>(binary.begin(), binary.end())},
-      wasm_{wasm::decode_sections(*binary_, options.rules, options.limits)},
+      source_{std::move(source)},
       options_{options},
-      tiers_{*engine_, wasm_, options.strategy.value_or(engine_->options().strategy)} {
+      tiers_{*engine_, wasm(), options.strategy.value_or(engine_->options().strategy)} {
     // Validation is most of a start. A worker has done it for any cached code, but only under the widest rules.
-    if (options.rules != wasm_.traits().widest_rules) validate();
+    if (!source_.can_run && source_.rules != wasm().traits().widest_rules) validate();
     bind(imports);
     if (const auto book = engine_->profile()) {
-        profile_ = book->add(wasm_);
+        profile_ = book->add(wasm());
         profile_->watch(imports_);
     }
-    if (wasm_.traits().fresh_instance_per_run) initial_state_.emplace(wasm_);
+    if (wasm().traits().fresh_instance_per_run) initial_state_.emplace(wasm());
 }
 
 LoadedModule::~LoadedModule() = default;
@@ -60,20 +65,23 @@ LoadedModule::~LoadedModule() = default;
 void LoadedModule::validate() {
     const std::lock_guard lock{validation_};
     if (program_) return;
-    wasm::Dialect dialect{options_.rules, options_.limits};
-    // The legacy `setcode` admits code after a function's end, and a node then refuses to run the contract.
-    dialect.code_after_end = false;
-    wasm::validate_bodies(wasm_, dialect);
-    program_.emplace(wasm_);
+    if (!source_.can_run) {
+        wasm::Dialect dialect{source_.rules, source_.limits};
+        // The legacy `setcode` admits code after a function's end, and a node then refuses to run the contract.
+        dialect.code_after_end = false;
+        wasm::validate_bodies(source_.wasm, dialect);
+        source_.can_run = true;
+    }
+    program_.emplace(wasm());
 }
 
 void LoadedModule::bind(const Imports& imports) {
-    imports_.resize(wasm_.imported_functions);
-    builtins_.resize(wasm_.imported_functions);
-    for (const wasm::Import& import : wasm_.imports) {
+    imports_.resize(wasm().imported_functions);
+    builtins_.resize(wasm().imported_functions);
+    for (const wasm::Import& import : wasm().imports) {
         const HostFunction* const host = imports.find(import.module, import.name);
         if (host == nullptr || import.kind != ExternKind::function) continue;
-        if (const FunctionType& type = wasm_.type_of(import.index); type != host->type)
+        if (const FunctionType& type = wasm().type_of(import.index); type != host->type)
             throw ModuleError{ModuleError::Stage::unlinkable, full_name(import) + " is imported as " + to_string(type) +
                                                                   ", but its type is " + to_string(host->type)};
         imports_[import.index] = {host->call, host->state.get()};
@@ -83,17 +91,17 @@ void LoadedModule::bind(const Imports& imports) {
 }
 
 void LoadedModule::require_all_imports() const {
-    for (const wasm::Import& import : wasm_.imports)
+    for (const wasm::Import& import : wasm().imports)
         if (import.kind != ExternKind::function || imports_[import.index].call == nullptr)
             throw ModuleError{ModuleError::Stage::unlinkable, "unknown import " + full_name(import)};
 }
 
 service::Request LoadedModule::request() const {
-    service::Request request{binary_,
-                             {wasm_.semantics, options_.optimise, engine_->options().self_check,
+    service::Request request{source_.binary,
+                             {wasm().semantics, options_.optimise, engine_->options().self_check,
                               options_.baseline_cpu ? "" : cpu_features(), builtins_}};
     std::vector<std::uint32_t> body_sizes;
-    for (const wasm::Body& body : wasm_.bodies) body_sizes.push_back(static_cast<std::uint32_t>(body.code.size()));
+    for (const wasm::Body& body : wasm().bodies) body_sizes.push_back(static_cast<std::uint32_t>(body.code.size()));
     request.pieces = service::split(body_sizes, std::max(options_.piece_bytes, 1U));
     request.priority = options_.priority;
     request.wasm_hash = options_.sha256;
@@ -108,13 +116,13 @@ bool LoadedModule::prepare(Clock::time_point until) {
     const GiveUp give_up = [until] { return Clock::now() >= until; };
     if (!tiers_.await_code(give_up)) return false;
     const Tier tier = tiers_.tier();
-    for (std::uint32_t function = prepared_; tier != Tier::optimised && function < wasm_.functions.size();) {
+    for (std::uint32_t function = prepared_; tier != Tier::optimised && function < wasm().functions.size();) {
         const bool made = tier == Tier::baseline ? tiers_.baseline_code(function, give_up) != nullptr
-                                                 : function < wasm_.imported_functions ||
+                                                 : function < wasm().imported_functions ||
                                                        program_->translate(function, give_up) != nullptr;
         if (!made) return false;
         prepared_ = ++function;
-        if (function < wasm_.functions.size() && give_up()) return false;
+        if (function < wasm().functions.size() && give_up()) return false;
     }
     return true;
 }

@@ -21,11 +21,23 @@ struct InitialState {
     std::optional<TrapKind> failure;  ///< A segment does not fit, so every action fails.
 };
 
+/// A module's sections, with the copy of the binary that they point into.
+struct DecodedModule {
+    /// Leaves the function bodies unchecked. Throws `ModuleError`.
+    DecodedModule(Bytes bytes, Rules rules, const Limits& limits);
+
+    std::shared_ptr<const std::vector<std::byte>> binary;
+    wasm::Module wasm;
+    Rules rules;
+    Limits limits;
+    bool can_run = false;  ///< The bodies are validated, and none has code after its end.
+};
+
 /// What a `Module` handle shares.
 class LoadedModule {
 public:
-    /// Decodes and binds. The function bodies may stay unchecked until `compile`.
-    LoadedModule(std::shared_ptr<EngineState> engine, Bytes binary, const Imports& imports,
+    /// Binds the imports. The function bodies may stay unchecked until `compile`.
+    LoadedModule(std::shared_ptr<EngineState> engine, DecodedModule source, const Imports& imports,
                  const ModuleOptions& options);
     ~LoadedModule();
 
@@ -37,7 +49,7 @@ public:
     [[nodiscard]] bool prepare(Clock::time_point until);
     [[nodiscard]] service::Request request() const;
 
-    [[nodiscard]] const wasm::Module& wasm() const noexcept { return wasm_; }
+    [[nodiscard]] const wasm::Module& wasm() const noexcept { return source_.wasm; }
     /// Checks the function bodies, unless that is done. Code from the cache does without.
     void validate();
     /// Only when there is no native code, or after `validate`.
@@ -54,8 +66,7 @@ private:
     void bind(const Imports& imports);
 
     std::shared_ptr<EngineState> engine_;
-    std::shared_ptr<const std::vector<std::byte>> binary_;
-    wasm::Module wasm_;
+    DecodedModule source_;
     std::optional<interpreter::Program> program_;  ///< Once the bodies are validated.
     std::mutex validation_;
     ModuleOptions options_;

@@ -67,6 +67,9 @@ public:
     /// Validates a module and binds it to `imports`. It copies what it needs, and does not wait for LLVM.
     /// Throws `ModuleError`.
     [[nodiscard]] Module load(Bytes wasm, const Imports& imports = {}, const ModuleOptions& options = {}) const;
+    /// Binds a module that is already validated. Its own rules and limits apply, and those in `options` are ignored.
+    [[nodiscard]] Module load(const ValidModule& module, const Imports& imports = {},
+                              const ModuleOptions& options = {}) const;
 
     /// The optimised LLVM IR or the assembly of a module. Imports that `imports` lacks are plain host calls.
     [[nodiscard]] std::string listing(Bytes wasm, Listing kind, const Imports& imports = {},

@@ -10,6 +10,7 @@ namespace oribi {
 
 namespace core {
 class LoadedModule;
+struct DecodedModule;
 struct Access;
 }  // namespace core
 
@@ -32,6 +33,23 @@ struct ModuleInfo {
 /// Checks a module against a rule set without compiling it, or throws `ModuleError`. Only `Rules::antelope` reads
 /// `limits`. What a chain asks of imports and exports is the host's to check, on the result.
 ORIBI_API ModuleInfo validate(Bytes wasm, Rules rules, const Limits& limits = {});
+
+/// A module that has passed `validate`, kept in its decoded form so that `Engine::load` need not check it again. It
+/// holds a copy of the binary. Copies share it, and any thread may use it.
+class ORIBI_API ValidModule {
+public:
+    /// Throws `ModuleError`, as `validate` does.
+    ValidModule(Bytes wasm, Rules rules, const Limits& limits = {});
+
+    [[nodiscard]] Bytes binary() const noexcept;
+    [[nodiscard]] Rules rules() const noexcept;
+    [[nodiscard]] const Limits& limits() const noexcept;
+    [[nodiscard]] ModuleInfo info() const;
+
+private:
+    friend core::Access;
+    std::shared_ptr<const core::DecodedModule> state_;
+};
 
 /// An exported function. It keeps its module alive.
 class ORIBI_API Function {

@@ -131,5 +131,17 @@ TEST_P(calls, a_trap_names_its_address_and_the_live_functions) {
     }
 }
 
+TEST_P(calls, a_valid_module_outlives_its_binary_and_loads_under_its_own_rules) {
+    const ValidModule valid{wat(R"((module (memory 1) (data (i32.const 0) "\07")
+        (func (export "peek") (result i32) (i32.load8_u (i32.const 0)))))"),
+                            Rules::antelope};
+    const Engine engine{{.strategy = GetParam()}};
+    Executor executor{engine};
+    const Module module = engine.load(valid, {}, {.rules = Rules::wasm2});
+    EXPECT_EQ(executor.run(module.function("peek").value()).results.at(0), Value{7});
+    EXPECT_THROW((void)Store{}.instantiate(executor, module), std::invalid_argument);
+    EXPECT_THROW((ValidModule{valid.binary(), Rules::antelope, {.max_pages = 0}}), ModuleError);
+}
+
 }  // namespace
 }  // namespace oribi::test
