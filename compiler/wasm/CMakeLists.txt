@@ -1,3 +1,5 @@
+find_package(Boost 1.81 REQUIRED CONFIG)
+
 add_library(oribi_wasm_api INTERFACE)
 target_include_directories(oribi_wasm_api INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(oribi_wasm_api INTERFACE oribi_support_api)
@@ -5,3 +7,4 @@ target_link_libraries(oribi_wasm_api INTERFACE oribi_support_api)
 oribi_library(oribi_wasm
     constants.cpp decoder.cpp dialect.cpp instruction.cpp module.cpp names.cpp reader.cpp validator.cpp)
 target_link_libraries(oribi_wasm PUBLIC oribi_wasm_api)
+target_include_directories(oribi_wasm SYSTEM PRIVATE ${Boost_INCLUDE_DIRS})

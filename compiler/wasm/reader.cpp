@@ -1,26 +1,14 @@
 #include "compiler/wasm/reader.hpp"
 
-#include <array>
-#include <bit>
+#include <boost/nowide/utf/utf.hpp>
 
 namespace oribi::wasm {
 namespace {
 
-bool is_utf8(Bytes text) {
-    constexpr std::array<std::uint32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
-    for (std::size_t at = 0; at < text.size();) {
-        const auto lead = static_cast<std::uint8_t>(text[at++]);
-        const auto length = static_cast<unsigned>(std::countl_one(lead));
-        if (length == 0) continue;
-        if (length == 1 || length > 4 || text.size() - at < length - 1) return false;
-        std::uint32_t point = lead & (0x7fU >> length);
-        for (unsigned i = 1; i < length; ++i) {
-            const auto next = static_cast<std::uint8_t>(text[at++]);
-            if (next >> 6 != 0b10) return false;
-            point = point << 6 | (next & 0x3f);
-        }
-        if (point < smallest[length] || point > 0x10ffff || (point >= 0xd800 && point < 0xe000)) return false;
-    }
+bool is_utf8(std::string_view text) {
+    namespace utf = boost::nowide::utf;
+    for (auto next = text.begin(); next != text.end();)
+        if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(next, text.end()))) return false;
     return true;
 }
 
@@ -45,9 +33,10 @@ std::uint64_t Reader::leb(unsigned bits, bool is_signed) {
 }
 
 std::string_view Reader::name() {
-    const Bytes text = bytes(u32());
+    const Bytes raw = bytes(u32());
+    const std::string_view text{reinterpret_cast<const char*>(raw.data()), raw.size()};
     if (!is_utf8(text)) malformed("a name is not UTF-8");
-    return {reinterpret_cast<const char*>(text.data()), text.size()};
+    return text;
 }
 
 void Reader::malformed(std::string_view cause) const {

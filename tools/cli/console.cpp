@@ -1,10 +1,11 @@
 #include "tools/cli/console.hpp"
 
+#include <boost/nowide/utf/utf.hpp>
+
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 
 #include <atomic>
-#include <bit>
 #include <cstdio>
 #include <cstdlib>
 
@@ -20,18 +21,10 @@ bool is_harmless(char32_t c) {
 
 /// The length of the harmless UTF-8 character that starts `text`, or 0.
 std::size_t harmless_prefix(std::string_view text) {
-    const auto lead = static_cast<std::uint8_t>(text[0]);
-    const std::size_t length = std::countl_one(lead);
-    if (length == 0) return is_harmless(lead) ? 1 : 0;
-    if (length == 1 || length > 4 || length > text.size()) return 0;
-
-    char32_t c = lead & (0x7f >> length);
-    for (const char next : text.substr(1, length - 1)) {
-        if ((next & 0xc0) != 0x80) return 0;
-        c = c << 6 | (next & 0x3f);
-    }
-    constexpr char32_t least_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
-    return c >= least_of_length[length] && is_harmless(c) ? length : 0;
+    namespace utf = boost::nowide::utf;
+    auto next = text.begin();
+    const utf::code_point c = utf::utf_traits<char>::decode(next, text.end());
+    return utf::is_valid_codepoint(c) && is_harmless(c) ? next - text.begin() : 0;
 }
 
 spdlog::logger make_logger() {
