@@ -64,14 +64,15 @@ private:
 
     /// The clock is read from outside, where no module can tamper with it. `used` is its last reading, less `start`.
     void watch(std::chrono::nanoseconds start, std::chrono::nanoseconds used, std::chrono::nanoseconds stalled = {}) {
-        using namespace std::chrono_literals;
-        const std::chrono::nanoseconds limit = std::min<std::chrono::milliseconds>(limits_.cpu_time, 24h);
-        const auto delay = std::max<std::chrono::nanoseconds>(limit - used, 10ms);
+        const std::chrono::nanoseconds limit =
+            std::min<std::chrono::milliseconds>(limits_.cpu_time, std::chrono::hours{24});
+        const auto delay = std::max<std::chrono::nanoseconds>(limit - used, std::chrono::milliseconds{10});
         after(delay, [=, this] {
             const auto now_used = process.cpu_time() - start;
-            const auto now_stalled = now_used == used ? stalled + delay : 0ns;
+            const auto now_stalled = now_used == used ? stalled + delay : std::chrono::nanoseconds{};
             if (now_used >= limit)
-                finish(Failure{"the compiler passed its limit of " + std::to_string(limit / 1ms) + " ms of CPU time"});
+                finish(Failure{"the compiler passed its limit of " +
+                               std::to_string(limit / std::chrono::milliseconds{1}) + " ms of CPU time"});
             else if (now_stalled >= std::max<std::chrono::nanoseconds>(limit, max_stall))
                 finish(std::nullopt);
             else

@@ -12,6 +12,9 @@
 namespace oribi::test {
 namespace {
 
+using namespace antelope;
+using namespace antelope::mock;
+
 namespace bls = crypto::bls12_381;
 namespace bn254 = crypto::bn254;
 using std::endian;

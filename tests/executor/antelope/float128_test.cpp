@@ -6,6 +6,9 @@
 namespace oribi::test {
 namespace {
 
+using namespace antelope;
+using namespace antelope::mock;
+
 constexpr Uint128 quad(std::uint64_t high, std::uint64_t low = 0) { return Uint128{high} << 64 | low; }
 constexpr Uint128 exactly(double value) { return std::bit_cast<Uint128>(static_cast<__float128>(value)); }
 constexpr Uint128 power(int exponent) { return Uint128{1} << exponent; }

@@ -6,6 +6,9 @@
 namespace oribi::test {
 namespace {
 
+using namespace antelope;
+using namespace antelope::mock;
+
 using testing::ElementsAre;
 using testing::HasSubstr;
 

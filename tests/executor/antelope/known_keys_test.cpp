@@ -5,6 +5,9 @@
 namespace oribi::test {
 namespace {
 
+using namespace antelope;
+using namespace antelope::mock;
+
 // The example of EIP-155.
 constexpr std::string_view fields =
     "098504a817c800825208943535353535353535353535353535353535353535880de0b6b3a764000080";

@@ -10,6 +10,9 @@
 namespace oribi::test {
 namespace {
 
+using namespace antelope;
+using namespace antelope::mock;
+
 TEST(name, survives_a_round_trip_through_text) {
     EXPECT_EQ(static_cast<std::uint64_t>("eosio"_n), 0x5530'ea00'0000'0000);
     for (const std::string text : {"", "a", "a.b", "zzzzzzzzzzzzj", "............1"})

@@ -2,8 +2,10 @@
 
 #include "tests/support/wat.hpp"
 
-namespace oribi::test {
+namespace oribi::antelope::mock {
 namespace {
+
+using namespace test;
 
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
     for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
@@ -77,4 +79,4 @@ Blob from_hex(std::string_view hex) {
     return bytes;
 }
 
-}  // namespace oribi::test
+}  // namespace oribi::antelope::mock

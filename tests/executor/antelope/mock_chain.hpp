@@ -9,7 +9,7 @@
 #include <gtest/gtest.h>
 #include <oribi/antelope/known_keys.hpp>
 
-namespace oribi::test {
+namespace oribi::antelope::mock {
 
 /// A chain that answers from its fields and records what it is told.
 struct MockChain final : Chain {
@@ -90,7 +90,7 @@ protected:
 
 [[nodiscard]] Blob from_hex(std::string_view hex);
 
-}  // namespace oribi::test
+}  // namespace oribi::antelope::mock
 
 /// Declares a suite of `HostTest` tests.
 #define ORIBI_HOST_SUITE(suite)                                                                     \

@@ -8,9 +8,7 @@
 #include <list>
 #include <map>
 
-namespace oribi::test {
-
-using namespace antelope;
+namespace oribi::antelope::mock {
 
 /// The plainest database that keeps the contract of `Database`: sorted lists, searched from the start.
 class MockDatabase final : public Database {
@@ -124,4 +122,4 @@ private:
     }
 };
 
-}  // namespace oribi::test
+}  // namespace oribi::antelope::mock

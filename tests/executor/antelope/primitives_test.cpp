@@ -6,6 +6,9 @@
 namespace oribi::test {
 namespace {
 
+using namespace antelope;
+using namespace antelope::mock;
+
 TEST(sha3, agrees_with_openssl_at_every_length) {
     for (Blob message; message.size() < 420; message.push_back(static_cast<std::byte>(message.size() * 37))) {
         Digest expected{};
