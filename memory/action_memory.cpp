@@ -13,10 +13,12 @@ namespace {
 constexpr unsigned cards_per_page = page_size >> MemoryView::card_shift;
 static_assert(cards_per_page == 64, "a page's cards are read as one word of bits");
 
-/// Above this, zeroing by hand would mostly fault in pages that were never touched.
+/// Above this size, pages are given back to the system, because zeroing them by hand would mostly fault in pages that
+/// were never touched.
 constexpr std::uint64_t discard_above = 4 << 20;
 
-/// An image stays for the next action, which must clear it if it has another. Above this that would take a while.
+/// A data image stays in memory for the next action, which must clear it if it has another image. An image above this
+/// size is not kept, since clearing it would cost that action too much time.
 constexpr std::uint64_t largest_kept_image = 256 << 10;
 
 std::uint64_t marked_bits(const std::uint8_t* cards) noexcept {
@@ -91,7 +93,8 @@ void ActionMemory::begin(const DataImage& image, std::uint32_t pages) {
     if (!undone_) [[unlikely]]
         undo_all();
     undone_ = false;
-    // This goes through the window that the last action used: its lines are in the cache under that address.
+    // The old image is cleared through the window that the last action used, because the processor's cache holds its
+    // lines under that address.
     if (image_ != &image) {
         zero(image_begin_, std::min(image_end_, image.begin));
         zero(std::max(image_begin_, image.end()), image_end_);

@@ -13,24 +13,24 @@ struct DataImage {
     [[nodiscard]] std::uint64_t end() const noexcept { return begin + bytes.size(); }
 };
 
-/// A memory that is made as new for each action by undoing only what the last one wrote. Each action undoes its own
-/// writes, so that its successor, which somebody else pays for, does not bear the time.
+/// A memory that is reset for each action by undoing only what the last one wrote. Each action undoes its own writes,
+/// so that the time is not billed to whoever pays for the next action.
 /// During an action, every byte that differs from the image is covered by a marked card or lies in the first
 /// `layout::card_reach` bytes, and every byte beyond the current size is zero.
 class ActionMemory final : public LinearMemory {
 public:
     explicit ActionMemory(std::uint32_t max_mirrored_pages) : mirrors_{max_mirrored_pages} {}
 
-    /// Where the cards are from now on: `layout::card_table_bytes` bytes.
+    /// Sets the card table, which has `layout::card_table_bytes` bytes.
     void use_cards(std::uint8_t* cards) noexcept;
 
-    /// Starts an action. `image` fits in `pages`. It is recognised by its address, so it must live until another one
-    /// replaces it.
+    /// Starts an action. `image` must fit in `pages`. An image is recognised by its address, so it must live until
+    /// another one replaces it.
     void begin(const DataImage& image, std::uint32_t pages);
 
     /// Ends an action by undoing what the cards show.
     void undo_marked() noexcept;
-    /// Ends one that was stopped at an arbitrary instruction, perhaps between a store and its mark.
+    /// Ends an action that was stopped at an arbitrary instruction, perhaps between a store and its mark.
     void undo_all();
 
     void resize(std::uint32_t pages) override;
@@ -47,13 +47,13 @@ private:
     void show(std::uint32_t pages);
 
     Mirrors mirrors_;
-    const DataImage* image_ = nullptr;  ///< Null if what is in memory is not all of an image.
+    const DataImage* image_ = nullptr;  ///< The image that the memory holds, or null if it holds no complete one.
     std::uint64_t image_begin_ = 0;
     std::uint64_t image_end_ = 0;
     bool undone_ = true;  ///< False during an action, and after one that an exception ended.
     bool window_lost_ = false;
-    std::uint32_t reached_pages_ = 0;     ///< The most that this action has had. Cards beyond them mean nothing.
-    std::uint32_t high_water_pages_ = 0;  ///< The most that any has had.
+    std::uint32_t reached_pages_ = 0;     ///< The most pages that this action has had. The cards beyond them are stale.
+    std::uint32_t high_water_pages_ = 0;  ///< The most pages that any action has had.
 };
 
 }  // namespace oribi::memory

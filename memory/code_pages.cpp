@@ -7,7 +7,8 @@
 
 namespace oribi::memory {
 
-/// Two views of one file. No part of it is given out twice, and it goes with its last user.
+/// One file, mapped once for writing and once for executing. No part of it is given out twice, and it is unmapped when
+/// its last user is destroyed.
 struct CodeSpace::Region {
     static constexpr std::size_t shared_size = 8 << 20;
 
@@ -43,7 +44,7 @@ CodePages::CodePages(CodeSpace& space, std::size_t size) {
 
 CodePages::~CodePages() {
     // A forked child that exits shares the file, and must leave its parent's code alone. After a failure the pages
-    // merely stay until the region goes.
+    // only stay allocated until the region is unmapped.
     if (region_->owner == ::getpid()) (void)::madvise(writable_.data(), writable_.size(), MADV_REMOVE);
 }
 

@@ -8,7 +8,8 @@
 
 namespace oribi::memory {
 
-/// Where `CodePages` come from. A process has only so many mappings, so small ones share theirs. Any thread may use it.
+/// Allocates `CodePages`. A process may have only a limited number of mappings, so small allocations share one. Any
+/// thread may use it.
 class CodeSpace {
     friend class CodePages;
     struct Region;
@@ -28,13 +29,13 @@ public:
 
     [[nodiscard]] std::span<const std::byte> bytes() const noexcept { return {executable_, writable_.size()}; }
 
-    /// The two addresses of some bytes.
+    /// The address at which some bytes are written, and the one at which they run.
     struct Room {
         std::byte* writable;
         const std::byte* executable;
     };
 
-    /// Takes the next so many bytes, if there are as many left.
+    /// Takes the next `size` bytes, or returns nothing if fewer are left.
     [[nodiscard]] std::optional<Room> take(std::size_t size) noexcept;
 
 private:

@@ -14,7 +14,8 @@
 namespace oribi::memory {
 namespace {
 
-/// The call worked when `Gs` chose it. Going on with the wrong base would hand the guest the host's memory.
+/// The call worked when `Gs` chose it, so a failure is unexpected. It aborts, because going on with the wrong base
+/// would hand the guest the host's memory.
 void arch_prctl_or_abort(int operation, const void* argument) noexcept {
     if (::syscall(SYS_arch_prctl, operation, argument) == 0) return;
     std::perror("oribi: arch_prctl stopped working");

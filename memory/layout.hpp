@@ -34,8 +34,8 @@ inline constexpr std::uint32_t max_memory_pages = max_memory_bytes / page_size;
     return offset < max_memory_bytes ? max_memory_bytes - offset : 0;
 }
 
-/// Under the Antelope semantics, native code relies on no memory reaching this close to 4 GiB. A run that allows one to
-/// is interpreted.
+/// A contract's native code assumes that its memory never reaches this close to 4 GiB. A run whose limits would allow
+/// that is interpreted.
 inline constexpr std::uint64_t unused_top = 1 << 20;
 inline constexpr std::uint32_t max_native_action_pages = ((std::uint64_t{1} << 32) - unused_top) / page_size;
 
@@ -45,14 +45,15 @@ inline constexpr std::uint64_t card_offset_span = 256;
 inline constexpr std::uint64_t max_store_bytes = 64;
 inline constexpr std::uint64_t card_reach = card_offset_span + max_store_bytes;
 
-/// Under the Antelope semantics, this many bytes before the `Instance` are a card for every 32-bit address.
+/// The card table has a card for every 32-bit address. Code that marks cards finds it just before the `Instance`.
 inline constexpr std::uint64_t card_table_bytes = (std::uint64_t{1} << (32 - MemoryView::card_shift)) + 4096;
 
 /// Host functions and the runtime run on the guest's stack, and get as much of it as a main thread has. Outside
 /// Antelope a guest can use up its stack, so code reads the byte this far below the stack pointer before it calls
 /// either. A fault in the guard below the stack is thus always in guest code, where it is a trap.
 inline constexpr std::size_t host_stack_bytes = 8 << 20;
-/// Baseline code opens a frame in one step. Outside Antelope that has at most 33 MiB, and the probe reaches further.
+/// Baseline code opens a frame in one step. Outside Antelope a frame has at most 33 MiB, and the stack probe reaches
+/// below that, so the guard must cover both.
 inline constexpr std::size_t stack_guard_bytes = 48 << 20;
 
 struct Instance;
@@ -61,7 +62,7 @@ struct Instance;
 struct FunctionRef {
     const void* code;  ///< Null if the instance is interpreted.
     Instance* instance;
-    std::uint32_t type;  ///< Canonical within that instance's module.
+    std::uint32_t type;  ///< The canonical index of its type in that instance's module.
     std::uint32_t index;
 };
 
@@ -79,7 +80,7 @@ struct Table {
 /// GS points to an instance's first memory, and the others are reached from there. None of them ever moves.
 struct Memory {
     const MemoryView* view;
-    std::int64_t distance;  ///< Of its base from the first one's.
+    std::int64_t distance;  ///< The offset of this memory's base from that of the first memory.
 };
 
 /// Where a function has saved the registers that it must preserve.
@@ -87,7 +88,8 @@ struct SavedRegisters {
     /// `rbx`, `rbp` and `r12` to `r15`, in that order.
     static constexpr std::size_t count = 6;
 
-    /// How far below the top of the frame, which is above the return address. 0 if it is not saved.
+    /// Returns how far below the top of the frame a register is saved, or 0 if it is not. The top is just above the
+    /// return address.
     [[nodiscard]] constexpr std::size_t bytes_below_top(std::size_t which) const {
         return std::size_t{8} * (bits >> 4 * which & 15);
     }
@@ -114,19 +116,19 @@ struct Runtime {
 
 /// The first argument of every function. One `Slot` for each global follows; that of an imported global holds the
 /// address of the real one. Then, except under Antelope, come the *transfer cells*. They carry what has no register:
-/// several results, the values of an exception, and arguments in a module with tail calls. Whoever is meant reads them
+/// several results, the values of an exception, and arguments in a module with tail calls. The receiver reads them
 /// before it calls anything.
 struct alignas(Slot) Instance {
     Runtime runtime;
     const std::atomic<bool>* stop;
     Caller* caller;
     const Import* imports;
-    const MemoryView* memory;  ///< The first.
+    const MemoryView* memory;  ///< The instance's first memory.
     const Memory* memories;
     const FunctionRef* functions;
     Table* const* tables;
     std::uint32_t depth;     ///< Frames left, stored before a call that may enter another instance.
-    std::int32_t countdown;  ///< Baseline code counts its work down in this, and so finds out what is hot.
+    std::int32_t countdown;  ///< Baseline code subtracts its work from this, and reports a tick when it runs out.
     void* owner;             ///< The runtime's own record of this instance.
 
     [[nodiscard]] Slot* globals() noexcept { return reinterpret_cast<Slot*>(this + 1); }

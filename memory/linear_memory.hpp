@@ -11,7 +11,7 @@ public:
     LinearMemory& operator=(const LinearMemory&) = delete;
     virtual ~LinearMemory() = default;
 
-    /// Its address is stable.
+    /// The view keeps its address when the memory is resized.
     [[nodiscard]] const MemoryView& view() const noexcept { return view_; }
     [[nodiscard]] std::uint32_t pages() const noexcept { return static_cast<std::uint32_t>(view_.size / page_size); }
 

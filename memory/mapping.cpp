@@ -39,7 +39,8 @@ Mapping::Mapping(std::size_t size, Access access, std::string_view purpose) {
 }
 
 Mapping::~Mapping() {
-    // This fails only if splitting a merged mapping would pass the kernel's limit, and then only leaks.
+    // This fails only if splitting a merged mapping would pass the kernel's limit, and the only harm then is leaked
+    // address space.
     if (!bytes_.empty()) (void)::munmap(bytes_.data(), bytes_.size());
 }
 
@@ -74,7 +75,7 @@ void Window::show(int file, std::uint64_t bytes, bool accessible) {
 }
 
 void Stack::replace(std::size_t bytes) {
-    // A power of two, so that a run of slightly larger needs does not remap each time.
+    // The size is a power of two, so that a series of slightly larger requests does not remap each time.
     const std::size_t size = std::bit_ceil(bytes);
     Mapping larger{guard_bytes_ + size, Mapping::Access::none, "a guest stack"};
     larger.protect(guard_bytes_, size, Mapping::Access::read_write);

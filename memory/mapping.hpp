@@ -23,7 +23,7 @@ public:
     enum class Access : std::uint8_t { none, read_write, read_execute };
 
     Mapping() = default;
-    /// Zero pages that take no memory until they are touched. `purpose` is for the error.
+    /// Maps zeroed pages that take no memory until they are touched. An error message names the `purpose`.
     Mapping(std::size_t size, Access access, std::string_view purpose);
     Mapping(Mapping&& other) noexcept : bytes_{std::exchange(other.bytes_, {})} {}
     Mapping& operator=(Mapping&& other) noexcept {
@@ -58,7 +58,7 @@ public:
     void show(int file, std::uint64_t bytes, bool accessible);
 
 private:
-    /// No address that the compiler forms is negative. This catches one that is, through a fault of the compiler's.
+    /// Generated code never forms a negative address. This guard catches one that a bug in a compiler might produce.
     static constexpr std::size_t guard_below = 2 << 20;
 
     Mapping mapping_;
@@ -70,12 +70,12 @@ class Stack {
 public:
     explicit Stack(std::size_t guard_bytes) noexcept : guard_bytes_{guard_bytes} {}
 
-    /// Makes it at least this large. What it held is lost.
+    /// Makes the stack at least this large. Its contents are lost.
     void reserve(std::size_t bytes) {
         if (bytes + guard_bytes_ > mapping_.size()) [[unlikely]]
             replace(bytes);
     }
-    /// Gives back the memory that it has used. What it held is lost.
+    /// Gives the stack's memory back to the system. Its contents are lost.
     void discard() const { mapping_.discard(guard_bytes_, bytes().size()); }
 
     [[nodiscard]] std::span<std::byte> bytes() const noexcept {

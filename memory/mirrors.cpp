@@ -11,13 +11,14 @@
 namespace oribi::memory {
 namespace {
 
-/// A mirror unused for this many actions may give way to another. Sooner, and an action that passes through more sizes
-/// than there are mirrors would remap every one of them each time.
+/// A mirror that was unused for this many actions may be replaced. If that happened sooner, an action that passes
+/// through more sizes than there are mirrors would remap all of them each time it ran.
 constexpr std::uint64_t stale_after = 1024;
 
 constinit std::atomic<std::size_t> mirrors_in_process{0};
 
-/// Under a limit on address space, mirrors would take what the rest of the program needs.
+/// Returns how many mirrors the process may have. Under a limit on address space it is fewer, so that mirrors leave
+/// room for the rest of the program.
 std::size_t budget() {
     static const std::size_t mirrors = [] {
         rlimit limit{};

@@ -8,12 +8,13 @@
 
 namespace oribi::memory {
 
-/// One file of pages, seen through many windows. Mirror n shows the first n pages and then a guard, so changing a
-/// memory's size is changing its base. Sizes without a mirror share one window that `mprotect` resizes.
+/// One file of pages, mapped at many addresses. Mirror n shows the first n pages and then a guard, so a memory changes
+/// its size by changing its base. Sizes without a mirror share one window that `mprotect` resizes.
 class Mirrors {
 public:
     static constexpr std::size_t max_mirrors = 64;
-    /// For the whole process: 80 of its 128 TiB of address space, and about 41,000 of Linux's usual 65,530 mappings.
+    /// The most mirrors that the whole process keeps. They take 80 of its 128 TiB of address space, and about 41,000 of
+    /// Linux's usual 65,530 mappings.
     static constexpr std::size_t process_budget = 20'480;
 
     /// Memories of more than `max_mirrored_pages` always use the shared window.
@@ -31,7 +32,7 @@ public:
         return map(pages);
     }
 
-    /// Whether the process has used only a small part of a large budget.
+    /// Whether the process has the full budget of mirrors and has used less than a quarter of it.
     [[nodiscard]] static bool plentiful();
 
     /// Counts an action, which is the unit of a mirror's age.
@@ -52,8 +53,8 @@ private:
     void evict_if_stale();
 
     std::unique_ptr<File> file_;
-    /// Reserved at once, so that no action lacks the address space. Until it is needed it shows no file, and the kernel
-    /// counts it and the guards beside it as one mapping.
+    /// The shared window is reserved at construction, so that no action can lack address space. Until it is needed it
+    /// shows no file, and the kernel counts it and the guards beside it as one mapping.
     Window shared_;
     bool shared_shows_file_ = false;
     std::vector<std::unique_ptr<Mirror>> mirrors_;

@@ -46,8 +46,8 @@ struct Value {
 
     ValueType type{};
     In in = In::constant;
-    std::uint8_t code = 0;           ///< Of its register, or of the base of its address.
-    std::uint32_t local = no_local;  ///< The local whose home the place is.
+    std::uint8_t code = 0;           ///< The number of its register, or of its address's base.
+    std::uint32_t local = no_local;  ///< The local that lives in this place, if any.
     std::int64_t bits = 0;           ///< The constant, sign-extended, or the displacement.
 
     [[nodiscard]] static Value constant(ValueType type, std::int64_t bits) {

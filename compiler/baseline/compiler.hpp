@@ -27,8 +27,8 @@ struct Links {
     std::span<const TableEntry> table;
     /// Makes a target's code and returns it, or stops the run.
     const void* (*resolve)(layout::Instance*, const Target*) noexcept = nullptr;
-    /// Called when `Instance::countdown` has run out in a function, which is an estimate of the instructions executed.
-    /// If it is null, none are counted.
+    /// Baseline code subtracts an estimate of the instructions that it executes from `Instance::countdown`, and calls
+    /// this when the countdown runs out. If this is null, the code counts nothing.
     void (*on_tick)(layout::Instance*, std::uint32_t function) noexcept = nullptr;
 };
 
@@ -48,8 +48,8 @@ struct Frame {
     [[nodiscard]] std::uint32_t landing_of(const std::byte* start, std::uint32_t offset) const noexcept;
 
     std::uint32_t bytes;
-    std::uint32_t return_offset;     ///< Of the one `ret`.
-    std::uint32_t tail_call_offset;  ///< Of the one jump that all its tail calls take, or 0.
+    std::uint32_t return_offset;     ///< Where the routine's only `ret` is.
+    std::uint32_t tail_call_offset;  ///< Where the jump that all its tail calls share is, or 0.
     std::uint32_t saved;             ///< The bits of `layout::SavedRegisters`.
     std::uint32_t landings_offset;
     std::uint32_t landings;

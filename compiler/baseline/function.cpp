@@ -12,7 +12,7 @@ using wasm::Op;
 /// With fewer uses, saving and restoring a register costs as much as it gains.
 constexpr std::uint64_t least_weight_for_register = 4;
 
-/// Most of a long body is skipped each time.
+/// One count subtracts at most this much, because most of a long body is skipped on any one pass.
 constexpr std::uint32_t most_work_at_once = 100;
 /// A function that is shorter than this and calls nothing counts as part of its callers.
 constexpr std::size_t least_steps_to_count = 24;

@@ -28,7 +28,7 @@ private:
         bool is_loop = false;
         std::uint32_t handler = no_handler;  ///< That of the innermost `try_table`, which may be this.
         Label label;
-        Label otherwise;  ///< Of an `if`.
+        Label otherwise;  ///< Where an `if` jumps when its condition is false.
         Label pad;        ///< Where the current `br_table` moves the values for this block.
 
         [[nodiscard]] wasm::Types carried() const noexcept { return is_loop ? params : results; }
@@ -46,7 +46,8 @@ private:
     struct Detour {
         Label start;
         Label back;
-        std::optional<std::uint32_t> foreign_type;  ///< Of an indirect call. Without it, the countdown has run out.
+        /// The type of an indirect call that the runtime must finish. If it is absent, the detour reports a tick.
+        std::optional<std::uint32_t> foreign_type;
     };
 
     /// The card that the last store marked.

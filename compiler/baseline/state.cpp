@@ -8,7 +8,7 @@ namespace {
 using wasm::Op;
 using In = Value::In;
 
-/// Of the cards, from the instance.
+/// The offset of the card table from the instance.
 constexpr auto cards = -static_cast<std::int64_t>(layout::card_table_bytes);
 
 }  // namespace

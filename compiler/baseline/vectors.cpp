@@ -309,7 +309,7 @@ private:
     const wasm::OpInfo& row_;
     Xmm a_;
     Xmm b_;
-    unsigned bytes_;  ///< Of a lane: the result's, if that is a vector.
+    unsigned bytes_;  ///< The size of a lane. It is the result's lane if the result is a vector.
     bool signed_;
 };
 

@@ -86,7 +86,7 @@ private:
     void receive(wasm::Types params);
     llvm::CallBase* pass(llvm::FunctionCallee callee, Operands arguments, llvm::BasicBlock* pad);
     [[nodiscard]] bool is_all_volatile() const;
-    /// Probes need a semantics that discards the state at a trap, and the optimiser to take most of them out again.
+    /// Probes are sound only if a trap discards the state, and cheap only if the optimiser removes most of them again.
     [[nodiscard]] bool uses_probes() const {
         return unit.traits().discards_state_at_trap && unit.options.optimise && !is_all_volatile();
     }

@@ -41,8 +41,8 @@ private:
     struct Block {
         std::size_t height;
         Label end;
-        std::optional<Label> head;              ///< Of a loop.
-        llvm::BasicBlock* otherwise = nullptr;  ///< Of an `if`, until its `else`.
+        std::optional<Label> head;              ///< The start of a loop.
+        llvm::BasicBlock* otherwise = nullptr;  ///< The false branch of an `if`, until its `else` is reached.
         Values params;
         bool has_handler = false;
     };

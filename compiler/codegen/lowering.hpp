@@ -11,7 +11,8 @@ void lower_body(Emitter& out, std::uint32_t function);
 
 /// lower_numeric.cpp: what scalars and vectors share. The operands and the result have the shapes of the row.
 [[nodiscard]] llvm::Value* lower_numeric(Emitter& out, const wasm::OpInfo& row, Operands operands);
-/// lower_vector.cpp: what only vectors have, likewise. Null for any other instruction.
+/// lower_vector.cpp: the instructions that only vectors have, with shapes as above. Returns null for any other
+/// instruction.
 [[nodiscard]] llvm::Value* lower_vector(Emitter& out, const wasm::Instruction& instruction, Operands operands);
 
 /// lower_state.cpp: memory, globals and tables. Null if there is no result.

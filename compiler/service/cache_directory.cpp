@@ -32,7 +32,8 @@ bool starts_as_entry(std::string_view name) {
     return name.find_first_not_of(hex_digits) == key_digits && name.substr(key_digits).starts_with(entry_suffix);
 }
 
-/// The kernel's own stamps are too coarse to order entries by. A cache that is read-only cannot be trimmed either.
+/// Sets an entry's time from the clock, because the kernel's own stamps are too coarse to order entries by. A failure
+/// is ignored: a read-only cache cannot be trimmed either.
 void mark_used(int file) {
     timespec now[2]{{.tv_nsec = UTIME_OMIT}, {}};
     if (::clock_gettime(CLOCK_REALTIME, &now[1]) == 0) std::ignore = ::futimens(file, now);

@@ -13,17 +13,18 @@ namespace oribi::service {
 /// leaves alone files whose names are not its own. Every function may throw `std::runtime_error`.
 class CacheDirectory {
 public:
-    /// Makes it if need be. Its files are run, so it refuses one that another user can write to.
+    /// Creates the directory if need be. Its files hold code that will run, so a directory that another user can write
+    /// to is refused.
     explicit CacheDirectory(const std::filesystem::path& path);
 
     [[nodiscard]] static std::string name_of(const sha::Digest& key);
-    /// What a file takes on a disk.
+    /// Returns the disk space that a file of this size takes.
     [[nodiscard]] static std::uint64_t space_for(std::uint64_t size) noexcept;
 
-    /// Counts as a use. Throws `FormatError` for a file that cannot be trusted.
+    /// Reads an entry and marks it as recently used. Throws `FormatError` for a file that cannot be trusted.
     [[nodiscard]] std::optional<std::vector<std::byte>> read(const sha::Digest& key, std::uint64_t max_size) const;
     void write(const sha::Digest& key, Bytes content) const;
-    /// It may be gone already.
+    /// Removes a file. It is no error if the file is already gone.
     void remove(const std::string& name) const;
 
     /// Removes what dead writers left, and the least recently used entries until the rest fit in `space`.

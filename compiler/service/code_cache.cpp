@@ -28,7 +28,7 @@ std::vector<std::byte> encode(const Header& header, const Compiled& compiled) {
     return std::move(out.bytes);
 }
 
-/// Throws `FormatError`. Nothing if the entry is sound, but other limits would give another result.
+/// Throws `FormatError`. Returns nothing if the entry is sound, but other limits would give another result.
 std::optional<Compiled> decode(const Header& expected, Bytes entry, bool linked) {
     const Bytes content = entry.first(entry.size() - std::min(entry.size(), sizeof(sha::Digest)));
     if (!std::ranges::equal(sha::digest_of(content), entry.subspan(content.size())))
@@ -70,7 +70,7 @@ Bytes build_id(Bytes start) {
     return size >= 8 && size <= rest.size() ? rest.first(size) : Bytes{};
 }
 
-/// The program holds the version of the LLVM that it was built for, so this covers that too.
+/// Returns a program's build id, or else its hash. Either covers the version of LLVM, which the program contains.
 std::vector<std::byte> identify(const std::filesystem::path& program) {
     const Descriptor file{check_call(::open(program.c_str(), O_RDONLY | O_CLOEXEC))};
     const std::vector<std::byte> start = read_start(file, 4096);
@@ -129,7 +129,8 @@ bool CodeCache::store(const CacheKey& module, const Compiled& compiled, std::opt
 
     const CacheDirectory directory{options_.cache_dir};
     if (size > allowance_) {
-        // Measuring is slow, so it makes room for a while. Other processes write too, so only for a short one.
+        // Measuring the directory is slow, so each trim makes room for several entries. The room is kept small, because
+        // other processes write to the directory too.
         allowance_ = 0;
         const std::uint64_t room = std::max(size, options_.cache_bytes / 16);
         directory.trim(options_.cache_bytes - room);

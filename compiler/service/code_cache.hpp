@@ -17,19 +17,19 @@ public:
     CodeCache(const ServiceOptions& options, std::function<void(const std::string&)> warn)
         : options_{options}, warn_{std::move(warn)} {}
 
-    /// Equal for requests that give the same code. It works without a directory too.
+    /// Returns a key that is equal for requests that give the same code. It works without a cache directory too.
     [[nodiscard]] CacheKey key_of(const Request& request);
 
-    /// With a `piece`, these are about that part of the module alone, unlinked.
+    /// Given a `piece`, `load` and `store` work on that piece's unlinked image instead of the whole module's.
     [[nodiscard]] std::optional<Compiled> load(const CacheKey& module, std::optional<std::size_t> piece = std::nullopt);
-    /// False if it could not be kept.
+    /// Returns false if the entry could not be written.
     bool store(const CacheKey& module, const Compiled& compiled, std::optional<std::size_t> piece = std::nullopt);
     void drop_pieces(const CacheKey& module, std::size_t count);
 
 private:
-    /// What tells this build of the compiler from others. Empty if there is to be no cache.
+    /// Identifies the build of the compiler. The result is empty if the cache is off.
     const std::vector<std::byte>& compiler_build();
-    /// A directory that is unusable stays so, and one warning is enough.
+    /// Warns that the directory is unusable, but only the first time, since it is likely to stay so.
     void complain(const std::exception& error);
 
     const ServiceOptions& options_;

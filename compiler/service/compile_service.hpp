@@ -23,7 +23,7 @@ struct ServiceOptions {
 };
 
 struct Request {
-    std::shared_ptr<const std::vector<std::byte>> wasm;  ///< Valid under the semantics.
+    std::shared_ptr<const std::vector<std::byte>> wasm;  ///< It must be valid under `options.semantics`.
     CodeOptions options;
     std::vector<Piece> pieces;  ///< The result of `split`. Tickets and callbacks name a piece by its index here.
     int priority = 0;
@@ -39,7 +39,7 @@ struct Request {
 
 struct Compiled {
     std::shared_ptr<const Image> image;  ///< Linked. Null if compilation failed.
-    bool optimised = false;              ///< Every piece is.
+    bool optimised = false;              ///< Every piece is optimised.
     bool from_cache = false;
     std::string reason;   ///< Why an attempt failed.
     bool cached = false;  ///< The cache has it now.
@@ -52,7 +52,7 @@ public:
     virtual ~Ticket() = default;
     /// From 0 to 1.
     [[nodiscard]] virtual double progress() const noexcept = 0;
-    /// Somebody is waiting, so all of it goes before every priority.
+    /// Asks for the whole module ahead of every priority, because somebody is waiting for it.
     virtual void hurry() = 0;
     /// Asks for the whole module, with at least this priority.
     virtual void want_all(std::int64_t priority) = 0;
@@ -74,11 +74,11 @@ public:
     /// Calls `done` once, on the service's thread or, as for cached code, before returning.
     [[nodiscard]] std::unique_ptr<Ticket> submit(Request request, std::function<void(const Compiled&)> done);
 
-    // The cache alone. None of these starts anything.
+    // These two use only the cache, and start no thread or worker.
     [[nodiscard]] CacheKey key_of(const Request& request);
     [[nodiscard]] std::optional<Compiled> cached(const CacheKey& key, std::optional<std::size_t> piece = std::nullopt);
 
-    /// Blocks. Throws `std::runtime_error` with the reason on failure.
+    /// Blocks until the text is ready. Throws `std::runtime_error` with the reason on failure.
     [[nodiscard]] std::string listing(Request request, TextKind kind);
 
 private:

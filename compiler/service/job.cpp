@@ -5,7 +5,8 @@
 
 namespace oribi::service {
 
-// In both, `done` outlives the lock: what it captured may own a ticket or the service.
+// In `deliver` and `withdraw`, `done` is destroyed after the lock is released, because what it captured may own a
+// ticket or the service.
 
 void Interest::deliver(const Compiled& compiled) {
     decltype(done_) done;

@@ -23,7 +23,7 @@ public:
     /// Runs the callback, unless it has run or is withdrawn.
     void deliver(const Compiled& compiled);
     void deliver(std::size_t piece, const Image& image);
-    /// Waits if another thread is in the callback. False if it was not open.
+    /// Cancels the callback, and waits if another thread is in it. Returns false if it had run or was withdrawn before.
     bool withdraw() noexcept;
 
     [[nodiscard]] bool open() const noexcept { return open_; }
@@ -51,23 +51,24 @@ public:
     /// Takes over the interests of a job with the same key.
     void absorb(const Job& duplicate);
 
-    /// The highest among those who still wait. Nothing if nobody does.
+    /// Returns the highest priority among the open interests, or nothing if none is open.
     [[nodiscard]] std::optional<std::int64_t> priority();
 
     [[nodiscard]] bool is_background() const;
     [[nodiscard]] std::size_t piece_count() const noexcept { return request_.pieces.size(); }
 
     void want(std::size_t piece, std::uint64_t heat);
-    /// The hottest piece that is wanted. Or, if all are, the heaviest, so that no long one is left for last.
+    /// Picks the hottest piece that is wanted. Failing that, if the whole module is wanted, it picks the heaviest
+    /// piece, so that no long one is left for last.
     [[nodiscard]] std::optional<std::size_t> start_piece();
 
     [[nodiscard]] bool optimises() const noexcept { return request_.options.optimise; }
     [[nodiscard]] Task task(std::size_t piece, bool optimise, bool with_source) const;
 
-    /// Of the pieces that are done.
+    /// The size of the code in the finished pieces.
     [[nodiscard]] std::uint64_t code_bytes() const noexcept { return code_bytes_; }
 
-    /// Notes that a piece goes without optimisation. `lasting` if another process would fare the same.
+    /// Notes that a piece goes without optimisation. `lasting` says that another worker would fail in the same way.
     void degrade(const std::string& reason, bool lasting);
     [[nodiscard]] bool worth_keeping() const noexcept { return lasting_; }
 
@@ -83,7 +84,7 @@ private:
     Request request_;
     std::vector<std::shared_ptr<Interest>> interests_;
     std::vector<std::size_t> unstarted_;           // The lightest first.
-    std::map<std::size_t, std::uint64_t> wanted_;  // The heat of some of those.
+    std::map<std::size_t, std::uint64_t> wanted_;  // The heat of each wanted piece among those.
     std::vector<std::size_t> announced_;
     std::vector<Image> images_;
     std::uint64_t weight_ = 0;

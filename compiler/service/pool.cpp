@@ -15,7 +15,8 @@ namespace {
 
 namespace asio = boost::asio;
 
-/// A worker holds on to the memory of its largest module, and starts in milliseconds.
+/// An idle worker ends after this long, since it keeps the memory of its largest module and a new one starts in
+/// milliseconds.
 constexpr std::chrono::seconds max_idle_time{10};
 
 /// How often a piece starts again because something else ended its worker.
@@ -69,7 +70,7 @@ public:
         while (!jobs_.empty()) end(jobs_.begin()->second.job, {.reason = reason});
     }
 
-    /// The same, and for the jobs that still arrive.
+    /// Does what `abandon` does, and also fails every job that arrives later.
     void close() {
         closed_ = true;
         abandon(closed_reason);
@@ -93,10 +94,10 @@ private:
         unsigned restarts = 0;
     };
 
-    /// A place for a worker. The process starts when it is needed, and is replaced after any failure.
+    /// What the scheduler knows of one worker. Its process starts when it is needed, and is replaced after any failure.
     struct WorkerState {
         std::shared_ptr<Worker> worker;
-        std::weak_ptr<Job> loaded;  ///< Whose module the process holds, with that job's own options.
+        std::weak_ptr<Job> loaded;  ///< The job whose module and options the process holds.
         Attempt attempt;            ///< Its job is null while the worker is idle.
     };
 
@@ -118,7 +119,7 @@ private:
 
     static const Job* job_of(const WorkerState& state) { return state.attempt.job.get(); }
 
-    /// One that has a process, if any has.
+    /// Returns an idle worker, preferably one whose process is running, or null if all are busy.
     WorkerState* idle_worker() {
         WorkerState* empty = nullptr;
         for (WorkerState& state : workers_) {
@@ -175,7 +176,8 @@ private:
         end(done.job, {.reason = reason_of(error)});
     }
 
-    /// Gives a piece that failed to a new process: as it was if it may be blameless, and otherwise unoptimised.
+    /// Gives a failed piece to a new process. The task is the same if something else killed the worker, and otherwise
+    /// it is tried without optimisation.
     void retry(WorkerState& state, const Death& failure) {
         Attempt attempt = state.attempt;
         dismiss(state);
@@ -221,16 +223,16 @@ private:
     CodeCache& cache_;
     std::function<void(const std::string&)> warn_;
     std::vector<WorkerState> workers_;
-    std::ptrdiff_t kept_free_;  // From background jobs, where there is a worker for each core.
+    std::ptrdiff_t kept_free_;  // How many workers background jobs must leave idle, so that the host keeps a core.
     std::map<CacheKey, Open> jobs_;
-    std::map<Place, std::shared_ptr<Job>> queue_;  // Those that may have a piece to start.
+    std::map<Place, std::shared_ptr<Job>> queue_;  // The jobs that may have a piece to start.
     std::uint64_t arrivals_ = 0;
     bool closed_ = false;
 };
 
 ServiceOptions with_defaults(ServiceOptions options) {
     options.compiler = find_compiler(std::move(options.compiler));
-    // The host may change its working directory.
+    // The paths are made absolute, because the host may change its working directory.
     if (std::error_code error; !options.cache_dir.empty()) options.cache_dir = absolute(options.cache_dir, error);
     return options;
 }
@@ -299,7 +301,8 @@ void Pool::stop() {
     lock.unlock();
     if (!thread.joinable()) return;
     state_->io.stop();
-    // Inside a callback, the thread's own share of this object lets it finish alone.
+    // A callback runs on this very thread, which cannot join itself. The thread shares ownership of this object, so it
+    // can finish detached.
     thread.get_id() == std::this_thread::get_id() ? thread.detach() : thread.join();
 }
 

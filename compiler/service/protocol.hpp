@@ -19,7 +19,7 @@ inline constexpr int out_of_memory_status = 12;
 /// Oribi's version. Generated code and the runtime share layouts that may change with it.
 [[nodiscard]] std::string_view release() noexcept;
 
-// Each binds every field by name, so a new field does not compile until it is sent too.
+// Each `transfer` binds every field by name, so a new field does not compile until it is sent too.
 
 void transfer(auto& archive, Is<CodeOptions> auto& options) {
     auto& [semantics, optimise, verify, cpu_features, builtins] = options;
@@ -37,7 +37,7 @@ struct Source {
 };
 
 struct Task {
-    std::optional<Source> source;  ///< Absent to go on with the module of the task before.
+    std::optional<Source> source;  ///< If absent, the worker keeps the module of the previous task.
     FunctionRange range;
     std::optional<TextKind> listing;  ///< Asks for the whole module as text, and not for the image of `range`.
 };
@@ -80,9 +80,9 @@ private:
     std::size_t filled_ = 0;
 };
 
-/// Blocks. False if the other side has gone.
+/// Blocks until the frame is sent. Returns false if the other side has gone.
 [[nodiscard]] bool send_frame(int socket, Bytes frame);
-/// Blocks. Empty if the other side has gone.
+/// Blocks until a frame has arrived. Returns nothing if the other side has gone.
 [[nodiscard]] std::optional<FrameReader> receive_frame(int socket);
 
 }  // namespace oribi::service

@@ -16,7 +16,8 @@ void enter_sandbox() {
     const auto check = [](int result) {
         if (result < 0) throw std::system_error{-result, std::generic_category(), "cannot enter the sandbox"};
     };
-    // An error and not a kill: the C library tries things, such as reading /proc, that it can do without.
+    // A forbidden call fails instead of killing the process, because the C library tries things, such as reading /proc,
+    // that it can do without.
     const std::unique_ptr<void, void (*)(void*)> filter{::seccomp_init(SCMP_ACT_ERRNO(EPERM)), ::seccomp_release};
     check(filter ? 0 : -ENOMEM);
     const auto allow = [&](std::initializer_list<int> calls, std::initializer_list<scmp_arg_cmp> conditions = {}) {

@@ -11,7 +11,7 @@
 
 namespace oribi::service {
 
-/// A worker's life: answers tasks with a `Compiler` until the service hangs up. Returns the exit status.
+/// The main loop of a worker. It answers tasks with a `Compiler` until the service hangs up. Returns the exit status.
 /// `confine` runs before the first task is read.
 template <class Compiler>
 [[nodiscard]] int serve(void (*confine)()) try {

@@ -11,17 +11,17 @@
 // `transfer(archive, record)` that passes its fields to the archive, so one list serves both directions.
 namespace oribi::service {
 
-/// Bytes from another process are not what they must be.
+/// Thrown when the bytes from another process are malformed.
 class FormatError : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
 
-/// Stored as its bytes: it has no padding, and any bits are safe to read.
+/// A type that is stored as its raw bytes: it has no padding, and any bits are safe to read.
 template <class T>
 concept Plain = std::has_unique_object_representations_v<T> && !std::is_same_v<T, bool>;
 
-/// Stored as a count and its elements.
+/// A type that is stored as a count followed by its elements.
 template <class T>
 concept PlainSequence = Plain<typename T::value_type> && requires(T sequence) { sequence.data(); };
 

@@ -62,7 +62,8 @@ private:
                                                                              : factor * limits_.code_bytes + slack;
     }
 
-    /// The clock is read from outside, where no module can tamper with it. `used` is its last reading, less `start`.
+    /// Enforces the limit on CPU time. The worker's clock is read from outside, where no module can tamper with it.
+    /// `used` is the CPU time that the task had taken at the last reading.
     void watch(std::chrono::nanoseconds start, std::chrono::nanoseconds used, std::chrono::nanoseconds stalled = {}) {
         const std::chrono::nanoseconds limit =
             std::min<std::chrono::milliseconds>(limits_.cpu_time, std::chrono::hours{24});
@@ -105,13 +106,15 @@ private:
         if (const Handler handler = std::exchange(handler_, nullptr)) handler(std::move(reply));
     }
 
-    /// A worker that does not run for this long, nor for its CPU time, is stopped or stuck, and counts as dead.
+    /// A worker that gets no CPU time for this long, or for its limit on CPU time if that is longer, is stopped or
+    /// stuck and counts as dead.
     static constexpr std::chrono::seconds max_stall{2};
 
     CompileLimits limits_;
     boost::asio::local::stream_protocol::socket socket_;
     boost::asio::steady_timer timer_;
-    std::uint64_t alarm_ = 0;  // Tells the wait that counts from those that had already expired when it began.
+    // Numbers the timer's waits, so that an earlier wait that had already expired is ignored.
+    std::uint64_t alarm_ = 0;
     std::vector<std::byte> task_;
     FrameReader reply_;
     Handler handler_;

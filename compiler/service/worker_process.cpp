@@ -22,12 +22,13 @@ namespace {
 constexpr int first_other_descriptor = STDERR_FILENO + 1;
 constexpr rlim_t max_output_bytes = 16 << 20;
 
-/// For the `posix_spawn` family, which returns its error.
+/// Throws for an error from the `posix_spawn` family, which returns its errors instead of setting `errno`.
 void check_spawn(int error) {
     if (error != 0) throw std::system_error{error, std::generic_category()};
 }
 
-/// A host that closed its standard streams gets their numbers back, where its stray output would reach the worker.
+/// Moves a descriptor above 2. If the host has closed its standard streams, a new descriptor gets one of their numbers,
+/// and the host's stray output would then reach the worker.
 Descriptor above_standard_streams(Descriptor descriptor) {
     if (descriptor.get() >= first_other_descriptor) return descriptor;
     return Descriptor{check_call(::fcntl(descriptor.get(), F_DUPFD_CLOEXEC, first_other_descriptor))};
@@ -42,7 +43,7 @@ struct SpawnSetting {
     T value;
 };
 
-/// A process that has gone needs no limit.
+/// Lowers a limit of the worker. It also succeeds if the process has gone, since that needs no limit.
 bool lower_limit(pid_t pid, decltype(RLIMIT_DATA) resource, rlim_t most) {
     rlimit limit{};
     if (::getrlimit(resource, &limit) != 0) return false;
@@ -57,7 +58,7 @@ pid_t spawn(const std::filesystem::path& program, int socket, int output) {
     check_spawn(::posix_spawn_file_actions_adddup2(&files.value, output, STDERR_FILENO));
     check_spawn(::posix_spawn_file_actions_addclosefrom_np(&files.value, first_other_descriptor));
 
-    // In a session of its own it misses Ctrl-C, which the host may want to survive.
+    // The worker gets its own session so that it misses Ctrl-C, which the host may want to survive.
     SpawnSetting<posix_spawnattr_t, ::posix_spawnattr_init, ::posix_spawnattr_destroy> attributes;
     sigset_t none;
     sigset_t all;
@@ -100,11 +101,11 @@ WorkerProcess::WorkerProcess(const std::filesystem::path& program, std::uint64_t
     Descriptor ours{ends[0]};
     const Descriptor theirs = above_standard_streams(Descriptor{ends[1]});
     socket_ = above_standard_streams(std::move(ours));
-    // A file never blocks its writer, as a pipe that nobody reads would.
+    // The output goes to a file, because a pipe that nobody reads would block the worker.
     output_ = above_standard_streams(Descriptor{check_call(::memfd_create("oribi-compile-output", MFD_CLOEXEC))});
     check_call(::fcntl(output_.get(), F_SETFL, O_APPEND));
     pid_ = spawn(program, theirs.get(), output_.get());
-    // It reads no module before these are set.
+    // The worker is sent no module until these limits are set.
     if (!lower_limit(pid_, RLIMIT_CORE, 0) || !lower_limit(pid_, RLIMIT_FSIZE, max_output_bytes) ||
         (memory_bytes != 0 && can_limit_memory && !lower_limit(pid_, RLIMIT_DATA, memory_bytes))) {
         const int error = errno;
@@ -160,7 +161,7 @@ Death WorkerProcess::death() {
 bool WorkerProcess::reap(int& status) noexcept {
     const pid_t pid = std::exchange(pid_, 0);
     if (pid == 0) return false;
-    // If the embedder has reaped it, the number may be another process's by now: ask before killing.
+    // If the embedder has reaped the worker, its id may belong to another process by now, so check before killing.
     pid_t found = ::waitpid(pid, &status, WNOHANG);
     if (found == 0 && ::kill(pid, SIGKILL) == 0) {
         do found = ::waitpid(pid, &status, 0);

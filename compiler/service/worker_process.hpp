@@ -19,7 +19,7 @@ inline constexpr bool can_limit_memory = !has_shadow_memory;
 
 struct Death {
     std::string cause;
-    bool from_outside = false;  ///< Another process ended it, so its task may be blameless.
+    bool from_outside = false;  ///< Another process killed the worker, so its task may not be at fault.
 };
 
 /// A running `oribi-compile`. It inherits no descriptor, signal mask or terminal signal, and dies with this object.
@@ -33,17 +33,17 @@ public:
 
     [[nodiscard]] Descriptor& socket() noexcept { return socket_; }
 
-    /// The start of what it has printed since the last call.
+    /// Returns the start of what the worker has printed since the last call.
     [[nodiscard]] std::string take_output();
 
-    /// Since it started. 0 once it has gone.
+    /// Returns the CPU time that the worker has used since it started, or 0 once it has gone.
     [[nodiscard]] std::chrono::nanoseconds cpu_time() const noexcept;
 
-    /// For a worker that hung up: how it ended, and its last words.
+    /// Tells how a worker that hung up has ended, and what it printed last.
     [[nodiscard]] Death death();
 
 private:
-    /// Ends the process. False if its status is lost, as when the embedder ignores SIGCHLD.
+    /// Ends the process. Returns false if its status is lost, as when the embedder ignores SIGCHLD.
     bool reap(int& status) noexcept;
 
     std::uint64_t memory_bytes_;

@@ -26,9 +26,9 @@ struct Instruction {
     std::uint64_t offset = 0;
     std::uint8_t lane = 0;
     std::array<std::uint64_t, 2> bits{};   ///< A literal, zero-extended, or the lanes of a shuffle.
-    Types params;                          ///< Of a block.
-    Types results;                         ///< Of a block; also the type that `select` or `ref.null` names.
-    const Signature* signature = nullptr;  ///< Those two as declared, if a block names a function type.
+    Types params;                          ///< A block's parameters.
+    Types results;                         ///< A block's results, or the type that `select` or `ref.null` names.
+    const Signature* signature = nullptr;  ///< The function type that a block names, if it names one.
     Type type;                             ///< Otherwise the one result as declared, if there is one.
     std::span<const std::uint32_t> labels;
     std::span<const Catch> catches;

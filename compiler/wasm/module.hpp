@@ -17,7 +17,7 @@ inline constexpr std::uint32_t max_memories = 100;
 /// In all the tables that an instance defines, however they grow.
 inline constexpr std::uint32_t max_table_elements = 10'000'000;
 
-/// Of a memory, in pages, or of a table.
+/// The declared size of a memory, in pages, or of a table, in elements.
 struct Size {
     std::uint64_t initial = 0;
     std::optional<std::uint64_t> maximum;
@@ -66,7 +66,7 @@ struct Function {
 struct Table {
     Type type;
     Size size;
-    Initializer initial;  ///< Of every element, unless it is imported.
+    Initializer initial;  ///< The first value of every element, unless the table is imported.
 };
 
 struct Global {
@@ -160,7 +160,8 @@ struct Module {
         return index >= imported_globals && !globals[index].is_mutable &&
                globals[index].initial.kind == Initializer::Kind::bits;
     }
-    /// Of all its memories. A huge size counts as less, but still as too much.
+    /// The initial pages of all the module's memories. A huge size is clamped so that the sum cannot overflow, and is
+    /// still above every limit.
     [[nodiscard]] std::uint64_t initial_pages() const;
     /// Throws `ModuleError` if its tables are too large to make. 3.0 calls such a module valid, so it decodes.
     void require_tables_to_fit() const;
@@ -168,8 +169,8 @@ struct Module {
     [[nodiscard]] std::size_t widest_type() const;
     [[nodiscard]] const Export* find_export(std::string_view name) const;
 
-    /// Under the Antelope semantics the table never changes: this is the function in each element. Nothing if a segment
-    /// does not fit.
+    /// Returns the function in each element of a table that never changes (see `Traits::constant_table`), or nothing if
+    /// a segment does not fit.
     [[nodiscard]] std::optional<std::vector<std::optional<std::uint32_t>>> constant_table() const;
 };
 

@@ -36,7 +36,7 @@ public:
     /// If it gives up it returns null, and the next call goes on from there.
     const Routine* translate(std::uint32_t function, const GiveUp& give_up) const;
 
-    /// The table, under the Antelope semantics.
+    /// The module's table, if its traits say that the table is constant.
     [[nodiscard]] std::span<const std::optional<std::uint32_t>> constant_table() const noexcept { return table_; }
 
 private:

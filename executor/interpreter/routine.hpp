@@ -15,14 +15,14 @@ struct Callee {
     std::uint32_t type = 0;
 };
 
-/// The state of one stay in an instance.
+/// The interpreter's state during one activation, which is one entry of a run into an instance.
 struct Machine {
     const Program& program;
     layout::Instance& instance;
     Supervisor& supervisor;
     std::uint32_t depth;  ///< Frames left.
     wasm::Traits traits;
-    Callee successor;  ///< What a function has ended with a tail call of. The arguments are in the transfer cells.
+    Callee successor;  ///< The function that was just tail-called, if any. Its arguments are in the transfer cells.
 };
 
 /// Executes a step and perhaps its successors. Returns the step to go on with, or null to leave the function.

@@ -58,7 +58,7 @@ private:
         std::optional<std::size_t> head;       ///< The first step of a loop.
         std::optional<std::size_t> otherwise;  ///< The jump of an `if`, until its `else`.
         std::vector<std::size_t> exits;        ///< Jumps to its end.
-        std::vector<wasm::Catch> clauses;      ///< Of a `try_table`.
+        std::vector<wasm::Catch> clauses;      ///< The catch clauses of a `try_table`.
 
         [[nodiscard]] std::size_t arity() const { return head ? params : results; }
     };

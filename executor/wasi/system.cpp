@@ -57,7 +57,7 @@ enum class Awaited : std::uint8_t { clock, read, write };
 struct Subscription {
     std::uint64_t user_data;
     Awaited kind;
-    alignas(8) std::uint32_t id;  ///< Of the clock or the file.
+    alignas(8) std::uint32_t id;  ///< Names the clock or the file.
     std::uint64_t timeout;
     std::uint64_t precision;
     std::uint16_t flags;

@@ -112,7 +112,7 @@ private:
 
     Types locals_;                          // The first two are pointers.
     std::vector<std::uint32_t> variables_;  // The locals that hold any value.
-    std::vector<std::uint32_t> counters_;   // Of the loops around this point.
+    std::vector<std::uint32_t> counters_;   // The counters of the loops around this point.
     std::set<std::uint32_t> assigned_;
     std::vector<Label> labels_;
 

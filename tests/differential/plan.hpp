@@ -74,7 +74,7 @@ struct Plan {
     std::vector<Global> globals;
     std::vector<std::optional<std::uint32_t>> table;
     ValueType table_address = ValueType::i32;
-    std::optional<std::uint32_t> pages;  ///< Of the first memory. The others have one.
+    std::optional<std::uint32_t> pages;  ///< The size of the first memory. The others have one page.
     Types memories;                      ///< The type of each one's addresses.
     std::vector<std::uint32_t> tags;
     std::uint32_t data_segments = 0;

@@ -6,9 +6,9 @@
 //
 // Needs: a probe from `%p` that dominates the access, or that follows it in its straight-line region: code with no
 // call, whose every branch goes on or else to a call with `trap_attribute`. And no memory reaches the last
-// `layout::unused_top` bytes of the 4 GiB; the executor interprets a run whose limits allow one to. Keeps: every
-// address, unless the action is sure to trap before its next call. If `%p` is below the unused top, the sum does not
-// wrap. If not, the probe faults, and so does each rewritten access, whose address is then in the guard.
+// `layout::unused_top` bytes of the 4 GiB; the executor interprets a run whose limits allow one to.
+// Keeps: every address, unless the action is sure to trap before its next call. If `%p` is below the unused top, the
+// sum does not wrap. If not, the probe faults, and so does each rewritten access, whose address is then in the guard.
 
 #include "compiler/codegen/conventions.hpp"
 #include "compiler/codegen/passes/passes.hpp"

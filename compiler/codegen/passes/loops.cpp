@@ -8,7 +8,7 @@
 // constant step. Every address is in the first memory, and has 32 bits.
 // Keeps: the traps and what is stored before them, since any run that would fault or wrap takes the original. The test
 // uses 64 bits and the memory's size, which only a call could change. The copy ends and cannot fault, so its plain
-// accesses have no trap to lose, under either semantics. LLVM itself tests whether the ranges overlap.
+// accesses have no trap to lose, under any semantics. LLVM itself tests whether the ranges overlap.
 
 #include "compiler/codegen/conventions.hpp"
 #include "compiler/codegen/passes/llvm_passes.hpp"

@@ -1,8 +1,8 @@
 #pragma once
 
-// Our own passes. Those on dispatch, loops and reloads serve both profiles, and the rest only Antelope's. Each file
-// starts with what its pass needs and keeps, and tests/compiler/codegen/passes shows the IR before and after. They
-// share two rules:
+// Our own passes. Those on dispatch, loops and reloads serve every module, and the rest only those that discard their
+// state at a trap or mark cards. Each file starts with what its pass needs and keeps, and tests/compiler/codegen/passes
+// shows the IR before and after. The passes share two rules:
 //
 // - A trap is owed to something that LLVM must keep: a volatile access, or a call with `trap_attribute`. A plain access
 //   proves nothing, since LLVM may yet delete, narrow or move it. Where it ends up is checked afterwards.

@@ -10,7 +10,7 @@ namespace oribi::antelope::crypto {
 struct RsaKey {
     Bytes exponent;
     Bytes modulus;
-    std::size_t size;  ///< Of a padded message, and at least that of the modulus.
+    std::size_t size;  ///< The size of a padded message, which is at least that of the modulus.
 };
 
 /// RSASSA-PKCS1-v1_5 with SHA-256, of RFC 8017. Unlike the RFC and OpenSSL, WAX takes any numbers at all: a signature

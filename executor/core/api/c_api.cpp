@@ -40,7 +40,7 @@ Enum checked(int value, Enum last) {
     return static_cast<Enum>(value);
 }
 
-/// Fixed in size, so that reporting a lack of memory needs none.
+/// The buffer has a fixed size, so that a lack of memory can be reported without allocating.
 constinit thread_local std::array<char, 1024> last_error{};
 
 oribi_status fail(oribi_status status, std::string_view message) noexcept {
@@ -122,7 +122,7 @@ Outcome run(Executor& executor, const Function& function, std::span<const oribi_
     const auto convert = [](const oribi_value& value) {
         return Value{static_cast<ValueType>(value.type), std::bit_cast<Slot>(value.of)};
     };
-    // An action takes three, and should not allocate.
+    // An action has three arguments, and passing them should not allocate.
     std::array<Value, 4> few{0, 0, 0, 0};
     std::vector<Value> many(arguments.size() > few.size() ? arguments.size() : 0, Value{0});
     const std::span<Value> values{many.empty() ? few.data() : many.data(), arguments.size()};

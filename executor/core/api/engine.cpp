@@ -9,7 +9,7 @@ using core::Access;
 
 namespace {
 
-/// A longer time would overflow the clock.
+/// Returns the moment that lies `time` ahead. It is capped at a year, because a huge duration would overflow the clock.
 template <class Duration>
 core::Clock::time_point after(Duration time) {
     return core::Clock::now() + std::min<Duration>(time, std::chrono::years{1});
@@ -21,7 +21,7 @@ Module load_decoded(const std::shared_ptr<core::EngineState>& engine, core::Deco
     try {
         if (options.standalone || module->wasm().traits().imports_only_host_functions) module->require_all_imports();
     } catch (const ModuleError&) {
-        module->validate();  // A fault of the module itself comes first.
+        module->validate();  // If the module is also invalid, that error is the one to report.
         throw;
     }
     module->compile();

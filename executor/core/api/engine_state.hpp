@@ -23,7 +23,7 @@ public:
         if (options_.log) options_.log(level, message);
     }
 
-    /// False if another book is still in use.
+    /// Makes `book` collect the profiles of the modules loaded from now on. Returns false if another book still does.
     [[nodiscard]] bool start_profile(const std::shared_ptr<ProfileBook>& book) {
         const std::lock_guard lock{profile_mutex_};
         if (!profile_.expired()) return false;
@@ -45,7 +45,7 @@ private:
     Watchdog watchdog_;
 };
 
-/// The way from the public handles to what they hold.
+/// Gives the core access to the private members of the public handles.
 struct Access {
     static const auto& state(const auto& handle) noexcept { return handle.state_; }
     static const std::shared_ptr<LoadedModule>& module(const auto& handle) noexcept { return handle.module_; }

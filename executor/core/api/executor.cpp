@@ -43,7 +43,7 @@ void ExecutorState::run_action(Run& run, const std::shared_ptr<LoadedModule>& mo
     if (const auto failure = module->initial_state().failure)
         return run.set_trap(*failure, {}, "a segment does not fit");
 
-    // The self-check is most searching where one contract follows another in the same memory.
+    // The self-check runs all contracts in one memory, because that is where a faulty reset is most likely to show.
     const bool self_check = engine_->options().self_check;
     ActionInstance& pooled = level().actions.choose(*module, self_check ? 1 : ActionInstancePool::usual_capacity);
     Instance& instance = pooled.fresh_instance(module, code);

@@ -50,7 +50,8 @@ LoadedModule::LoadedModule(std::shared_ptr<EngineState> engine, DecodedModule so
       source_{std::move(source)},
       options_{options},
       tiers_{*engine_, wasm(), options.strategy.value_or(engine_->options().strategy)} {
-    // Validation is most of a start. A worker has done it for any cached code, but only under the widest rules.
+    // Validating the bodies is most of the cost of a load, so it waits until the code cache has missed: a worker has
+    // validated any cached code. A worker applies only the widest rules, so stricter ones must be checked now.
     if (!source_.can_run && source_.rules != wasm().traits().widest_rules) validate();
     bind(imports);
     if (const auto book = engine_->profile()) {

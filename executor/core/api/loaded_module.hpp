@@ -18,7 +18,7 @@ struct InitialState {
     std::uint32_t pages;
     memory::DataImage data;
     std::vector<std::pair<std::uint32_t, std::uint64_t>> mutable_globals;
-    std::optional<TrapKind> failure;  ///< A segment does not fit, so every action fails.
+    std::optional<TrapKind> failure;  ///< Set if a segment does not fit. Every action then fails with this trap.
 };
 
 /// A module's sections, with the copy of the binary that they point into.
@@ -43,20 +43,20 @@ public:
 
     /// Throws `ModuleError` if an import is not one of the host functions.
     void require_all_imports() const;
-    /// Finds or starts its first code.
+    /// Takes the module's code from the cache, or else sets up its first tier.
     void compile();
     /// As `Module::prepare`.
     [[nodiscard]] bool prepare(Clock::time_point until);
     [[nodiscard]] service::Request request() const;
 
     [[nodiscard]] const wasm::Module& wasm() const noexcept { return source_.wasm; }
-    /// Checks the function bodies, unless that is done. Code from the cache does without.
+    /// Validates the function bodies, unless that is done, and sets up the interpreter. Cached code needs neither.
     void validate();
-    /// Only when there is no native code, or after `validate`.
+    /// The interpreter's program. It exists only if the module has no native code, or after `validate`.
     [[nodiscard]] const interpreter::Program& program() const noexcept { return *program_; }
     /// One for each imported function. `call` is null where no host function was given.
     [[nodiscard]] std::span<const layout::Import> imports() const noexcept { return imports_; }
-    /// Null unless a profiler covers it.
+    /// Returns null unless a profiler covers the module.
     [[nodiscard]] ModuleProfile* profile() const noexcept { return profile_.get(); }
     [[nodiscard]] const InitialState& initial_state() const noexcept { return *initial_state_; }
 
@@ -67,7 +67,7 @@ private:
 
     std::shared_ptr<EngineState> engine_;
     DecodedModule source_;
-    std::optional<interpreter::Program> program_;  ///< Once the bodies are validated.
+    std::optional<interpreter::Program> program_;  ///< Set once the bodies are validated.
     std::mutex validation_;
     ModuleOptions options_;
     std::vector<layout::Import> imports_;

@@ -100,7 +100,7 @@ bool write_perf_map(const wasm::Module& module, std::span<const service::Image::
         lines += hex(reinterpret_cast<std::uintptr_t>(base) + symbol.offset) + ' ' + hex(symbol.size) +
                  " wasm::" + name + '\n';
     }
-    // `perf` fixes the path, and it lies where other users can plant things.
+    // `perf` dictates this path. Other users can write to its directory, so a file that is already there may be theirs.
     const std::string path = "/tmp/perf-" + std::to_string(::getpid()) + ".map";
     const Descriptor file{
         ::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, S_IRUSR | S_IWUSR)};

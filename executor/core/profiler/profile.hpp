@@ -14,7 +14,7 @@ class ModuleProfile {
 public:
     explicit ModuleProfile(const wasm::Module& module);
 
-    /// Replaces each host function by one that counts its calls and tells samples that it is running.
+    /// Wraps each host function, so that its calls are counted and samples taken during it are attributed to it.
     void watch(std::span<layout::Import> imports);
 
     /// Async-signal-safe.

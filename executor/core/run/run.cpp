@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::uint32_t default_wasm2_depth = 20'000;
 
-// Outside Antelope the stack has a fixed size. One for the largest frame at the greatest depth would let a module
+// Outside Antelope the stack has a fixed size. Sizing it for the largest frame at the greatest depth would let a module
 // choose how much of the host's memory it takes.
 constexpr std::size_t least_stack_bytes = std::size_t{1} << 30;
 constexpr std::size_t stack_bytes_per_frame = 2048;
@@ -21,7 +21,7 @@ constexpr std::size_t stack_bytes_per_frame = 2048;
 /// A contract that can use more stack than this gives the pages back after each action.
 constexpr std::size_t most_stack_bytes_kept = 64 << 20;
 
-/// Round to nearest, keep subnormals, raise nothing. The low bits only record what has happened.
+/// This MXCSR rounds to nearest, keeps subnormals and masks every exception. Its low bits are only status flags.
 constexpr unsigned wasm_mxcsr = 0x1f80;
 constexpr unsigned mxcsr_flags = 0x3f;
 
@@ -53,7 +53,7 @@ Run::Run(Alarm& alarm, bool outermost, memory::Stack& stack, const wasm::Traits&
     publish(current_run, this);
     alarm_.set({thread, deadline_});
     if (options.interrupted != nullptr) {
-        // Either this sees the flag, or `interrupt` sees this run.
+        // The fence ensures that either this run sees the embedder's flag, or `interrupt` sees this run.
         std::atomic_thread_fence(std::memory_order_seq_cst);
         if (*options.interrupted) alarm_.interrupt();
     }
@@ -150,8 +150,8 @@ void Run::call_from_guest(const layout::FunctionRef& target, bool as_import, Slo
     if (depth + (as_import ? 1 : 0) != activation.depth || !activation.instance.wasm().traits().allows_tail_calls)
         return enter(callee, target.index, depth, cells, nullptr);
 
-    // No function of this stay has a frame, so it is a tail call, and all that is left of the stay is to return. It
-    // does so first. Instances that go on calling each other in this way then use no more stack.
+    // No function of this activation has a frame left, so this is a tail call. The activation returns first, and
+    // `enter` then calls its successor. Instances that keep tail-calling each other thus use no more stack.
     try {
         const FunctionType& type = callee.wasm().type_of(target.index);
         relayed_.assign(cells, cells + type.params.size());

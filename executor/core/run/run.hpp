@@ -24,35 +24,37 @@ public:
     [[nodiscard]] std::uint32_t max_pages() const noexcept { return max_pages_; }
     [[nodiscard]] Instance& instance() const noexcept { return activation_.load(std::memory_order_relaxed)->instance; }
 
-    /// Waits for a module's code if that is its strategy. False if the run has stopped.
+    /// Waits for a module's optimised code if its strategy is `aot`. Returns false if the run has stopped.
     [[nodiscard]] bool await_code(LoadedModule& module) {
         return module.tiers().await_code([this] { return gives_up_compiling(); }) && !stopping();
     }
-    /// For work on code that the run needs: true once it has stopped. Its trap then says what it was doing.
+    /// A compiler that works for this run polls this, which returns true once the run has stopped. The trap then says
+    /// that the code was still being compiled.
     [[nodiscard]] bool gives_up_compiling() noexcept override { return was_compiling_ = stopping(); }
 
-    /// Makes a stack that a contract cannot use up: no call takes more than `bytes_per_call`, except that the first
-    /// also has so many arguments.
+    /// Makes a stack that a contract cannot use up. No call takes more than `bytes_per_call`, and the first call also
+    /// needs room for `arguments` values.
     void reserve_stack_for_contract(std::size_t bytes_per_call, std::size_t arguments);
     /// Makes a stack for instances that trap if they use it up, and returns its top.
     const std::byte* reserve_stack();
     /// Calls a function on that stack with the whole depth budget, unless the run has stopped.
     void call(Instance& instance, std::uint32_t function, Slot* cells) noexcept;
-    /// Calls a function for guest code that is running, on its stack. An import has taken a frame of its own.
+    /// Calls a function on behalf of running guest code, on that code's stack. `as_import` says that the call came
+    /// through an import, which has already counted one frame.
     void call_from_guest(const layout::FunctionRef& target, bool as_import, Slot* cells) noexcept;
-    /// The current instance's memory has been resized.
+    /// Points the GS base at the current instance's memory, which a resize may have moved.
     void memory_moved() const noexcept;
 
-    // Ways to stop. The first one counts.
+    // Each of these stops the run. The first one to be called decides the outcome.
     void set_trap(TrapKind kind, std::optional<std::uint64_t> address = std::nullopt, std::string detail = {}) noexcept;
     void set_exit(std::int32_t code) noexcept;
-    /// Takes the exception being handled.
+    /// Stops the run with the C++ exception that is being handled, which `finish` throws again.
     void set_exception() noexcept;
 
     // The guest's own exceptions.
     void throw_new(const Tag& tag, const Slot* payload);
     void throw_again(std::uint64_t reference);
-    /// Lets the run go on if an exception has stopped it and has this tag, or any if that is null.
+    /// Resumes the run if a guest exception with this tag has stopped it. A null `tag` catches every exception.
     void try_to_catch(const Tag* tag, bool with_reference, Slot* values);
     /// If an exception has stopped the run, unwinds `registers` to the nearest landing in the current instance.
     [[nodiscard]] bool find_handler(Registers& registers) noexcept;
@@ -62,14 +64,15 @@ public:
 
     // For signal handlers.
     [[nodiscard]] bool is_guest_code(std::uintptr_t pc) const noexcept;
-    /// Takes a fault of guest code if it is in the guest's window or below its stack. `no_memory` is a page that the
-    /// system cannot supply.
+    /// Ends the run and returns true if a fault of guest code is in the guest's window or below its stack. `no_memory`
+    /// says that the page is valid but the system cannot supply it.
     [[nodiscard]] bool claim_fault(const void* address, bool no_memory) noexcept;
-    /// Stops this run and those around it as their deadlines and interruptions say. True if this one is to stop.
+    /// Stops this run and the enclosing ones if their deadlines have passed or they were interrupted. Returns true if
+    /// this run must stop.
     bool stop_if_due() noexcept;
     /// Gives the time that the watchdog has counted to the function that is running at `pc`.
     void take_sample(std::uintptr_t pc, const std::byte* sp) noexcept;
-    /// `leave`, from an arbitrary instruction.
+    /// Does what `leave` does, for a run that a signal stopped at an arbitrary instruction.
     [[nodiscard]] void* abandon(std::uintptr_t pc, const std::byte* sp) noexcept;
     [[nodiscard]] bool abandoned() const noexcept { return abandoned_; }
 
@@ -77,12 +80,13 @@ public:
     [[nodiscard]] Outcome finish(std::span<const ValueType> results, const Slot* cells, bool interpreted);
 
 private:
-    /// The stay of a run in one instance.
+    /// One entry of the run into an instance, which lasts until the function that was entered returns.
     struct Activation {
         Instance& instance;
         void* landing;
-        std::uint32_t depth;                             ///< What it was entered with.
-        const layout::FunctionRef* successor = nullptr;  ///< What it ends with a tail call of.
+        std::uint32_t depth;  ///< The number of frames that were left on entry.
+        /// The function that this activation tail-calls when it ends, if there is one.
+        const layout::FunctionRef* successor = nullptr;
     };
 
     struct TraceEntry {
@@ -92,7 +96,7 @@ private:
 
     enum class Ending : std::uint8_t { none, trap, thrown, exit, exception, no_memory };
 
-    /// For what only this thread's signal handlers look at.
+    /// Stores a value that only this thread's signal handlers read, so compiler fences are enough to order it.
     template <class T>
     static void publish(std::atomic<T>& place, T value) noexcept {
         std::atomic_signal_fence(std::memory_order_seq_cst);
@@ -107,7 +111,7 @@ private:
 
     bool end_with(Ending ending) noexcept;
     void use_stack(std::size_t bytes);
-    /// Returns the frame's successor.
+    /// Runs one activation, and returns the function that it tail-called in another instance, or null.
     const layout::FunctionRef* activate(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* cells,
                                         void* stack) noexcept;
     void enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* cells, void* stack) noexcept;
@@ -121,7 +125,7 @@ private:
     Alarm& alarm_;
     memory::Stack& stack_;
     Run* const outer_;
-    /// That of the executor's run around this one, which may be waiting on another thread.
+    /// The alarm setting of the executor's enclosing run, which may be waiting on another thread.
     const std::optional<Alarm::Setting> enclosing_;
     const wasm::Traits& traits_;
     const std::uint32_t max_pages_;
@@ -132,7 +136,8 @@ private:
 
     std::atomic<Activation*> activation_{nullptr};
     std::atomic<bool> stopped_{false};
-    std::atomic<TrapKind> due_{};  ///< Apart from the rest, because a signal may set it at any moment.
+    /// A deadline or an interruption. It is kept apart from `trap_`, because a signal may set it at any moment.
+    std::atomic<TrapKind> due_{};
     Ending ending_ = Ending::none;
     bool abandoned_ = false;
     bool was_compiling_ = false;
@@ -143,8 +148,9 @@ private:
     std::int32_t exit_code_ = 0;
     std::exception_ptr exception_;
     Exception thrown_;
-    std::vector<Slot> relayed_;  ///< The arguments of a frame's successor.
-    /// The last frame in the trace. A handler that declines an exception unwinds from its frame again.
+    std::vector<Slot> relayed_;  ///< The arguments for an activation's successor.
+    /// The stack pointer of the last frame in the trace. A handler that declines an exception unwinds from its own
+    /// frame again, and that frame must not be listed twice.
     const std::byte* traced_up_to_ = nullptr;
     std::size_t trace_size_ = 0;
     std::array<TraceEntry, 64> trace_;

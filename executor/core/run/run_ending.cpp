@@ -20,7 +20,8 @@ void Run::set_trap(TrapKind kind, std::optional<std::uint64_t> address, std::str
 }
 
 void Run::on_stack_overflow() noexcept {
-    // A contract's stack is made to suffice. If it ever did not, a trap would be one that other nodes do not have.
+    // A contract's stack is sized so that it cannot overflow. If it ever did, a trap would give a result that other
+    // nodes do not get, so the run ends with a lack of resources.
     if (traits_.stack_always_suffices) return (void)end_with(Ending::no_memory);
     set_trap(TrapKind::call_depth);
 }

@@ -1,5 +1,5 @@
-// A thrown exception stops the run, as a trap does, until a handler takes it. So code that is on the way out of a call
-// needs no second test, and the exception crosses the runtime's frames as a stop and never by unwinding them.
+// A thrown exception stops the run, as a trap does, until a handler takes it. After a call, code therefore tests one
+// flag for both. The runtime's own frames return as they do for any stop, and are never unwound.
 
 #include "executor/core/run/run.hpp"
 
@@ -28,7 +28,8 @@ void Run::try_to_catch(const Tag* tag, bool with_reference, Slot* values) {
     if (with_reference) values->low = thrown_.reference;
     trace_size_ = 0;
     traced_up_to_ = nullptr;
-    // In this order, a deadline that passes at any moment leaves the run stopped.
+    // The flag is cleared before the deadline is checked, so a deadline that passes at any moment leaves the run
+    // stopped.
     publish(stopped_, false);
     if (due_.load(std::memory_order_relaxed) != TrapKind{}) publish(stopped_, true);
 }

@@ -19,7 +19,7 @@ std::uint64_t grow_memory(Run& run, Instance& instance, std::uint32_t index, con
     const auto& [linear, maximum] = instance.memories[index];
     const wasm::Size& declared = instance.wasm().memories[index];
     const bool may_shrink = instance.wasm().traits().memory_may_shrink;
-    // Not `number`: its load of all 64 bits would wait until the store of a 32-bit operand has left the processor.
+    // This avoids `number`, whose 64-bit load would stall on the recent 32-bit store of the operand.
     const auto pages = operand.get<std::uint32_t>();
     if (!may_shrink && (pages > layout::max_memory_pages || (declared.is_64() && operand.low != pages)))
         return cannot_grow;
@@ -48,7 +48,7 @@ std::uint64_t grow_table(Table& table, std::uint64_t value, std::uint64_t count)
 /// An instruction on a range of a memory or a table: its operands are a destination, a source or value, and a count.
 class Bulk {
 public:
-    /// `to` and `from` are the types of the two addresses. The count has the narrower.
+    /// `to` and `from` are the types of the two addresses. The count has the narrower of those types.
     Bulk(Run& run, const Slot* operands, ValueType to, ValueType from) noexcept
         : run_{run},
           to_{number(operands[0], to)},
@@ -89,7 +89,7 @@ private:
         return false;
     }
 
-    /// A range can be gigabytes long, so a deadline gets a look in between steps.
+    /// A range can be gigabytes long, so the work is done in steps, and a deadline can stop it between two.
     template <class Step>
     void in_steps(bool backwards, Step step) const {
         constexpr std::uint64_t longest = 256 << 10;

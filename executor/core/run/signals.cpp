@@ -13,7 +13,7 @@
 namespace oribi::core {
 namespace {
 
-/// Ignored by default, and whoever else uses it must already put up with spurious ones.
+/// SIGURG is ignored by default, and any other code that uses it must already tolerate spurious deliveries.
 constexpr int stop_signal = SIGURG;
 
 struct Previous {
@@ -23,7 +23,7 @@ constinit Previous previous{};
 
 __attribute__((tls_model("initial-exec"))) constinit thread_local pid_t prepared_thread = 0;
 
-/// False if the action is not a handler.
+/// Calls the handler that was installed before Oribi's. Returns false if `action` is the default or ignores the signal.
 bool call_previous(const struct sigaction& action, int signal, siginfo_t* info, void* context) {
     if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) return false;
     if ((action.sa_flags & SA_SIGINFO) != 0)
@@ -61,7 +61,7 @@ void on_fault(int signal, siginfo_t* info, void* context) {
     const struct sigaction action = before;
     if ((action.sa_flags & SA_RESETHAND) != 0) before.sa_handler = SIG_DFL;
     if (call_previous(action, signal, info, context) || (!from_processor && action.sa_handler == SIG_IGN)) return;
-    // A fault happens again on return, and now takes its default course.
+    // The faulting instruction runs again on return, and the signal then has its default effect.
     if (std::signal(signal, SIG_DFL) == SIG_ERR || (!from_processor && std::raise(signal) != 0)) std::abort();
 }
 
@@ -82,7 +82,8 @@ void install(int signal, void (*handler)(int, siginfo_t*, void*), int flags, str
     if (::sigaction(signal, &action, &before) != 0) memory::throw_exhausted("install a signal handler");
 }
 
-/// Handlers run here, so they work whatever state the guest's stack is in. A thread that has its own keeps it.
+/// Signal handlers run on this stack, so they work whatever state the guest's stack is in. A thread that already has an
+/// alternate stack keeps its own.
 class AlternateStack {
 public:
     AlternateStack() {
@@ -100,7 +101,8 @@ public:
     ~AlternateStack() {
         const stack_t none{nullptr, SS_DISABLE, 0};
         if (stack_t current{}; ::sigaltstack(nullptr, &current) == 0 && current.ss_sp == installed_)
-            (void)::sigaltstack(&none, nullptr);  // It fails only on the stack itself, where no thread ends.
+            // This fails only while running on the alternate stack, and no thread ends there.
+            (void)::sigaltstack(&none, nullptr);
     }
 
 private:
@@ -113,7 +115,7 @@ private:
 void install_signal_handlers() {
     static std::once_flag installed;
     std::call_once(installed, [] {
-        // Not deferred, because the previous handler may leave by `longjmp`.
+        // The signal is not blocked during its handler, because the previous handler may leave by `longjmp`.
         install(SIGSEGV, on_fault, SA_NODEFER, previous.segv);
         install(SIGBUS, on_fault, SA_NODEFER, previous.bus);
         install(stop_signal, on_stop, SA_RESTART, previous.stop);

@@ -4,10 +4,11 @@
 
 namespace oribi::core {
 
-/// Installs the handlers, once for the process. They pass on whatever is not theirs to those that were there before.
+/// Installs the handlers, once for the process. They pass every signal that is not Oribi's to the handlers that were
+/// there before.
 void install_signal_handlers();
 
-/// Makes the calling thread able to take those signals, the first time, and returns its id.
+/// Returns the calling thread's id. A thread's first call also makes it able to take those signals.
 [[nodiscard]] pid_t prepare_thread();
 
 /// Makes a thread look at the deadlines and interruptions of its runs. A needless signal does no harm.

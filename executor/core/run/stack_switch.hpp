@@ -6,7 +6,7 @@
 
 namespace oribi::core {
 
-/// What guest code relies on after a call. The assembly knows this layout.
+/// The registers that guest code relies on after a call. The assembly knows this layout.
 struct Registers {
     std::array<std::uint64_t, layout::SavedRegisters::count> preserved;
     std::uintptr_t pc;
@@ -17,8 +17,8 @@ struct Registers {
 
 extern "C" {
 
-/// Calls `entry` with the first four arguments. `*stack` is the top of the stack to do that on, or null for the current
-/// one, and is replaced by what `oribi_leave` takes.
+/// Calls `entry` with the first four arguments. On entry `*stack` is the top of the stack to run on, or null for the
+/// current stack. It is then replaced by the argument that `oribi_leave` needs.
 void oribi_enter(oribi::layout::Instance* instance, std::uint32_t depth, const void* code, oribi::Slot* cells,
                  oribi::layout::Entry entry, void** stack) noexcept;
 
@@ -26,10 +26,11 @@ void oribi_enter(oribi::layout::Instance* instance, std::uint32_t depth, const v
 /// It is not declared `noreturn`, which would make sanitizers look for a stack that they know.
 void oribi_leave(void* landing) noexcept;
 
-/// `Runtime::unwind`. It gives its caller's registers to `oribi_find_landing`.
+/// Implements `Runtime::unwind`. It passes its caller's registers to `oribi_find_landing`.
 void oribi_unwind(oribi::layout::Instance* instance, std::uint32_t trap) noexcept;
 
-/// Returns what `oribi_leave` takes, or null to go on with `registers` as it has changed them.
+/// Returns the argument for `oribi_leave`, or null if a handler was found. Guest code then resumes with the updated
+/// `registers`.
 [[gnu::visibility("hidden")]] void* oribi_find_landing(oribi::layout::Instance* instance, std::uint32_t trap,
                                                        oribi::core::Registers* registers) noexcept;
 }

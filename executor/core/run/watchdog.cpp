@@ -14,7 +14,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// One signal is enough unless it lands in another signal's handler. A host call that does not poll gets ever fewer.
+// One signal is enough unless it lands in another signal's handler, so the watchdog repeats it. The intervals grow, so
+// that a long host call that does not poll is not flooded.
 constexpr Clock::duration first_retry = 200us;
 constexpr Clock::duration longest_retry = 20ms;
 
@@ -79,12 +80,12 @@ Clock::time_point Watchdog::sample(Clock::time_point now) noexcept {
 }
 
 void Watchdog::watch() {
-    // Linux wakes sleepers up to 50 µs late by default. Without this, deadlines are merely less sharp.
+    // Linux wakes sleepers up to 50 µs late by default. If this call fails, deadlines are only less precise.
     (void)::prctl(PR_SET_TIMERSLACK, 1UL);
     for (;;) {
         while (::sem_trywait(&wake_) == 0) {
         }
-        wakes_at_ = never;  // A deadline that the scan misses will then post.
+        wakes_at_ = never;  // An alarm that is set during the scan then sees this value and wakes the watchdog.
         Clock::time_point next = never;
         {
             const std::lock_guard lock{mutex_};
@@ -97,7 +98,8 @@ void Watchdog::watch() {
 
         const auto seconds = std::chrono::floor<std::chrono::seconds>(next.time_since_epoch());
         const timespec until{seconds.count(), std::chrono::nanoseconds{next.time_since_epoch() - seconds}.count()};
-        (void)::sem_clockwait(&wake_, CLOCK_MONOTONIC, &until);  // Every way of returning means: look again.
+        // Whatever ends the wait, the alarms are scanned again.
+        (void)::sem_clockwait(&wake_, CLOCK_MONOTONIC, &until);
     }
 }
 
@@ -108,7 +110,7 @@ Alarm::~Alarm() { watchdog_.remove(*this); }
 void Alarm::interrupt() noexcept {
     const std::uint64_t generation = generation_;
     if (generation % 2 == 0) return;
-    // Never lowered, or a slow thread could undo the interruption of a later run.
+    // The generation is never lowered, or a slow thread could undo the interruption of a later run.
     std::uint64_t known = interrupted_generation_;
     while (known < generation && !interrupted_generation_.compare_exchange_weak(known, generation)) {
     }

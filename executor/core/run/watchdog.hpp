@@ -24,7 +24,7 @@ public:
     Watchdog& operator=(const Watchdog&) = delete;
     ~Watchdog();
 
-    /// Also signals every running executor this often, for a profile. Zero ends that.
+    /// Also signals every running executor this often, for a profile. An interval of zero stops the sampling.
     void sample_every(Clock::duration interval) noexcept;
 
 private:
@@ -40,7 +40,7 @@ private:
     std::atomic<Clock::time_point> wakes_at_{never};
     std::atomic<Clock::duration> sample_interval_{};
     Clock::time_point last_sample_ = never;
-    sem_t wake_{};  ///< A semaphore, because a signal handler may post to one.
+    sem_t wake_{};  ///< This is a semaphore because a signal handler may safely post to one.
     std::mutex mutex_;
     std::vector<Alarm*> alarms_;
     bool closing_ = false;
@@ -55,17 +55,18 @@ public:
     Alarm& operator=(const Alarm&) = delete;
     ~Alarm();
 
-    /// Whom to signal, and when.
+    /// The thread to signal, and when.
     struct Setting {
         pid_t thread;
         Clock::time_point deadline;
     };
 
-    // Around the executor's outermost run.
+    // The executor calls these before and after its outermost run.
     void begin() noexcept { advance(); }
     void end() noexcept { advance(); }
 
-    /// A deadline may stay set after its run. The watchdog then wakes at it, and finds the next without being told.
+    /// A deadline may remain set after its run has ended. The watchdog then wakes at that time and finds the next
+    /// deadline itself, which saves a system call.
     void set(Setting setting) noexcept {
         thread_.store(setting.thread, std::memory_order_relaxed);
         if (setting.deadline == never) return deadline_.store(never, std::memory_order_relaxed);
@@ -74,7 +75,7 @@ public:
     }
     [[nodiscard]] Setting setting() const noexcept { return {thread_, deadline_}; }
 
-    /// Async-signal-safe, from any thread.
+    /// Stops the run in progress. It is async-signal-safe, and any thread may call it.
     void interrupt() noexcept;
     /// Whether the run in progress, and not an earlier one, was interrupted.
     [[nodiscard]] bool interrupted() const noexcept { return interrupted_generation_ == generation_; }
@@ -92,12 +93,12 @@ private:
     Clock::time_point check(Clock::time_point now) noexcept;
 
     Watchdog& watchdog_;
-    std::atomic<std::uint64_t> generation_{2};  ///< Odd during a run.
+    std::atomic<std::uint64_t> generation_{2};  ///< Counts the starts and ends of runs, so it is odd during one.
     std::atomic<std::uint64_t> interrupted_generation_{0};
     std::atomic<Clock::time_point> deadline_{never};
     std::atomic<pid_t> thread_{0};
     std::atomic<Clock::rep> sampled_{0};
-    std::uint64_t signalled_generation_ = 0;  ///< This and the next are the watchdog's own.
+    std::uint64_t signalled_generation_ = 0;  ///< Only the watchdog's thread uses this member and the next.
     Clock::duration retry_{};
 };
 

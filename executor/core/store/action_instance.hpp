@@ -4,11 +4,11 @@
 
 namespace oribi::core {
 
-/// Room for one instance under the Antelope semantics. In steady state, making it fresh allocates nothing and makes no
-/// system call.
+/// The instance and the memory that an action runs in, which later actions reuse. In steady state, making them fresh
+/// allocates nothing and makes no system call.
 class ActionInstance {
 public:
-    /// The module's `InitialState` has no failure.
+    /// Resets the instance to the module's `InitialState`, which must have no `failure`.
     [[nodiscard]] Instance& fresh_instance(const std::shared_ptr<LoadedModule>& module, const Code* code);
 
     [[nodiscard]] memory::ActionMemory& memory() noexcept { return memory_; }
@@ -22,17 +22,17 @@ private:
     Instance instance_;      ///< It holds on to the last module, whose data image is still in the memory.
 };
 
-/// The instances of the contracts that ran last. Those of a transaction take turns, and in one instance each would copy
-/// its data image over that of the one before.
+/// The instances of the contracts that ran most recently. A transaction's contracts take turns, and if they shared one
+/// instance, each would have to copy its data image over that of the one before.
 class ActionInstancePool {
 public:
     static constexpr std::size_t usual_capacity = 8;
 
-    /// The instance that holds the module, or else a new one or the one that was used longest ago.
+    /// Returns the instance that holds the module, or else a new one, or else the least recently used.
     [[nodiscard]] ActionInstance& choose(const LoadedModule& module, std::size_t capacity);
 
 private:
-    std::vector<std::unique_ptr<ActionInstance>> by_use_;  ///< The latest first.
+    std::vector<std::unique_ptr<ActionInstance>> by_use_;  ///< The most recently used comes first.
 };
 
 }  // namespace oribi::core

@@ -9,8 +9,8 @@ namespace {
 
 std::size_t weight_of(const Exception& exception) { return 1 + exception.payload.size(); }
 
-/// Appends the words from the caller's frame up to `top` that are between `low` and `high`, and returns how many it
-/// read. It reads whatever is there, even what a sanitizer keeps between variables.
+/// Scans the stack from the caller's frame up to `top`, appends each word whose value is between `low` and `high`, and
+/// returns how many words it read. Sanitizers are off, since it also reads their padding between variables.
 [[gnu::noinline, gnu::no_sanitize("address", "thread")]] std::size_t scan_stack(const std::byte* top, std::uint64_t low,
                                                                                 std::uint64_t high,
                                                                                 std::vector<std::uint64_t>& found) {
@@ -31,7 +31,7 @@ bool ExceptionHeap::add(Exception& exception) {
     if (weight_made_ > weigh_after_) {
         const std::size_t held = mark_from_exact_roots(exception.reference);
         if (held > max_weight) return false;
-        // The time of a weighing is spread over at least an eighth of the limit.
+        // To spread its cost, the next weighing waits until at least an eighth of the limit has been allocated.
         weigh_after_ = weight_made_ + std::max(max_weight - held, max_weight / 8);
     }
     if (weight_ >= collect_at_) collect(exception.reference);
@@ -90,7 +90,8 @@ void ExceptionHeap::collect(std::uint64_t newest) {
     weight_ += mark(std::move(on_stacks));
     std::erase_if(entries_, [](const auto& entry) { return !entry.second.marked; });
     if (weight_ > max_kept_weight) throw ResourceError{"the guest's stack holds on to too many exceptions"};
-    // The time of a collection is spread over as many new exceptions, up to the limit again.
+    // To spread its cost, the next collection waits for new exceptions in proportion to the work that this one did, but
+    // for no more than `max_weight`.
     collect_at_ = weight_ + std::clamp(weight_ + work / 16, least_between_collections, max_weight);
 }
 

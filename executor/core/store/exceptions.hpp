@@ -8,7 +8,7 @@
 
 namespace oribi::core {
 
-/// Its address is its identity: each instance has its own, even of one module.
+/// A tag is identified by its address, so two instances of one module have different tags.
 struct Tag {
     const wasm::Module* module;
     std::uint32_t index;
@@ -23,16 +23,17 @@ struct Exception {
 };
 
 /// The exceptions that an `exnref` refers to. A reference is a number that is never used again, so engines copy it like
-/// an integer and a stale one is harmless. Those that nothing holds are found by marking, in which every word of the
-/// stack that looks like a reference counts as one.
+/// an integer and a stale one is harmless. A conservative mark and sweep frees those that nothing holds: every word on
+/// the stack that looks like a reference counts as one.
 ///
 /// Which dead words lie on the stack differs between engines, so no result may depend on that marking. The guest's
-/// limit is on what the roots outside the stack reach, and that is weighed at moments which the guest alone decides.
+/// limit therefore counts only what the roots outside the stack reach, and is checked at points that depend on nothing
+/// but the guest's own actions.
 class ExceptionHeap {
 public:
     /// An exception weighs 1, and 1 more for each of its values.
     static constexpr std::size_t max_weight = 1'000'000;
-    /// With what the stack holds, or seems to, this is the most that the host has room for.
+    /// The most weight that the host keeps, including the exceptions that the stack holds or seems to hold.
     static constexpr std::size_t max_kept_weight = 8 * max_weight;
 
     /// A call from the host, whose stack starts at `stack_top`. The stacks of the calls around it are not read: they
@@ -42,25 +43,26 @@ public:
         std::uint64_t first = 0;
     };
 
-    /// Returns the call around it, for `end_call`.
+    /// Starts a call from the host. Returns the enclosing call, which `end_call` takes.
     [[nodiscard]] Call begin_call(const std::byte* stack_top) noexcept {
         return std::exchange(call_, {stack_top, is_in_call() ? next_ : 0});
     }
     void end_call(Call outer) noexcept { call_ = outer; }
     [[nodiscard]] bool is_in_call() const noexcept { return call_.stack_top != nullptr; }
 
-    /// A global or a table that may hold references. It lives as long as the heap.
+    /// Registers a global or a table that may hold references. It must live as long as the heap.
     void add_root(const Slot& global) { globals_.push_back(&global); }
     void add_root(const layout::Table& table) { tables_.push_back(&table); }
 
-    /// Gives the exception its reference. False past `max_weight`, and throws `ResourceError` past `max_kept_weight`.
+    /// Gives the exception its reference. Returns false past `max_weight`, and throws `ResourceError` past
+    /// `max_kept_weight`.
     [[nodiscard]] bool add(Exception& exception);
     [[nodiscard]] const Exception* find(std::uint64_t reference) const noexcept;
-    /// Keeps those among the values for good, since the host has seen them.
+    /// Keeps the exceptions among these values for good, since the host has seen their references.
     void pin(std::span<const ValueType> types, const Slot* values) noexcept;
 
 private:
-    /// Unlike an address, and unlike a usual number.
+    /// References start at a value that is unlike an address or a common number, so few stack words match by chance.
     static constexpr std::uint64_t first_reference = 0x6578'6e00'0000'0001;
     static constexpr std::size_t least_between_collections = 4096;
 
@@ -70,7 +72,8 @@ private:
         bool marked = false;
     };
 
-    /// Marks what globals, tables, the host and the newest exception reach, and no other. Returns its weight.
+    /// Marks only the exceptions that globals, tables, the host and the newest exception reach, and returns their
+    /// weight.
     std::size_t mark_from_exact_roots(std::uint64_t newest);
     /// Marks what these reach, and returns the weight of those that were not marked yet.
     std::size_t mark(std::vector<std::uint64_t> pending);
@@ -83,7 +86,7 @@ private:
     std::uint64_t next_ = first_reference;
     std::size_t weight_ = 0;
     std::size_t collect_at_ = least_between_collections;
-    std::uint64_t weight_made_ = 0;  ///< Of all that there ever were.
+    std::uint64_t weight_made_ = 0;  ///< The total weight of all exceptions that were ever added.
     std::uint64_t weigh_after_ = max_weight;
 };
 

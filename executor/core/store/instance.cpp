@@ -27,7 +27,8 @@ Slot Instance::evaluate(const wasm::Initializer& initializer) const {
     case wasm::Initializer::Kind::function:
         return {reinterpret_cast<std::uintptr_t>(&shared->functions[initializer.u32()]), 0};
     case wasm::Initializer::Kind::expression: {
-        // In 64 bits throughout: the low 32 of a sum or a product depend on no others.
+        // An i32 is also computed in 64 bits, since the low 32 bits of a sum or a product do not depend on the high
+        // ones.
         std::vector<std::uint64_t> stack;
         const auto [first, end] = initializer.bits;
         for (const auto& [op, operand] : std::span{wasm().terms}.subspan(first, end - first)) {

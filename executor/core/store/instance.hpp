@@ -14,12 +14,13 @@ struct Table : layout::Table {
 
     std::optional<std::uint64_t> maximum;
     std::vector<std::uint64_t> storage;
-    std::uint64_t* owners_elements;  ///< In all the tables of the instance that defines this one.
+    /// The number of elements in all the tables of the instance that defines this table.
+    std::uint64_t* owners_elements;
 };
 
 struct Memory {
     memory::LinearMemory* linear;
-    std::optional<std::uint64_t> maximum;  ///< As its owner declared it.
+    std::optional<std::uint64_t> maximum;  ///< The maximum that the defining module declared.
 };
 
 /// The runtime's record of an instance. What it points to belongs to an `ActionInstance` or a `Store`.
@@ -44,11 +45,11 @@ struct Instance {
     }
     [[nodiscard]] Slot evaluate(const wasm::Initializer& initializer) const;
 
-    /// Equal for equal types, in all the instances of a store.
+    /// Returns a number for a function type. Equal types have the same number in all the instances of a store.
     [[nodiscard]] std::uint32_t type_number(std::uint32_t canonical) const noexcept {
         return type_numbers.empty() ? canonical : type_numbers[canonical];
     }
-    /// With that number in place of the index of the function type that it names.
+    /// Returns `type` with the index of the function type that it names replaced by its `type_number`.
     [[nodiscard]] wasm::Type in_store(wasm::Type type) const noexcept {
         const auto named = type.function_type();
         return named ? type.with_function_type(type_number(*named)) : type;
@@ -58,10 +59,10 @@ struct Instance {
     const Code* code = nullptr;  ///< Null if it is interpreted.
     layout::Instance* shared = nullptr;
     std::vector<Memory> memories;
-    const MemoryView* host_memory = nullptr;  ///< The one that host functions see.
+    const MemoryView* host_memory = nullptr;  ///< The memory that host functions see.
     std::vector<const Tag*> tags;
     ExceptionHeap* exceptions = nullptr;
-    std::vector<std::uint32_t> type_numbers;  ///< Empty while it is alone in its store.
+    std::vector<std::uint32_t> type_numbers;  ///< Empty while the instance is alone in its store.
     std::vector<bool> dropped_elements;
     std::vector<bool> dropped_data;
 };

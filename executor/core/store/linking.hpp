@@ -1,6 +1,6 @@
 #pragma once
 
-// What it takes for one instance to use a part of another.
+// The type checks that let one instance import from another.
 
 #include "executor/core/store/instance.hpp"
 

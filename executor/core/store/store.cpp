@@ -6,7 +6,7 @@
 namespace oribi::core {
 namespace {
 
-/// One more is for the reference after the values of an exception, or after the arguments of a call.
+/// The extra cell holds the reference that follows the values of an exception or the arguments of a call.
 std::size_t transfer_cells(const wasm::Module& module) { return module.widest_type() + 1; }
 
 }  // namespace
@@ -46,7 +46,7 @@ void StoreState::resolve(Record& record, const wasm::Import& import) {
 void StoreState::allocate_memories(Record& record) {
     Instance& instance = record.instance;
     const wasm::Module& module = instance.wasm();
-    // No run allows that much, so `initialise` will trap.
+    // No run allows this many pages, so no memory is made, and `initialise` will trap.
     if (module.initial_pages() > layout::max_memory_pages) return;
     for (const wasm::Size& size : std::span{module.memories}.subspan(module.imported_memories)) {
         memory::LastingMemory& linear = record.own_memories.emplace_back(size.is_64());

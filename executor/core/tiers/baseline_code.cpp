@@ -107,13 +107,14 @@ bool BaselineCode::advance(Unfinished& work, std::uint32_t target) {
 }
 
 const void* BaselineCode::resolve(std::uint32_t target, const GiveUp& give_up) {
-    // The thread that holds the lock may be at a large function, and have no deadline.
+    // The thread that holds the lock may be compiling a large function with no deadline, so this one keeps checking its
+    // own.
     std::unique_lock lock{mutex_, std::defer_lock};
     while (!lock.try_lock_for(std::chrono::milliseconds{1}))
         if (give_up()) return nullptr;
     if (targets_[target] != resolver_) return targets_[target];
 
-    // It is out of the map while it advances, so that an exception leaves nothing half done behind.
+    // The work is taken out of the map while it advances, so that an exception leaves nothing half done behind.
     auto work = unfinished_.extract(unfinished_.try_emplace(target, links_, target).first);
     while (!advance(work.mapped(), target)) {
         if (!give_up()) continue;

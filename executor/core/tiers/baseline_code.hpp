@@ -11,7 +11,8 @@
 
 namespace oribi::core {
 
-/// A module's code while it is still being made. Every call goes through the function's target, which leads first to
+/// A module's code while it is compiled function by function. Every call goes through the function's target, which
+/// leads first to
 /// the baseline compiler, then to its code, and then perhaps to an optimised piece. Nothing is ever taken away, so a
 /// frame that has started stays in its tier. Any thread may use it.
 class BaselineCode final : public Code {
@@ -23,11 +24,11 @@ public:
         return static_cast<std::uint32_t>(target - targets_.data());
     }
 
-    /// The code of a target, which this compiles unless there is some. If it gives up it returns null, and the next
-    /// call goes on from there, so that a large function gets its code however short each deadline is.
+    /// Returns the code of a target, and compiles it first if there is none. It returns null if it gives up, and the
+    /// next call resumes the work, so a large function gets its code however short each deadline is.
     const void* resolve(std::uint32_t target, const GiveUp& give_up);
 
-    /// Sends later calls to a piece's functions. False if it has the piece already.
+    /// Sends later calls to a piece's functions. Returns false if the piece was adopted before.
     bool adopt(std::size_t piece, const service::Image& image);
     [[nodiscard]] std::size_t adopted() const noexcept { return piece_count_; }
 
@@ -41,7 +42,7 @@ private:
         bool is_entry;
     };
 
-    /// Its records are those from `first` until `end`.
+    /// A block of code pages. The records of its routines are those from `first` up to `end`.
     struct Chunk {
         Chunk(memory::CodeSpace& space, std::size_t size, std::size_t record)
             : pages{space, size}, first{record}, end{record} {}
@@ -60,7 +61,7 @@ private:
         Bytes to_copy;
     };
 
-    /// Does a little more of it. True once it is finished.
+    /// Does one short step of the work, and returns true once all of it is done.
     bool advance(Unfinished& work, std::uint32_t target);
     memory::CodePages::Room make_room(const baseline::Routine& routine, std::uint32_t function, bool is_entry = false);
     const void* place(const baseline::Routine& routine, bool is_entry = false);
@@ -78,7 +79,7 @@ private:
     // Signal handlers read these without the lock. So each only grows, in place, and its count is written last.
     std::unique_ptr<Record[]> records_;
     std::size_t record_count_ = 0;
-    std::array<std::unique_ptr<Chunk>, 32> chunks_;  ///< Each at least twice as large as the one before.
+    std::array<std::unique_ptr<Chunk>, 32> chunks_;  ///< Each is at least twice as large as the last.
     std::atomic<std::size_t> chunk_count_ = 0;
     std::vector<std::unique_ptr<MappedImage>> pieces_;  ///< In order of arrival.
     std::atomic<std::size_t> piece_count_ = 0;

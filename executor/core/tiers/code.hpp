@@ -11,16 +11,16 @@ namespace oribi::core {
 
 /// What the code at one address has on the stack.
 struct CodeFrame {
-    std::uint32_t size = 0;  ///< With the return address. 0 where guest code ends.
+    std::uint32_t size = 0;  ///< Includes the return address. It is 0 where guest code ends.
     std::uint32_t function = service::Image::no_function;
-    /// Those of these that cover `offset` were inlined into the function, the later ones more deeply.
+    /// The rows that cover `offset` are functions that were inlined here. A later row is inlined more deeply.
     std::span<const service::Image::Inlined> inlined;
     std::uint32_t offset = 0;
-    // These two hold at a call that may throw, in a module with handlers.
+    // The next two members are valid at a call that may throw, in a module with handlers.
     layout::SavedRegisters saved;
     std::uintptr_t landing = 0;  ///< Where the function tries to catch what that call throws.
 
-    /// Calls `visit` with the index of each function that it holds, innermost first, while it returns true.
+    /// Calls `visit` with the index of each function in this frame, innermost first, until `visit` returns false.
     [[nodiscard]] bool visit_functions(auto visit) const noexcept {
         for (auto row = inlined.rbegin(); row != inlined.rend(); ++row)
             if (offset - row->offset < row->size && !visit(row->function)) return false;
@@ -35,7 +35,7 @@ public:
     Code& operator=(const Code&) = delete;
     virtual ~Code() = default;
 
-    /// It may be null for a function that does not escape.
+    /// Returns a function's code, which may be null if nothing outside the module can call the function.
     [[nodiscard]] const void* function(std::uint32_t index) const noexcept { return functions_[index]; }
     [[nodiscard]] layout::Entry entry(std::uint32_t type) const noexcept { return entries_[type]; }
 
@@ -44,7 +44,7 @@ public:
 
     // These three are async-signal-safe.
 
-    /// Nothing for an address that is not this code's.
+    /// Describes the frame at `pc`, or returns nothing if that address is not in this code.
     [[nodiscard]] virtual std::optional<CodeFrame> frame_at(std::uintptr_t pc) const noexcept = 0;
     [[nodiscard]] bool contains(std::uintptr_t pc) const noexcept { return frame_at(pc).has_value(); }
 

@@ -10,12 +10,14 @@ constexpr std::uint64_t ticks_to_start = 200;
 constexpr std::uint64_t bytes_decoded_in_a_tick = 5000;
 constexpr std::uint64_t bytes_optimised_in_a_tick = 10;
 
-// Code is hot once it has run for this part of its cost. On the guest's own core that is the usual answer to "rent or
-// buy": wait until the loss equals the price. On a spare core the price is only some cache and power.
+// Code is hot once it has run for this fraction of what compiling it would cost. If LLVM must share the guest's core,
+// it pays to wait until the time lost in baseline code equals that cost. On a spare core, compiling costs only some
+// cache and power, so it starts much sooner.
 constexpr std::uint64_t busy_share = 2;
 constexpr std::uint64_t spare_share = 32;
 
-/// The rest of a program gains little, and is compiled only so that its next start finds a linked image.
+/// The cold pieces of a program gain little, so they wait this many times longer. They are compiled only so that its
+/// next start finds a linked image.
 constexpr std::uint64_t patience_for_the_rest = 8;
 
 }  // namespace

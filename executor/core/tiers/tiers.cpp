@@ -24,7 +24,7 @@ void Tiers::start(service::Request request, const std::function<void()>& validat
     if (ready_ != nullptr) return;
     validate();
     const bool has_baseline = (strategy_ == Strategy::tiered || strategy_ == Strategy::baseline) && start_baseline();
-    // The interpreter counts no heat, and is too slow to wait for it.
+    // The interpreter counts no heat and is slow, so a module without baseline code goes to LLVM at once.
     request_.background = request_.on_demand = has_baseline;
     if (!has_baseline) want_all();
 }
@@ -93,7 +93,7 @@ void Tiers::adopt(std::size_t piece, const service::Image& image) {
     } catch (const std::exception& error) {
         engine_.log(LogLevel::warning, std::string{"a piece stays on baseline code: "} + error.what());
     }
-    // Once it has every piece, all that is left is to link them for the next load.
+    // Once every piece is adopted, asking for the whole module only links them, which speeds up the next load.
     if (baseline_->adopted() == request_.pieces.size()) want_all();
     const std::lock_guard lock{mutex_};
     arrived_[piece] = true;
@@ -154,7 +154,7 @@ bool Tiers::wait_until(Clock::time_point deadline) {
 }
 
 bool Tiers::wait(const GiveUp& give_up) {
-    // A signal handler cannot wake a condition variable, so a run that is stopped must look for itself.
+    // A signal handler cannot wake a condition variable, so the wait polls whether the run has been stopped.
     constexpr std::chrono::milliseconds between_looks{1};
     while (!wait_until(Clock::now() + between_looks))
         if (give_up()) return false;

@@ -12,7 +12,7 @@ namespace oribi::core {
 
 class EngineState;
 
-/// Which code a module runs on, and how it comes by better. Any thread may use it.
+/// Tracks which tier a module runs in, and asks for optimised code when the module is hot. Any thread may use it.
 class Tiers {
 public:
     Tiers(EngineState& engine, const wasm::Module& module, Strategy strategy) noexcept
@@ -21,19 +21,21 @@ public:
     Tiers& operator=(const Tiers&) = delete;
     ~Tiers() { cancel(); }
 
-    /// Called once. `validate` checks the function bodies, which cached code can do without.
+    /// Sets up the first tier, once. It calls `validate` to check the function bodies, unless the cache has the code.
     void start(service::Request request, const std::function<void()>& validate);
 
-    /// Waits for LLVM's code if that is the strategy. False if it gave up.
+    /// Waits for LLVM's code if that is the strategy. Returns false if `give_up` ended the wait.
     [[nodiscard]] bool await_code(const auto& give_up) {
         return code() != nullptr || strategy_ != Strategy::aot || wait(give_up);
     }
     /// The code to run now. Null means the interpreter.
     [[nodiscard]] const Code* code() const noexcept { return ready_.load(std::memory_order_acquire); }
-    /// In the baseline tier, the code of a target, which this compiles unless there is some. Null if it gave up.
+    /// Returns a target's baseline code, and compiles it first if there is none. Returns null if `give_up` stopped
+    /// that.
     const void* baseline_code(std::uint32_t target, const GiveUp& give_up);
 
-    /// For a new instance. It varies evenly, so that many short lives get their share of ticks too.
+    /// The value that a new instance's countdown starts at. It is spread evenly over a tick, so that many short-lived
+    /// instances get their share of ticks too.
     [[nodiscard]] std::int32_t first_countdown() noexcept {
         constexpr std::uint32_t golden = 0x9e37'79b9;
         return static_cast<std::int32_t>(instances_.fetch_add(golden, std::memory_order_relaxed) % Heat::work_per_tick);
@@ -41,9 +43,9 @@ public:
 
     [[nodiscard]] Tier tier() const noexcept;
     [[nodiscard]] CompileStatus status();
-    /// Asks LLVM for the whole module. A hotter one goes before others of its priority.
+    /// Asks LLVM for the whole module. A hotter module goes before others of the same priority.
     void want_all(unsigned heat = 0);
-    /// Asks too. False if it is still compiling.
+    /// Asks for the whole module and waits for it. Returns false if it is still compiling at the deadline.
     bool wait_until(Clock::time_point deadline);
     void cancel();
 
@@ -51,7 +53,7 @@ public:
     void optimise(std::uint32_t function);
 
 private:
-    // What baseline code calls.
+    // Baseline code calls these two.
     static const void* resolve(layout::Instance* shared, const baseline::Target* target) noexcept;
     static void on_tick(layout::Instance* shared, std::uint32_t function) noexcept;
 
@@ -59,7 +61,8 @@ private:
     bool wait(const GiveUp& give_up);
     [[nodiscard]] std::size_t piece_of(std::uint32_t function) const noexcept;
     void look_for_cached_piece(std::uint32_t function);
-    /// Calls `use` with the ticket, which the first call makes, unless the compilation is over.
+    /// Calls `use` with the service's ticket, and submits the request first if there is none. It does nothing once the
+    /// compilation is over.
     void ask(auto use);
     void adopt(std::size_t piece, const service::Image& image);
     void finish(const service::Compiled& compiled);
@@ -71,17 +74,17 @@ private:
     bool by_piece_ = false;
     std::optional<Heat> heat_;
     std::atomic<std::uint32_t> instances_ = Heat::work_per_tick - 1;
-    std::vector<std::atomic<bool>> looked_for_;  ///< In the cache, by piece.
+    std::vector<std::atomic<bool>> looked_for_;  ///< For each piece, whether the cache was searched for it.
     std::unique_ptr<BaselineCode> baseline_;
     std::unique_ptr<NativeCode> optimised_;
     std::atomic<const Code*> ready_{nullptr};
 
-    std::mutex mutex_;  ///< For the status. The service's callbacks take it.
+    std::mutex mutex_;  ///< Guards the status. The service's callbacks take it.
     std::condition_variable changed_;
     CompileStatus status_;  ///< `compiling` from the moment that LLVM may be asked, whether or not it has been.
     std::vector<bool> arrived_;
 
-    std::mutex ticket_mutex_;  ///< Taken before the other.
+    std::mutex ticket_mutex_;  ///< Guards the members below, and is taken before `mutex_`.
     bool cancelled_ = false;
     bool wants_all_ = false;
     std::unique_ptr<service::Ticket> ticket_;

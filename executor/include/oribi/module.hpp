@@ -27,7 +27,7 @@ struct Extern {
 struct ModuleInfo {
     std::vector<Extern> imports;
     std::vector<Extern> exports;
-    std::uint32_t functions = 0;  ///< Those that the module defines.
+    std::uint32_t functions = 0;  ///< The number of functions that the module defines.
 };
 
 /// Checks a module against a rule set without compiling it, or throws `ModuleError`. Only `Rules::antelope` reads
@@ -91,17 +91,17 @@ class ORIBI_API Module {
 public:
     [[nodiscard]] std::optional<Function> function(std::string_view name) const;
     [[nodiscard]] ModuleInfo info() const;
-    /// What a run would start in now.
+    /// The tier that a run would start in now.
     [[nodiscard]] Tier tier() const noexcept;
     /// Makes that tier's code for every function now, where a run would make it for each on its first call. It stops
     /// after about this long and returns false, and the next call goes on from there.
     [[nodiscard]] bool prepare(std::chrono::nanoseconds time) const;
 
-    /// Only looks.
+    /// Reports how far compilation is, without asking for any.
     [[nodiscard]] CompileStatus status() const;
     /// Under `Strategy::tiered`, asks for optimised code whether or not the module is hot. It does not wait.
     void optimise() const;
-    /// Asks likewise, moves the module to the front of the queue, and blocks until it is no longer compiling.
+    /// Asks for optimised code, moves the module to the front of the queue, and blocks until it is no longer compiling.
     CompileStatus wait() const;
     CompileStatus wait_for(std::chrono::milliseconds time) const;
     /// Gives up on optimised code that is not ready, as dropping the module does. It then stays in its tier.

@@ -41,8 +41,8 @@ public:
     Store();
 
     struct Instantiation {
-        Outcome outcome;                   ///< Of the segments and the start function.
-        std::optional<Instance> instance;  ///< Unless they trapped or exited.
+        Outcome outcome;                   ///< How applying the segments and running the start function ended.
+        std::optional<Instance> instance;  ///< Absent if that ended in a trap or an exit.
     };
 
     /// An import for which `Engine::load` had no host function comes from a published instance. The instance stays on

@@ -16,7 +16,7 @@ namespace oribi::enumeration {
 ///     $i        a spare i32
 struct Statement {
     std::string_view name;
-    std::string_view antelope;  ///< Its text under that semantics, or empty if it has none.
+    std::string_view antelope;  ///< Its text under Antelope's semantics, or empty if it has none.
     std::string_view wasm2 = antelope;
     std::string_view closing;  ///< Follows the statements after this one, which are thus inside it.
 

@@ -85,7 +85,7 @@ protected:
     KnownKeys keys;
     PermissionLevel authorizer{"alice"_n, "active"_n};
     Delivery delivery{.receiver = "self"_n, .action = {"self"_n, "act"_n, {&authorizer, 1}, {}}};
-    std::string message;  ///< Of the last error.
+    std::string message;  ///< The message of the last error.
 };
 
 [[nodiscard]] Blob from_hex(std::string_view hex);

@@ -96,7 +96,7 @@ TEST_P(memory, an_access_traps_before_the_call_or_grow_that_follows_it) {
     EXPECT_EQ(guest.call("load, shrink, load", 8, 1), trapped(out_of_bounds));
 }
 
-TEST_P(memory, grow_obeys_the_declared_maximum_the_limit_and_the_profile) {
+TEST_P(memory, grow_obeys_the_declared_maximum_the_limit_and_the_semantics) {
     constexpr std::string_view text = R"wat((module (memory 2 600)
       (func (export "grow") (param i32) (result i32)
         (i32.add (i32.mul (memory.grow (local.get 0)) (i32.const 1000)) (memory.size)))))wat";

@@ -42,7 +42,7 @@ TEST_P(numeric, arithmetic_gives_the_chains_nan_bits) {
     EXPECT_EQ(guest.call("min", 0.0F, -0.0F), returned(-0.0F));
 }
 
-TEST_P(numeric, the_profiles_differ_on_signalling_nans_and_the_edge_of_truncation) {
+TEST_P(numeric, the_semantics_differ_on_signalling_nans_and_the_edge_of_truncation) {
     Guest contract = load(operators), program = load(operators, Rules::wasm2);
     const float signalling = f32(0x7f80'0001), quiet = f32(0x7fc0'0001);
     EXPECT_EQ(contract.call("min", 1.0F, signalling), returned(signalling));
