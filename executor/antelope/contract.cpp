@@ -43,8 +43,9 @@ void check_apply(const FunctionType* type, ErrorCode code) {
         fail(code, "apply must take three i64 and return nothing, but has the type ", to_string(*type));
 }
 
-Module load(const Engine& engine, Bytes wasm, int priority) try {
-    return engine.load(wasm, imports(), {.rules = Rules::antelope_deployed, .priority = priority});
+/// `code` is a binary or a `ValidModule`.
+Module load(const Engine& engine, const auto& code, const std::optional<Digest>& hash, int priority) try {
+    return engine.load(code, imports(), {.rules = Rules::antelope_deployed, .priority = priority, .sha256 = hash});
 } catch (const ModuleError& error) {
     fail(ErrorCode::wasm_execution_error, error.what());
 }
@@ -55,25 +56,51 @@ Function apply_of(const Module& module) {
     return std::move(*apply);
 }
 
+Rules setcode_rules(FeatureSet features, bool producing) {
+    if (features.has(Feature::configurable_wasm_limits2)) return Rules::antelope;
+    return producing ? Rules::antelope_legacy_producer : Rules::antelope_legacy;
+}
+
+ErrorCode error_after_parsing(Rules rules) {
+    return rules == Rules::antelope ? bad_module : ErrorCode::wasm_execution_error;
+}
+
+ValidModule validate_for_setcode(Bytes wasm, Rules rules, const Limits& limits) try {
+    return {wasm, rules, limits};
+} catch (const ModuleError& error) {
+    fail(is_found_after_parsing(error) ? error_after_parsing(rules) : bad_module, error.what());
+}
+
 }  // namespace
 
-void admit(Bytes wasm, FeatureSet features, const Limits& limits, bool producing, AllowedImports allowed_imports) {
-    const bool legacy = !features.has(Feature::configurable_wasm_limits2);
-    const Rules legacy_rules = producing ? Rules::antelope_legacy_producer : Rules::antelope_legacy;
-    const ErrorCode after_parsing = legacy ? ErrorCode::wasm_execution_error : bad_module;
-    try {
-        const ModuleInfo info = validate(wasm, legacy ? legacy_rules : Rules::antelope, limits);
-        const auto apply = std::ranges::find(info.exports, "apply", &Extern::name);
-        check_apply(apply != info.exports.end() && apply->kind == ExternKind::function ? &apply->type : nullptr,
-                    after_parsing);
-        for (const Extern& import : info.imports) check_import(import, features, allowed_imports);
-    } catch (const ModuleError& error) {
-        fail(is_found_after_parsing(error) ? after_parsing : bad_module, error.what());
-    }
+ValidModule admit(Bytes wasm, FeatureSet features, const Limits& limits, bool producing,
+                  AllowedImports allowed_imports) {
+    return admit(validate_for_setcode(wasm, setcode_rules(features, producing), limits), features, limits, producing,
+                 allowed_imports);
+}
+
+ValidModule admit(const ValidModule& module, FeatureSet features, const Limits& limits, bool producing,
+                  AllowedImports allowed_imports) {
+    const Rules rules = setcode_rules(features, producing);
+    ValidModule valid = module.rules() == rules && module.limits() == limits
+                            ? module
+                            : validate_for_setcode(module.binary(), rules, limits);
+    const ModuleInfo info = valid.info();
+    const auto apply = std::ranges::find(info.exports, "apply", &Extern::name);
+    check_apply(apply != info.exports.end() && apply->kind == ExternKind::function ? &apply->type : nullptr,
+                error_after_parsing(rules));
+    for (const Extern& import : info.imports) check_import(import, features, allowed_imports);
+    return valid;
 }
 
 Contract::Contract(const Engine& engine, Bytes wasm, int priority)
-    : module_{load(engine, wasm, priority)}, apply_{apply_of(module_)} {}
+    : module_{load(engine, wasm, std::nullopt, priority)}, apply_{apply_of(module_)} {}
+
+Contract::Contract(const Engine& engine, Bytes wasm, const Digest& hash, int priority)
+    : module_{load(engine, wasm, hash, priority)}, apply_{apply_of(module_)} {}
+
+Contract::Contract(const Engine& engine, const ValidModule& module, const Digest& hash, int priority)
+    : module_{load(engine, module, hash, priority)}, apply_{apply_of(module_)} {}
 
 Runner::Runner(const Engine& engine, Chain& chain, Database& database)
     : executor_{engine}, host_{new Host{chain, database}} {}

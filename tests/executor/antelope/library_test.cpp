@@ -121,6 +121,36 @@ TEST(admit, names_a_passed_limit_by_its_era) {
     EXPECT_EQ(code("(func (result i32))", {}), "wasm_serialization_error");
 }
 
+TEST(admit, validates_a_module_again_only_under_other_rules_or_limits) {
+    FeatureSet features;
+    features.add(Feature::configurable_wasm_limits2);
+    const ValidModule first =
+        admit(wat(R"((module (memory 2) (func (export "apply") (param i64 i64 i64))))"), features);
+    EXPECT_EQ(admit(first, features).binary().data(), first.binary().data());
+    EXPECT_EQ(admit(first, {}).rules(), Rules::antelope_legacy);
+    EXPECT_THROW(admit(first, features, {.max_pages = 1}), Error);
+    EXPECT_THROW(admit(ValidModule{wat("(module)"), Rules::antelope}, features), Error);
+}
+
+TEST(admit, gives_a_module_that_runs_in_every_tier) {
+    const Blob wasm = wat(R"((module (memory 1) (data (i32.const 0) "\07")
+        (func (export "apply") (param i64 i64 i64))
+        (func (export "peek") (result i32) (i32.load8_u (i32.const 0)))))");
+    const ValidModule module = admit(Blob{wasm}, {});
+    for (const Strategy strategy : {Strategy::aot, Strategy::baseline, Strategy::interpreter}) {
+        const Engine engine{{.strategy = strategy}};
+        const Contract contract{engine, module, sha::digest_of(wasm)};
+        EXPECT_EQ(Executor{engine}.run(contract.module().function("peek").value()).results.at(0), Value{7});
+    }
+}
+
+TEST(admit, lets_code_after_the_end_through_in_the_first_era_but_no_contract_is_made_of_it) {
+    // `apply` is `end`, `nop`.
+    const Blob wasm = from_hex("0061736d0100000001070160037e7e7e0003020100070901056170706c7900000a050103000b01");
+    const ValidModule module = admit(wasm, {});
+    EXPECT_THROW((Contract{Engine{}, module, sha::digest_of(wasm)}), Error);
+}
+
 TEST(admit, checks_the_imports_and_apply) {
     const std::string apply = R"((func (export "apply") (param i64 i64 i64)))";
     const std::string get_sender = R"((import "env" "get_sender" (func (result i64))))";

@@ -29,15 +29,25 @@ struct HostFunctionInfo {
 
 /// The checks of `setcode`: the era's rules and limits, the imports and `apply`. A producing node adds a limit on
 /// nesting in the first era. If the chain keeps a list of allowed imports, that decides in place of the features.
-/// Throws `Error`.
-ORIBI_API void admit(Bytes wasm, FeatureSet features, const Limits& limits = {}, bool producing = false,
-                     std::optional<std::span<const std::string>> allowed_imports = std::nullopt);
+/// Returns the decoded module, from which a `Contract` is made without validating it again. Throws `Error`.
+ORIBI_API ValidModule admit(Bytes wasm, FeatureSet features, const Limits& limits = {}, bool producing = false,
+                            std::optional<std::span<const std::string>> allowed_imports = std::nullopt);
+
+/// Applies the checks of `setcode` to a module that was validated earlier, perhaps on another thread. It is validated
+/// again only if that was under other rules or limits.
+ORIBI_API ValidModule admit(const ValidModule& module, FeatureSet features, const Limits& limits = {},
+                            bool producing = false,
+                            std::optional<std::span<const std::string>> allowed_imports = std::nullopt);
 
 /// Deployed code, ready to run. Copies share it, and any thread may use it.
 class ORIBI_API Contract {
 public:
     /// Does not wait for LLVM. Throws `Error`.
     Contract(const Engine& engine, Bytes wasm, int priority = 0);
+    /// `hash` must be the SHA-256 of `wasm`. The code cache uses it instead of hashing the code again.
+    Contract(const Engine& engine, Bytes wasm, const Digest& hash, int priority = 0);
+    /// Takes what `admit` returned and the SHA-256 of its binary, and neither validates nor hashes the code again.
+    Contract(const Engine& engine, const ValidModule& module, const Digest& hash, int priority = 0);
 
     [[nodiscard]] const Module& module() const noexcept { return module_; }
     [[nodiscard]] const Function& apply() const noexcept { return apply_; }
