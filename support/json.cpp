@@ -134,8 +134,9 @@ void parse_json_lines(std::string_view text, const std::function<void(const Json
     });
 }
 
-Json parse_relaxed_json(std::string_view text) {
-    return with_units(text, [](auto units) { return parse_units(Tightener{units}.strict_text()); });
+Json parse_relaxed_json(std::string_view text, Relaxation relaxation) {
+    return with_units(
+        text, [&](auto units) { return parse_units(Tightener{units, relaxation == Relaxation::words}.strict_text()); });
 }
 
 std::string dump(const Json& value) { return std::move(JsonWriter{}.value(value).text); }

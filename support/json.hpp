@@ -39,9 +39,13 @@ inline constexpr std::size_t max_parts = 4'000'000;
 /// starts with that number.
 void parse_json_lines(std::string_view text, const std::function<void(const Json&, std::size_t line)>& visit);
 
-/// Like `parse_json`, and takes what cleos takes in action data: words without quotes, single quotes, and commas
-/// anywhere or nowhere.
-[[nodiscard]] Json parse_relaxed_json(std::string_view text);
+/// What is allowed beyond strict JSON.
+enum class Relaxation : std::uint8_t {
+    commas,  ///< Commas anywhere or nowhere, as nodeos reads a request.
+    words,   ///< Also words without quotes, and single quotes, as cleos reads action data.
+};
+
+[[nodiscard]] Json parse_relaxed_json(std::string_view text, Relaxation relaxation = Relaxation::words);
 
 /// The value as `JsonWriter` writes it.
 [[nodiscard]] std::string dump(const Json& value);

@@ -43,6 +43,20 @@ public:
         return by_use_.front().value;
     }
 
+    void clear() noexcept {
+        index_.clear();
+        by_use_.clear();
+        used_ = 0;
+    }
+
+    void erase(const Key& key) {
+        const auto found = index_.find(key);
+        if (found == index_.end()) return;
+        used_ -= found->second->weight;
+        by_use_.erase(found->second);
+        index_.erase(found);
+    }
+
     [[nodiscard]] bool contains(const Key& key) const { return index_.contains(key); }
     /// From the newest to the oldest.
     [[nodiscard]] const std::list<Entry>& entries() const noexcept { return by_use_; }

@@ -10,7 +10,9 @@ namespace oribi {
 template <class Char>
 class Tightener {
 public:
-    explicit Tightener(std::basic_string_view<Char> text) noexcept : rest_{text} {}
+    /// Without `mends_quotes` it mends only commas.
+    Tightener(std::basic_string_view<Char> text, bool mends_quotes) noexcept
+        : rest_{text}, mends_quotes_{mends_quotes} {}
 
     [[nodiscard]] std::basic_string<Char> strict_text() && {
         bool after_value = false;
@@ -47,7 +49,7 @@ private:
     }
 
     void copy_token() {
-        if (is_one_of(rest_.front(), "\"'")) return copy_string();
+        if (is_one_of(rest_.front(), mends_quotes_ ? "\"'" : "\"")) return copy_string();
         if (is_in_word(rest_.front())) return copy_word();
         // Up to the next ASCII character, so that no comma splits one of several bytes.
         out_ += take();
@@ -71,11 +73,13 @@ private:
         std::string word;
         while (!rest_.empty() && is_in_word(rest_.front())) word += static_cast<char>(take());
         const auto next = std::ranges::find_if_not(rest_, [](Char c) { return is_one_of(c, spaces); });
-        if ((next != rest_.end() && *next == ':') || !nlohmann::json::accept(word)) word = '"' + word + '"';
+        if (mends_quotes_ && ((next != rest_.end() && *next == ':') || !nlohmann::json::accept(word)))
+            word = '"' + word + '"';
         out_.append(word.begin(), word.end());
     }
 
     std::basic_string_view<Char> rest_;
+    bool mends_quotes_;
     std::basic_string<Char> out_;
 };
 

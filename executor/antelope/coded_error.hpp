@@ -7,14 +7,11 @@ namespace oribi::antelope {
 /// A contract may assert only with codes below this.
 inline constexpr std::uint64_t first_reserved_code = 10'000'000'000'000'000'000U;
 
-/// What comes before the text of a contract in the message of its assertion.
-inline constexpr std::string_view assertion_prefix = "the contract asserted: ";
-
 /// What `eosio_assert_code` throws.
 class ORIBI_API CodedError final : public Error {
 public:
     explicit CodedError(std::uint64_t code)
-        : Error{ErrorCode::eosio_assert_code_exception, concat("the contract asserted with code ", code)},
+        : Error{ErrorCode::eosio_assert_code_exception, concat("assertion failure with error code: ", code)},
           contract_code{code} {}
 
     std::uint64_t contract_code;

@@ -20,6 +20,8 @@ std::string_view to_string(ErrorCode code) noexcept {
     case ErrorCode::name: return #name
     switch (code) {
         ORIBI_NAME(exception);
+        ORIBI_NAME(parse_error_exception);
+        ORIBI_NAME(bad_cast_exception);
         ORIBI_NAME(out_of_range_exception);
         ORIBI_NAME(assert_exception);
         ORIBI_NAME(std_exception);
@@ -28,9 +30,21 @@ std::string_view to_string(ErrorCode code) noexcept {
         ORIBI_NAME(transaction_type_exception);
         ORIBI_NAME(block_id_type_exception);
         ORIBI_NAME(packed_transaction_type_exception);
+        ORIBI_NAME(asset_type_exception);
+        ORIBI_NAME(symbol_type_exception);
         ORIBI_NAME(unactivated_key_type);
         ORIBI_NAME(unactivated_signature_type);
+        ORIBI_NAME(invalid_type_inside_abi);
+        ORIBI_NAME(duplicate_abi_type_def_exception);
+        ORIBI_NAME(duplicate_abi_struct_def_exception);
+        ORIBI_NAME(duplicate_abi_action_def_exception);
+        ORIBI_NAME(duplicate_abi_table_def_exception);
+        ORIBI_NAME(duplicate_abi_err_msg_def_exception);
+        ORIBI_NAME(abi_circular_def_exception);
         ORIBI_NAME(unpack_exception);
+        ORIBI_NAME(duplicate_abi_variant_def_exception);
+        ORIBI_NAME(unsupported_abi_version_exception);
+        ORIBI_NAME(duplicate_abi_action_results_def_exception);
         ORIBI_NAME(transaction_exception);
         ORIBI_NAME(tx_decompression_error);
         ORIBI_NAME(tx_no_auths);
@@ -41,6 +55,7 @@ std::string_view to_string(ErrorCode code) noexcept {
         ORIBI_NAME(deferred_tx_duplicate);
         ORIBI_NAME(cfa_inside_generated_tx);
         ORIBI_NAME(tx_not_found);
+        ORIBI_NAME(too_many_tx_at_once);
         ORIBI_NAME(invalid_transaction_extension);
         ORIBI_NAME(ill_formed_deferred_transaction_generation_context);
         ORIBI_NAME(action_validate_exception);
@@ -61,6 +76,7 @@ std::string_view to_string(ErrorCode code) noexcept {
         ORIBI_NAME(wasm_execution_error);
         ORIBI_NAME(wasm_serialization_error);
         ORIBI_NAME(overlapping_memory_error);
+        ORIBI_NAME(resource_exhausted_exception);
         ORIBI_NAME(ram_usage_exceeded);
         ORIBI_NAME(tx_net_usage_exceeded);
         ORIBI_NAME(tx_cpu_usage_exceeded);
@@ -86,6 +102,8 @@ std::string_view to_string(ErrorCode code) noexcept {
         ORIBI_NAME(set_exact_code);
         ORIBI_NAME(wasm_config_unknown_version);
         ORIBI_NAME(config_parse_error);
+        ORIBI_NAME(snapshot_exists_exception);
+        ORIBI_NAME(invalid_protocol_features_to_activate);
         ORIBI_NAME(invalid_http_request);
         ORIBI_NAME(crypto_api_exception);
         ORIBI_NAME(db_api_exception);

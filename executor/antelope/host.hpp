@@ -22,8 +22,7 @@ struct Host {
     [[nodiscard]] const Action& action() const noexcept { return delivery->action; }
 
     void require_auth(Name actor) const {
-        require(action().authorized_by(actor), ErrorCode::missing_auth_exception, actor,
-                " did not authorize the action");
+        require(action().authorized_by(actor), ErrorCode::missing_auth_exception, "missing authority of ", actor);
     }
 
     /// Fails if there is no such account.

@@ -64,8 +64,7 @@ void run(Bytes input) try {
     const Abi abi = Abi::parse(field());
     const std::string_view type = field();
     show(abi, type, input.last(rest.size()));
-    std::vector<antelope::Name> names;
-    show(abi, type, abi.encode(type, parse_relaxed_json(rest), "value", names));
+    show(abi, type, abi.encode(type, parse_relaxed_json(rest), "value"));
 } catch (const std::invalid_argument&) {
     return;
 }

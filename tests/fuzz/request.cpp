@@ -27,6 +27,11 @@ constexpr std::pair<std::string_view, std::string_view> requests[] = {
     {"chain/push_transaction",
      R"({"signatures":["SIG_K1_111111111111111111111111111111111111111111111111111111111111111116uk5ne"],"compression":"none",
         "transaction":{"expiration":"2030-01-01T00:00:00","actions":[{"account":"eosio","name":"a","data":"00"}]}})"},
+    {"chain/get_accounts_by_authorizers",
+     R"({"accounts":["eosio",{"actor":"eosio","permission":"active"}],"keys":[]})"},
+    {"chain/get_scheduled_transactions", R"({"json":true,"lower_bound":"2030-01-01T00:00:00","limit":2})"},
+    {"chain/get_producers", R"({"json":true,"lower_bound":"a"})"},
+    {"producer/schedule_protocol_feature_activations", R"({"protocol_features_to_activate":["00"]})"},
     {"oribi/advance_time", R"({"to":"2040-01-01T00:00:00"})"},
     {"oribi/get_report", "{}"},
 };
@@ -40,14 +45,14 @@ std::vector<Input> seeds() {
 
 void run(Bytes input) {
     static const Engine engine{{.strategy = Strategy::interpreter}};
-    static node::Producer producer{engine, {.impersonate = true}};
-    static const std::uint64_t start = producer.mark();
+    static devnode::DevChain node{engine, {.impersonates = true}, devnode::Use::serve};
+    static const std::uint64_t start = node.mark();
     const std::string_view text{reinterpret_cast<const char*>(input.data()), input.size()};
     const std::size_t end = std::min(text.find('\0'), text.size());
-    const node::Reply reply = node::Api{producer}.handle("/v1/" + std::string{text.substr(0, end)},
-                                                         text.substr(std::min(end + 1, text.size())));
+    const api::Reply reply = devnode::Routes{node, engine}.answer(
+        {"/v1/" + std::string{text.substr(0, end)}, text.substr(std::min(end + 1, text.size())), true});
     check(parse_json(reply.json).kind != Json::Kind::null);
-    check(producer.revert(start));
+    check(node.revert(start));
 }
 
 }  // namespace

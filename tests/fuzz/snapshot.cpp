@@ -48,18 +48,18 @@ void use_as_head(const std::filesystem::path& file) try {
     static ChainState chain;
     InputStream in{file, chain::layout::magic};
     chain.finality = {};
-    read_head(in, layout::version, chain);
-    const BlockSlot next = chain.head.header().slot + blocks_per_turn;
-    if (auto& savanna = chain.head.savanna) {
+    HeaderState head = read_head(in, layout::version, chain);
+    const BlockSlot next = head.header().slot + blocks_per_turn;
+    if (auto& savanna = head.savanna) {
         const Digest digest = savanna->record().digest;
         Block block{.header = savanna->header};
         block.header.previous = savanna->id;
         savanna->open(next);
-        savanna->close(block, digest);
+        savanna->close(block, {block.header.number(), savanna->claimed(), true}, {}, digest);
         chain.finality.append(block.header, {.digest = savanna->record().digest, .last_final = savanna->last_final()},
                               {});
     }
-    if (auto& legacy = chain.head.legacy) legacy->open(next, 3);
+    if (head.legacy) head.legacy->open(next, 3);
 } catch (const Error&) {
     return;
 }

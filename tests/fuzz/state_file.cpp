@@ -3,44 +3,37 @@
 
 #include "tools/devnode/state_file.hpp"
 
+#include "support/input_error.hpp"
 #include "tests/fuzz/target.hpp"
+#include "tests/support/program.hpp"
 #include "tests/support/temp_dir.hpp"
-#include "tools/devnode/local_chain.hpp"
 
 namespace oribi::fuzz {
 namespace {
 
 using namespace chain;
-using namespace node;
 
-Input without_checksum(Input file) {
-    file.resize(file.size() - sizeof(Digest));
-    return file;
-}
-
-/// The released file, and its state with every kind of record, in both versions that are written.
-std::vector<Input> seeds() {
-    const Input released = input_of(read_text(ORIBI_SOURCE_DIR "/tests/data/released/state.bin"));
-    State state;
-    ChainExtras extras = load_state(released, state);
-    const TableHandle table = state.tables.create_table({"code"_n, "scope"_n, "table"_n}, system_account);
-    for (std::size_t kind = 0; kind < index_kinds; ++kind) {
-        const auto index = static_cast<Index>(kind);
-        const Blob value(index == Index::primary ? 3 : key_size(index));
-        for (const std::uint64_t primary : {1, 2}) state.tables.insert(table, index, {primary, system_account, value});
-    }
-    state.add_link({system_account, "code"_n}, active_permission);
-
-    std::vector inputs{without_checksum(released), without_checksum(save_state(state, extras))};
-    extras.origin = Origin{.producers = {0, {{system_account}}}};
-    inputs.push_back(without_checksum(save_state(state, extras)));
-    return inputs;
-}
-
-std::optional<Blob> load_and_save(Bytes file) try {
-    return LocalChain{{.saved = file}}.save();
-} catch (const std::invalid_argument&) {
+std::optional<Input> load_and_save(Bytes file) try {
+    static const test::TempDir folder;
+    const devnode::SavedChain saved = devnode::load_state_file(as_file(file));
+    devnode::save_state_file(folder / "state.bin", *saved.chain, saved.fork);
+    return input_of(read_text(folder / "state.bin"));
+} catch (const InputError&) {
     return std::nullopt;
+}
+
+/// The released file of each version, and what each becomes.
+std::vector<Input> seeds() {
+    const std::string released = ORIBI_SOURCE_DIR "/tests/data/released/";
+    const test::TempDir folder;
+    check(test::run_program({"tar", "-xzf", released + "c06f9c9.tar.gz", "-C", folder.path()}).status == 0);
+    std::vector<Input> inputs;
+    for (const std::filesystem::path& place : {std::filesystem::path{released}, folder / "plain", folder / "forked"}) {
+        const Input old = input_of(read_text(place / "state.bin"));
+        for (const Input& file : {old, load_and_save(old).value()})
+            inputs.emplace_back(file.begin(), file.end() - sizeof(Digest));
+    }
+    return inputs;
 }
 
 void run(Bytes input) {

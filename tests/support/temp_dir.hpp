@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/input_file.hpp"
+#include "support/temporary_folder.hpp"
 
 #include <filesystem>
 #include <span>
@@ -8,23 +9,14 @@
 
 namespace oribi::test {
 
-/// A new folder, removed with all that is in it.
-class TempDir {
+/// A temporary folder that a test fills.
+class TempDir : public TemporaryFolder {
 public:
-    TempDir();
-    TempDir(const TempDir&) = delete;
-    TempDir& operator=(const TempDir&) = delete;
-    ~TempDir();
-
-    [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
-    [[nodiscard]] std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
+    [[nodiscard]] std::filesystem::path operator/(std::string_view name) const { return path() / name; }
 
     /// Makes or replaces a file, and returns its path.
     std::string write(std::string_view name, std::string_view content);
     std::string write(std::string_view name, std::span<const std::byte> content);
-
-private:
-    std::filesystem::path path_;
 };
 
 }  // namespace oribi::test

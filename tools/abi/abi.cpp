@@ -1,6 +1,6 @@
 #include "tools/abi/abi.hpp"
 
-#include "tools/abi/builtin_types.hpp"
+#include "tools/abi/node_rules.hpp"
 
 #include <oribi/antelope/digest.hpp>
 
@@ -145,7 +145,6 @@ private:
 
 struct Encoder {
     Types types;
-    std::vector<Name>& names;
     std::vector<std::string>* skipped;
     Writer out;
 
@@ -155,7 +154,6 @@ struct Encoder {
         case Form::builtin:
             if (value.kind == Kind::null || value.kind >= Kind::array || !shape.builtin->encode(value.text, out))
                 mismatch(place.path(), concat(shape.builtin->name, " (", shape.builtin->example, ")"), value);
-            if (shape.builtin->name == "name") names.push_back(*parse_name(value.text));
             return;
         case Form::optional:
             pack(out, value.kind != Kind::null);
@@ -239,41 +237,51 @@ struct Decoder {
 
     Types types;
     Reader in;
+    JsonWriter& out;
+    Style style;
 
-    std::string copied(const std::string& name) {
+    const std::string& paid_for(const std::string& name) {
         // The length is paid for first, since it takes that long to look at the rest.
         types.spend(name.size(), root);
         types.spend(cost::of_escaping(name), root);
         return name;
     }
 
-    Json decode(std::string_view type, int depth) {
+    void decode(std::string_view type, int depth) {
         const Shape shape = types.shape(type, root, depth);
         if (shape.form == Form::optional && unpacked<bool>(in)) return decode(shape.inner, depth + 1);
         types.spend(cost::part, root);
-        Json result = shape.form == Form::structure ? Json::object() : Json::array();
         switch (shape.form) {
-        case Form::builtin: return shape.builtin->decode(in);
-        case Form::optional: return {};
+        case Form::builtin: out.value(shape.builtin->decode(in, style)); break;
+        case Form::optional: out.value(nullptr); break;
         case Form::list:
-            for (auto left = shape.fixed_size ? *shape.fixed_size : unpack_count(in); left != 0; --left)
-                result.items.push_back(decode(shape.inner, depth + 1));
+            out.array([&] {
+                for (auto left = shape.fixed_size ? *shape.fixed_size : unpack_count(in); left != 0; --left)
+                    decode(shape.inner, depth + 1);
+            });
             break;
-        case Form::variant: {
-            const std::uint32_t index = unpacked<VarUint>(in).value;
-            if (index >= shape.alternatives.size()) reject(shortened(type), "there is no alternative ", index);
-            types.spend(cost::part, root);
-            result.items.push_back(Json::string(copied(shape.alternatives[index])));
-            result.items.push_back(decode(shape.alternatives[index], depth + 1));
-            break;
+        case Form::variant: out.array([&] { decode_alternative(type, shape.alternatives, depth); }); break;
+        case Form::structure: out.object([&] { decode_fields(type, shape.fields, depth); });
         }
-        case Form::structure:
-            for (const Abi::Field* field : shape.fields) {
-                if (!field->type.ends_with('$') || !in.rest().empty())
-                    result.add(copied(field->name), decode(without_extension_mark(field->type), depth + 1));
-            }
+    }
+
+    void decode_alternative(std::string_view type, std::span<const std::string> alternatives, int depth) {
+        const std::uint32_t index = unpacked<VarUint>(in).value;
+        if (index >= alternatives.size()) reject(shortened(type), "there is no alternative ", index);
+        types.spend(cost::part, root);
+        out.value(paid_for(alternatives[index]));
+        decode(alternatives[index], depth + 1);
+    }
+
+    void decode_fields(std::string_view type, std::span<const Abi::Field* const> fields, int depth) {
+        const std::size_t start = out.text.size();
+        for (const Abi::Field* field : fields) {
+            if (field->type.ends_with('$') && in.rest().empty()) continue;
+            out.key(paid_for(field->name));
+            decode(without_extension_mark(field->type), depth + 1);
         }
-        return result;
+        if (style == Style::nodeos && out.text.size() == start)
+            reject(shortened(type), "a node shows no struct without fields");
     }
 };
 
@@ -294,10 +302,13 @@ void add_standard_types(Abi& abi) {
 
 }  // namespace
 
+// The binary form starts with the length of its version, and then the version.
+bool Abi::is_binary(std::string_view text) {
+    return text.size() > 1 && text[0] != '"' && text.substr(1).starts_with("eosio::abi/");
+}
+
 Abi Abi::parse(std::string_view text) {
-    // The binary form starts with the length of its version, and then the version.
-    if (text.size() > 1 && text[0] != '"' && text.substr(1).starts_with("eosio::abi/"))
-        return from_binary(std::as_bytes(std::span{text}));
+    if (is_binary(text)) return from_binary(std::as_bytes(std::span{text}));
     const Json file = parse_json(text);
     const Json& root = file.find("abi") != nullptr ? file["abi"] : file;
     if (root.kind != Kind::object) mismatch("the ABI", "an object", root);
@@ -354,44 +365,80 @@ Abi Abi::from_binary(Bytes bytes) try {
     Reader in{bytes};
     if (!unpacked<Text>(in).starts_with("eosio::abi/1.")) reject("version", "expected eosio::abi/1.x");
     Abi abi;
-    unpack(in, abi.aliases, abi.structs);
+    const auto define = [&](auto& definitions, auto name, auto definition, ErrorCode if_repeated) {
+        if (!definitions.insert_or_assign(name, std::move(definition)).second && !abi.node_refusal)
+            abi.node_refusal.emplace(if_repeated, concat("the ABI defines ", shortened(concat(name)), " twice"));
+    };
+    const auto read_into = [&]<class Key, class T, class Order>(std::map<Key, T, Order>& definitions,
+                                                                ErrorCode if_repeated) {
+        for (auto& [name, definition] : unpacked<std::vector<std::pair<Key, T>>>(in))
+            define(definitions, name, std::move(definition), if_repeated);
+    };
+    using enum ErrorCode;
+    read_into(abi.aliases, duplicate_abi_type_def_exception);
+    read_into(abi.structs, duplicate_abi_struct_def_exception);
     for (Function& action : unpacked<std::vector<Function>>(in))
-        abi.actions[to_string(action.name)] = std::move(action.type);
-    for (Table& table : unpacked<std::vector<Table>>(in)) abi.tables[to_string(table.name)] = std::move(table.type);
-    // Ricardian clauses, error messages and extensions.
-    (void)unpacked<std::map<Text, Text>>(in);
-    (void)unpacked<std::map<std::uint64_t, Text>>(in);
+        define(abi.actions, to_string(action.name), std::move(action.type), duplicate_abi_action_def_exception);
+    for (Table& table : unpacked<std::vector<Table>>(in)) {
+        abi.index_types.try_emplace(to_string(table.name), std::move(table.index_type));
+        define(abi.tables, to_string(table.name), std::move(table.type), duplicate_abi_table_def_exception);
+    }
+    (void)unpacked<std::map<Text, Text>>(in);  // Ricardian clauses.
+    std::map<std::uint64_t, Text> error_messages;
+    read_into(error_messages, duplicate_abi_err_msg_def_exception);
     (void)unpacked<std::vector<Extension>>(in);
-    if (!in.rest().empty()) unpack(in, abi.variants);
+    if (!in.rest().empty()) read_into(abi.variants, duplicate_abi_variant_def_exception);
     if (!in.rest().empty())
-        for (auto& [name, type] : unpacked<std::map<Name, Text>>(in))
-            abi.action_results[to_string(name)] = std::move(type);
+        for (auto& [name, type] : unpacked<std::vector<std::pair<Name, Text>>>(in))
+            define(abi.action_results, to_string(name), std::move(type), duplicate_abi_action_results_def_exception);
     add_standard_types(abi);
+    if (!abi.node_refusal) abi.node_refusal = find_fault_in_types(abi);
     return abi;
 } catch (const Error& error) {
     reject("the ABI", error.what());
 }
 
-Blob Abi::encode(std::string_view type, const Json& value, const std::string& root, std::vector<Name>& names,
+Blob Abi::encode(std::string_view type, const Json& value, const std::string& root,
                  std::vector<std::string>* skipped) const {
-    Encoder encoder{Types{*this, size_of(value)}, names, skipped};
+    Encoder encoder{Types{*this, size_of(value)}, skipped};
     encoder.encode(type, value, {.name = root});
     return std::move(encoder.out.bytes);
 }
 
-Json Abi::decode(std::string_view type, Bytes bytes) const try {
-    Decoder decoder{Types{*this, bytes.size()}, Reader{bytes}};
-    return decoder.decode(type, 0);
-} catch (const Error& error) {
-    reject(shortened(type), error.what());
+void Abi::write(JsonWriter& out, std::string_view type, Bytes bytes, Style style) const {
+    const std::size_t start = out.text.size();
+    try {
+        Decoder{Types{*this, bytes.size()}, Reader{bytes}, out, style}.decode(type, 0);
+    } catch (const Error& error) {
+        out.text.resize(start);
+        reject(shortened(type), error.what());
+    } catch (const std::invalid_argument&) {
+        out.text.resize(start);
+        throw;
+    }
 }
 
-Json Abi::decode(Section section, Name name, Bytes bytes) const try {
+Json Abi::decode(std::string_view type, Bytes bytes, Style style) const {
+    JsonWriter out;
+    write(out, type, bytes, style);
+    return parse_json(out.text);
+}
+
+bool Abi::try_write(JsonWriter& out, Section section, Name name, Bytes bytes, Style style) const try {
     const auto type = (this->*section).find(to_string(name));
-    Json value = type == (this->*section).end() ? Json{} : decode(type->second, bytes);
-    return value.kind != Json::Kind::null ? std::move(value) : Json::string(to_hex(bytes));
+    if (type == (this->*section).end() || (style == Style::nodeos && node_refusal)) return false;
+    write(out, type->second, bytes, style);
+    return true;
 } catch (const std::invalid_argument&) {
-    return Json::string(to_hex(bytes));
+    return false;
+}
+
+void Abi::write(JsonWriter& out, Section section, Name name, Bytes bytes, Style style) const {
+    const std::size_t start = out.text.size();
+    // In Oribi's reports, null stands for a row or a result that is absent.
+    if (try_write(out, section, name, bytes, style) && (style == Style::nodeos || !out.text.ends_with("null"))) return;
+    out.text.resize(start);
+    out.value(bytes);
 }
 
 }  // namespace oribi::abi

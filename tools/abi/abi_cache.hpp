@@ -1,40 +1,29 @@
 #pragma once
 
-#include "executor/antelope/serial.hpp"
+#include "support/lru.hpp"
 #include "tools/abi/abi.hpp"
+#include "tools/chain/state/state.hpp"
 
 namespace oribi::abi {
 
-/// The ABIs that a chain's accounts have stored. Each is read when it is first needed.
+/// Reads the ABIs that accounts have stored, each when it is first needed. It goes by the identity of their bytes, so
+/// it need not be told of a change or of an undo. One thread uses it at a time.
 class AbiCache {
 public:
-    void set(antelope::Name account, Bytes stored) {
-        entries_.erase(account);
-        if (!stored.empty()) entries_[account].stored.assign(stored.begin(), stored.end());
-    }
-
-    /// An account without one has an ABI that defines nothing.
-    [[nodiscard]] const Abi& of(antelope::Name account) {
-        const auto found = entries_.find(account);
-        return found != entries_.end() ? found->second.get() : none_;
-    }
+    /// A chain stores any bytes as an ABI. Those that are none define nothing. The result lasts until the next call.
+    [[nodiscard]] const Abi& of(const chain::SharedBlob& stored);
+    /// The ABI of an account that does not exist defines nothing.
+    [[nodiscard]] const Abi& of(const chain::State& state, antelope::Name account);
 
 private:
     struct Entry {
-        antelope::Blob stored;
-        std::optional<Abi> abi;
-
-        /// A chain stores any bytes as an ABI. Those that are none define nothing.
-        const Abi& get() try {
-            if (!abi) abi = Abi::from_binary(std::exchange(stored, {}));
-            return *abi;
-        } catch (const std::invalid_argument&) {
-            return abi.emplace();
-        }
+        chain::SharedBlob stored;  ///< This keeps any other bytes from getting their identity.
+        Abi abi;
     };
 
-    std::map<antelope::Name, Entry> entries_;
-    Abi none_;
+    static constexpr std::uint64_t most_stored_bytes = 32 << 20;
+
+    Lru<const void*, Entry> entries_{most_stored_bytes};
 };
 
 }  // namespace oribi::abi

@@ -1,5 +1,6 @@
 #include "tools/abi/abi_def.hpp"
 
+#include "support/text.hpp"
 #include "tools/abi/abi.hpp"
 
 #include <algorithm>
@@ -37,15 +38,24 @@ void complete(Json& value, std::string_view type) {
     for (const Abi::Field& field : definition->second.fields) {
         const std::size_t bracket = field.type.find('[');
         const auto key = std::ranges::find(value.keys, field.name);
-        if (key != value.keys.end()) {
+        if (key != value.keys.end() && value.items[key - value.keys.begin()].kind == Json::Kind::null) {
+            value.items[key - value.keys.begin()] = bracket != std::string::npos ? Json::array() : Json::string("");
+        } else if (key != value.keys.end()) {
             for (Json& item : value.items[key - value.keys.begin()].items)
                 complete(item, std::string_view{field.type}.substr(0, bracket));
         } else if (bracket != std::string::npos) {
             value.add(field.name, Json::array());
         } else if (field.type == "string") {
-            value.add(field.name, Json::string(""));
+            value.add(field.name, Json::string(field.name == "index_type" ? "i64" : ""));
         }
     }
+}
+
+bool fits(std::string_view type, const Json& value) try {
+    (void)format().encode(type, value, "");
+    return true;
+} catch (const std::invalid_argument&) {
+    return false;
 }
 
 }  // namespace
@@ -59,12 +69,24 @@ Json abi_def_json(Bytes stored) {
     return json;
 }
 
-std::vector<std::byte> abi_def_bytes(std::string_view json) {
-    const Json file = parse_json(json);
+std::vector<std::byte> abi_def_bytes(std::string_view text) {
+    (void)Abi::parse(text);
+    if (Abi::is_binary(text)) return {bytes_in(text).begin(), bytes_in(text).end()};
+    const Json file = parse_json(text);
     Json root = file.find("abi") != nullptr ? file["abi"] : file;
     complete(root, "abi");
-    std::vector<antelope::Name> names;
-    return format().encode("abi", root, "abi", names);
+    for (const Abi::Field& field : format().structs.at("abi").fields) {
+        Json& member = root.items[root.find(field.name) - root.items.data()];
+        if (field.name == "version") {
+            if (member.text.empty()) member = Json::string("eosio::abi/1.2");
+            continue;
+        }
+        // What `Abi::parse` takes and a chain cannot store is of no use, such as an action whose name is no name.
+        if (member.kind != Json::Kind::array) member = Json::array();
+        std::erase_if(member.items,
+                      [&](const Json& entry) { return !fits(field.type.substr(0, field.type.find('[')), entry); });
+    }
+    return format().encode("abi", root, "abi");
 }
 
 }  // namespace oribi::abi

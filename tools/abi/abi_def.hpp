@@ -11,7 +11,7 @@ namespace oribi::abi {
 /// As a node's `get_abi` shows it.
 [[nodiscard]] Json abi_def_json(Bytes stored);
 
-/// From an `.abi` file, or a node's answer to `get_abi`. What it leaves out is empty.
-[[nodiscard]] std::vector<std::byte> abi_def_bytes(std::string_view json);
+/// From an `.abi` file, as JSON or binary, or a node's answer to `get_abi`. What it leaves out is empty.
+[[nodiscard]] std::vector<std::byte> abi_def_bytes(std::string_view text);
 
 }  // namespace oribi::abi

@@ -74,6 +74,11 @@ template <class T>
 struct Integer {
     static bool encode(Text text, Writer& out) { return put_raw(out, parse_integer<T>(text, true)); }
     static Json decode(Reader& in) { return integer_json(read_raw<T>(in)); }
+    static Json decode_as_node(Reader& in) {
+        Json json = decode(in);
+        if (sizeof(T) > sizeof(std::uint64_t)) json.kind = Json::Kind::string;
+        return json;
+    }
 };
 
 /// A signed one has its sign in the lowest bit.
@@ -97,6 +102,7 @@ struct Boolean {
         return text == "true" || text == "1" || text == "false" || text == "0";
     }
     static Json decode(Reader& in) { return {Json::Kind::boolean, unpacked<bool>(in) ? "true" : "false"}; }
+    static Json decode_as_node(Reader& in) { return Json::number(unpacked<std::uint8_t>(in)); }
 };
 
 template <class T>
@@ -115,6 +121,7 @@ struct Float {
         std::array<char, 32> text{};
         return Json::string({text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr});
     }
+    static Json decode_as_node(Reader& in) { return Json::string(fixed_point_text(read_raw<T>(in))); }
 };
 
 /// With `size` 0, any number of bytes after their count.
@@ -205,6 +212,12 @@ struct Moment {
         if (unit < one_second) text += '.' + (fraction % 1000 == 0 ? padded(fraction / 1000, 3) : padded(fraction, 6));
         return Json::string(text);
     }
+    static Json decode_as_node(Reader& in) {
+        constexpr std::size_t to_the_millisecond = Text{"2020-01-31T23:59:59.999"}.size();
+        Json json = decode(in);
+        if (json.text.size() > to_the_millisecond) json.text.resize(to_the_millisecond);
+        return json;
+    }
 };
 
 std::optional<std::uint64_t> parse_code(Text text) {
@@ -218,6 +231,18 @@ std::string code_text(std::uint64_t code) {
     std::string text;
     for (; code != 0; code >>= 8) text += static_cast<char>(code);
     return text;
+}
+
+/// A node shows no symbol that it could not read back.
+void check_code(std::uint64_t code) {
+    require(parse_code(code_text(code)).has_value(), ErrorCode::symbol_type_exception,
+            "a symbol is not of capital letters");
+}
+
+/// The value that `in` is about to give.
+template <class T>
+T peeked(Reader in) {
+    return unpacked<T>(in);
 }
 
 constexpr std::size_t max_precision = 18;
@@ -237,6 +262,10 @@ std::optional<std::uint64_t> symbol_of(std::size_t precision, Text text) {
 struct SymbolCode {
     static bool encode(Text text, Writer& out) { return put(out, parse_code(text)); }
     static Json decode(Reader& in) { return Json::string(code_text(unpacked<std::uint64_t>(in))); }
+    static Json decode_as_node(Reader& in) {
+        check_code(peeked<std::uint64_t>(in));
+        return decode(in);
+    }
 };
 
 struct Symbol {
@@ -248,6 +277,10 @@ struct Symbol {
     static Json decode(Reader& in) {
         const auto symbol = unpacked<std::uint64_t>(in);
         return Json::string(concat(precision_of(symbol), ",", code_text(symbol >> 8)));
+    }
+    static Json decode_as_node(Reader& in) {
+        check_code(peeked<std::uint64_t>(in) >> 8);
+        return decode(in);
     }
 };
 
@@ -270,6 +303,13 @@ struct Asset {
         if (precision != 0) digits.insert(digits.size() - precision, 1, '.');
         return Json::string(concat(negative ? "-" : "", digits, " ", code_text(symbol >> 8)));
     }
+    static Json decode_as_node(Reader& in) {
+        constexpr std::int64_t bound = std::int64_t{1} << 62;
+        const auto [amount, symbol] = peeked<std::pair<std::int64_t, std::uint64_t>>(in);
+        require(amount > -bound && amount < bound, ErrorCode::asset_type_exception, "an amount has more than 62 bits");
+        check_code(symbol >> 8);
+        return decode(in);
+    }
 };
 
 template <class T>
@@ -284,11 +324,21 @@ struct KeyLike {
         return false;
     }
     static Json decode(Reader& in) { return Json::string(key_text(prefix, to_bytes(unpacked<T>(in)))); }
+    static Json decode_as_node(Reader& in)
+        requires std::same_as<T, PublicKey>
+    {
+        return Json::string(legacy_key_text(to_bytes(unpacked<T>(in))));
+    }
 };
 
 template <class Codec>
 constexpr BuiltinType row(Text name, Text example = "a whole number in its range") {
-    return {name, example, Codec::encode, Codec::decode};
+    return {name, example, Codec::encode, [](Reader& in, Style style) {
+                if constexpr (requires { Codec::decode_as_node(in); }) {
+                    if (style == Style::nodeos) return Codec::decode_as_node(in);
+                }
+                return Codec::decode(in);
+            }};
 }
 
 constexpr BuiltinType types[] = {
@@ -330,6 +380,18 @@ constexpr BuiltinType types[] = {
 const BuiltinType* find_builtin(std::string_view name) {
     const auto* found = std::ranges::find(types, name, &BuiltinType::name);
     return found == std::end(types) ? nullptr : found;
+}
+
+std::optional<Blob> encode_builtin(std::string_view type, std::string_view text) {
+    Writer out;
+    return find_builtin(type)->encode(text, out) ? std::optional{std::move(out.bytes)} : std::nullopt;
+}
+
+std::string fixed_point_text(double value) {
+    constexpr int decimals = 17;
+    std::array<char, std::numeric_limits<double>::max_exponent10 + decimals + 3> digits{};
+    return {digits.data(),
+            std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::fixed, decimals).ptr};
 }
 
 }  // namespace oribi::abi

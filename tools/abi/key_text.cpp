@@ -84,16 +84,22 @@ std::string legacy_key_text(Bytes packed) {
     return text;
 }
 
-std::string bls_key_text(Bytes key) {
+std::string base64(Bytes bytes) {
+    std::string text((bytes.size() + 2) / 3 * 4, '\0');
+    EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), reinterpret_cast<const unsigned char*>(bytes.data()),
+                    static_cast<int>(bytes.size()));
+    return text;
+}
+
+std::string bls_text(std::string_view prefix, Bytes key) {
     const auto* bytes = reinterpret_cast<const unsigned char*>(key.data());
     const Digits content = with_checksum({bytes, bytes + key.size()}, "");
-    Digits encoded(2 * content.size());
-    encoded.resize(EVP_EncodeBlock(encoded.data(), content.data(), static_cast<int>(content.size())));
+    std::string encoded = base64(std::as_bytes(std::span{content}));
     // The alphabet for URLs, without padding.
     std::ranges::replace(encoded, '+', '-');
     std::ranges::replace(encoded, '/', '_');
     std::erase(encoded, '=');
-    return "PUB_BLS_" + std::string{encoded.begin(), encoded.end()};
+    return antelope::concat(prefix, "_BLS_", encoded);
 }
 
 std::vector<std::byte> parse_key_text(std::string_view prefix, std::string_view text) {

@@ -2,7 +2,7 @@
 
 #include <oribi/antelope/features.hpp>
 
-namespace oribi::node {
+namespace oribi::api {
 
 /// The hash of a feature's description, which its digest covers. Clients ask for it.
 [[nodiscard]] constexpr std::string_view description_digest(antelope::Feature feature) {
@@ -35,4 +35,4 @@ namespace oribi::node {
     return {};
 }
 
-}  // namespace oribi::node
+}  // namespace oribi::api

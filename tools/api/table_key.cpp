@@ -1,45 +1,39 @@
 #include "tools/api/table_key.hpp"
 
-#include "tools/abi/builtin_types.hpp"
+#include "support/text.hpp"
+#include "tools/api/request.hpp"
 
-#include <oribi/antelope/digest.hpp>
+#include <gmp.h>
 
 #include <bit>
-#include <charconv>
-#include <limits>
 
-namespace oribi::node {
+namespace oribi::api {
 namespace {
 
-using namespace antelope;
+using namespace chain;
 using Text = std::string_view;
 
 constexpr std::size_t wide_size = key_size(Index::idx256);
 constexpr std::size_t ripemd160_size = 20;
-
-std::optional<Blob> encoded(Text type, Text text) {
-    Writer out;
-    return abi::find_builtin(type)->encode(text, out) ? std::optional{std::move(out.bytes)} : std::nullopt;
-}
 
 [[noreturn]] void bad_key(Text text, Text expected) {
     fail(ErrorCode::std_exception, "the bound '", text, "' is not ", expected);
 }
 
 Blob parse_name_key(Text text) { return to_bytes(require_name(text)); }
-Blob parse_64(Text text) { return to_bytes(parse_scope(text)); }
+template <abi::Style style>
+Blob parse_64(Text text) {
+    return to_bytes(parse_scope(text, style));
+}
 std::string text_64(Bytes key) { return std::to_string(from_bytes<std::uint64_t>(key)); }
 
 Blob parse_128(Text text) {
-    std::optional<Blob> key = encoded("uint128", text);
+    std::optional<Blob> key = abi::encode_builtin("uint128", text);
     if (!key) bad_key(text, "a number of 128 bits");
     return std::move(*key);
 }
 
-std::string text_128(Bytes key) {
-    Reader in{key};
-    return abi::find_builtin("uint128")->decode(in).text;
-}
+std::string text_128(Bytes key) { return abi::as("uint128", Verbatim{key}).text; }
 
 /// Between big-endian bytes and a stored key, which is two little-endian words with the higher one first.
 Blob swap_words(Bytes bytes) {
@@ -66,17 +60,14 @@ std::string hash_text(Bytes key) {
 
 Blob parse_256(Text text) {
     const bool hex = text.size() > 2 && text.starts_with("0x");
-    const int base = hex ? 16 : 10;
+    const std::string digits{text.substr(hex ? 2 : 0)};
+    mpz_t number;
+    const bool is_number = mpz_init_set_str(number, digits.c_str(), hex ? 16 : 10) == 0;
+    const std::unique_ptr<std::remove_extent_t<mpz_t>, decltype(&mpz_clear)> owner{number, mpz_clear};
+    const std::size_t size = mpz_sizeinbase(number, 256);
+    if (!is_number || mpz_sgn(number) < 0 || size > wide_size) bad_key(text, "a number of 256 bits");
     Blob bytes(wide_size);
-    for (const char& digit : text.substr(hex ? 2 : 0)) {
-        unsigned carry = 0;
-        const bool is_digit = std::from_chars(&digit, &digit + 1, carry, base).ec == std::errc{};
-        for (std::size_t i = wide_size; i-- > 0; carry >>= 8) {
-            carry += std::to_integer<unsigned>(bytes[i]) * base;
-            bytes[i] = static_cast<std::byte>(carry);
-        }
-        if (!is_digit || carry != 0) bad_key(text, "a number of 256 bits");
-    }
+    mpz_export(&bytes[wide_size - size], nullptr, 1, 1, 1, 0, number);
     return swap_words(bytes);
 }
 
@@ -86,18 +77,13 @@ std::string text_256(Bytes key) { return "0x" + hash_text<wide_size>(key); }
 template <class Float, class Bits>
 struct FloatKey {
     static Blob parse(Text text) {
-        const std::optional<Blob> bits = encoded("float64", text);
+        const std::optional<Blob> bits = abi::encode_builtin("float64", text);
         if (!bits) bad_key(text, "a number");
         return to_bytes(
             std::bit_cast<Bits>(static_cast<Float>(std::bit_cast<double>(from_bytes<std::uint64_t>(*bits)))));
     }
     static std::string text(Bytes key) {
-        constexpr int decimals = 17;
-        std::array<char, std::numeric_limits<double>::max_exponent10 + decimals + 3> digits{};
-        const auto value = static_cast<double>(std::bit_cast<Float>(from_bytes<Bits>(key)));
-        return {
-            digits.data(),
-            std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::fixed, decimals).ptr};
+        return abi::fixed_point_text(static_cast<double>(std::bit_cast<Float>(from_bytes<Bits>(key))));
     }
 };
 
@@ -106,12 +92,14 @@ using Quad = FloatKey<__float128, Uint128>;
 
 }  // namespace
 
-Name parse_scope(Text text) {
-    const std::size_t start = std::min(text.find_first_not_of(" \t"), text.size());
-    const Text trimmed = text.substr(start, text.find_last_not_of(" \t") + 1 - start);
-    if (const std::optional<Name> name = parse_name(trimmed); name && trimmed != text) return *name;
-    for (const Text type : {"uint64", "int64", "name", "symbol_code", "symbol"})
-        if (const std::optional<Blob> bytes = encoded(type, trimmed)) return from_bytes<Name>(*bytes);
+Name parse_scope(Text text, abi::Style style) {
+    if (const std::optional<std::uint64_t> number = parse_wrapping(text)) return Name{*number};
+    if (const std::optional<Name> name = parse_name(trimmed(text))) return *name;
+    const bool is_lenient = style == abi::Style::oribi;
+    for (const Text type : {"uint64", "symbol_code", "symbol"})
+        if (const auto bytes = abi::encode_builtin(type, is_lenient ? trimmed(text) : text);
+            bytes && (is_lenient || type != "uint64"))
+            return from_bytes<Name>(*bytes);
     fail(ErrorCode::chain_type_exception, "'", text, "' is no number, name or symbol");
 }
 
@@ -121,8 +109,10 @@ Name require_name(Text text) {
     return *name;
 }
 
-KeyType KeyType::of(Text name, bool hex) {
-    if (name == "i64") return {Index::idx64, parse_64, text_64};
+KeyForm KeyForm::of(Text name, bool hex, abi::Style style) {
+    if (name == "i64")
+        return {Index::idx64, style == abi::Style::oribi ? parse_64<abi::Style::oribi> : parse_64<abi::Style::nodeos>,
+                text_64};
     if (name == "name") return {Index::idx64, parse_name_key, text_64};
     if (name == "i128") return {Index::idx128, parse_128, text_128};
     if (name == "sha256" || (name == "i256" && hex))
@@ -136,9 +126,9 @@ KeyType KeyType::of(Text name, bool hex) {
          name, "'");
 }
 
-Blob KeyType::lowest() const {
+Blob KeyForm::lowest() const {
     if (index == Index::idx_double) return Double::parse("-inf");
     return index == Index::idx_long_double ? Quad::parse("-inf") : Blob(key_size(index));
 }
 
-}  // namespace oribi::node
+}  // namespace oribi::api

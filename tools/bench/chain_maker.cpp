@@ -3,16 +3,29 @@
 #include "tools/chain/execution/native_actions.hpp"
 
 namespace oribi::chain {
+namespace {
 
-ChainMaker::ChainMaker(const Engine& engine, const std::filesystem::path& log, const Genesis& genesis)
-    : log_{log},
-      index_{std::filesystem::path{log}.replace_extension(".index")},
-      chain_{ChainState::at(genesis)},
+std::unique_ptr<ChainState> prepared(const Genesis& genesis, const std::function<void(State&)>& prepare) {
+    std::unique_ptr<ChainState> chain = ChainState::at(genesis);
+    if (prepare) prepare(chain->state);
+    // The header state lists the features that the state now has.
+    LegacyState first = *chain->head->legacy;
+    first.features.reset();
+    chain->head = HeaderState::of(std::move(first), {}, chain->state.features);
+    return chain;
+}
+
+}  // namespace
+
+ChainMaker::ChainMaker(const Engine& engine, const std::filesystem::path& log, const Genesis& genesis,
+                       const std::function<void(State&)>& prepare)
+    : log_{BlockLogWriter::create(log, genesis)},
       contracts_{engine},
-      blocks_{chain_->state, chain_->head, contracts_} {
-    constexpr std::uint32_t version = 3;
-    pack(log_, version, chain_->block(), genesis, std::int64_t{-1});
-    write(chain_->head.header(), {});
+      controller_{prepared(genesis, prepare), contracts_, Validation::own_blocks} {}
+
+OpenBlock& ChainMaker::open_block() {
+    if (!open_) open_ = controller_.build(controller_.head().header().slot + 1);
+    return *open_;
 }
 
 void ChainMaker::push(Name action, const Blob& data) {
@@ -21,52 +34,28 @@ void ChainMaker::push(Name action, const Blob& data) {
 }
 
 void ChainMaker::push(const Action& action) {
-    Arena& arena = receipts_.arena;
-    const Bytes packed = arena.store(Transaction{
-        .expiration = static_cast<std::uint32_t>(time_of(chain_->head.header().slot) / one_second + 60),
-        .ref_block_num = static_cast<std::uint16_t>(chain_->block()),
-        .ref_block_prefix = static_cast<std::uint32_t>(transactions_.size()),
-        .actions = {arena.store(action), 1},
+    OpenBlock& block = open_block();
+    const Blob packed = to_bytes(Transaction{
+        .expiration = static_cast<std::uint32_t>(time_of(chain().head->header().slot) / one_second + 60),
+        .ref_block_num = static_cast<std::uint16_t>(chain().block()),
+        .ref_block_prefix = static_cast<std::uint32_t>(block.receipts().size()),
+        .actions = {to_bytes(action), 1},
     });
-    TransactionReceipt& receipt = transactions_.emplace_back();
-    receipt.cpu = chain_->state.parameters.config.min_transaction_cpu_usage;
+    const Config& config = chain().state.parameters.config;
     // What a node bills besides the bytes: 16 for their envelope, and 1 for an empty list of signatures.
-    receipt.net_words = {static_cast<std::uint32_t>(
-        (chain_->state.parameters.config.base_per_transaction_net_usage + 16 + 1 + packed.size() + 7) / 8)};
-    receipt.packed = {.transaction = packed};
-    receipt.input.decode(packed, arena);
-    receipt.input.id = sha256(packed);
+    const Cost cost{config.min_transaction_cpu_usage,
+                    config.base_per_transaction_net_usage + 16 + 1 + packed.size() + net_word - 1};
+    if (const std::optional<Error> error = block.push({.transaction = packed}, checks::replay, cost).error)
+        throw Error{*error};
 }
 
 void ChainMaker::set_code(Bytes wasm) { push("setcode"_n, to_bytes(SetCode{.account = system_account, .code = wasm})); }
 
 void ChainMaker::finish_block() {
-    Header header{.slot = chain_->head.header().slot + 1, .producer = system_account, .previous = chain_->head.id()};
-    blocks_.execute(header, transactions_, receipts_);
-    hasher_.digest(receipts_.receipts, chain_->state.features);
-    header.action_root = hasher_.root(Tree::legacy);
-    header.transaction_root = decoder_.transaction_root(Tree::legacy, transactions_);
-    const LegacyState& legacy = *chain_->head.legacy;
-    const Signature signature =
-        sign_with_development_key(signing_digest(header, legacy.earlier_ids.root(), legacy.pending.hash));
-    blocks_.seal({.header = header, .id = header.id(), .signature = signature});
-    write(header, signature);
-    transactions_.clear();
-    receipts_.clear();
-}
-
-void ChainMaker::write(const Header& header, const Signature& signature) {
-    constexpr VarUint none{0};
-    constexpr VarUint packed_form{1};
-    const std::uint64_t start = log_.size();
-    pack(log_, header, signature);
-    pack_count(log_, transactions_.size());
-    for (const TransactionReceipt& r : transactions_)
-        pack(log_, r.status, r.cpu, r.net_words, packed_form, none, r.packed->compression, none, r.packed->transaction);
-    pack(log_, none, start);
-    log_.flush();
-    pack(index_, start);
-    index_.flush();
+    open_block().seal(sign_with_development_key, {},
+                      [&](const Block& block, Receipts receipts) { log_.append(block_bytes(block, receipts)); });
+    open_.reset();
+    controller_.commit_through(chain().block());
 }
 
 }  // namespace oribi::chain

@@ -1,41 +1,35 @@
 #pragma once
 
-#include "support/output_file.hpp"
-#include "tools/chain/block_runner.hpp"
-#include "tools/chain/chain_state.hpp"
+#include "tools/chain/blocks/log_writer.hpp"
 #include "tools/chain/development_key.hpp"
+#include "tools/chain/open_block.hpp"
 
 namespace oribi::chain {
 
 /// Produces a chain of any length, for measurements and tests. Its blocks are signed, and its transactions are not.
 class ChainMaker {
 public:
+    /// What `prepare` changes in the first state is in no block, so the log can then be replayed only from a later
+    /// snapshot.
     ChainMaker(const Engine& engine, const std::filesystem::path& log,
-               const Genesis& genesis = {.key = development_key()});
+               const Genesis& genesis = {.key = development_key()}, const std::function<void(State&)>& prepare = {});
 
-    /// Adds a transaction to the next block.
+    /// Adds a transaction to the next block. Throws `Error` if it fails.
     void push(const Action& action);
-    /// One of `eosio`'s own.
+    /// Adds one of `eosio`'s own actions.
     void push(Name action, const Blob& data);
     void set_code(Bytes wasm);
     void finish_block();
 
-    [[nodiscard]] const ChainState& chain() const noexcept { return *chain_; }
-    /// What is changed here is in no block, so the log can then be replayed only from a later snapshot.
-    [[nodiscard]] State& state() noexcept { return chain_->state; }
+    [[nodiscard]] const ChainState& chain() const noexcept { return controller_.chain(); }
 
 private:
-    void write(const Header& header, const Signature& signature);
+    OpenBlock& open_block();
 
-    OutputFile log_;
-    OutputFile index_;
-    std::unique_ptr<ChainState> chain_;
+    BlockLogWriter log_;
     Contracts contracts_;
-    BlockRunner blocks_;
-    BlockDecoder decoder_;
-    ReceiptHasher hasher_;
-    ReceiptLog receipts_;
-    std::vector<TransactionReceipt> transactions_;
+    Controller controller_;
+    std::unique_ptr<OpenBlock> open_;
 };
 
 }  // namespace oribi::chain

@@ -59,8 +59,9 @@ void make(int argc, char** argv) {
     const Blob wasm = read_file(argv[3]);
 
     create_directories(folder);
-    ChainMaker maker{Engine{}, folder / "blocks.log"};
-    populate(maker.state(), holders, wasm);
+    ChainMaker maker{Engine{}, folder / "blocks.log", {.key = development_key()}, [&](State& state) {
+                         populate(state, holders, wasm);
+                     }};
     maker.finish_block();
     DraftFile snapshot{folder / "snapshot.bin"};
     write_snapshot(maker.chain(), snapshot);

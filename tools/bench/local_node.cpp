@@ -2,6 +2,7 @@
 
 #include "tools/abi/abi_def.hpp"
 #include "tools/bench/maker_main.hpp"
+#include "tools/chain/blocks/signing.hpp"
 #include "tools/chain/development_key.hpp"
 #include "tools/chain/execution/native_actions.hpp"
 #include "tools/cli/files.hpp"
@@ -15,7 +16,7 @@ namespace oribi::bench {
 namespace {
 
 using namespace chain;
-using namespace node;
+using api::Reply;
 namespace http = boost::beast::http;
 using Clock = std::chrono::steady_clock;
 using Post = std::function<Reply(const std::string& path, const std::string& body)>;
@@ -36,15 +37,15 @@ public:
         const Blob abi = abi::abi_def_bytes(read_text(std::filesystem::path{token}.replace_extension(".abi")));
         send(sign(system_account, "setcode"_n, "token"_n, to_bytes(SetCode{.account = "token"_n, .code = code})));
         send(sign(system_account, "setabi"_n, "token"_n, to_bytes(SetAbi{"token"_n, abi})));
-        const Blob supply = encoded(Json::string("1000000 SYS"), "asset", "");
+        const Blob supply = api::encoded(Json::string("1000000 SYS"), "asset", "");
         send(sign("token"_n, "create"_n, "token"_n, to_bytes("alice"_n, Verbatim{supply})));
         send(sign("token"_n, "issue"_n, "alice"_n, to_bytes("alice"_n, Verbatim{supply}, std::string{})));
     }
 
     [[nodiscard]] std::string transfer(int memo) const {
-        return sign(
-            "token"_n, "transfer"_n, "alice"_n,
-            to_bytes("alice"_n, "bob"_n, Verbatim{encoded(Json::string("1 SYS"), "asset", "")}, std::to_string(memo)));
+        return sign("token"_n, "transfer"_n, "alice"_n,
+                    to_bytes("alice"_n, "bob"_n, Verbatim{api::encoded(Json::string("1 SYS"), "asset", "")},
+                             std::to_string(memo)));
     }
 
     void send(const std::string& transaction) const { (void)call("chain/send_transaction", transaction); }
@@ -64,18 +65,19 @@ public:
 private:
     [[nodiscard]] std::string sign(Name account, Name action, Name actor, const Blob& data) const {
         const PermissionLevel level{actor, active_permission};
-        const auto head = member<Digest>(info_, "head_block_id", "checksum256");
-        const Blob packed = serialize({.expiration = static_cast<std::uint32_t>(
-                                           member<Time>(info_, "head_block_time", "time_point") / one_second + 3000),
-                                       .ref_block_num = static_cast<std::uint16_t>(Header::number_of(head)),
-                                       .ref_block_prefix = block_prefix(head),
-                                       .actions = {to_bytes(Action{account, action, {&level, 1}, data}), 1}});
-        const Digest digest = signing_digest(member<Digest>(info_, "chain_id", "checksum256"), {.packed = packed});
-        return dump(object_of(
-            {{"signatures", {.kind = Json::Kind::array, .items = {as("signature", sign_with_development_key(digest))}}},
-             {"compression", Json::string("none")},
-             {"packed_context_free_data", Json::string("")},
-             {"packed_trx", json_of(packed)}}));
+        const auto head = api::Fields{info_}.value<Digest>("head_block_id", "checksum256");
+        const Blob packed =
+            serialize({.expiration = static_cast<std::uint32_t>(
+                           api::Fields{info_}.value<Time>("head_block_time", "time_point") / one_second + 3000),
+                       .ref_block_num = static_cast<std::uint16_t>(Header::number_of(head)),
+                       .ref_block_prefix = block_prefix(head),
+                       .actions = {to_bytes(Action{account, action, {&level, 1}, data}), 1}});
+        const Digest digest =
+            signing_digest(api::Fields{info_}.value<Digest>("chain_id", "checksum256"), {.packed = packed});
+        return json_object([&](JsonWriter& out) {
+            out.add("signatures", std::vector{sign_with_development_key(digest)}).add("compression", "none");
+            out.add("packed_context_free_data", "").add("packed_trx", packed);
+        });
     }
 
     Post post_;
@@ -114,14 +116,15 @@ void time_transfers(const std::filesystem::path& token, std::uint16_t port) {
 /// A transfer comes between each mark and its revert, and is not timed.
 void time_marks(const std::filesystem::path& token) {
     const Engine engine{{.strategy = Strategy::baseline}};
-    node::Producer producer{engine, {}};
-    Tables& tables = producer.chain().state.tables;
+    devnode::DevChain node{engine, {}, devnode::Use::serve};
+    // The rows are in no block, which only a replay of this chain would miss.
+    Tables& tables = node.controller().actions().state().tables;
     const TableHandle table = tables.create_table({system_account, system_account, "rows"_n}, system_account);
     for (std::uint64_t key = 0; key < 1'000'000; ++key)
         tables.insert(table, Index::primary, {key, system_account, to_bytes(key)});
-    Api api{producer};
-    const Client client{[&](const std::string& path, const std::string& body) { return api.handle(path, body); },
-                        token};
+    devnode::Routes routes{node, engine};
+    const Client client{
+        [&](const std::string& path, const std::string& body) { return routes.answer({path, body, true}); }, token};
     const std::string transfer = client.transfer(0);
     Clock::duration total{};
     for (int i = 0; i < rounds; ++i) {

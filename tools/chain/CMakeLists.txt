@@ -1,5 +1,6 @@
 find_package(Boost 1.81 REQUIRED)
 find_package(absl REQUIRED)
+find_package(fmt REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
@@ -9,26 +10,34 @@ find_package(LibLZMA REQUIRED)
 find_library(ARCHIVE_LIBRARY NAMES libarchive.a archive REQUIRED)
 
 oribi_library(oribi_chain
-    block_runner.cpp
+    chain_view.cpp
+    controller.cpp
     decompressor.cpp
     development_key.cpp
+    fault.cpp
     input_stream.cpp
+    open_block.cpp
     start.cpp
     verifier.cpp
     blocks/block.cpp
     blocks/block_log.cpp
     blocks/log_file.cpp
+    blocks/log_writer.cpp
     blocks/signing.cpp
     consensus/bls_signature.cpp
     consensus/certificate.cpp
     consensus/header_rules.cpp
+    consensus/header_state.cpp
     consensus/legacy_state.cpp
     consensus/savanna_state.cpp
     execution/action_runner.cpp
     execution/authorization.cpp
+    execution/block_runner.cpp
     execution/chain_calls.cpp
     execution/contracts.cpp
     execution/deferred.cpp
+    execution/execution.cpp
+    execution/look_ahead.cpp
     execution/meter.cpp
     execution/native_actions.cpp
     execution/prefetch.cpp
@@ -39,6 +48,7 @@ oribi_library(oribi_chain
     snapshot/reader.cpp
     snapshot/writer.cpp
     state/genesis.cpp
+    state/permission_index.cpp
     state/pool.cpp
     state/row_set.cpp
     state/slabs.cpp
@@ -48,5 +58,5 @@ oribi_library(oribi_chain
 target_link_libraries(oribi_chain
     PUBLIC oribi_antelope oribi_json Boost::headers
     PRIVATE absl::btree ${ARCHIVE_LIBRARY} ${DEFLATE_LIBRARY} ${SECP256K1_LIBRARY} ${ZSTD_LIBRARY}
-        BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB)
+        fmt::fmt BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB)
 target_compile_definitions(oribi_chain PRIVATE ZLIB_CONST)

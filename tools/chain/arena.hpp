@@ -23,11 +23,22 @@ public:
 
     Bytes copy(Bytes bytes) { return store(Verbatim{bytes}); }
 
-    void clear() noexcept {
-        large_.clear();
-        used_chunks_ = 0;
-        free_ = {};
+    struct Mark {
+        std::size_t large = 0;
+        std::size_t chunks = 0;
+        std::span<std::byte> free;
+    };
+
+    [[nodiscard]] Mark mark() const noexcept { return {large_.size(), used_chunks_, free_}; }
+
+    /// Gives up what was allocated since `mark`.
+    void rewind(const Mark& mark) noexcept {
+        large_.resize(mark.large);
+        used_chunks_ = mark.chunks;
+        free_ = mark.free;
     }
+
+    void clear() noexcept { rewind({}); }
 
 private:
     static constexpr std::size_t chunk_size = 256 * 1024;

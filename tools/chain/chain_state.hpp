@@ -12,18 +12,18 @@ struct ChainState {
     explicit ChainState(std::filesystem::path folder = {}) : state{std::move(folder)} {}
 
     State state;
-    HeaderState head;
+    SharedHeaderState head;
     FinalityTree finality;  ///< Empty before Savanna.
 
-    [[nodiscard]] std::uint32_t block() const noexcept { return head.header().number(); }
+    [[nodiscard]] std::uint32_t block() const noexcept { return head->number(); }
 
     /// The chain at block 1.
     [[nodiscard]] static std::unique_ptr<ChainState> at(const Genesis& genesis, Network network = Network::antelope,
                                                         const std::filesystem::path& folder = {}) {
         auto chain = std::make_unique<ChainState>(folder);
         initialize(chain->state, genesis, network);
-        chain->head.legacy = LegacyState::first(genesis);
-        chain->state.block_ids[1] = chain->head.id();
+        chain->head = HeaderState::of(LegacyState::first(genesis), {}, {});
+        chain->state.block_ids[1] = chain->head->id();
         return chain;
     }
 };

@@ -8,8 +8,6 @@ namespace oribi::chain {
 namespace {
 
 constexpr Digest secret = *parse_digest("d2653ff7cbb2d8ff129ac27ef5781ce68b2558c41a74af1f2ddca635cbeef07d");
-/// The x of the curve's generator, whose y is even.
-constexpr Digest generator_x = *parse_digest("79be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798");
 
 const unsigned char* raw(Bytes bytes) { return reinterpret_cast<const unsigned char*>(bytes.data()); }
 unsigned char* writable(std::span<std::byte> bytes) { return reinterpret_cast<unsigned char*>(bytes.data()); }
@@ -35,18 +33,7 @@ struct Compact {
     int recovery_id = 0;
 };
 
-/// With a nonce of 1, r is the generator's x and s is digest + r * secret, so nothing is multiplied on the curve. A
-/// known nonce gives the secret away, which costs nothing here.
-std::optional<Compact> sign_quickly(const Digest& digest) {
-    Digest s = secret;
-    check(secp256k1_ec_seckey_tweak_mul(context(), writable(s), raw(generator_x)));
-    if (secp256k1_ec_seckey_tweak_add(context(), writable(s), raw(digest)) != 1) return std::nullopt;
-    Digest negated = s;
-    check(secp256k1_ec_seckey_negate(context(), writable(negated)));
-    return s < negated ? Compact{{generator_x, s}, 0} : Compact{{generator_x, negated}, 1};
-}
-
-Compact sign_as_usual(const Digest& digest, std::uint64_t attempt) {
+Compact sign(const Digest& digest, std::uint64_t attempt) {
     const std::array<std::uint64_t, 4> salt{attempt};
     secp256k1_ecdsa_recoverable_signature signature;
     check(secp256k1_ecdsa_sign_recoverable(context(), &signature, raw(digest), raw(secret), nullptr, salt.data()));
@@ -68,10 +55,8 @@ PublicKey development_key() {
 }
 
 Signature sign_with_development_key(const Digest& digest) {
-    std::optional<Compact> compact = sign_quickly(digest);
-    for (std::uint64_t attempt = 0; !compact || !is_canonical(compact->signature()); ++attempt)
-        compact = sign_as_usual(digest, attempt);
-    return compact->signature();
+    for (std::uint64_t attempt = 0;; ++attempt)
+        if (Signature signature = sign(digest, attempt).signature(); is_canonical(signature)) return signature;
 }
 
 }  // namespace oribi::chain

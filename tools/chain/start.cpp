@@ -10,7 +10,8 @@ std::unique_ptr<ChainState> start_from_genesis(const BlockLog& log, Network netw
         log.reject_missing(concat("the log starts at block ", log.first(),
                                   ", not at genesis, so it needs a snapshot of block ", log.first() - 1, " or later"));
     std::unique_ptr<ChainState> chain = ChainState::at(*log.oldest().genesis(), network, folder);
-    if (log.first() == 1 && log.last() != 0) expect_hash(1, "id", log.header_of(1).id(), chain->head.id());
+    if (log.first() == 1 && log.last() != 0)
+        BlockCheck{1}.equal(Rule::genesis_id, log.header_of(1).id(), chain->head->id());
     return chain;
 }
 

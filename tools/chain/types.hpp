@@ -4,7 +4,7 @@
 
 #include "executor/antelope/producer_format.hpp"
 #include "executor/antelope/sha256.hpp"
-#include "tools/chain/errors.hpp"
+#include "tools/chain/fault.hpp"
 
 #include <oribi/antelope/chain.hpp>
 
@@ -58,11 +58,16 @@ struct Schedule {
     }
 };
 
-/// Compares a hash that a block states with the one computed for it.
-inline void expect_hash(std::uint32_t block, std::string_view what, const Digest& stated, const Digest& computed) {
-    if (stated != computed)
-        throw Divergence{block, concat("the ", what, " is ", to_hex(stated), " in the log but ", to_hex(computed),
-                                       " in the replay")};
-}
+struct FinalizerPolicy {
+    std::uint32_t generation = 0;
+    std::uint64_t threshold = 0;
+    std::vector<Finalizer> finalizers;
+};
+
+/// What the transactions of a block have proposed for its header to state. Of several proposals the last counts.
+struct Proposals {
+    std::optional<FinalizerPolicy> finalizers;       ///< It has no generation yet.
+    std::optional<std::vector<Producer>> producers;  ///< Only under Savanna.
+};
 
 }  // namespace oribi::chain

@@ -1,25 +1,37 @@
 #pragma once
 
-#include "tools/chain/block_runner.hpp"
-#include "tools/chain/chain_state.hpp"
+#include "tools/chain/consensus/finality_tree.hpp"
 #include "tools/chain/observer.hpp"
 
 namespace oribi::chain {
 
-/// Checks the signatures of applied blocks, and compares the hashes of their receipts with the headers. Of the chain it
-/// touches only the finality tree, so it can run behind the replay on another thread.
+/// A block whose transactions have run, and whose roots are still to be checked.
+struct ExecutedBlock {
+    const Block* block = nullptr;
+    Receipts entries;
+    SharedHeaderState header;
+    const ReceiptLog* log = nullptr;
+    // The block's part of that log.
+    std::size_t first_receipt = 0;
+    std::size_t receipt_count = 0;
+    std::size_t first_trace = 0;
+    std::size_t trace_count = 0;
+};
+
+/// Compares the hashes of a block's receipts with the headers. Of the chain it touches only the finality tree, so it
+/// can run behind the transactions on another thread.
 class Verifier {
 public:
-    Verifier(ChainState& chain, Observer& observer);
+    Verifier(const HeaderState& head, FinalityTree& finality, const std::vector<Observer*>& observers);
 
     /// Throws `Divergence`.
-    void verify(const BlockBatch& batch, std::span<const AppliedBlock> applied, const ReceiptLog& log);
+    void verify(const ExecutedBlock& executed);
 
     /// The last block whose actions some header has confirmed.
     std::uint32_t confirmed;
 
 private:
-    /// A block's receipts, kept past their batch since a Savanna header shows a difference only later.
+    /// A block's receipts, kept past their log since a Savanna header shows a difference only later.
     struct Unconfirmed {
         std::uint32_t block = 0;
         std::vector<ActionReceipt> receipts;  ///< Their views are stale, except for their sizes.
@@ -33,7 +45,7 @@ private:
     void check_legacy(const Header& header, std::span<const ActionReceipt> receipts);
     void check_savanna(const Header& header, const FinalityRecord& record);
 
-    Observer& observer_;
+    const std::vector<Observer*>& observers_;
     FinalityTree& finality_;
     ReceiptHasher hasher_;
     std::array<Unconfirmed, 8> unconfirmed_;  ///< A ring, by block number.

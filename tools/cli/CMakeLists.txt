@@ -1,9 +1,10 @@
+find_package(Boost 1.81 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
 
 # What the commands are made of.
 oribi_library(oribi_cli command_line.cpp console.cpp files.cpp values.cpp)
-target_link_libraries(oribi_cli PUBLIC oribi_api oribi_support oribi_wasm spdlog::spdlog PRIVATE oribi_wat CLI11::CLI11)
+target_link_libraries(oribi_cli PUBLIC oribi_api oribi_support oribi_wasm spdlog::spdlog PRIVATE oribi_wat Boost::headers CLI11::CLI11)
 # Parsing a command line takes no time, but optimising CLI11 does.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON
     SKIP_UNITY_BUILD_INCLUSION ON)

@@ -15,8 +15,7 @@ namespace {
 bool is_harmless(char32_t c) {
     const bool control = c < 0x20 || (c >= 0x7f && c < 0xa0);
     const bool breaks_or_reorders = (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
-    const bool surrogate = c >= 0xd800 && c <= 0xdfff;
-    return !control && !breaks_or_reorders && !surrogate && c <= 0x10ffff;
+    return !control && !breaks_or_reorders;
 }
 
 /// The length of the harmless UTF-8 character that starts `text`, or 0.

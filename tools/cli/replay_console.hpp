@@ -2,7 +2,7 @@
 
 // What a replay shows while it runs and when it ends.
 
-#include "tools/chain/errors.hpp"
+#include "tools/chain/fault.hpp"
 #include "tools/cli/progress.hpp"
 #include "tools/replay/replay.hpp"
 

@@ -1,94 +1,96 @@
+// The file of the open block is a run of records: a version, a block that holds some of the open block's transactions,
+// and the SHA-256 of that block.
+
 #include "tools/devnode/block_store.hpp"
 
-#include "support/draft_file.hpp"
+#include "support/folder_lock.hpp"
 
-namespace oribi::node {
+namespace oribi::devnode {
+namespace {
 
 using namespace chain;
 
-BlockStore::BlockStore(std::uint32_t first, Bytes origin) : first_{first} {
-    constexpr std::uint32_t version = 3;
-    pack(log_, version, first, Verbatim{origin}, std::int64_t{-1});
+constexpr std::uint8_t open_block_version = 1;
+
+}  // namespace
+
+BlockStore::BlockStore(BlockLogWriter log, const std::optional<std::filesystem::path>& folder)
+    : log_{std::move(log)}, open_size_{0} {
+    if (!folder) return;
+    open_size_ = file_size(open_block_.emplace(open_block_in(*folder)).path());
+    sync_folder(*folder);
 }
 
-void BlockStore::open(const std::filesystem::path& folder, const std::function<void(const Block&, Receipts)>& apply) {
-    const std::filesystem::path path = log_in(folder);
-    if (!lock_.emplace(path.parent_path(), FolderLock::Wait::briefly))
-        throw InputError{concat(folder.string(), ": another process is using it")};
-    if (exists(path)) {
-        const BlockLog log{path};
-        Blob start(log_.bytes.size());
-        if (!std::ranges::equal(log.oldest().read(0, start), log_.bytes))
-            log.reject("it is the log of another chain, or of a fork at another block");
-        BlockBatch batch;
-        for (BlockReader reader{log, last() + 1}; last() < log.last();) {
-            reader.read(batch, log.last());
-            for (const Block& block : batch.blocks) {
-                apply(block, batch.transactions_of(block));
-                append(block, batch.transactions_of(block));
-            }
-        }
-        if (log.newest().end() != log_.bytes.size()) log.reject("it was not written by a local chain");
-    } else {
-        // A log that exists is thus whole up to here.
-        DraftFile draft{path};
-        draft.append(log_.bytes);
-        draft.commit();
+Blob BlockStore::find(std::uint32_t block) const {
+    return block >= first() && block <= last() ? log_.read(block) : Blob{};
+}
+
+void BlockStore::add_to_open_block(const Block& open, Receipts receipts) {
+    if (!open_block_) return;
+    // The blocks before the open one must be there for it to follow them.
+    sync();
+    const Blob block = block_bytes(open, receipts);
+    const Blob record = to_bytes(open_block_version, Verbatim{block}, sha256(block));
+    try {
+        open_block_->write(open_size_, record);
+        open_block_->sync();
+    } catch (const std::system_error&) {
+        open_block_->resize(open_size_);
+        throw;
     }
-    path_ = path;
-    rewrite(log_.bytes.size());
-}
-
-void BlockStore::rewrite(std::uint64_t kept) {
-    log_file_.reset();
-    index_file_.reset();
-    if (path_.empty()) return;
-    index_file_.emplace(std::filesystem::path{path_}.replace_extension(".index"));
-    index_file_->append(std::as_bytes(std::span{starts_}));
-    index_file_->flush();
-    log_file_.emplace(path_, kept);
+    open_size_ += record.size();
 }
 
 void BlockStore::append(const Block& block, Receipts receipts) {
-    constexpr VarUint packed_form{1};
-    const std::uint64_t start = log_.bytes.size();
-    if (!log_file_) rewrite(start);
-    pack(log_, block.header, block.signature);
-    pack_count(log_, receipts.size());
-    for (const TransactionReceipt& receipt : receipts) {
-        require(receipt.packed.has_value(), ErrorCode::unsupported_feature,
-                "a local chain runs no deferred transaction");
-        const PackedTransaction& packed = *receipt.packed;
-        pack(log_, receipt.status, receipt.cpu, receipt.net_words, packed_form, VarUint{packed.signature_count},
-             Verbatim{packed.signatures}, packed.compression, packed.context_free_data, packed.transaction);
-    }
-    pack(log_, block.extensions, start);
-    starts_.push_back(start);
-    if (!log_file_) return;
+    log_.append(block_bytes(block, receipts));
+    is_synced_ = false;
+    if (open_size_ == 0) return;
     try {
-        // The index may lag: it is made again at every start, here and by a node.
-        pack(*index_file_, start);
-        log_file_->append(Bytes{log_.bytes}.subspan(start));
-        log_file_->flush();
+        sync();
+        clear_open_block();
     } catch (const std::system_error&) {
-        starts_.pop_back();
-        log_.bytes.resize(start);
-        log_file_.reset();
+        log_.drop_after(block.header.number() - 1);
         throw;
     }
 }
 
+void BlockStore::sync() {
+    if (open_block_ && !is_synced_) log_.sync();
+    is_synced_ = true;
+}
+
 void BlockStore::drop_after(std::uint32_t block) {
-    if (block >= last()) return;
-    const std::size_t count = block + 1 - first_;
-    log_.bytes.resize(starts_[count]);
-    starts_.resize(count);
-    rewrite(log_.bytes.size());
+    // Records that a crash brought back could follow the shorter log.
+    clear_open_block();
+    if (open_block_) open_block_->sync();
+    log_.drop_after(block);
+    is_synced_ = false;
+    sync();
 }
 
-Bytes BlockStore::find(std::uint32_t block) const noexcept {
-    if (block < first_ || block > last()) return {};
-    return Bytes{log_.bytes}.subspan(starts_[block - first_]);
+void BlockStore::clear_open_block() {
+    if (open_block_) open_block_->resize(0);
+    open_size_ = 0;
 }
 
-}  // namespace oribi::node
+std::unique_ptr<BlockBatch> BlockStore::read_open_block(const std::filesystem::path& folder) {
+    auto batch = std::make_unique<BlockBatch>();
+    const std::filesystem::path file = open_block_in(folder);
+    if (exists(file)) batch->bytes = read_file(file);
+    try {
+        for (Reader in{batch->bytes}; !in.rest().empty();) {
+            const auto version = unpacked<std::uint8_t>(in);
+            if (version > open_block_version && batch->blocks.empty())
+                throw InputError{file.string() + ": it is of a later release, or damaged"};
+            const std::byte* const start = in.position();
+            Block block = BlockDecoder::split(in, *batch);
+            if (const Digest hash = sha256(in.since(start)); unpacked<Digest>(in) != hash) break;
+            batch->blocks.push_back(std::move(block));
+        }
+    } catch (const Error&) {
+        return batch;
+    }
+    return batch;
+}
+
+}  // namespace oribi::devnode

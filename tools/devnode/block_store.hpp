@@ -1,52 +1,48 @@
 #pragma once
 
-#include "support/folder_lock.hpp"
-#include "support/output_file.hpp"
-#include "tools/chain/blocks/block_log.hpp"
+#include "tools/chain/blocks/log_writer.hpp"
 
-#include <functional>
+namespace oribi::devnode {
 
-namespace oribi::node {
-
-/// The blocks of a local chain, in memory and, given a folder, in a block log there. It throws `InputError` and
+/// The blocks of a development chain, and the transactions of its open block. It throws `InputError` and
 /// `std::system_error`.
 class BlockStore {
 public:
-    using Receipts = std::span<const chain::TransactionReceipt>;
+    /// A store in `folder` survives a crash. Without one, the log has no name any more and goes with the process.
+    BlockStore(chain::BlockLogWriter log, const std::optional<std::filesystem::path>& folder);
 
-    /// The log starts at block `first`, and `origin` is its genesis or else its chain id, serialised.
-    BlockStore(std::uint32_t first, Bytes origin);
+    [[nodiscard]] std::uint32_t first() const noexcept { return log_.first(); }
+    [[nodiscard]] std::uint32_t last() const noexcept { return log_.last(); }
+    /// Empty if there is no such block.
+    [[nodiscard]] antelope::Blob find(std::uint32_t block) const;
 
-    /// Takes the blocks that the folder has, and shows each to `apply`. From then on it writes there.
-    void open(const std::filesystem::path& folder, const std::function<void(const chain::Block&, Receipts)>& apply);
-
-    /// When it returns, the block is with the kernel. If it throws, the block is in neither place.
-    void append(const chain::Block& block, Receipts receipts);
+    /// Puts transactions of the open block on the disk, after those that it was given before. If this throws, they are
+    /// not there.
+    void add_to_open_block(const chain::Block& open, chain::Receipts receipts);
+    /// Adds a sealed block, which takes the place of the open one.
+    void append(const chain::Block& block, chain::Receipts receipts);
+    /// Waits until all blocks are on the disk.
+    void sync();
     void drop_after(std::uint32_t block);
 
-    [[nodiscard]] std::uint32_t first() const noexcept { return first_; }
-    [[nodiscard]] std::uint32_t last() const noexcept {
-        return first_ + static_cast<std::uint32_t>(starts_.size()) - 1;
-    }
-    /// Empty if there is no such block. The view lasts until the next change.
-    [[nodiscard]] Bytes find(std::uint32_t block) const noexcept;
-
-    /// The log of a data directory.
     [[nodiscard]] static std::filesystem::path log_in(const std::filesystem::path& folder) {
         return folder / "blocks" / "blocks.log";
     }
+    [[nodiscard]] static std::filesystem::path open_block_in(const std::filesystem::path& folder) {
+        return folder / "open-block.bin";
+    }
+
+    /// What `add_to_open_block` left in a folder, as a block for each call. A last call that did not finish is left
+    /// out.
+    [[nodiscard]] static std::unique_ptr<chain::BlockBatch> read_open_block(const std::filesystem::path& folder);
 
 private:
-    /// Makes both files equal to what is in memory, of which the log has the first `kept` bytes.
-    void rewrite(std::uint64_t kept);
+    void clear_open_block();
 
-    std::uint32_t first_;
-    antelope::Writer log_;
-    std::vector<std::uint64_t> starts_;
-    std::filesystem::path path_;
-    std::optional<FolderLock> lock_;
-    std::optional<OutputFile> log_file_;
-    std::optional<OutputFile> index_file_;
+    chain::BlockLogWriter log_;
+    std::optional<ReadWriteFile> open_block_;
+    std::uint64_t open_size_;
+    bool is_synced_ = true;
 };
 
-}  // namespace oribi::node
+}  // namespace oribi::devnode

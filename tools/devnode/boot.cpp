@@ -1,10 +1,12 @@
 #include "tools/devnode/boot.hpp"
 
+#include "tools/abi/genesis_json.hpp"
+#include "tools/chain/blocks/signing.hpp"
 #include "tools/chain/development_key.hpp"
 #include "tools/chain/execution/native_actions.hpp"
 #include "tools/wat/assemble.hpp"
 
-namespace oribi::node {
+namespace oribi::devnode {
 namespace {
 
 using namespace chain;
@@ -19,14 +21,21 @@ constexpr std::string_view activator = R"wat((module
 
 }  // namespace
 
-Genesis new_genesis(BlockSlot slots_ago) {
-    const auto now =
-        std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::system_clock::now().time_since_epoch());
-    return {.time = time_of(slot_of(std::max<Time>(now.count(), time_of(slots_ago))) - slots_ago),
-            .key = development_key()};
+Genesis genesis_before(std::optional<Time> first_block) {
+    Genesis genesis = abi::default_genesis();
+    if (first_block)
+        genesis.time = std::clamp(*first_block - (boot_blocks + 1) * one_second, first_slot_time, genesis.time);
+    return genesis;
 }
 
-SignedTransaction boot_transaction(const ChainState& chain, const PublicKey& key) {
+bool is_boot_transaction(const Transaction& transaction) {
+    return !transaction.actions.empty() &&
+           std::ranges::equal((*transaction.actions.begin()).data,
+                              to_bytes(SetCode{.account = system_account, .code = text::assemble(activator)}));
+}
+
+api::SignedTransaction boot_transaction(const ChainState& chain, BlockSlot slot, bool has_features,
+                                        const std::optional<PublicKey>& key) {
     static constexpr PermissionLevel owner{system_account, owner_permission};
     Writer actions;
     std::uint32_t count = 0;
@@ -34,24 +43,28 @@ SignedTransaction boot_transaction(const ChainState& chain, const PublicKey& key
         pack(actions, Action{system_account, action, {&owner, 1}, to_bytes(data)});
         ++count;
     };
-    add("setcode"_n, SetCode{.account = system_account, .code = text::assemble(activator)});
-    for (const FeatureInfo& feature : all_features())
-        if (feature.feature != Feature::preactivate_feature) add("activate"_n, feature.digest);
-    add("setcode"_n, SetCode{.account = system_account});
-    const Authority authority{.threshold = 1, .keys = {{key, 1}}};
-    add("updateauth"_n, UpdateAuth{system_account, active_permission, owner_permission, authority});
-    add("updateauth"_n, UpdateAuth{system_account, owner_permission, Name{}, authority});
+    if (has_features) {
+        add("setcode"_n, SetCode{.account = system_account, .code = text::assemble(activator)});
+        for (const FeatureInfo& feature : all_features())
+            if (feature.feature != Feature::preactivate_feature) add("activate"_n, feature.digest);
+        add("setcode"_n, SetCode{.account = system_account});
+    }
+    if (key) {
+        const Authority authority{.threshold = 1, .keys = {{*key, 1}}};
+        add("updateauth"_n, UpdateAuth{system_account, active_permission, owner_permission, authority});
+        add("updateauth"_n, UpdateAuth{system_account, owner_permission, Name{}, authority});
+    }
 
-    SignedTransaction boot{
-        .transaction = serialize({
-            .expiration = static_cast<std::uint32_t>(time_of(chain.head.header().slot) / one_second + 60),
-            .ref_block_num = static_cast<std::uint16_t>(chain.block()),
-            .ref_block_prefix = block_prefix(chain.head.id()),
-            .actions = {actions.bytes, count},
-        })};
-    boot.signatures.push_back(
-        sign_with_development_key(signing_digest(chain.state.chain_id, {.packed = boot.transaction})));
+    api::SignedTransaction boot{.transaction = serialize(transaction_for(*chain.head, slot, {actions.bytes, count}))};
+    boot.add(sign_with_development_key(signing_digest(chain.state.chain_id, {.packed = boot.transaction})));
     return boot;
 }
 
-}  // namespace oribi::node
+Transaction transaction_for(const HeaderState& head, BlockSlot slot, ActionList actions) {
+    return {.expiration = static_cast<std::uint32_t>(time_of(slot) / one_second + 1),
+            .ref_block_num = static_cast<std::uint16_t>(head.number()),
+            .ref_block_prefix = block_prefix(head.id()),
+            .actions = actions};
+}
+
+}  // namespace oribi::devnode

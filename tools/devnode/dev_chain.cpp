@@ -1,249 +1,339 @@
 #include "tools/devnode/dev_chain.hpp"
 
+#include "tools/abi/chain_json.hpp"
 #include "tools/chain/development_key.hpp"
-#include "tools/chain/snapshot/snapshot.hpp"
 #include "tools/devnode/boot.hpp"
+#include "tools/devnode/restore.hpp"
 
-namespace oribi::node {
+namespace oribi::devnode {
 namespace {
 
 using namespace chain;
 using namespace std::chrono_literals;
-
-/// The transaction of the start, the block that activates the features, and the empty ones.
-constexpr BlockSlot boot_blocks = 2 + Producer::lead_blocks;
+using Keep = OpenBlock::Keep;
 
 /// It leaves room for the blocks of the transactions that follow.
 constexpr BlockSlot last_slot = ~BlockSlot{0} - (1U << 26);
+/// After a longer pause, the blocks before these are left out.
+constexpr std::uint32_t most_idle_blocks = 240;
+/// How long one request may spend on making blocks.
+constexpr std::chrono::seconds request_patience{20};
 
-Genesis genesis_for(const ProducerOptions& options) {
-    if (!options.data_dir || !exists(BlockStore::log_in(*options.data_dir))) return new_genesis(boot_blocks);
-    const BlockLog log{BlockStore::log_in(*options.data_dir)};
-    if (!log.oldest().genesis()) log.reject("it is the log of a fork, and needs the snapshot that it started from");
-    return *log.oldest().genesis();
-}
+BlockSlot minus(BlockSlot slot, BlockSlot count) { return slot - std::min(slot, count); }
 
-std::unique_ptr<ChainState> fork_of(const std::filesystem::path& snapshot) {
-    std::unique_ptr<ChainState> chain = load_snapshot(snapshot);
-    if (chain->head.savanna && !chain->head.next_is_proper())
-        throw InputError{snapshot.string() + ": it was made during the change to Savanna, where no fork can start"};
-    return chain;
-}
-
-BlockStore store_for(const ChainState& chain, const std::optional<Genesis>& genesis) {
-    return genesis ? BlockStore{1, to_bytes(*genesis)} : BlockStore{chain.block() + 1, chain.state.chain_id};
-}
-
-void add_extension(Header& header, HeaderExtension id, Blob data) {
-    header.extensions.push_back({static_cast<std::uint16_t>(id), std::move(data)});
-}
-
-/// Puts the schedule into the header, in the form that the features call for.
-void announce(Header& header, const Schedule& schedule, FeatureSet features) {
-    if (features.has(Feature::wtmsig_block_signatures))
-        return add_extension(header, HeaderExtension::schedule, to_bytes(schedule));
-    OldSchedule& old = header.new_producers.emplace(OldSchedule{schedule.version});
-    for (const antelope::Producer& producer : schedule.producers)
-        old.producers.push_back({producer.name, producer.authority.keys.at(0).key});
+void require_in_range(std::uint64_t slot) {
+    require(slot <= last_slot, ErrorCode::out_of_range_exception, "the time cannot move past 2066");
 }
 
 }  // namespace
 
-Producer::Checkpoint::Checkpoint(Producer& producer)
-    : producer_{producer},
-      session_{producer.chain_->state},
-      head_{producer.chain_->head},
-      finality_{producer.chain_->finality} {}
-
-Producer::Checkpoint::~Checkpoint() {
-    if (!head_) return;
-    producer_.runner_.rewind(std::move(*head_));
-    producer_.chain_->finality = std::move(finality_);
-}
-
-void Producer::Checkpoint::keep() noexcept {
-    session_.keep();
-    head_.reset();
-}
-
-Producer::Producer(const Engine& engine, ProducerOptions options)
+DevChain::DevChain(const Engine& engine, ChainOptions options, Use use)
     : options_{std::move(options)},
-      genesis_{options_.snapshot ? std::nullopt : std::optional{genesis_for(options_)}},
-      chain_{genesis_ ? ChainState::at(*genesis_, options_.network) : fork_of(*options_.snapshot)},
+      use_{use},
+      folder_{options_, use},
       contracts_{engine},
-      runner_{chain_->state, chain_->head, contracts_},
-      blocks_{store_for(*chain_, genesis_)} {
-    const std::uint32_t start = chain_->block();
-    if (genesis_) blocks_.append({.header = chain_->head.header()}, {});
-    if (options_.data_dir)
-        blocks_.open(*options_.data_dir,
-                     [&](const Block& block, BlockStore::Receipts receipts) { replay(block, receipts); });
-    if (genesis_ && chain_->block() == 1) boot();
-    while (chain_->block() < start + (genesis_ ? boot_blocks : lead_blocks))
-        make_block_at(chain_->head.header().slot + 1);
+      controller_{folder_.take_first_state(), contracts_, Validation::own_blocks} {
+    // A running server writes the open block before the log, so this order misses nothing.
+    const std::unique_ptr<BlockBatch> records =
+        folder_.log() != nullptr ? BlockStore::read_open_block(*options_.folder) : std::make_unique<BlockBatch>();
+    if (folder_.log() != nullptr) restore_blocks(controller_, *folder_.log(), onblock_patience());
+    controller_.detail = Detail::timing;
+    const bool was_open = restore_open_block(*records);
+    folder_.check_options(chain().state);
+    controller_.actions().bounds = {options_.timeout};
+    if (use == Use::read) return;
+
+    start_clock();
+    const bool boots = folder_.genesis() && head().number() == 1 && !was_open;
+    const std::uint32_t kept = folder_.log() != nullptr ? folder_.log()->last() + 1 - folder_.log()->first() : 0;
+    const std::uint32_t lead = use == Use::serve && kept <= lead_blocks + boot_blocks ? lead_blocks : 0;
+    // The first blocks end at the present, unless the chain is there already.
+    const BlockSlot head_slot = head().header().slot;
+    const BlockSlot earliest = use == Use::push && options_.time ? head_slot : head_slot + 1;
+    BlockSlot slot = was_open ? open_->block().header.slot
+                              : std::max(earliest, minus(clock_.slot(), lead + (boots ? boot_blocks : 0)));
+    if (use == Use::serve || folder_.log() != nullptr) store_.emplace(folder_.open_store(chain(), slot));
+    if (store_ && !was_open) store_->drop_after(head().number());
+    seal();
+    if (was_open) ++slot;
+
+    if (boots) boot(slot);
+    for (slot = boots ? head().header().slot + 1 : slot;
+         lead != 0 && head().number() < store_->first() + lead + (boots ? boot_blocks : 0);)
+        make_block(slot++);
 }
 
-Producer::~Producer() {
-    for (; !marks_.empty(); marks_.pop_back()) marks_.back().second.keep();
-}
-
-void Producer::boot() {
-    const SignedTransaction transaction = boot_transaction(*chain_, options_.key.value_or(development_key()));
-    Execution execution{transaction.decode(decoder_, arena_)};
-    Header header = open_block(chain_->head.header().slot + 1, {all_features().front().digest});
-    run(execution, transaction, Purpose::keep, true);
-    close_block(std::move(header), {&execution.receipt, 1});
-}
-
-void Producer::replay(const Block& block, BlockStore::Receipts receipts) {
-    log_.clear();
-    bound_block();
-    runner_.execute(block.header, {}, log_);
-    // These ended in time once, whatever the timeout was then.
-    runner_.transactions().actions().deadline.reset();
-    for (const TransactionReceipt& receipt : receipts) runner_.apply(receipt, log_);
-    hasher_.digest(log_.receipts, chain_->state.features);
-    if (const std::optional<FinalityRecord> record = runner_.seal(block))
-        chain_->finality.append(block.header, *record, hasher_.root(Tree::savanna));
-    else
-        expect_hash(block.header.number(), "action root", block.header.action_root, hasher_.root(Tree::legacy));
-}
-
-// An `onblock` that never ends must not hang the node. One that ends must get its time, or a replay would differ.
-void Producer::bound_block() {
-    runner_.transactions().actions().deadline = Clock::now() + std::max<Clock::duration>(options_.timeout, 5s);
-}
-
-BlockSlot Producer::next_slot() const {
-    return chain_->head.header().slot +
-           static_cast<BlockSlot>(std::max<std::int64_t>(1, (Clock::now() - head_made_) / 500ms));
-}
-
-Header Producer::open_block(BlockSlot slot, std::vector<Digest> features) {
-    const HeaderState& head = chain_->head;
-    Header header{.slot = slot,
-                  .producer = head.scheduled_at(slot).name,
-                  .previous = head.id(),
-                  .schedule_version = head.savanna ? Header::proper_version : head.legacy->active.version};
-    features.insert(features.end(), chain_->state.preactivated.begin(), chain_->state.preactivated.end());
-    if (!features.empty()) add_extension(header, HeaderExtension::features, to_bytes(features));
-    log_.clear();
-    bound_block();
-    runner_.execute(header, {}, log_);
-    return header;
-}
-
-void Producer::close_block(Header header, BlockStore::Receipts receipts) {
-    const HeaderState& head = chain_->head;
-    const FeatureSet features = chain_->state.features;
-    hasher_.digest(log_.receipts, features);
-    const Tree tree = header.proper() ? Tree::savanna : Tree::legacy;
-    const Digest action_root = hasher_.root(tree);
-    header.transaction_root = decoder_.transaction_root(tree, receipts);
-    Block block;
-    if (header.proper()) {
-        // No finalizer votes here, so a fork claims its parent without proof, and signs nothing.
-        constexpr bool strong = true, changes_policy = false;
-        add_extension(header, HeaderExtension::finality,
-                      to_bytes(chain_->block(), strong, changes_policy, changes_policy));
-        header.action_root = chain_->finality.roots.back();
-    } else {
-        header.action_root = action_root;
-        if (const std::optional<Schedule>& schedule = runner_.announced()) announce(header, *schedule, features);
-        block.signature = sign_with_development_key(
-            signing_digest(header, head.legacy->earlier_ids.root(), head.legacy->pending.hash));
-    }
-    block.id = header.id();
-    block.header = std::move(header);
-    if (const std::optional<FinalityRecord> record = runner_.seal(block))
-        chain_->finality.append(block.header, *record, action_root);
-    blocks_.append(block, receipts);
-    head_made_ = Clock::now();
-}
-
-void Producer::make_block_at(BlockSlot slot) {
-    Checkpoint before{*this};
-    close_block(open_block(slot), {});
-    before.keep();
-}
-
-void Producer::advance(std::uint64_t slots) {
-    const BlockSlot head = chain_->head.header().slot;
-    require(head + slots <= last_slot, ErrorCode::out_of_range_exception, "the time cannot move past 2066");
-    for (std::uint64_t left = std::min<std::uint64_t>(slots, lead_blocks); left > 0; --left)
-        make_block_at(static_cast<BlockSlot>(head + slots + 1 - left));
-}
-
-void Producer::catch_up() {
-    if (const BlockSlot slots = next_slot() - chain_->head.header().slot; slots > 1 && next_slot() < last_slot)
-        advance(slots);
-}
-
-void Producer::run(Execution& execution, const SignedTransaction& transaction, Purpose purpose, bool checks_keys) {
-    State& state = chain_->state;
-    TransactionReceipt& receipt = execution.receipt;
-    std::optional<Credentials> credentials;
-    if (checks_keys)
-        credentials = {.keys = signing_keys(transaction.signatures, signing_digest(state.chain_id, receipt.input))};
-
-    const RowChanges changes{state};
-    if (purpose == Purpose::read_only) {
-        runner_.transactions().read(receipt.input, log_);
-        require(!changes.wrote_tables, ErrorCode::table_operation_not_permitted,
-                "a read-only transaction writes to a table");
-        require(!changes.wrote_others, ErrorCode::action_validate_exception,
-                "a read-only transaction changes the chain");
-        return;
-    }
-    const Cost cost = runner_.transactions().produce(receipt, credentials, log_);
-    require(!state.finalizers_proposed || chain_->head.savanna, ErrorCode::unsupported_feature,
-            "a local chain cannot change to Savanna");
-    receipt.cpu = static_cast<std::uint32_t>(cost.cpu);
-    receipt.net_words = {static_cast<std::uint32_t>(cost.net / net_word)};
-    execution.rows = changes.list();
-}
-
-Execution Producer::submit(const SignedTransaction& transaction, Purpose purpose) {
-    arena_.clear();
-    if (marks_.empty()) chain_->state.recent_transactions.sweep(time_of(chain_->head.header().slot));
-    Execution execution{transaction.decode(decoder_, arena_), chain_->block() + 1, next_slot()};
-    Checkpoint before{*this};
-    Header header = open_block(execution.slot);
-    execution.features = chain_->state.features;
-    const LogMark start = log_.mark();
-    const Clock::time_point started = Clock::now();
-    ActionRunner& actions = runner_.transactions().actions();
-    actions.deadline = started + options_.timeout;
-    actions.net = {};
+DevChain::~DevChain() {
     try {
-        run(execution, transaction, purpose, purpose == Purpose::keep && !options_.impersonate);
-    } catch (const Error& error) {
-        execution.error = error;
-        execution.failure = Failure::of(error);
-        if (log_.actions.size() > start.actions) actions.trace_failure(execution.failure);
+        if (use_ == Use::serve && open_ && !open_->receipts().empty()) seal();
+    } catch (const std::exception& error) {
+        options_.log(LogLevel::warning,
+                     concat("the last block is left to be sealed at the next start: ", error.what()));
     }
-    execution.net = actions.net.bytes;
-    execution.elapsed = Clock::now() - started;
-    execution.actions = std::span{log_.actions}.subspan(start.actions);
-    execution.receipts = std::span{log_.receipts}.subspan(start.receipts);
-    if (execution.error || purpose != Purpose::keep) return execution;
-    close_block(std::move(header), {&execution.receipt, 1});
-    before.keep();
-    return execution;
 }
 
-std::uint64_t Producer::mark() {
+// An `onblock` that never ends must not hang the node, but `--timeout` is for transactions.
+std::chrono::nanoseconds DevChain::onblock_patience() const {
+    return std::max<std::chrono::nanoseconds>(options_.timeout, 5s);
+}
+
+// A fork stays in its own time, and no chain goes back.
+void DevChain::start_clock() {
+    const Time head_time = time_of(head().header().slot);
+    if (options_.time && *options_.time < head_time)
+        throw std::invalid_argument{"the time is before that of the chain's last block, " +
+                                    abi::slot_json(head().header().slot).text};
+    if (options_.time || is_fork() || clock_.now() < head_time) clock_.set(options_.time.value_or(head_time));
+}
+
+void DevChain::boot(BlockSlot slot) {
+    const ChainOptions& settings = folder_.settings();
+    if (!settings.no_features) scheduled_ = {all_features().front().digest};
+    open(slot);
+    if (!settings.no_features || settings.key) {
+        const api::SignedTransaction transaction = boot_transaction(chain(), slot, !settings.no_features, settings.key);
+        const Checks checks = folder_.genesis()->key == development_key() ? checks::produce : checks::impersonate;
+        // The machine may be busy, and --timeout short.
+        const std::optional<Bounds> bounds = std::exchange(controller_.actions().bounds, std::nullopt);
+        std::vector<RowChange> rows;
+        if (const std::optional<Error> error = push(transaction.packed(), checks, Keep::if_it_succeeds, rows).error)
+            throw std::invalid_argument{concat("the chain cannot start with this genesis and key: ", error->what())};
+        controller_.actions().bounds = bounds;
+    }
+    seal();
+    make_block(use_ == Use::push && options_.time ? std::min(slot + 1, slot_of(*options_.time)) : slot + 1);
+}
+
+bool DevChain::restore_open_block(const BlockBatch& records) try {
+    if (records.blocks.empty()) return false;
+    const Block& first = records.blocks.front();
+    if (first.header.previous != head().id()) {
+        if (first.header.number() > head().number() && use_ != Use::read) {
+            const std::filesystem::path file = BlockStore::open_block_in(*options_.folder),
+                                        aside = std::filesystem::path{file} += ".damaged";
+            rename(file, aside);
+            options_.log(LogLevel::warning,
+                         concat("the transactions of block ", first.header.number(),
+                                " are lost with the blocks before it, and are now in ", aside.string()));
+        }
+        return false;
+    }
+    scheduled_ = activated_features(first.header);
+    std::erase_if(scheduled_,
+                  [&](const Digest& feature) { return std::ranges::count(chain().state.preactivated, feature) != 0; });
+    open_changes_ = LocalChanges::of(first);
+    start_block(first.header.slot, {std::chrono::hours{1}});
+    for (const Block& record : records.blocks) {
+        if (record.header.previous != first.header.previous) break;
+        for (const TransactionReceipt& receipt : records.transactions_of(record)) {
+            const bool ran = receipt.packed ? !open_->push(*receipt.packed, checks::replay, receipt.cost()).error
+                                            : open_->push_deferred(receipt.input.id, receipt.cpu);
+            require(ran, ErrorCode::transaction_exception, "a transaction that was accepted now fails");
+        }
+    }
+    stored_receipts_ = open_->receipts().size();
+    return true;
+} catch (const Error& error) {
+    throw InputError{concat(BlockStore::open_block_in(*options_.folder).string(), ": ", error.what())};
+}
+
+BlockSlot DevChain::next_slot() const {
+    return open_ ? open_->block().header.slot : std::max(head().header().slot, clock_.slot()) + 1;
+}
+
+void DevChain::start_block(BlockSlot slot, Bounds onblock) {
+    open_ = controller_.build(slot, scheduled_, open_changes_.intervention(controller_.actions().block, onblock));
+    stored_receipts_ = 0;
+}
+
+void DevChain::open(BlockSlot slot, std::vector<Edit> edits) {
+    const std::chrono::microseconds briefly{chain().state.parameters.config.max_transaction_cpu_usage};
+    open_changes_ = {.edits = std::move(edits)};
+    start_block(slot, {onblock_overran_ ? std::min<std::chrono::nanoseconds>(briefly, onblock_patience())
+                                        : onblock_patience()});
+    const std::optional<Error>& error = open_->onblock_error();
+    open_changes_.skips_onblock = error && Bounds::caused(*error);
+    if (open_changes_.skips_onblock && !onblock_overran_)
+        options_.log(LogLevel::warning,
+                     concat("onblock is given up in block ", head().number() + 1, ": ", error->what()));
+    onblock_overran_ = open_changes_.skips_onblock;
+    run_deferred();
+}
+
+void DevChain::run_deferred() {
+    constexpr std::size_t most = 100;
+    const State& state = chain().state;
+    const Time now = time_of(open_->block().header.slot);
+    const Config& config = state.parameters.config;
+    std::vector<Digest> due;
+    for (const auto& [key, stored] : state.deferred_by_time()) {
+        if (stored->due > now || due.size() == most) break;
+        if (stored->expires < now || !overrunning_deferred_.contains(stored->id)) due.push_back(stored->id);
+    }
+    const Clock::time_point deadline = Clock::now() + options_.timeout;
+    for (const Digest& id : due) {
+        if (Clock::now() > deadline ||
+            state.usage.pending_cpu + config.min_transaction_cpu_usage > state.usage_config.cpu.maximum)
+            return;
+        // An earlier one may have cancelled it.
+        if (state.find_deferred(id) == nullptr) continue;
+        const bool expires =
+            state.find_deferred(id)->expires < now || state.features.has(Feature::disable_deferred_trxs_stage_1);
+        if (open_->push_deferred(id, expires ? 0 : config.min_transaction_cpu_usage))
+            overrunning_deferred_.erase(id);
+        else
+            overrunning_deferred_.insert(id);
+    }
+}
+
+void DevChain::seal() {
+    if (!open_) return;
+    try {
+        open_->seal(sign_with_development_key, open_changes_.extensions(), [&](const Block& block, Receipts receipts) {
+            if (store_) store_->append(block, receipts);
+        });
+    } catch (const std::system_error&) {
+        // What was acknowledged is on the disk, and stays in the open block.
+        open_.reset();
+        if (options_.folder && stored_receipts_ != 0) {
+            const std::optional<Bounds> bounds = std::exchange(controller_.actions().bounds, std::nullopt);
+            restore_open_block(*BlockStore::read_open_block(*options_.folder));
+            controller_.actions().bounds = bounds;
+        }
+        throw;
+    }
+    open_.reset();
+    scheduled_.clear();
+    controller_.commit_through(marks_.empty() ? head().number() : marks_.front().block);
+    if (const BlockSlot slot = head().header().slot; clock_.slot() < slot) clock_.set(time_of(slot));
+}
+
+void DevChain::seal_if_due() {
+    if (open_ && !open_->receipts().empty() && open_->block().header.slot <= clock_.slot()) seal();
+}
+
+void DevChain::make_block(BlockSlot slot) {
+    open(slot);
+    seal();
+}
+
+void DevChain::make_blocks_to(BlockSlot slot, std::uint32_t recent, Clock::duration patience) {
+    const Clock::time_point deadline = Clock::now() + patience;
+    while (head().header().slot < slot) {
+        BlockSlot next = Clock::now() < deadline ? minus(slot + 1, recent) : slot;
+        for (const auto& [key, stored] : chain().state.deferred_by_time()) {
+            if (overrunning_deferred_.contains(stored->id)) continue;
+            if (Clock::now() < deadline && stored->due < time_of(next))
+                next = slot_of(stored->due + one_second / 2 - 1);
+            break;
+        }
+        make_block(std::max(next, head().header().slot + 1));
+    }
+}
+
+void DevChain::catch_up() {
+    if (open_ && open_->block().header.slot <= clock_.slot()) seal();
+    if (open_) return;
+    // The machine's clock may have been put back.
+    if (clock_.slot() < head().header().slot) clock_.set(time_of(head().header().slot));
+    make_blocks_to(std::min(clock_.slot(), last_slot), most_idle_blocks, 100ms);
+}
+
+void DevChain::advance_to(BlockSlot slot) {
+    require_in_range(slot);
+    seal();
+    make_blocks_to(slot, lead_blocks, request_patience);
+    if (store_) store_->sync();
+}
+
+void DevChain::make_blocks(std::uint32_t count) {
+    const Clock::time_point deadline = Clock::now() + request_patience;
+    require_in_range(std::uint64_t{head().header().slot} + count);
+    seal();
+    std::uint32_t made = 0;
+    for (; made < count && Clock::now() < deadline; ++made) make_block(head().header().slot + 1);
+    if (store_) store_->sync();
+    require(made == count, ErrorCode::deadline_exception, "only ", made, " blocks were made in the ",
+            request_patience.count(), " seconds that a request has");
+}
+
+Execution DevChain::push(const PackedTransaction& transaction, Checks checks, Keep keep, std::vector<RowChange>& rows) {
+    RowChanges changes{controller_};
+    const Cost cost{.cpu = chain().state.parameters.config.min_transaction_cpu_usage};
+    return open_->push(transaction, checks, cost, keep, [&](const Execution& execution) {
+        rows = changes.list();
+        if (keep == Keep::never || use_ != Use::serve) return;
+        const Receipts unstored = open_->receipts().subspan(stored_receipts_);
+        std::vector<TransactionReceipt> receipts{unstored.begin(), unstored.end()};
+        receipts.push_back(execution.receipt);
+        store_->add_to_open_block({.header = open_->block().header, .extensions = open_changes_.extensions()},
+                                  receipts);
+        stored_receipts_ += receipts.size();
+        transactions_.add(execution.receipt.input);
+    });
+}
+
+Execution DevChain::submit(const PackedTransaction& transaction, Keep keep, std::vector<RowChange>& rows) {
+    const State& state = chain().state;
+    const Config& config = state.parameters.config;
+    // The bytes of a transaction are about its NET, but its actions may send deferred ones that take more.
+    const std::size_t net = transaction.transaction.size() + transaction.context_free_data.size() +
+                            transaction.signatures.size() + config.net_usage_leeway;
+    const bool is_full = state.usage.pending_cpu + config.min_transaction_cpu_usage > state.usage_config.cpu.maximum ||
+                         state.usage.pending_net + net > state.usage_config.net.maximum;
+    if (use_ == Use::serve && open_ && is_full && !open_->receipts().empty()) seal();
+    if (!open_) open(next_slot());
+    return push(transaction, options_.impersonates || keep == Keep::never ? checks::impersonate : checks::produce, keep,
+                rows);
+}
+
+void DevChain::save() {
+    seal();
+    if (!options_.folder) return;
+    if (!store_) return folder_.save_state(chain());
+    store_->sync();
+    try {
+        folder_.save_state(chain());
+    } catch (const std::system_error& error) {
+        options_.log(LogLevel::warning,
+                     concat("the block is in the log, but the state was not saved beside it: ", error.what()));
+    }
+}
+
+void DevChain::schedule_features(std::vector<Digest> features) {
+    seal();
+    require(std::set(features.begin(), features.end()).size() == features.size(),
+            ErrorCode::invalid_protocol_features_to_activate, "a feature is listed twice");
+    for (const Digest& digest : features) {
+        const FeatureInfo* const info = find_feature(digest);
+        if (info == nullptr)
+            fail(ErrorCode::protocol_feature_exception, "the protocol feature ", to_hex(digest), " is unknown");
+        require(!chain().state.features.has(info->feature), ErrorCode::protocol_feature_exception, info->name,
+                " has already been activated");
+        require(info->feature == Feature::preactivate_feature, ErrorCode::protocol_feature_exception, info->name,
+                " requires preactivation");
+    }
+    scheduled_ = std::move(features);
+}
+
+std::uint64_t DevChain::mark() {
     require(marks_.size() < max_marks, ErrorCode::out_of_range_exception, "there are ", max_marks, " marks already");
-    return marks_.emplace_back(++marks_made_, *this).first;
+    seal();
+    return marks_.emplace_back(Mark{++marks_made_, head().number()}).number;
 }
 
-bool Producer::revert(std::uint64_t number) {
-    if (std::ranges::find(marks_, number, &decltype(marks_)::value_type::first) == marks_.end()) return false;
-    while (!marks_.empty() && marks_.back().first >= number) marks_.pop_back();
-    marks_.emplace_back(number, *this);
-    head_made_ = Clock::now();
-    blocks_.drop_after(chain_->block());
+bool DevChain::revert(std::uint64_t number) {
+    const auto found = std::ranges::find(marks_, number, &Mark::number);
+    if (found == marks_.end()) return false;
+    store_->drop_after(found->block);
+    open_.reset();
+    scheduled_.clear();
+    overrunning_deferred_.clear();
+    onblock_overran_ = false;
+    while (head().number() > found->block) controller_.pop();
+    marks_.erase(found + 1, marks_.end());
+    clock_.set(time_of(head().header().slot));
     return true;
 }
 
-}  // namespace oribi::node
+}  // namespace oribi::devnode

@@ -1,68 +1,70 @@
 #pragma once
 
-#include "tools/api/signed_transaction.hpp"
-#include "tools/chain/block_runner.hpp"
-#include "tools/chain/chain_state.hpp"
-#include "tools/devnode/block_store.hpp"
+#include "tools/api/transaction_tracker.hpp"
+#include "tools/chain/open_block.hpp"
+#include "tools/devnode/chain_clock.hpp"
+#include "tools/devnode/chain_folder.hpp"
+#include "tools/devnode/edits.hpp"
 #include "tools/devnode/row_changes.hpp"
 
-#include <list>
+#include <set>
 
-namespace oribi::node {
+namespace oribi::devnode {
 
-struct ProducerOptions {
-    std::optional<std::filesystem::path> snapshot;
-    std::optional<std::filesystem::path> data_dir;
-    std::optional<antelope::PublicKey> key;  ///< Of `eosio` on a new chain, in place of the development key.
-    chain::Network network = chain::Network::antelope;
-    bool impersonate = false;                                    ///< Declared authorizations count as signed.
-    std::chrono::nanoseconds timeout = std::chrono::seconds{5};  ///< Of a transaction.
-};
-
-/// What becomes of a transaction that succeeds.
-enum class Purpose : std::uint8_t {
-    keep,       ///< It gets a block.
-    try_out,    ///< It is undone, and needs no signatures.
-    read_only,  ///< Likewise. It may have no authorization and may write nothing.
-};
-
-/// What a transaction did. Its views last as long as that transaction, and until the producer's next call.
-struct Execution {
-    chain::TransactionReceipt receipt;
-    std::uint32_t block = 0;
-    chain::BlockSlot slot = 0;
-    std::span<const chain::ActionTrace> actions;
-    std::span<const chain::ActionReceipt> receipts;
-    std::vector<RowChange> rows;
-    std::chrono::nanoseconds elapsed{};
-    std::optional<antelope::Error> error;
-    chain::Failure failure;  ///< Of that error.
-    std::uint64_t net = 0;   ///< So far, if it failed.
-    antelope::FeatureSet features;
-};
-
-/// A chain that makes its own blocks, one for each transaction, with the code that replays them.
-class Producer {
+/// The development chain of `push`, `table` and `serve`: a controller with a producer on top.
+///
+/// A transaction joins the open block, which is sealed when its half second has passed or somebody needs it. With a
+/// folder, whatever has been acknowledged is on the disk. Its methods throw `std::system_error` if the disk fails, and
+/// the chain is then as it was.
+class DevChain {
 public:
-    /// Clients refer to a block a few behind the head.
+    /// Clients refer to a block a few behind the head, so a server has at least this many, and they are recent.
     static constexpr std::uint32_t lead_blocks = 8;
     static constexpr std::size_t max_marks = 10'000;
 
-    /// Throws `InputError`, `Divergence` and `std::system_error`.
-    Producer(const Engine& engine, ProducerOptions options);
-    ~Producer();
+    /// Throws as `ChainFolder` does.
+    DevChain(const Engine& engine, ChainOptions options, Use use);
+    ~DevChain();
 
-    [[nodiscard]] chain::ChainState& chain() noexcept { return *chain_; }
-    [[nodiscard]] const BlockStore& blocks() const noexcept { return blocks_; }
-    [[nodiscard]] bool impersonates() const noexcept { return options_.impersonate; }
+    /// With the transactions of the open block.
+    [[nodiscard]] const chain::ChainState& chain() const noexcept { return controller_.chain(); }
+    [[nodiscard]] const chain::HeaderState& head() const noexcept { return controller_.head(); }
+    [[nodiscard]] const ChainOptions& options() const noexcept { return options_; }
+    [[nodiscard]] bool is_fork() const noexcept { return folder_.is_fork(); }
+    [[nodiscard]] const api::TransactionTracker& transactions() const noexcept { return transactions_; }
+    [[nodiscard]] chain::Controller& controller() noexcept { return controller_; }
+    /// Only a server has one.
+    [[nodiscard]] const BlockStore& blocks() const { return store_.value(); }
 
-    /// A failure changes nothing. It throws `Error` only for what is no transaction.
-    [[nodiscard]] Execution submit(const SignedTransaction& transaction, Purpose purpose);
-
-    /// Makes an empty block that is so many slots after the head, and others before it so that the last few are recent.
-    void advance(std::uint64_t slots);
-    /// Advances by the real time that has passed since the head was made, if that is a second or more.
+    /// Makes the blocks whose time has come.
     void catch_up();
+    /// Seals the open block if its time has come and it has a transaction.
+    void seal_if_due();
+    [[nodiscard]] chain::BlockSlot next_slot() const;
+
+    /// Opens a block at a given slot, with direct changes to the state. None may be open.
+    void open(chain::BlockSlot slot, std::vector<Edit> edits = {});
+    [[nodiscard]] bool has_open_block() const noexcept { return open_ != nullptr; }
+    /// Seals the open block, if there is one. If that is before its time, the clock moves on to there.
+    void seal();
+
+    /// Runs a transaction in the open block, and opens one if need be. A failure changes nothing. `rows` gets the rows
+    /// that a success changed. Throws `Error` only for bytes that are no transaction.
+    chain::Execution submit(const chain::PackedTransaction& transaction, chain::OpenBlock::Keep keep,
+                            std::vector<RowChange>& rows);
+
+    /// Seals the open block and saves the state in the folder, as `push` ends.
+    void save();
+
+    /// Moves the clock and the head to a later slot. Deferred transactions get their blocks on the way.
+    void advance_to(chain::BlockSlot slot);
+    /// Makes so many blocks, and moves the clock with them. It fails part of the way if that takes too long.
+    void make_blocks(std::uint32_t count);
+    [[nodiscard]] ChainClock& clock() noexcept { return clock_; }
+
+    /// The next block will activate these. Throws `Error` unless they can be activated without pre-activation.
+    void schedule_features(std::vector<antelope::Digest> features);
+    [[nodiscard]] const std::vector<antelope::Digest>& scheduled_features() const noexcept { return scheduled_; }
 
     /// Returns a number for `revert`.
     [[nodiscard]] std::uint64_t mark();
@@ -72,47 +74,43 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    /// Takes the chain back to where it was, unless it is kept.
-    class Checkpoint {
-    public:
-        explicit Checkpoint(Producer& producer);
-        Checkpoint(const Checkpoint&) = delete;
-        Checkpoint& operator=(const Checkpoint&) = delete;
-        ~Checkpoint();
-
-        void keep() noexcept;
-
-    private:
-        Producer& producer_;
-        chain::Session session_;
-        std::optional<chain::HeaderState> head_;
-        chain::FinalityTree finality_;
+    struct Mark {
+        std::uint64_t number;
+        std::uint32_t block;
     };
 
-    /// Half a second after the head, or as much later as real time has passed.
-    [[nodiscard]] chain::BlockSlot next_slot() const;
-    [[nodiscard]] chain::Header open_block(chain::BlockSlot slot, std::vector<antelope::Digest> features = {});
-    void close_block(chain::Header header, BlockStore::Receipts receipts);
-    void bound_block();
-    void make_block_at(chain::BlockSlot slot);
-    void replay(const chain::Block& block, BlockStore::Receipts receipts);
-    void run(Execution& execution, const SignedTransaction& transaction, Purpose purpose, bool checks_keys);
-    /// Brings a new chain to where every feature is active and `eosio` has its key.
-    void boot();
+    [[nodiscard]] std::chrono::nanoseconds onblock_patience() const;
+    void start_clock();
+    void boot(chain::BlockSlot slot);
+    /// Builds the open block again from what the folder has of it, if that follows the head. False if it does not.
+    bool restore_open_block(const chain::BlockBatch& records);
+    void start_block(chain::BlockSlot slot, chain::Bounds onblock);
+    void run_deferred();
+    void make_block(chain::BlockSlot slot);
+    /// Makes the blocks up to `slot`: the last `recent` of them, and those in which a deferred transaction falls due.
+    void make_blocks_to(chain::BlockSlot slot, std::uint32_t recent, Clock::duration patience);
+    chain::Execution push(const chain::PackedTransaction& transaction, chain::Checks checks,
+                          chain::OpenBlock::Keep keep, std::vector<RowChange>& rows);
 
-    ProducerOptions options_;
-    std::optional<chain::Genesis> genesis_;  ///< Unless it is a fork.
-    std::unique_ptr<chain::ChainState> chain_;
+    ChainOptions options_;
+    Use use_;
+    ChainFolder folder_;
     chain::Contracts contracts_;
-    chain::BlockRunner runner_;
-    BlockStore blocks_;
-    chain::BlockDecoder decoder_;
-    chain::ReceiptHasher hasher_;
-    chain::ReceiptLog log_{.detail = chain::Detail::timing};
-    chain::Arena arena_;
-    Clock::time_point head_made_ = Clock::now();
-    std::list<std::pair<std::uint64_t, Checkpoint>> marks_;
+    chain::Controller controller_;
+    api::TransactionTracker transactions_;
+    chain::Subscription<chain::Observer> tracking_ = controller_.watch(transactions_);
+    std::optional<BlockStore> store_;
+    ChainClock clock_;
+
+    std::vector<antelope::Digest> scheduled_;
+    std::unique_ptr<chain::OpenBlock> open_;
+    LocalChanges open_changes_;
+    std::size_t stored_receipts_ = 0;  ///< How many of the open block's are on the disk.
+    bool onblock_overran_ = false;     ///< It did so in the last block, and so gets little time in the next.
+    std::set<antelope::Digest> overrunning_deferred_;  ///< These are left to expire.
+
+    std::vector<Mark> marks_;
     std::uint64_t marks_made_ = 0;
 };
 
-}  // namespace oribi::node
+}  // namespace oribi::devnode

@@ -1,53 +1,81 @@
 #pragma once
 
 #include "support/lru.hpp"
-#include "tools/devnode/chain_json.hpp"
+#include "support/temporary_folder.hpp"
+#include "tools/api/chain_api.hpp"
+#include "tools/devnode/dev_chain.hpp"
 #include "tools/net/http_server.hpp"
 
 #include <oribi/profiler.hpp>
 
-namespace oribi::node {
+namespace oribi::devnode {
 
-/// The routes of `/v1/chain` and `/v1/oribi`, apart from HTTP.
-class Api {
+/// The routes of `oribi serve`, apart from HTTP: nodeos's `/v1/chain`, some of its `/v1/producer`, and `/v1/oribi`.
+class Routes final : private api::Node {
 public:
-    /// With a profiler, which must be older than the producer, reports have profiles.
-    explicit Api(Producer& producer, const Profiler* profiler = nullptr)
-        : producer_{producer}, profiler_{profiler}, abis_{producer.chain().state} {}
+    /// With a profiler, which must be older than the chain, reports have profiles.
+    Routes(DevChain& chain, const Engine& engine, const Profiler* profiler = nullptr)
+        : chain_{chain}, profiler_{profiler}, chain_api_{*this, chain.chain(), engine} {}
 
     /// Whatever is wrong with a request is in its reply.
-    [[nodiscard]] Reply handle(std::string_view path, std::string_view body);
+    [[nodiscard]] api::Reply answer(const net::HttpRequest& request);
 
 private:
     static constexpr std::size_t reports_kept = 1000;
+    static constexpr std::size_t report_bytes = 256 << 10;  ///< Larger reports count as several.
 
     /// What is kept of a transaction for `get_report`.
     struct Report {
-        Json actions;
+        std::string actions;  ///< As JSON.
         std::vector<RowChange> rows;
         std::optional<antelope::Error> error;
         std::vector<ProfileEntry> profile;
     };
 
-    struct Sending {
-        Purpose purpose = Purpose::keep;
-        bool traces_failure = false;  ///< A failure is a reply with a trace, and not an error.
-        bool nested = false;
+    struct OwnRoute {
+        std::string_view path;
+        void (Routes::*answer)(const api::Fields& request, JsonWriter& out);
+        unsigned status = 200;
     };
 
-    [[nodiscard]] std::optional<Reply> route(std::string_view path, std::string_view body);
-    [[nodiscard]] Json send(const Json& packed, Sending how);
-    [[nodiscard]] Json head() const;
-    [[nodiscard]] Json advance_time(const Json& request);
-    [[nodiscard]] Json make_blocks(const Json& request);
-    [[nodiscard]] Json revert(const Json& request);
-    [[nodiscard]] Json get_report(const Json& request);
+    [[nodiscard]] static std::span<const OwnRoute> own_routes();
 
-    Producer& producer_;
+    antelope::Blob block(std::uint32_t number) override;
+    std::uint32_t earliest_block() const override { return chain_.blocks().first(); }
+    api::BlockStamp irreversible() const override;
+    api::BlockStamp best_known() const override { return api::BlockStamp::of(chain_.head()); }
+    const api::TransactionTracker& transactions() const override { return chain_.transactions(); }
+    bool impersonates() const override { return chain_.options().impersonates; }
+    void submit(const chain::PackedTransaction& transaction, api::Purpose purpose, chain::ChainView& view,
+                const std::function<void(const chain::Execution&)>& report) override;
+    void keep_report(const chain::Execution& execution, std::vector<RowChange> rows,
+                     const std::vector<ProfileEntry>& profile_before);
+
+    // oribi_routes.cpp
+    void add_head(JsonWriter& out) const;
+    void advance_time(const api::Fields& request, JsonWriter& out);
+    void make_blocks(const api::Fields& request, JsonWriter& out);
+    void mark(const api::Fields& request, JsonWriter& out);
+    void revert(const api::Fields& request, JsonWriter& out);
+    void get_report(const api::Fields& request, JsonWriter& out);
+
+    // producer_routes.cpp
+    void pause(const api::Fields& request, JsonWriter& out);
+    void resume(const api::Fields& request, JsonWriter& out);
+    void paused(const api::Fields& request, JsonWriter& out);
+    void get_supported_protocol_features(const api::Fields& request, JsonWriter& out);
+    void get_scheduled_protocol_feature_activations(const api::Fields& request, JsonWriter& out);
+    void schedule_protocol_feature_activations(const api::Fields& request, JsonWriter& out);
+    void get_integrity_hash(const api::Fields& request, JsonWriter& out);
+    void create_snapshot(const api::Fields& request, JsonWriter& out);
+
+    DevChain& chain_;
     const Profiler* profiler_;
-    Abis abis_;
+    api::ChainApi chain_api_;
+    const abi::AbiOf abi_of_ = [this](antelope::Name account) -> const abi::Abi& { return chain_api_.abi_of(account); };
     Lru<antelope::Digest, Report, chain::KeyHash> reports_{reports_kept};
     antelope::Digest latest_{};
+    std::optional<TemporaryFolder> snapshots_;  ///< For a chain that has no folder.
 };
 
-}  // namespace oribi::node
+}  // namespace oribi::devnode

@@ -1,11 +1,10 @@
 #include "tools/devnode/row_changes.hpp"
 
-namespace oribi::node {
+namespace oribi::devnode {
 
 using namespace chain;
 
 void RowChanges::on_change(Change change, TableHandle table, Index index, RowHandle handle) {
-    wrote_tables = true;
     if (index != Index::primary) return;
     const TableName name = Tables::info(table).name;
     const Row row = Tables::row(handle);
@@ -13,37 +12,31 @@ void RowChanges::on_change(Change change, TableHandle table, Index index, RowHan
     if (is_new && change != Change::created) entry->second.before.emplace(row.value.begin(), row.value.end());
 }
 
-std::vector<RowChange> RowChanges::list() const {
+std::vector<RowChange> RowChanges::list() {
     std::vector<RowChange> changes;
     for (const auto& [key, first] : rows_) {
         RowChange change = first;
-        const TableHandle table = state_.tables.find_table(change.table);
-        const RowHandle row =
-            table == TableHandle::none ? RowHandle::none : state_.tables.find(table, Index::primary, change.primary);
-        if (row != RowHandle::none) {
-            const Row now = Tables::row(row);
-            change.payer = now.payer;
-            change.after.emplace(now.value.begin(), now.value.end());
+        if (const std::optional<Row> now = tables_.find_row(change.table, change.primary)) {
+            change.payer = now->payer;
+            change.after.emplace(now->value.begin(), now->value.end());
         }
         if (change.before != change.after || change.payer != first.payer) changes.push_back(std::move(change));
     }
     return changes;
 }
 
-Json rows_json(std::span<const RowChange> changes, const std::function<const abi::Abi&(Name)>& abi_of) {
-    const auto text = [](Name name) { return Json::string(to_string(name)); };
-    Json list = Json::array();
-    for (const RowChange& change : changes) {
+void write_rows(JsonWriter& out, std::span<const RowChange> changes, const abi::AbiOf& abi_of) {
+    out.objects(changes, [&](const RowChange& change) {
         const TableName& name = change.table;
-        const auto value = [&](const std::optional<Blob>& bytes) {
-            return bytes ? abi_of(name.code).decode(&abi::Abi::tables, name.table, *bytes) : Json{};
+        const auto add = [&](std::string_view key, const std::optional<Blob>& bytes) {
+            bytes ? abi_of(name.code).write(out.key(key), &abi::Abi::tables, name.table, *bytes)
+                  : void(out.add(key, nullptr));
         };
-        Json& row = list.items.emplace_back(Json::object());
-        row.add("code", text(name.code)).add("scope", text(name.scope)).add("table", text(name.table));
-        row.add("primary_key", Json::string(std::to_string(change.primary))).add("payer", text(change.payer));
-        row.add("before", value(change.before)).add("after", value(change.after));
-    }
-    return list;
+        out.add("code", name.code).add("scope", name.scope).add("table", name.table);
+        out.add("primary_key", std::to_string(change.primary)).add("payer", change.payer);
+        add("before", change.before);
+        add("after", change.after);
+    });
 }
 
-}  // namespace oribi::node
+}  // namespace oribi::devnode

@@ -1,30 +1,38 @@
 #pragma once
 
-#include "tools/chain/execution/action_runner.hpp"
+// `state.bin`: a development chain between two blocks. docs/formats.md has its versions.
 
-namespace oribi::node {
+#include "tools/chain/chain_state.hpp"
 
-/// What a local chain keeps of the head of the snapshot that it started from.
-struct Origin {
+namespace oribi::devnode {
+
+/// Where a fork left the real chain.
+struct ForkPoint {
     antelope::Digest block_id{};
-    chain::Era era = chain::Era::savanna;
-    chain::Schedule producers;
+    antelope::Digest chain_id{};
+
+    friend bool operator==(const ForkPoint&, const ForkPoint&) = default;
+
+    /// A transaction that is signed for this id is valid on no real chain.
+    [[nodiscard]] antelope::Digest own_chain_id() const { return antelope::hash_of(std::string{"oribi fork"}, *this); }
 };
 
-/// What a local chain holds besides its `State`.
-struct ChainExtras {
-    std::uint32_t block = 1;
-    chain::BlockSlot slot = 0;
-    std::map<antelope::Name, std::string> abis;  ///< As their files had them.
-    std::optional<Origin> origin;
+struct SavedChain {
+    std::unique_ptr<chain::ChainState> chain;
+    std::optional<ForkPoint> fork;
+    bool is_outdated = false;  ///< The file is of an earlier version, and its header state was made up.
 };
 
-/// A chain that has no origin has every feature.
-void activate_all_features(chain::State& state);
+inline constexpr std::string_view state_file_magic = "oribi state\n";
+inline constexpr std::uint32_t state_file_version = 4;
 
-[[nodiscard]] antelope::Blob save_state(const chain::State& state, const ChainExtras& extras);
+/// Reads any version. Throws `InputError`.
+[[nodiscard]] SavedChain load_state_file(const std::filesystem::path& file);
+/// Replaces the file by a rename. Throws `std::system_error`.
+void save_state_file(const std::filesystem::path& file, const chain::ChainState& chain,
+                     const std::optional<ForkPoint>& fork);
 
-/// Fills a new state. Throws `std::invalid_argument`.
-[[nodiscard]] ChainExtras load_state(Bytes file, chain::State& state);
+/// Reads a whole file of version 1 to 3. Throws `Error`.
+[[nodiscard]] SavedChain migrate_state_file(Bytes file, std::uint32_t version);
 
-}  // namespace oribi::node
+}  // namespace oribi::devnode

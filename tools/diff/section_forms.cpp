@@ -1,6 +1,6 @@
 #include "tools/diff/section_forms.hpp"
 
-#include "tools/chain/state/genesis.hpp"
+#include "tools/abi/genesis_json.hpp"
 
 namespace oribi::diff {
 
@@ -35,6 +35,7 @@ SectionForm form_of(Section section) {
 abi::Abi snapshot_abi() {
     // For its authorities and keys.
     abi::Abi abi = abi::Abi::from_binary(chain::system_abi());
+    abi.structs.merge(abi::parameter_types().structs);
     abi.structs.merge(abi::Abi::ByName<abi::Abi::Struct>{
         {"version", {"", {{"version", "uint32"}}}},
         {"account", {"", {{"name", "name"}, {"creation_date", "block_timestamp_type"}, {"abi", "bytes"}}}},
@@ -56,26 +57,10 @@ abi::Abi snapshot_abi() {
           {{"proposed_in_block", "uint32?"},
            {"proposed_version", "uint32"},
            {"proposed_producers", "producer[]"},
-           {"max_block_net_usage", "uint64"},
-           {"target_block_net_usage_pct", "uint32"},
-           {"max_transaction_net_usage", "uint32"},
-           {"base_per_transaction_net_usage", "uint32"},
-           {"net_usage_leeway", "uint32"},
-           {"context_free_discount_net_usage_num", "uint32"},
-           {"context_free_discount_net_usage_den", "uint32"},
-           {"max_block_cpu_usage", "uint32"},
-           {"target_block_cpu_usage_pct", "uint32"},
-           {"max_transaction_cpu_usage", "uint32"},
-           {"min_transaction_cpu_usage", "uint32"},
-           {"max_transaction_lifetime", "uint32"},
-           {"deferred_trx_expiration_window", "uint32"},
-           {"max_transaction_delay", "uint32"},
-           {"max_inline_action_size", "uint32"},
-           {"max_inline_action_depth", "uint16"},
-           {"max_authority_depth", "uint16"},
+           {"configuration", "config"},
            {"max_action_return_value_size", "uint32"},
            {"chain_id", "checksum256"},
-           {"wasm_limits", "uint32[11]"}}}},
+           {"wasm_limits", "wasm_limits"}}}},
         {"activation", {"", {{"digest", "checksum256"}, {"block", "uint32"}}}},
         {"protocol",
          {"",

@@ -6,8 +6,6 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include <set>
-
 namespace oribi::diff {
 namespace {
 
@@ -33,7 +31,7 @@ void drop_common_fields(Json& a, Json& b) {
 
 class Comparison {
 public:
-    Comparison(ChainState& first, ChainState& second, std::size_t most_rows)
+    Comparison(const ChainState& first, const ChainState& second, std::size_t most_rows)
         : sides_{Side{first}, Side{second}}, most_rows_{most_rows} {}
 
     std::optional<SectionDifference> compare(Section section) {
@@ -53,9 +51,8 @@ public:
 
 private:
     struct Side {
-        ChainState& chain;
+        const ChainState& chain;
         mutable abi::AbiCache abis;
-        mutable std::set<Name> known_abis;
 
         [[nodiscard]] Digest hash(Section section) const {
             Sha256 sha;
@@ -66,29 +63,31 @@ private:
         [[nodiscard]] Json describe_head() const {
             const auto hex = [](const auto& value) { return Json::string(to_hex(hash_of(value))); };
             Json json = Json::object();
-            json.add("block", Json::number(chain.block())).add("id", Json::string(to_hex(chain.head.id())));
-            json.add("legacy_state_hash", hex(chain.head.legacy)).add("savanna_state_hash", hex(chain.head.savanna));
+            json.add("block", Json::number(chain.block())).add("id", Json::string(to_hex(chain.head->id())));
+            json.add("legacy_state_hash", hex(chain.head->legacy)).add("savanna_state_hash", hex(chain.head->savanna));
             return std::move(json.add("finality_tree_hash", hex(chain.finality)));
         }
 
         [[nodiscard]] std::optional<Row> find(const TableName& name, Index index, std::uint64_t primary) const {
-            Tables& tables = chain.state.tables;
-            const TableHandle table = tables.find_table(name);
-            const RowHandle row = table != TableHandle::none ? tables.find(table, index, primary) : RowHandle::none;
-            return row != RowHandle::none ? std::optional{Tables::row(row)} : std::nullopt;
+            return TableReader{chain.state.tables}.find_row(name, primary, index);
+        }
+
+        /// Null if the ABI does not describe the row.
+        [[nodiscard]] Json decoded(const TableName& name, Bytes row) const try {
+            const abi::Abi& abi = abis.of(chain.state, name.code);
+            const auto type = abi.tables.find(to_string(name.table));
+            return type != abi.tables.end() ? abi.decode(type->second, row) : Json{};
+        } catch (const std::invalid_argument&) {
+            return {};
         }
 
         [[nodiscard]] Json describe(const TableName& name, Index index, const std::optional<Row>& row) const {
             if (!row) return {};
             Json json = Json::object();
             json.add("payer", Json::string(to_string(row->payer)));
-            if (const Account* owner = chain.state.find_account(name.code);
-                owner != nullptr && index == Index::primary) {
-                if (known_abis.insert(name.code).second) abis.set(name.code, owner->abi);
-                if (Json value = abis.of(name.code).decode(&abi::Abi::tables, name.table, row->value);
-                    value.kind != Json::Kind::string)
+            if (index == Index::primary)
+                if (Json value = decoded(name, row->value); value.kind != Json::Kind::null)
                     json.add("value", std::move(value));
-            }
             return std::move(json.add("hex", Json::string(to_hex(row->value))));
         }
     };
@@ -169,7 +168,8 @@ private:
 
 }  // namespace
 
-std::vector<SectionDifference> compare_states(ChainState& first, ChainState& second, std::size_t most_rows) {
+std::vector<SectionDifference> compare_states(const ChainState& first, const ChainState& second,
+                                              std::size_t most_rows) {
     Comparison comparison{first, second, most_rows};
     std::vector<SectionDifference> differences;
     for (int section = 0; section <= static_cast<int>(Section::usage_config); ++section)

@@ -20,7 +20,7 @@ struct SectionDifference {
 };
 
 /// It is empty exactly when the two have the same integrity hash.
-[[nodiscard]] std::vector<SectionDifference> compare_states(chain::ChainState& first, chain::ChainState& second,
-                                                            std::size_t most_rows);
+[[nodiscard]] std::vector<SectionDifference> compare_states(const chain::ChainState& first,
+                                                            const chain::ChainState& second, std::size_t most_rows);
 
 }  // namespace oribi::diff

@@ -1,4 +1,3 @@
-find_package(fmt REQUIRED)
 find_package(ZLIB REQUIRED)
 
 oribi_library(oribi_history
@@ -13,4 +12,4 @@ oribi_library(oribi_history
     repair.cpp
     state_history.cpp
     traces.cpp)
-target_link_libraries(oribi_history PUBLIC oribi_abi PRIVATE ${DEFLATE_LIBRARY} fmt::fmt Threads::Threads ZLIB::ZLIB)
+target_link_libraries(oribi_history PUBLIC oribi_abi PRIVATE ${DEFLATE_LIBRARY} Threads::Threads ZLIB::ZLIB)

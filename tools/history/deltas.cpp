@@ -17,8 +17,8 @@ void start_table(Buffer& out, std::string_view name, std::size_t rows) {
 
 class Deltas::Recorder final : StateObserver {
 public:
-    explicit Recorder(State& state) : state_{state} { state_.journal.observer = this; }
-    ~Recorder() override { state_.journal.observer = nullptr; }
+    explicit Recorder(Controller& controller)
+        : state_{controller.chain().state}, subscription_{controller.watch(*this)} {}
 
     void take_changes(Buffer& out) {
         const std::size_t count_at = out.size();
@@ -124,6 +124,17 @@ private:
     void clear() {
         for_each_table([](std::string_view /*name*/, auto& touched, const auto& /*walk*/) { touched.clear(); });
         arena_.clear();
+        // The block is complete, so a session that is still open around it has nothing left to take back here.
+        journal_.forget();
+        std::ranges::fill(sessions_, 0);
+    }
+
+    void on_begin() override { sessions_.push_back(journal_.begin()); }
+
+    void on_end(bool is_undone) override {
+        if (is_undone) journal_.undo(sessions_.back());
+        sessions_.pop_back();
+        journal_.end();
     }
 
     void on_change(Change change, const Account& account, AccountPart part) override {
@@ -158,11 +169,14 @@ private:
 
     Touched<RowView>& rows_of(Index index) { return rows_[static_cast<std::size_t>(index)]; }
 
-    State& state_;
+    const State& state_;
+    Subscription<StateObserver> subscription_;
+    Journal journal_;
+    std::vector<Journal::Mark> sessions_;
     Arena arena_;
     std::vector<DeltaRow> listed_;
-    Notebook every_write_{state_.journal, arena_, Unchanged::listed};
-    Notebook real_changes_{state_.journal, arena_, Unchanged::left_out};
+    Notebook every_write_{journal_, arena_, Unchanged::listed};
+    Notebook real_changes_{journal_, arena_, Unchanged::left_out};
 
     Touched<AccountView> accounts_{every_write_};
     Touched<MetadataView> metadata_{real_changes_};
@@ -180,7 +194,7 @@ private:
     std::vector<Touched<RowView>> rows_{index_kinds, Touched<RowView>{every_write_}};
 };
 
-Deltas::Deltas(State& state) : recorder_{std::make_unique<Recorder>(state)} {}
+Deltas::Deltas(Controller& controller) : recorder_{std::make_unique<Recorder>(controller)} {}
 Deltas::~Deltas() = default;
 
 void Deltas::take_changes(Buffer& out) { recorder_->take_changes(out); }

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "tools/chain/state/state.hpp"
+#include "tools/chain/controller.hpp"
 #include "tools/history/buffer.hpp"
 
 namespace oribi::history {
 
-/// Watches a state while it lives, and makes the entries of `chain_state_history`. It runs on the executing thread.
+/// Watches a chain's state while it lives, from a time when no block is open, and makes the entries of
+/// `chain_state_history`. It runs on the executing thread.
 class Deltas {
 public:
-    explicit Deltas(chain::State& state);
+    explicit Deltas(chain::Controller& controller);
     ~Deltas();
 
     // After each block, call one of these.

@@ -33,21 +33,22 @@ private:
         pack(out_, version<0>, trace.id, status, static_cast<std::uint32_t>(trace.billed.cpu));
         pack_count(out_, trace.billed.net / net_word);
         pack(out_, no_time, trace.net_used, trace.deferred);
-        const std::span<const ActionTrace> actions = traces_.actions_of(trace);
+        const TransactionView view = traces_.view_of(trace);
+        const std::span<const ActionTrace> actions = view.actions;
         pack_count(out_, actions.size());
-        for (std::uint32_t i = 0; i < actions.size(); ++i) write_action(trace, actions[i], i + 1);
+        for (std::uint32_t i = 0; i < actions.size(); ++i) write_action(view, actions[i], i + 1);
         pack(out_, trace.ram_delta.has_value());
         if (trace.ram_delta) out_.append(&*trace.ram_delta, sizeof(RamDelta));
         write_failure(trace.failure);
     }
 
-    void write_action(const TransactionTrace& trace, const ActionTrace& action, std::uint32_t number) {
+    void write_action(const TransactionView& view, const ActionTrace& action, std::uint32_t number) {
         pack(out_, version<1>, VarUint{number}, VarUint{action.creator}, action.receipt.has_value());
         Bytes returned;
         if (action.receipt) {
-            const auto [receipt, digest] = traces_.receipt_of(trace, action);
-            pack(out_, version<0>, receipt.receiver, digest, receipt.global_sequence, receipt.recv_sequence,
-                 receipt.auth_sequence, receipt.code_sequence, receipt.abi_sequence);
+            const ActionReceipt& receipt = view.receipts[*action.receipt];
+            pack(out_, version<0>, receipt.receiver, view.action_digests[*action.receipt], receipt.global_sequence,
+                 receipt.recv_sequence, receipt.auth_sequence, receipt.code_sequence, receipt.abi_sequence);
             returned = receipt.return_value;
         }
         pack(out_, action.receiver, action.action, action.context_free, no_time, debug_mode_ ? action.console : Bytes{},
@@ -112,7 +113,7 @@ void pack_finality(Buffer& out, const FinalityRecord& record, const Digest& acti
         pack(out, policy->generation, policy->threshold);
         pack_count(out, policy->finalizers.size());
         for (const Finalizer& finalizer : policy->finalizers)
-            pack(out, finalizer.description, finalizer.weight, abi::bls_key_text(finalizer.key));
+            pack(out, finalizer.description, finalizer.weight, abi::bls_text("PUB", finalizer.key));
     }
     pack(out, record.next_generation);
 }

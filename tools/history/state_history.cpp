@@ -8,7 +8,7 @@ namespace {
 using namespace chain;
 
 /// Enough work to be worth a thread.
-constexpr std::size_t parcel_size = 512 * 1024;
+constexpr std::size_t batch_size = 512 * 1024;
 
 /// Faults that are no further apart share a pending file, which then also has copies of the good entries between them.
 constexpr std::uint32_t most_copied_in_a_row = 1000;
@@ -42,9 +42,9 @@ StateHistory::StateHistory(const PendingHistory& pending, const BlockLog& blocks
 
 void StateHistory::add(Log log, const Digest& id, const auto& write) {
     if (!writes(log)) return;
-    Parcel& parcel = ring_[filling_];
-    write(parcel.inflated);
-    parcel.entries.push_back({log, id, parcel.inflated.size()});
+    Batch& batch = ring_[filling_];
+    write(batch.inflated);
+    batch.entries.push_back({log, id, batch.inflated.size()});
 }
 
 void StateHistory::add(const BlockTraces& traces, Bytes deltas, const std::optional<FinalityRecord>& finality,
@@ -53,7 +53,7 @@ void StateHistory::add(const BlockTraces& traces, Bytes deltas, const std::optio
     add(Log::traces, id, [&](Buffer& out) { pack_traces(out, traces, options_.debug_mode); });
     if (!deltas.empty()) add(Log::deltas, id, [&](Buffer& out) { pack(out, Verbatim{deltas}); });
     if (finality) add(Log::finality, id, [&](Buffer& out) { pack_finality(out, *finality, action_root); });
-    if (ring_[filling_].inflated.size() >= parcel_size) dispatch();
+    if (ring_[filling_].inflated.size() >= batch_size) dispatch();
 }
 
 void StateHistory::add_whole_state(const Digest& id, const std::function<void(const ByteSink&)>& produce) {
@@ -64,15 +64,15 @@ void StateHistory::add_whole_state(const Digest& id, const std::function<void(co
 }
 
 void StateHistory::dispatch() {
-    if (Parcel& parcel = ring_[filling_]; !parcel.entries.empty()) {
-        parcel.done = std::async(policy_, [this, &parcel] {
+    if (Batch& batch = ring_[filling_]; !batch.entries.empty()) {
+        batch.done = std::async(policy_, [this, &batch] {
             std::size_t start = 0;
-            for (Parcel::Entry& entry : parcel.entries) {
-                const Bytes ours = parcel.inflated.bytes().first(entry.inflated_end).subspan(start);
+            for (Batch::Entry& entry : batch.entries) {
+                const Bytes ours = batch.inflated.bytes().first(entry.inflated_end).subspan(start);
                 entry.same = open_log(entry.log).published.find(Header::number_of(entry.id));
                 if (entry.same && compare(entry.log, entry.same, entry.id, ours) != Finding::same) entry.same.reset();
-                if (!entry.same) parcel.deflater.deflate(ours, parcel.deflated);
-                entry.deflated_end = parcel.deflated.size();
+                if (!entry.same) batch.deflater.deflate(ours, batch.deflated);
+                entry.deflated_end = batch.deflated.size();
                 start = entry.inflated_end;
             }
         });
@@ -81,18 +81,18 @@ void StateHistory::dispatch() {
     write_out(ring_[filling_]);
 }
 
-void StateHistory::write_out(Parcel& parcel) {
-    if (!parcel.done.valid()) return;
-    parcel.done.get();
+void StateHistory::write_out(Batch& batch) {
+    if (!batch.done.valid()) return;
+    batch.done.get();
     std::size_t inflated_start = 0, deflated_start = 0;
-    for (const Parcel::Entry& entry : parcel.entries) {
+    for (const Batch::Entry& entry : batch.entries) {
         OpenLog& open = open_log(entry.log);
         const std::uint32_t block = Header::number_of(entry.id);
         open.same_in_a_row = entry.same ? open.same_in_a_row + 1 : 0;
         if (!entry.same) {
             file_for(open, block)
                 .append(entry.id, entry.inflated_end - inflated_start,
-                        parcel.deflated.bytes().first(entry.deflated_end).subspan(deflated_start));
+                        batch.deflated.bytes().first(entry.deflated_end).subspan(deflated_start));
         } else if (open.file && open.is_published && open.same_in_a_row <= most_copied_in_a_row) {
             file_for(open, block).copy(*entry.same->file, entry.same->entry);
         } else {
@@ -101,9 +101,9 @@ void StateHistory::write_out(Parcel& parcel) {
         inflated_start = entry.inflated_end;
         deflated_start = entry.deflated_end;
     }
-    parcel.entries.clear();
-    parcel.inflated.truncate(0);
-    parcel.deflated.truncate(0);
+    batch.entries.clear();
+    batch.inflated.truncate(0);
+    batch.deflated.truncate(0);
 }
 
 PartWriter& StateHistory::file_for(OpenLog& log, std::uint32_t block) const {

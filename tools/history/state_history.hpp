@@ -41,7 +41,7 @@ public:
 
 private:
     /// Entries that are compressed together, on a thread of their own.
-    struct Parcel {
+    struct Batch {
         struct Entry {
             Log log;
             antelope::Digest id;
@@ -68,9 +68,9 @@ private:
 
     [[nodiscard]] OpenLog& open_log(Log log) { return *logs_[static_cast<std::size_t>(log)]; }
     void add(Log log, const antelope::Digest& id, const auto& write);
-    /// Starts on compressing the parcel that is being filled, and frees the oldest for filling.
+    /// Starts on compressing the batch that is being filled, and frees the oldest for filling.
     void dispatch();
-    void write_out(Parcel& parcel);
+    void write_out(Batch& batch);
     /// The file for the entry of a block.
     [[nodiscard]] PartWriter& file_for(OpenLog& log, std::uint32_t block) const;
     static void close_file(OpenLog& log);
@@ -81,7 +81,7 @@ private:
     std::array<std::optional<OpenLog>, log_names.size()> logs_;
     bool lacks_whole_state_ = false;
     std::launch policy_;
-    std::vector<Parcel> ring_;
+    std::vector<Batch> ring_;
     std::size_t filling_ = 0;
 };
 

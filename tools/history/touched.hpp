@@ -21,7 +21,7 @@ enum class Unchanged : std::uint8_t { listed, left_out };
 
 /// Where and how touches are kept.
 struct Notebook {
-    chain::Journal& journal;
+    chain::Journal& journal;  ///< The observer's own, which follows the sessions of the state.
     chain::Arena& arena;
     Unchanged unchanged;
 };
@@ -85,7 +85,7 @@ public:
         return found != live_.end() && entries_[found->second].created;
     }
 
-    /// No session may be open.
+    /// The journal must forget what it has recorded too.
     void clear() noexcept {
         if (entries_.empty()) return;
         entries_.clear();

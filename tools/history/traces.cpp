@@ -1,14 +1,12 @@
 #include "tools/history/traces.hpp"
 
-#include "tools/abi/builtin_types.hpp"
+#include "support/input_file.hpp"
+#include "tools/abi/trace_json.hpp"
 #include "tools/chain/execution/native_actions.hpp"
 
-#include <fmt/format.h>
 #include <libdeflate.h>
 
 #include <fstream>
-
-// Apart from decoded data, every string here is a name, hex, a time or a status, and needs no escaping.
 
 namespace oribi::history {
 namespace {
@@ -17,120 +15,81 @@ using namespace chain;
 
 constexpr std::string_view line_start = R"({"block":)";
 
-template <class... Args>
-void append(std::string& json, fmt::format_string<Args...> format, Args&&... arguments) {
-    fmt::format_to(std::back_inserter(json), format, std::forward<Args>(arguments)...);
-}
+using Field = abi::TraceField;
 
-/// Closes a list whose elements each ended in a comma.
-void close_list(std::string& json) {
-    if (json.ends_with(',')) json.pop_back();
-    json += ']';
-}
+constexpr abi::TraceMember line_form[] = {{"receiver", Field::receiver},   {"account", Field::account},
+                                          {"name", Field::name},           {"authorization", Field::authorization},
+                                          {"data", Field::data},           {"hex_data", Field::hex_data},
+                                          {"receipt", Field::receipt},     {"return_value", Field::hex_result},
+                                          {"console", Field::hex_console}, {"ram_deltas", Field::ram_deltas}};
 
-void append_receipt(std::string& json, const ActionReceipt& receipt, const Digest& action_digest) {
-    append(json, R"({{"receiver":"{}","act_digest":"{}","global_sequence":{},"recv_sequence":{},"auth_sequence":[)",
-           to_string(receipt.receiver), to_hex(action_digest), receipt.global_sequence, receipt.recv_sequence);
-    for (const AuthSequence& entry : receipt.auth_sequence)
-        append(json, R"(["{}",{}],)", to_string(entry.actor), std::uint64_t{entry.sequence});
-    close_list(json);
-    append(json, R"(,"code_sequence":{},"abi_sequence":{}}})", receipt.code_sequence.value, receipt.abi_sequence.value);
-}
-
-void append_action(std::string& json, const ActionTrace& trace, const ActionReceipt& receipt, const Digest& digest,
-                   std::string_view data) {
-    append(json, R"({{"receiver":"{}","account":"{}","name":"{}","authorization":[)", to_string(receipt.receiver),
-           to_string(receipt.action.account), to_string(receipt.action.name));
-    for (const PermissionLevel level : receipt.action.authorization)
-        append(json, R"({{"actor":"{}","permission":"{}"}},)", to_string(level.actor), to_string(level.permission));
-    close_list(json);
-    append(json, R"(,"data":{},"hex_data":"{}","receipt":)", data, to_hex(receipt.action.data));
-    append_receipt(json, receipt, digest);
-    append(json, R"(,"return_value":"{}","console":"{}","ram_deltas":[)", to_hex(receipt.return_value),
-           to_hex(trace.console));
-    for (const RamDelta& delta : trace.ram_deltas)
-        append(json, R"({{"account":"{}","delta":{}}},)", to_string(delta.account), std::int64_t{delta.bytes});
-    close_list(json);
-    json += "},";
-}
-
-std::string time_text(BlockSlot slot) {
-    const Blob bytes = to_bytes(slot);
-    Reader in{bytes};
-    return abi::find_builtin("block_timestamp_type")->decode(in).text;
-}
-
-bool same_data(const Action& a, const Action& b) {
-    return a.account == b.account && a.name == b.name && std::ranges::equal(a.data, b.data);
-}
-
-bool sets_abi(const ActionReceipt& receipt) {
-    return receipt.receiver == system_account && receipt.action.account == system_account &&
-           receipt.action.name == "setabi"_n;
+bool sets_abi(const ActionTrace& trace) {
+    return trace.receiver == system_account && trace.action.account == system_account &&
+           trace.action.name == "setabi"_n;
 }
 
 }  // namespace
 
 void JsonTraces::start(const State& state) {
-    for (const Account& account : state.accounts()) abis_.set(account.name, account.abi);
+    for (const Account& account : state.accounts())
+        if (!account.abi.bytes().empty()) stored_abis_[account.name] = account.abi;
 }
 
 void JsonTraces::write(const BlockTraces& traces) {
-    const Header& header = traces.block.header;
-    const std::string block = fmt::format(R"({}{},"block_id":"{}","block_time":"{}")", line_start, header.number(),
-                                          to_hex(traces.block.id), time_text(header.slot));
+    const Json time = abi::slot_json(traces.block.header.slot);
     for (const TransactionTrace& transaction : traces.transactions) {
-        json_ = block;
-        append(json_, R"(,"id":"{}","status":"{}","cpu_usage_us":{},"net_usage_words":{},"actions":[)",
-               to_hex(transaction.id), to_string(transaction.status), transaction.billed.cpu,
-               transaction.billed.net / net_word);
-        if (!append_actions(traces, transaction)) continue;
-        close_list(json_);
-        file.append(json_ += "}\n");
-        checksum = libdeflate_crc32(checksum, json_.data(), json_.size());
+        bool is_kept = false;
+        out_.text.clear();
+        out_.object([&] {
+            out_.add("block", traces.block.header.number()).add("block_id", traces.block.id).add("block_time", time);
+            out_.add("id", transaction.id).add("status", to_string(transaction.status));
+            out_.add("cpu_usage_us", transaction.billed.cpu).add("net_usage_words", transaction.billed.net / net_word);
+            out_.key("actions").array(
+                [&] { is_kept = write_actions(traces.view_of(transaction), transaction.failure.has_value()); });
+        });
+        if (!is_kept) continue;
+        out_.end_line();
+        file.append(out_.text);
+        checksum = libdeflate_crc32(checksum, out_.text.data(), out_.text.size());
     }
 }
 
-bool JsonTraces::append_actions(const BlockTraces& traces, const TransactionTrace& transaction) {
+bool JsonTraces::write_actions(const TransactionView& transaction, bool has_failed) {
+    const abi::AbiOf abi_of = [this](Name account) -> const abi::Abi& {
+        const auto stored = stored_abis_.find(account);
+        return stored != stored_abis_.end() ? abis_.of(stored->second) : abis_.of({});
+    };
+    abi::TraceWriter writer{out_, transaction, abi_of, abi::Style::oribi};
     bool any = filter_.empty();
-    std::string data;
-    const Action* decoded = nullptr;
-    for (const ActionTrace* trace : finished(traces.actions_of(transaction))) {
-        const auto [receipt, digest] = traces.receipt_of(transaction, *trace);
-        const Action& action = receipt.action;
-        if (filter_.keeps(receipt.receiver, action)) {
-            // A notification shares the data of its action.
-            if (decoded == nullptr || !same_data(*decoded, action))
-                data = dump(abis_.of(action.account).decode(&abi::Abi::actions, action.name, action.data));
-            decoded = &action;
-            append_action(json_, *trace, receipt, digest, data);
+    for (const ActionTrace* trace : finished(transaction.actions)) {
+        if (filter_.keeps(trace->receiver, trace->action)) {
+            out_.object([&] { writer.add(*trace, line_form); });
             any = true;
         }
-        if (!transaction.failure && sets_abi(receipt)) {
-            const auto change = from_bytes<SetAbi>(action.data);
-            abis_.set(change.account, change.abi);
-            decoded = nullptr;
+        if (!has_failed && sets_abi(*trace)) {
+            const auto change = from_bytes<SetAbi>(trace->action.data);
+            stored_abis_[change.account] = SharedBlob{change.abi};
+            writer.forget_decoded();
         }
     }
     return any;
 }
 
 std::string describe_receipt(std::uint32_t block, const ActionReceipt& receipt, const Digest& action_digest) {
-    std::string json;
-    append(json, R"({}{},"account":"{}","name":"{}","receipt":)", line_start, block, to_string(receipt.action.account),
-           to_string(receipt.action.name));
-    append_receipt(json, receipt, action_digest);
-    return json + "}\n";
+    return json_object([&](JsonWriter& out) {
+               out.add("block", block).add("account", receipt.action.account).add("name", receipt.action.name);
+               abi::write_receipt(out.key("receipt"), receipt, action_digest);
+           }) +
+           '\n';
 }
 
 std::optional<std::uint32_t> traces_checksum(const std::filesystem::path& file, std::uint64_t size) {
     if (std::error_code absent; !is_regular_file(file, absent) || file_size(file) < size) return std::nullopt;
-    std::ifstream in{file, std::ios::binary};
-    std::string piece(std::size_t{1} << 20, '\0');
+    const InputFile in{file};
+    Blob buffer(std::size_t{1} << 20);
     std::uint32_t checksum = 0;
-    for (; size != 0; size -= piece.size()) {
-        piece.resize(std::min<std::uint64_t>(piece.size(), size));
-        if (!in.read(piece.data(), std::ssize(piece))) return std::nullopt;
+    for (std::uint64_t done = 0; done < size; done += buffer.size()) {
+        const Bytes piece = in.read(done, std::span{buffer}.first(std::min<std::uint64_t>(buffer.size(), size - done)));
         checksum = libdeflate_crc32(checksum, piece.data(), piece.size());
     }
     return checksum;

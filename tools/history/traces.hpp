@@ -23,11 +23,12 @@ public:
 
 private:
     /// False if the filter leaves nothing of it.
-    bool append_actions(const chain::BlockTraces& traces, const chain::TransactionTrace& transaction);
+    bool write_actions(const chain::TransactionView& transaction, bool has_failed);
 
     TraceFilter filter_;
+    std::unordered_map<antelope::Name, chain::SharedBlob, chain::KeyHash> stored_abis_;
     abi::AbiCache abis_;
-    std::string json_;
+    JsonWriter out_;
 };
 
 /// A line of JSON for a receipt of a divergence.

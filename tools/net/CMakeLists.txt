@@ -1,2 +1,4 @@
-oribi_library(oribi_net http_server.cpp)
-target_link_libraries(oribi_net PUBLIC oribi_abi)
+find_package(Boost 1.81 REQUIRED)
+
+oribi_library(oribi_net event_loop.cpp http_server.cpp listener.cpp)
+target_link_libraries(oribi_net PUBLIC oribi_support PRIVATE Boost::headers Threads::Threads)

@@ -1,27 +1,28 @@
 #pragma once
 
+#include "tools/net/event_loop.hpp"
+
 #include <chrono>
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
 
-namespace oribi::node {
+namespace oribi::net {
 
-struct Reply {
+struct HttpRequest {
+    std::string_view path;
+    std::string_view body;
+    bool is_post = false;
+    /// A browser sent it for a page that may not call, as any page can make it do by a link or an image.
+    bool is_from_foreign_page = false;
+};
+
+struct HttpReply {
     unsigned status;
-    std::string json;
+    std::string body;
+    std::string_view content_type = "application/json";
 };
-
-struct Fault {
-    std::uint32_t code = 0;
-    std::string_view name = "exception";
-    std::string_view title = "unspecified";
-    std::string_view detail;
-};
-
-/// In nodeos's form.
-[[nodiscard]] Reply error_reply(unsigned status, std::string_view message, const Fault& fault);
 
 struct HttpOptions {
     static constexpr std::uint64_t max_body_bytes = 4 << 20;
@@ -29,15 +30,19 @@ struct HttpOptions {
 
     std::string address = "127.0.0.1:8888";
     std::vector<std::string> aliases;  ///< Names that the Host header may have, besides addresses and `localhost`.
-    std::vector<std::string> origins;  ///< Of the web pages that may call it. `*` is any.
+    std::vector<std::string> origins;  ///< Those of the web pages that may call it. `*` is any.
     std::chrono::nanoseconds idle_time = std::chrono::seconds{60};  ///< For a request to arrive, or a reply to leave.
 };
 
-using Handler = std::function<Reply(std::string_view path, std::string_view body)>;
+/// What a server does with requests.
+struct HttpHandlers {
+    std::function<HttpReply(const HttpRequest&)> answer;
+    /// The body of a reply to a request that the server turns away by itself.
+    std::function<std::string(unsigned status, std::string_view title, std::string_view cause)> refusal;
+};
 
-/// Serves on this thread until SIGINT or SIGTERM. `ready` gets the address, and whether that is a loopback one.
-/// Throws `std::runtime_error` if it cannot listen.
-void serve_http(const HttpOptions& options, const Handler& handler,
-                const std::function<void(const std::string&, bool)>& ready);
+/// Serves HTTP on a loop's threads until the loop stops, and returns the address that it listens on. Throws
+/// `std::runtime_error` if it cannot listen.
+Listening serve_http(EventLoop& loop, HttpOptions options, HttpHandlers handlers);
 
-}  // namespace oribi::node
+}  // namespace oribi::net

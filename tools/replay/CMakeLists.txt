@@ -1,6 +1,7 @@
 oribi_library(oribi_replay
     block_feed.cpp
     checkpoints.cpp
+    code_prefetcher.cpp
     first_state.cpp
     history_output.cpp
     manifest.cpp
@@ -8,7 +9,6 @@ oribi_library(oribi_replay
     pipeline.cpp
     replay.cpp
     resumption.cpp
-    scout.cpp
     slice_history.cpp
     slice_result.cpp
     slice_verdict.cpp

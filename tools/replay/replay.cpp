@@ -39,12 +39,12 @@ public:
         for (Output* const output : outputs_) output->open(*chain_, resumed_);
         if (const fs::path& file = options_.trial_results; !file.empty())
             trial_results_.emplace(file, is_regular_file(file) ? file_size(file) : 0);
-        feed_.emplace(engine, *chain_, log(), options_, reports_);
+        feed_.emplace(engine, std::move(first_state_), log(), options_, reports_);
         return run_blocks();
     } catch (const Divergence& divergence) {
         abandon(last_sound_block(divergence, *log_, origin_, feed_->confirmed()));
-        if (!divergence.is_badly_signed) throw;
-        throw divergence.with("; a fork or another log without real signatures needs --skip-signatures");
+        if (!divergence.fault.is_in_signatures()) throw;
+        throw Divergence{divergence.fault, "; a fork or another log without real signatures needs --skip-signatures"};
     } catch (const std::exception&) {
         abandon(-1U);
         throw;
@@ -74,7 +74,7 @@ private:
         if (checkpoints_ && (result.stopped || !options_.slice))
             checkpoints_->save(*chain_, marks(), show(Task::writing).report());
         if (!result.stopped) finish(result);
-        if (options_.keep_state) options_.keep_state(std::move(chain_));
+        if (options_.keep_state) options_.keep_state(feed_->release_chain());
         return result;
     }
 
@@ -108,9 +108,10 @@ private:
         origin_ = resumption.find_origin();
         origin_.validation = options_.validation;
         plan_outputs();
-        chain_ = resumption.resume(origin_, outputs_);
-        resumed_ = chain_ != nullptr;
-        if (!resumed_) chain_ = resumption.start_afresh();
+        first_state_ = resumption.resume(origin_, outputs_);
+        resumed_ = first_state_ != nullptr;
+        if (!resumed_) first_state_ = resumption.start_afresh();
+        chain_ = first_state_.get();
         if (checkpoints_) checkpoints_->origin = origin_;
         if (options_.slice) options_.slice->on_start(origin_);
     }
@@ -137,23 +138,21 @@ private:
     }
 
     /// Applies the blocks up to `last`, and makes the trials on the way.
-    void run_to(std::uint32_t last, const Stretch& stretch) {
+    void run_to(std::uint32_t last, const Phase& phase) {
         for (; tried_ != trials_.size() && trials_[tried_].after_block <= last; ++tried_) {
             Trial& trial = trials_[tried_];
-            apply_to(trial.after_block, stretch);
+            apply_to(trial.after_block, phase);
             if (head() != trial.after_block) break;
-            try {
-                feed_->attempt(trial.packed);
-            } catch (const Error& error) {
-                trial.error = error.code();
+            if (const std::optional<Error> error = feed_->attempt(trial.packed)) {
+                trial.error = error->code();
                 options_.log(LogLevel::info,
-                             concat("line ", trial.line, " is refused: ", error.name(), ": ", error.what()));
+                             concat("line ", trial.line, " is refused: ", error->name(), ": ", error->what()));
             }
         }
-        apply_to(last, stretch);
+        apply_to(last, phase);
     }
 
-    void apply_to(std::uint32_t last, const Stretch& stretch) {
+    void apply_to(std::uint32_t last, const Phase& phase) {
         const auto stopping = [&] { return options_.stop != nullptr && *options_.stop; };
         const auto due = [&] {
             return checkpoints_ &&
@@ -161,7 +160,7 @@ private:
         };
         while (head() < last && !stopping()) {
             const std::uint32_t cut = series_ ? series_->next_cut() : -1U;
-            feed_->apply(std::min(last, cut), stretch, [&] { return stopping() || due(); });
+            feed_->apply(std::min(last, cut), phase, [&] { return stopping() || due(); });
             if (head() == cut) series_->cut(*chain_);
             if (head() < last && due()) checkpoint();
         }
@@ -250,7 +249,8 @@ private:
     Clock::time_point next_checkpoint_;
     Origin origin_;
     bool resumed_ = false;
-    std::unique_ptr<ChainState> chain_;
+    std::unique_ptr<ChainState> first_state_;  ///< Until the feed takes it.
+    const ChainState* chain_ = nullptr;
     Reports reports_;
     std::optional<HistoryOutput> history_;
     std::optional<TraceOutput> traces_;

@@ -93,8 +93,9 @@ std::unique_ptr<ChainState> Resumption::start_afresh() { return first_.take(); }
 
 std::uint32_t last_sound_block(const Divergence& divergence, const BlockLog& log, const Origin& origin,
                                std::uint32_t confirmed) {
-    const std::uint32_t block = divergence.block();
-    if (divergence.is_badly_signed || is_broken_before(log, block + 1) || is_damaged(log, block)) return block - 1;
+    const std::uint32_t block = divergence.fault.block;
+    if (divergence.fault.is_in_signatures() || is_broken_before(log, block + 1) || is_damaged(log, block))
+        return block - 1;
     if (is_broken_before(log, block)) return block - 2;
     return origin.is_genesis() ? confirmed : 0;
 }

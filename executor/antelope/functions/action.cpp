@@ -11,8 +11,8 @@ Name get_sender(Host& host) { return host.delivery->sender; }
 
 void set_action_return_value(Host& host, Bytes value) {
     const std::uint32_t limit = host.chain.parameters().max_action_return_value_size;
-    require(value.size() <= limit, ErrorCode::action_return_value_exception, "a return value of ", value.size(),
-            " bytes is over the limit of ", limit);
+    require(value.size() <= limit || host.delivery->read_only, ErrorCode::action_return_value_exception,
+            "a return value of ", value.size(), " bytes is over the limit of ", limit);
     host.chain.set_return_value(value);
 }
 
@@ -21,8 +21,8 @@ void require_auth(Host& host, Name actor) { host.require_auth(actor); }
 
 void require_auth2(Host& host, Name actor, Name permission) {
     const PermissionLevel level{actor, permission};
-    require(std::ranges::count(host.action().authorization, level) != 0, ErrorCode::missing_auth_exception, level,
-            " did not authorize the action");
+    require(std::ranges::count(host.action().authorization, level) != 0, ErrorCode::missing_auth_exception,
+            "missing authority of ", actor, "/", permission);
 }
 
 void require_recipient(Host& host, Name recipient) { host.chain.notify(recipient); }

@@ -8,7 +8,8 @@ void abort() { fail(ErrorCode::abort_called, "the contract called abort"); }
 
 void check(bool condition, std::string_view message) {
     constexpr std::size_t longest = 1024;
-    require(condition, ErrorCode::eosio_assert_message_exception, assertion_prefix, message.substr(0, longest));
+    require(condition, ErrorCode::eosio_assert_message_exception,
+            "assertion failure with message: ", message.substr(0, longest));
 }
 
 void eosio_assert(bool condition, CString message) { check(condition, message.text); }

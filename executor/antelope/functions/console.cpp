@@ -8,7 +8,11 @@ namespace {
 
 /// Formats only if someone reads the console.
 void print(Host& host, const auto& format) {
-    if (std::string* console = host.delivery->console) *console += format();
+    std::string* const console = host.delivery->console;
+    if (console == nullptr) return;
+    *console += format();
+    require(console->size() <= host.delivery->console_limit, ErrorCode::resource_exhausted_exception,
+            "the transaction prints too much");
 }
 
 std::string decimal(Uint128 magnitude, bool negative = false) {
@@ -31,7 +35,7 @@ template <auto format>
 void print_bytes(Host& host, Caller& caller, Bytes bytes) {
     if (host.delivery->console == nullptr) return;
     in_steps(caller, bytes.size(), [&](std::size_t offset, std::size_t size) {
-        *host.delivery->console += format(bytes.subspan(offset, size));
+        print(host, [&] { return format(bytes.subspan(offset, size)); });
     });
 }
 

@@ -45,8 +45,7 @@ void hash(Caller& caller, Bytes data, Pointer<DigestOf<Hash>> out) {
 
 template <class Hash>
 void assert_hash(Caller& caller, Bytes data, Pointer<const DigestOf<Hash>> expected) {
-    require(digest_of<Hash>(caller, data) == expected.load(), ErrorCode::crypto_api_exception,
-            "the data has another hash");
+    require(digest_of<Hash>(caller, data) == expected.load(), ErrorCode::crypto_api_exception, "hash mismatch");
 }
 
 void sha3(Caller& caller, Bytes data, Buffer out, std::int32_t keccak) {

@@ -47,7 +47,7 @@ void assert_recover_key(Host& host, Caller& caller, Pointer<const Digest> digest
     require_activated(signature, host.chain.features());
     require_activated(key, host.chain.features());
     require(signer(host, caller, signature, digest.load()) == key, ErrorCode::crypto_api_exception,
-            "another key made the signature");
+            "expected key different than recovered key");
 }
 
 std::int32_t k1_recover(Host& host, Bytes signature_bytes, Bytes digest_bytes, Buffer out) {

@@ -35,8 +35,8 @@ public:
         }
         require_payer(row.payer);
         const RowHandle added = database_.insert(table, index, row);
-        require(added != RowHandle::none, ErrorCode::std_exception, "the table ", name, " has a row ", row.primary,
-                " already");
+        require(added != RowHandle::none, ErrorCode::std_exception, "a uniqueness constraint was violated: the table ",
+                name, " has a row ", row.primary, " already");
         charge(row.payer, row_bytes(index, row.value));
         return iterators_.at(iterators_.open(table, table_name.code), added);
     }
@@ -112,8 +112,8 @@ private:
 
     Iterators::Position own_row(Iterator iterator) const {
         const Iterators::Position position = iterators_.row(iterator);
-        require(position.table.code == host_.receiver(), ErrorCode::table_access_violation, host_.receiver(),
-                " cannot write to a table of ", position.table.code);
+        require(position.table.code == host_.receiver(), ErrorCode::table_access_violation,
+                "db access violation: ", host_.receiver(), " cannot write to a table of ", position.table.code);
         return position;
     }
 

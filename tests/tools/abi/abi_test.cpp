@@ -24,8 +24,7 @@ constexpr std::string_view definitions = R"({
 
 /// Hex, or the complaint.
 std::string encode(std::string_view type, std::string_view json) try {
-    std::vector<antelope::Name> names;
-    return antelope::to_hex(Abi::parse(definitions).encode(type, parse_json(json), "x", names));
+    return antelope::to_hex(Abi::parse(definitions).encode(type, parse_json(json), "x"));
 } catch (const std::invalid_argument& error) {
     return error.what();
 }
@@ -115,10 +114,9 @@ TEST(abi, a_wrong_value_is_named_with_its_path_and_type) {
 }
 
 TEST(abi, a_key_that_is_no_field_is_skipped_and_listed) {
-    std::vector<antelope::Name> names;
     std::vector<std::string> skipped;
     const Json value = parse_json(R"({"list":[{"z":2,"a":7}]})");
-    EXPECT_EQ(antelope::to_hex(Abi::parse(definitions).encode("outer", value, "x", names, &skipped)), "010700");
+    EXPECT_EQ(antelope::to_hex(Abi::parse(definitions).encode("outer", value, "x", &skipped)), "010700");
     EXPECT_THAT(skipped, testing::ElementsAre("x.list[0].z"));
 }
 
@@ -194,10 +192,8 @@ std::string decode_list(const Abi& abi, std::size_t count, std::size_t bytes_eac
 
 /// The complaint about a list of `e` with that many copies of a value, or nothing.
 std::string encode_list(const Abi& abi, std::size_t count, std::string_view json) try {
-    std::vector<antelope::Name> names;
     std::vector<std::string> skipped;
-    (void)abi.encode("e[]", {.kind = Json::Kind::array, .items = std::vector(count, parse_json(json))}, "x", names,
-                     &skipped);
+    (void)abi.encode("e[]", {.kind = Json::Kind::array, .items = std::vector(count, parse_json(json))}, "x", &skipped);
     return "";
 } catch (const std::invalid_argument& error) {
     return error.what();
@@ -248,7 +244,9 @@ TEST(abi, decoding_repeats_no_long_name_or_chain_for_each_element) {
 TEST(abi, data_that_would_cost_too_much_is_shown_as_hex) {
     Abi abi = with_fields(1, std::string(10'000, 'x'), "uint8");
     abi.actions["go"] = "e";
-    EXPECT_EQ(abi.decode(&Abi::actions, *antelope::parse_name("go"), std::array{std::byte{9}}).text, "09");
+    JsonWriter out;
+    abi.write(out, &Abi::actions, *antelope::parse_name("go"), std::array{std::byte{9}});
+    EXPECT_EQ(out.text, R"("09")");
 }
 
 TEST(abi, encoding_repeats_no_long_search_for_each_element) {

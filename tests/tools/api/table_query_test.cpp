@@ -1,18 +1,35 @@
-#include "tools/api/table_query.hpp"
+#include "tools/abi/abi_def.hpp"
+#include "tools/api/chain_api.hpp"
+#include "tools/chain/execution/native_actions.hpp"
 
 #include <gmock/gmock.h>
 
 #include <bit>
 
-namespace oribi::node {
+namespace oribi::api {
 namespace {
 
 using namespace chain;
 
+/// A table is read from the chain alone.
+struct NoNode final : Node {
+    Blob block(std::uint32_t /*number*/) override { std::abort(); }
+    [[nodiscard]] std::uint32_t earliest_block() const override { std::abort(); }
+    [[nodiscard]] BlockStamp irreversible() const override { std::abort(); }
+    [[nodiscard]] BlockStamp best_known() const override { std::abort(); }
+    [[nodiscard]] const TransactionTracker& transactions() const override { std::abort(); }
+    void submit(const PackedTransaction& /*transaction*/, Purpose /*purpose*/, ChainView& /*view*/,
+                const std::function<void(const Execution&)>& /*report*/) override {
+        std::abort();
+    }
+};
+
 /// The table `t` has the rows 1, 2 and 3, each holding its key. Every secondary index orders them 3, 2, 1.
 struct table_query : testing::Test {
     table_query() {
+        state.index_for_queries();
         state.create_account("c"_n, 0);
+        set_row_type("uint8");
         for (std::uint8_t row = 1; row <= 3; ++row) {
             const std::uint64_t rank = 4 - row;
             const double real = 2.0 - row;
@@ -33,20 +50,33 @@ struct table_query : testing::Test {
         state.tables.insert(state.tables.find_table(name), kind, {primary, "p"_n, value});
     }
 
-    /// The rows and the next key, or the name of the error. `fields` are relaxed JSON, and replace the usual ones.
-    std::string rows(const std::string& fields) try {
-        Json request = parse_relaxed_json("{" + fields + "}");
-        request.add("code", Json::string("c")).add("scope", Json::string(" 11"));
-        request.add("table", Json::string("t")).add("json", Json::string("true"));
-        const Json reply = get_table_rows(state, types, request);
-        EXPECT_EQ(reply["more"].text == "true", !reply["next_key"].text.empty());
-        return dump(reply["rows"]) + reply["next_key"].text;
-    } catch (const Error& error) {
-        return std::string{error.name()};
+    void set_row_type(const std::string& type) {
+        (void)change_abi(
+            state, state.account("c"_n),
+            abi::abi_def_bytes(R"({"version":"eosio::abi/1.2","tables":[{"name":"t","index_type":"i64","type":")" +
+                               type + R"("}]})"));
     }
 
-    State state;
-    abi::Abi types{.tables = {{"t", "uint8"}}};
+    Json ask(const std::string& route, const Json& request) {
+        return parse_json(routes.answer(*find_route("/v1/chain/" + route), dump(request)).json);
+    }
+
+    /// The rows and the next key, or the name of the error. `fields` are relaxed JSON, and replace the usual ones.
+    std::string rows(const std::string& fields) {
+        Json request = parse_relaxed_json("{" + fields + "}");
+        for (const auto& [key, text] : {std::pair{"code", "c"}, {"scope", " 11"}, {"table", "t"}, {"json", "true"}})
+            if (request.find(key) == nullptr) request.add(key, Json::string(text));
+        const Json reply = ask("get_table_rows", request);
+        EXPECT_EQ(reply["more"].text == "true", !reply["next_key"].text.empty());
+        return reply.find("rows") != nullptr ? dump(reply["rows"]) + reply["next_key"].text
+                                             : reply["error"]["name"].text;
+    }
+
+    ChainState chain;
+    State& state = chain.state;
+    NoNode node;
+    Engine engine{{.strategy = Strategy::interpreter}};
+    ChainApi routes{node, chain, engine};
 };
 
 TEST_F(table_query, bounds_are_inclusive_in_both_directions) {
@@ -86,10 +116,11 @@ TEST_F(table_query, a_bad_request_has_the_error_of_a_node) {
         EXPECT_EQ(rows(fields), "contract_table_query_exception") << fields;
     EXPECT_EQ(rows("code:d"), "account_query_exception");
     EXPECT_EQ(rows("scope:'a b'"), "chain_type_exception");
+    EXPECT_EQ(rows("lower_bound:'0x00'"), "chain_type_exception");
     EXPECT_EQ(rows("key_type:name lower_bound:A"), "name_type_exception");
     EXPECT_EQ(rows("limit:many"), "invalid_http_request");
     EXPECT_EQ(rows("index_position:4 key_type:i256 lower_bound:0x1" + std::string(64, '0')), "std_exception");
-    types.tables["t"] = "uint16";
+    set_row_type("uint16");
     EXPECT_EQ(rows(""), "unpack_exception");
 }
 
@@ -97,7 +128,7 @@ TEST_F(table_query, scopes_are_listed_in_order) {
     put("t"_n, Index::primary, 0, {}, "b"_n);
     put("t"_n, Index::primary, 0, {}, "a"_n);
     const auto scopes = [&](std::string_view request) {
-        return dump(get_table_by_scope(state, parse_relaxed_json(request)));
+        return dump(ask("get_table_by_scope", parse_relaxed_json(request)));
     };
     EXPECT_EQ(scopes("{code:c lower_bound:a limit:1}"),
               R"({"rows":[{"code":"c","scope":"a","table":"t","payer":"p","count":1}],"more":"b"})");
@@ -105,5 +136,10 @@ TEST_F(table_query, scopes_are_listed_in_order) {
               R"({"rows":[{"code":"c","scope":"11","table":"t","payer":"p","count":6}],"more":""})");
 }
 
+TEST_F(table_query, a_page_has_at_most_a_thousand_rows) {
+    for (std::uint64_t key = 4; key < 1500; ++key) put("t"_n, Index::primary, key, to_bytes(std::uint8_t{}));
+    EXPECT_THAT(rows("limit:-1"), testing::EndsWith("]1001"));
+}
+
 }  // namespace
-}  // namespace oribi::node
+}  // namespace oribi::api

@@ -53,7 +53,7 @@ TEST_F(debug_traces, the_console_is_all_that_a_success_gains) {
 TEST_F(debug_traces, a_failure_has_its_message_and_what_was_printed_before_it) {
     ASSERT_EQ(run(false, 7), Status::hard_fail);
     const std::optional<std::uint64_t> code = 7;
-    const std::string message = "eosio_assert_code_exception: the contract asserted with code 7";
+    const std::string message = "eosio_assert_code_exception: assertion failure with error code: 7";
     EXPECT_THAT(entry(true), HasSubstr(console + packed(VarUint{0}, true, message, code)));
     EXPECT_THAT(entry(false), HasSubstr(packed(true, std::string{"Y"}, code)));
     EXPECT_THAT(entry(false), Not(HasSubstr("hello")));

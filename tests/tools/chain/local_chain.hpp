@@ -30,12 +30,13 @@ protected:
                      std::uint32_t delay = 0) try {
         const Blob action = to_bytes(Action{account, name, {&level, 1}, data});
         log.clear();
-        InputTransaction input;
+        TransactionReceipt receipt;
+        InputTransaction& input = receipt.input;
         input.decode(log.arena.store(Transaction{.expiration = ++nonce_, .delay_sec = delay, .actions = {action, 1}}),
                      log.arena);
         last_id = input.id = sha256(input.packed);
         Session session{state};
-        runner.apply(input, {}, Checks::produce, log);
+        runner.apply(receipt, checks::trial, log);
         session.keep();
         return "ok";
     } catch (const Error& error) {

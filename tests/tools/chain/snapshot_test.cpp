@@ -70,7 +70,7 @@ TEST_F(snapshot, one_from_any_block_of_the_transition_leads_to_the_last_hash) {
             0);
         from = to;
         // A running node has dropped its legacy state by the end of the block before the first proper one.
-        const HeaderState head = load_snapshot(to)->head;
+        const HeaderState head = *load_snapshot(to)->head;
         EXPECT_EQ(had_legacy_state, !head.header().proper()) << block;
         had_legacy_state = head.legacy.has_value();
     }
@@ -159,7 +159,7 @@ TEST_F(snapshot, version_6_keeps_rows_with_their_tables) {
     ASSERT_GT(rows, 0U);
     const Parameters& p = state.parameters;
     replace_row(Section::header, text_of(6));
-    replace_row(Section::block_state, text_of(*chain->head.legacy));
+    replace_row(Section::block_state, text_of(*chain->head->legacy));
     replace_row(Section::properties,
                 text_of(state.proposal, p.config, p.max_action_return_value_size, state.chain_id, 0, 0, 0, p.wasm));
     for (std::size_t kind = 0; kind < index_kinds; ++kind) replace(layout::rows_of(Index(kind)), "");

@@ -10,7 +10,7 @@
 namespace oribi::chain {
 namespace {
 
-using test::MockDatabase;
+using antelope::mock::MockDatabase;
 
 std::string describe(Database& database, Index index, RowHandle handle) {
     if (handle == RowHandle::none) return "none";
@@ -170,7 +170,7 @@ TEST(state, expired_transactions_do_not_pile_up) {
     State state;
     for (std::uint32_t second = 0; second < 10'000; ++second) {
         state.recent_transactions.add({second + 10, sha256(to_bytes(second))}, state.journal);
-        state.recent_transactions.sweep(second * one_second);
+        state.recent_transactions.sweep(second * one_second, state.recent_transactions.added());
         ASSERT_LT(state.recent_transactions.entries().size(), 2000U);
     }
 }

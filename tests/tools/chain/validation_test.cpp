@@ -2,126 +2,205 @@
 
 #include "executor/antelope/crypto/bls12_381.hpp"
 #include "tests/tools/chain/recorded.hpp"
-#include "tools/chain/block_runner.hpp"
 #include "tools/chain/blocks/block_log.hpp"
 #include "tools/chain/blocks/signing.hpp"
+#include "tools/chain/controller.hpp"
 #include "tools/chain/snapshot/snapshot.hpp"
 
 namespace oribi::chain {
 namespace {
 
 using namespace test;
-using crypto::bls12_381::Group;
-using crypto::bls12_381::Points;
+using antelope::crypto::bls12_381::Group;
+using antelope::crypto::bls12_381::Points;
+using enum Rule;
+
+constexpr std::optional<Rule> no_rule;
+
+void drop_extension(std::vector<Extension>& extensions, auto id) {
+    std::erase_if(extensions,
+                  [&](const Extension& extension) { return extension.id == static_cast<std::uint16_t>(id); });
+}
 
 void set_extension(std::vector<Extension>& extensions, auto id, Blob data) {
-    const auto number = static_cast<std::uint16_t>(id);
-    std::erase_if(extensions, [&](const Extension& extension) { return extension.id == number; });
-    extensions.push_back({number, std::move(data)});
+    drop_extension(extensions, id);
+    extensions.push_back({static_cast<std::uint16_t>(id), std::move(data)});
     std::ranges::sort(extensions, {}, &Extension::id);
+}
+
+using Change = std::function<void(Block&)>;
+
+Change in_finality_extension(const std::function<void(FinalityExtension&)>& change) {
+    return [=](Block& block) {
+        FinalityExtension extension = FinalityExtension::of(block.header).value();
+        change(extension);
+        set_extension(block.header.extensions, HeaderExtension::finality, to_bytes(extension));
+    };
+}
+
+Change activating(const std::vector<Digest>& features) {
+    return [=](Block& block) { set_extension(block.header.extensions, HeaderExtension::features, to_bytes(features)); };
 }
 
 class validation : public testing::Test {
 protected:
-    /// Goes to the first block after a snapshot that has a client's transaction.
-    void start_after(std::uint32_t snapshot) {
-        chain = load_snapshot(history_snapshot(snapshot));
-        runner.emplace(chain->state, chain->head, contracts, Validation::everything);
-        for (BlockReader reader{blocks, snapshot + 1};; runner->apply(block(), batch.transactions, log)) {
+    /// Goes to the first block after a snapshot that is `wanted`.
+    void start_after(std::uint32_t snapshot, const std::function<bool()>& wanted) {
+        controller.emplace(load_snapshot(history_snapshot(snapshot)), contracts, Validation::unsigned_blocks);
+        for (BlockReader reader{blocks, snapshot + 1};;) {
             reader.read(batch, reader.position.block);
-            if (!batch.transactions.empty() && batch.transactions[0].packed) return;
+            if (wanted()) break;
+            ASSERT_FALSE(controller->apply(block(), batch.transactions));
         }
+        controller->validation = Validation::everything;
+        parent = controller->head();
+    }
+
+    void start_after(std::uint32_t snapshot) {
+        start_after(snapshot, [&] { return !batch.transactions.empty() && batch.transactions[0].packed; });
     }
 
     Block& block() { return batch.blocks.at(0); }
 
-    /// What is wrong with the block once it is changed, by its header and what vouches for it.
-    std::string fault(const std::function<void(Block&)>& change, Validation level = Validation::everything) try {
+    /// The rule that the block breaks once it is changed, by its header and what vouches for it.
+    std::optional<Rule> broken(const Change& change, Validation level = Validation::everything) try {
         Block changed = block();
         change(changed);
-        check_header(chain->head, chain->state.features, changed);
-        const Digest finality = chain->head.savanna ? chain->head.savanna->record().digest : Digest{};
-        if (const auto endorsement = Endorsement::of(changed, chain->head, finality, level))
-            endorsement->verify(changed);
-        return "";
-    } catch (const std::runtime_error& error) {
-        return error.what();
+        const CheckedHeader checked = check_header(parent, changed, level);
+        return rule_of(checked.endorsement ? verify_signatures(changed, *checked.endorsement) : std::nullopt);
+    } catch (const Divergence& divergence) {
+        return rule_of(divergence.fault);
     }
+
+    /// The same by what it does, as if its producer had signed the change.
+    std::optional<Rule> broken_when_run(const Change& change, Receipts receipts) {
+        Block changed = block();
+        change(changed);
+        const Digest before = integrity_hash(controller->chain());
+        const std::optional<Fault> fault =
+            controller->apply(changed, receipts, check_header(parent, changed, Validation::unsigned_blocks).state);
+        if (!fault) controller->pop();
+        EXPECT_EQ(integrity_hash(controller->chain()), before);
+        return rule_of(fault);
+    }
+    std::optional<Rule> broken_when_run(const Change& change) { return broken_when_run(change, batch.transactions); }
 
     std::string transaction_fault(const std::function<void(TransactionReceipt&)>& change) {
         std::vector<TransactionReceipt> receipts = batch.transactions;
         change(receipts[0]);
-        const HeaderState head = chain->head;
-        const Session undone{chain->state};
-        std::string found;
-        try {
-            runner->apply(block(), receipts, log);
-        } catch (const Divergence& divergence) {
-            found = divergence.what();
-        }
-        runner->rewind(head);
-        return found;
+        EXPECT_EQ(broken_when_run([](Block&) {}, receipts), transaction_succeeds);
+        return sentence;
     }
 
     Engine engine{{.strategy = Strategy::interpreter}};
     Contracts contracts{engine};
     BlockLog blocks{recorded_history};
-    std::unique_ptr<ChainState> chain;
-    std::optional<BlockRunner> runner;
+    std::optional<Controller> controller;
+    HeaderState parent;  ///< A copy of the head, which a test may change.
     BlockBatch batch;
-    ReceiptLog log;
+    std::string sentence;  ///< That of the last fault.
+
+private:
+    std::optional<Rule> rule_of(const std::optional<Fault>& fault) {
+        if (!fault) return std::nullopt;
+        EXPECT_EQ(fault->block, block().header.number());
+        sentence = to_string(*fault);
+        return fault->rule;
+    }
 };
 
 TEST_F(validation, the_rules_of_a_header_in_either_era) {
     for (const std::uint32_t snapshot : {110, 1040}) {
         start_after(snapshot);
-        chain->state.features.add(Feature::wtmsig_block_signatures);
-        EXPECT_EQ(fault([](Block&) {}), "");
-        EXPECT_THAT(fault([](Block& b) { b.header.producer = "nobody"_n; }), HasSubstr("it is the turn of"));
-        EXPECT_THAT(fault([](Block& b) { b.header.new_producers.emplace(); }), HasSubstr("in the form from before"));
-        EXPECT_THAT(fault([](Block& b) { b.header.extensions.push_back({3}); }), HasSubstr("extension 3 is unknown"));
-        EXPECT_THAT(fault([](Block& b) { b.extensions = {{1}}; }), HasSubstr("extension 1 is unknown"));
-        EXPECT_THAT(fault([](Block& b) { b.extensions = {{2}, {2}}; }), HasSubstr("repeated"));
-        EXPECT_THAT(fault([](Block& b) { b.header.extensions = {{2}, {0}}; }), HasSubstr("out of order"));
+        parent.features.add(Feature::wtmsig_block_signatures);
+        EXPECT_EQ(broken([](Block&) {}), no_rule);
+        EXPECT_EQ(broken([](Block& b) { b.header.previous.back() ^= std::byte{1}; }), previous_id);
+        EXPECT_EQ(broken([&](Block& b) { b.header.slot = parent.header().slot; }), later_slot);
+        EXPECT_EQ(broken([](Block& b) { ++b.header.schedule_version; }), schedule_version);
+        EXPECT_EQ(broken([](Block& b) { b.header.producer = "nobody"_n; }), scheduled_producer);
+        EXPECT_THAT(sentence, HasSubstr("its producer is nobody, but it is the turn of"));
+        EXPECT_EQ(broken([](Block& b) { ++b.header.confirmed; }), confirms_once);
+        EXPECT_EQ(broken([](Block& b) { b.header.new_producers.emplace(); }), schedule_form);
+        EXPECT_EQ(broken([](Block& b) { b.header.extensions.push_back({3}); }), extension_order);
+        EXPECT_EQ(broken([](Block& b) { b.extensions = {{1}}; }), extension_order);
+        EXPECT_EQ(broken([](Block& b) { b.extensions = {{2}, {2}}; }), extension_order);
+        EXPECT_EQ(broken([](Block& b) { b.header.extensions = {{1}, {0}}; }), extension_order);
+        EXPECT_EQ(broken(activating({})), well_formed);
+        EXPECT_EQ(broken(activating({Digest{}})), known_feature);
+        EXPECT_EQ(broken(activating({all_features().front().digest})), feature_order);
 
         const auto forge = [](Block& b) { b.signature.compact.back() ^= std::byte{1}; };
-        EXPECT_THAT(fault(forge, Validation::signed_blocks), HasSubstr("not its producer's"));
-        EXPECT_EQ(fault(forge, Validation::unsigned_blocks), "");
-        EXPECT_THAT(fault([](Block& b) { b.signature.compact[33] |= std::byte{0x80}; }), HasSubstr("not canonical"));
-        EXPECT_THAT(fault([](Block& b) {
-                        set_extension(b.extensions, BlockExtension::signatures, to_bytes(std::vector(9, b.signature)));
-                    }),
-                    HasSubstr("more signatures than"));
+        EXPECT_EQ(broken(forge, Validation::signed_blocks), producers_key);
+        EXPECT_EQ(broken(forge, Validation::unsigned_blocks), no_rule);
+        EXPECT_EQ(broken([](Block& b) { b.signature.compact[33] |= std::byte{0x80}; }), signature_form);
+        EXPECT_EQ(broken([](Block& b) {
+                      set_extension(b.extensions, BlockExtension::signatures, to_bytes(std::vector(9, b.signature)));
+                  }),
+                  signature_count);
     }
 }
 
 TEST_F(validation, the_rules_of_a_header_before_savanna) {
     start_after(110);
-    EXPECT_THAT(fault([](Block& b) { ++b.header.confirmed; }), HasSubstr("confirms a block twice"));
-    EXPECT_THAT(fault([](Block& b) { b.extensions = {{3}}; }), HasSubstr("a certificate before Savanna"));
-    EXPECT_THAT(fault([](Block& b) {
-                    set_extension(b.header.extensions, HeaderExtension::finality,
-                                  to_bytes(b.header.number(), true, false, false));
-                }),
-                HasSubstr("claims a quorum during the transition"));
+    EXPECT_EQ(broken([](Block& b) { b.extensions = {{3}}; }), no_early_certificate);
+    EXPECT_EQ(broken([](Block& b) {
+                  set_extension(b.header.extensions, HeaderExtension::finality,
+                                to_bytes(FinalityExtension{b.header.number(), true}));
+              }),
+              transition_claim);
+    const auto savanna = std::ranges::find(all_features(), Feature::savanna, &FeatureInfo::feature);
+    EXPECT_EQ(broken(activating({savanna->digest})), feature_order);
 
-    chain->state.features.add(Feature::wtmsig_block_signatures);
+    parent.features.add(Feature::wtmsig_block_signatures);
     // The same signature must now make up more weight, and may not count twice for that.
-    for (Producer& producer : chain->head.legacy->active.producers) {
+    for (Producer& producer : parent.legacy->active.producers) {
         producer.authority.keys.push_back({{}, 1});
         producer.authority.threshold = 100;
     }
-    EXPECT_THAT(fault([](Block&) {}), HasSubstr("too few"));
+    EXPECT_EQ(broken([](Block&) {}), signature_weight);
     const auto sign_twice = [](Block& b) { b.extensions = {{2, to_bytes(std::vector{b.signature})}}; };
-    EXPECT_THAT(fault(sign_twice), HasSubstr("signed twice"));
-    chain->state.features = {};
-    EXPECT_THAT(fault(sign_twice), HasSubstr("need WTMSIG_BLOCK_SIGNATURES"));
+    EXPECT_EQ(broken(sign_twice), signature_form);
+    parent.features = {};
+    EXPECT_EQ(broken(sign_twice), needs_wtmsig);
+}
+
+TEST_F(validation, a_header_states_what_its_block_did_before_savanna) {
+    start_after(110);
+    EXPECT_EQ(broken_when_run([](Block&) {}), no_rule);
+    EXPECT_EQ(broken_when_run([](Block& b) { b.header.action_root.back() ^= std::byte{1}; }), action_root);
+
+    start_after(110, [&] { return !controller->chain().state.preactivated.empty(); });
+    EXPECT_EQ(broken_when_run([](Block& b) { drop_extension(b.header.extensions, HeaderExtension::features); }),
+              preactivated_features);
+
+    start_after(110, [&] { return chain::announced_schedule(block().header).has_value(); });
+    EXPECT_EQ(broken_when_run([](Block& b) {
+                  b.header.new_producers.reset();
+                  drop_extension(b.header.extensions, HeaderExtension::schedule);
+              }),
+              Rule::announced_schedule);
+
+    start_after(810, [&] { return FinalityExtension::of(block().header).has_value(); });
+    EXPECT_EQ(broken_when_run(in_finality_extension([](FinalityExtension& e) { ++e.finalizers->threshold; })),
+              proposed_finalizers);
+}
+
+TEST_F(validation, a_header_states_what_its_block_did_under_savanna) {
+    start_after(1040);
+    const std::uint32_t generation = parent.savanna->newest_generation;
+    EXPECT_EQ(broken_when_run([](Block&) {}), no_rule);
+    EXPECT_EQ(broken_when_run([](Block& b) { b.header.action_root.back() ^= std::byte{1}; }), finality_root);
+    EXPECT_EQ(broken(in_finality_extension([&](FinalityExtension& e) { e.finalizers = {generation, 1}; })),
+              finalizer_generation);
+    EXPECT_EQ(broken_when_run(in_finality_extension([&](FinalityExtension& e) { e.finalizers = {generation + 1, 1}; })),
+              proposed_finalizers);
+    EXPECT_EQ(broken_when_run(in_finality_extension([](FinalityExtension& e) { e.proposers = {99, 0}; })),
+              proposed_producers);
 }
 
 TEST_F(validation, the_rules_of_a_transaction) {
     start_after(110);
     using Receipt = TransactionReceipt;
-    EXPECT_EQ(transaction_fault([](Receipt&) {}), "");
     EXPECT_THAT(transaction_fault([](Receipt& r) { r.packed->signatures = {}; }),
                 HasSubstr("unsatisfied_authorization"));
     EXPECT_THAT(transaction_fault([](Receipt& r) { r.input.view.expiration = 0; }), HasSubstr("expired_tx_exception"));
@@ -133,6 +212,11 @@ TEST_F(validation, the_rules_of_a_transaction) {
     EXPECT_THAT(transaction_fault([](Receipt& r) { r.cpu = 1'000'000; }), HasSubstr("tx_cpu_usage_exceeded"));
     EXPECT_THAT(transaction_fault([](Receipt& r) { r.cpu = 0; }), HasSubstr("less CPU than the minimum"));
     EXPECT_THAT(transaction_fault([](Receipt& r) { ++r.net_words.value; }), HasSubstr("but the block says"));
+    EXPECT_THAT(transaction_fault([](Receipt& r) { r.status = Status::delayed; }), HasSubstr("its status is executed"));
+    std::vector<Receipt> twice = batch.transactions;
+    twice.push_back(twice[0]);
+    EXPECT_EQ(broken_when_run([](Block&) {}, twice), transaction_succeeds);
+    EXPECT_THAT(sentence, HasSubstr("tx_duplicate"));
 }
 
 /// No recorded chain has weak votes or finality that stalls, so this signs for finalizers whose secrets are 1, 2 and
@@ -141,11 +225,11 @@ class certificate : public validation {
 protected:
     certificate() {
         start_after(1040);
-        parent().active_finalizers = policy(parent().active_finalizers->generation, {1, 2, 3, 4});
-        parent().pending_finalizers.reset();
+        savanna().active_finalizers = policy(savanna().active_finalizers->generation, {1, 2, 3, 4});
+        savanna().pending_finalizers.reset();
     }
 
-    SavannaState& parent() { return *chain->head.savanna; }
+    SavannaState& savanna() { return *parent.savanna; }
 
     template <Group group>
     static Blob times(Bytes point, std::uint8_t factor) {
@@ -174,7 +258,7 @@ protected:
             }
             if (sum == 0) return;
             voters = found;
-            const Blob message = to_bytes(parent().record().digest, Verbatim{std::as_bytes(std::span{suffix})});
+            const Blob message = to_bytes(parent.finality->digest, Verbatim{std::as_bytes(std::span{suffix})});
             EXPECT_TRUE(Points<Group::g2>::add(Blob{made.signature}, times<Group::g2>(hash_to_g2(message), sum),
                                                made.signature));
         };
@@ -184,67 +268,73 @@ protected:
     }
 
     /// The block's id stays as it was, so that its producer's signature does too.
-    std::string claim_fault(std::uint32_t claimed, bool strong, const std::optional<QuorumCertificate>& proof,
-                            Validation level = Validation::everything) {
-        return fault(
+    std::optional<Rule> claim_fault(std::uint32_t claimed, bool strong, const std::optional<QuorumCertificate>& proof,
+                                    Validation level = Validation::everything) {
+        return broken(
             [&](Block& b) {
                 set_extension(b.header.extensions, HeaderExtension::finality, to_bytes(claimed, strong, false, false));
-                std::erase_if(b.extensions, [](const Extension& extension) { return extension.id == 3; });
+                drop_extension(b.extensions, BlockExtension::quorum_certificate);
                 if (proof) set_extension(b.extensions, BlockExtension::quorum_certificate, to_bytes(*proof));
             },
             level);
     }
 
-    std::string votes_fault(bool strong, const Votes& active, const std::optional<Votes>& pending = {}) {
-        return claim_fault(chain->block(), strong, {{chain->block(), active, pending}});
+    std::optional<Rule> votes_fault(bool strong, const Votes& active, const std::optional<Votes>& pending = {}) {
+        return claim_fault(parent.number(), strong, {{parent.number(), active, pending}});
     }
 };
 
 TEST_F(certificate, needs_a_quorum_of_strong_or_of_any_votes) {
-    EXPECT_EQ(votes_fault(true, votes("s.ss")), "");
-    EXPECT_EQ(votes_fault(false, votes("sw.w")), "");
-    EXPECT_EQ(votes_fault(false, votes("www.")), "");
-    EXPECT_THAT(votes_fault(true, votes("s..s")), HasSubstr("a quorum is 3"));
-    EXPECT_THAT(votes_fault(false, votes("s..w")), HasSubstr("a quorum is 3"));
-    EXPECT_THAT(votes_fault(false, votes("sb..")), HasSubstr("both weakly and strongly"));
-    EXPECT_THAT(votes_fault(true, votes("....")), HasSubstr("no votes"));
-    EXPECT_THAT(votes_fault(true, votes("sss")), HasSubstr("is for 3 finalizers"));
-    EXPECT_THAT(votes_fault(true, votes("sssw")), HasSubstr("not as strong or as weak"));
-    EXPECT_THAT(votes_fault(false, votes("ssss")), HasSubstr("not as strong or as weak"));
+    EXPECT_EQ(votes_fault(true, votes("s.ss")), no_rule);
+    EXPECT_EQ(votes_fault(false, votes("sw.w")), no_rule);
+    EXPECT_EQ(votes_fault(false, votes("www.")), no_rule);
+    EXPECT_EQ(votes_fault(true, votes("s..s")), quorum);
+    EXPECT_EQ(votes_fault(false, votes("s..w")), quorum);
+    EXPECT_EQ(votes_fault(false, votes("sb..")), single_vote);
+    EXPECT_EQ(votes_fault(true, votes("....")), has_votes);
+    EXPECT_EQ(votes_fault(true, votes("sss")), voter_count);
+    EXPECT_EQ(votes_fault(true, votes("sssw")), certificate_strength);
+    EXPECT_EQ(votes_fault(false, votes("ssss")), certificate_strength);
 }
 
 TEST_F(certificate, has_the_signatures_of_exactly_its_voters) {
     for (const char* letters : {"ss.w", "sww.", "sss."}) {
         Votes forged = votes("ssw.");
         forged.signature = votes(letters).signature;
-        EXPECT_THAT(votes_fault(false, forged), HasSubstr("signature of its certificate is wrong"));
-        EXPECT_EQ(claim_fault(chain->block(), false, {{chain->block(), forged}}, Validation::signed_blocks), "");
+        EXPECT_EQ(votes_fault(false, forged), vote_signature);
+        EXPECT_EQ(claim_fault(parent.number(), false, {{parent.number(), forged}}, Validation::signed_blocks), no_rule);
     }
     Votes damaged = votes("ssss");
     damaged.signature[0] ^= std::byte{1};
-    EXPECT_THAT(votes_fault(true, damaged), HasSubstr("signature of its certificate is wrong"));
+    EXPECT_EQ(votes_fault(true, damaged), vote_signature);
 }
 
 TEST_F(certificate, of_a_pending_policy_agrees_with_the_active_one) {
-    EXPECT_THAT(votes_fault(true, votes("ssss"), votes("ssss")), HasSubstr("votes of a pending policy"));
-    parent().pending_finalizers = {chain->block(), policy(99, {4, 5, 6, 7})};
-    EXPECT_EQ(votes_fault(true, votes(".sss"), votes("sss.", 4)), "");
-    EXPECT_EQ(votes_fault(false, votes("sss."), votes(".ssw", 4)), "");
-    EXPECT_THAT(votes_fault(true, votes("ssss")), HasSubstr("votes of a pending policy"));
-    EXPECT_THAT(votes_fault(true, votes("ssss"), votes(".sss", 4)), HasSubstr("votes differently"));
-    EXPECT_THAT(votes_fault(true, votes("ssss"), votes("ss..", 4)), HasSubstr("a quorum is 3"));
+    EXPECT_EQ(votes_fault(true, votes("ssss"), votes("ssss")), pending_votes);
+    savanna().pending_finalizers = {parent.number(), policy(99, {4, 5, 6, 7})};
+    EXPECT_EQ(votes_fault(true, votes(".sss"), votes("sss.", 4)), no_rule);
+    EXPECT_EQ(votes_fault(false, votes("sss."), votes(".ssw", 4)), no_rule);
+    EXPECT_EQ(votes_fault(true, votes("ssss")), pending_votes);
+    EXPECT_EQ(votes_fault(true, votes("ssss"), votes(".sss", 4)), same_vote_in_both_policies);
+    EXPECT_EQ(votes_fault(true, votes("ssss"), votes("ss..", 4)), quorum);
 }
 
 TEST_F(certificate, comes_with_each_new_claim_and_with_no_other) {
-    const std::uint32_t head = chain->block(), claimed = parent().claimed();
-    ASSERT_TRUE(parent().links.back().strong);
-    EXPECT_EQ(claim_fault(claimed, true, {}), "");
-    EXPECT_THAT(claim_fault(claimed, true, {{claimed, votes("ssss")}}), HasSubstr("its claim is not new"));
-    EXPECT_THAT(claim_fault(head, true, {}), HasSubstr("no certificate"));
-    EXPECT_EQ(claim_fault(head, true, {}, Validation::unsigned_blocks), "");
-    EXPECT_THAT(claim_fault(head, true, {{claimed, votes("ssss")}}), HasSubstr("for another block"));
+    const std::uint32_t head = parent.number(), claimed = savanna().claimed();
+    ASSERT_TRUE(savanna().links.back().strong);
+    EXPECT_EQ(claim_fault(claimed, true, {}), no_rule);
+    EXPECT_EQ(claim_fault(claimed, true, {{claimed, votes("ssss")}}), no_needless_certificate);
+    EXPECT_EQ(claim_fault(head, true, {}), has_certificate);
+    EXPECT_EQ(claim_fault(head, true, {}, Validation::unsigned_blocks), no_rule);
+    EXPECT_EQ(claim_fault(head, true, {{claimed, votes("ssss")}}), certificate_block);
     for (const auto& [target, strong] : {std::pair{claimed, false}, {claimed - 1, true}, {head + 1, true}})
-        EXPECT_THAT(claim_fault(target, strong, {}), HasSubstr("claims a block that it cannot"));
+        EXPECT_EQ(claim_fault(target, strong, {}), claim_order);
+}
+
+TEST_F(certificate, of_an_earlier_block_needs_that_blocks_finalizers) {
+    savanna().links.back().strong = false;
+    savanna().ancestors.back().active_generation = 77;
+    EXPECT_EQ(claim_fault(savanna().claimed(), true, {{savanna().claimed(), votes("ssss")}}), known_finalizers);
 }
 
 TEST(signatures, with_a_padded_type_hash_as_a_node_writes_them) {

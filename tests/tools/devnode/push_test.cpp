@@ -50,7 +50,8 @@ struct push : testing::Test {
     push() { folder.write("counter.abi", abi); }
 
     ProgramResult add(const std::string& data, std::vector<std::string> options = {"-p", "alice"}) {
-        options.insert(options.begin(), {"push", file, "add", data, "--state", folder / "state"});
+        options.insert(options.begin(),
+                       {"push", file, "add", data, "--state", folder / "state", "--create", "watcher"});
         return run_oribi(options);
     }
 
@@ -143,15 +144,17 @@ TEST_F(push, time_is_that_of_the_block_and_never_goes_back) {
     EXPECT_EQ(add("", {"--time", "1577836900"}).status, 2);
 }
 
-TEST_F(push, strict_makes_no_account_of_a_name_in_the_data_or_a_recipient) {
-    EXPECT_THAT(add("[alice, 5]", {"-p", "alice", "--strict"}).err, HasSubstr("watcher does not exist"));
+TEST_F(push, a_name_in_the_data_or_a_recipient_becomes_no_account) {
+    const ProgramResult failed = push_to(file, {"add", "[alice, 5]", "-p", "alice"});
+    EXPECT_EQ(failed.status, 1);
+    EXPECT_THAT(failed.err, HasSubstr("--create watcher"));
     const std::string nobody = "{threshold:1 keys:[] accounts:[[[eosio active] 1]] waits:[]}";
-    const ProgramResult made = push_to("eosio", {"newaccount", "[eosio watcher " + nobody + nobody + "]", "--strict"});
+    const ProgramResult made = push_to("eosio", {"newaccount", "[eosio watcher " + nobody + nobody + "]"});
     EXPECT_EQ(made.status, 0) << made;
-    EXPECT_EQ(add("[alice, 5]", {"-p", "alice", "--strict"}).status, 0);
+    EXPECT_EQ(push_to(file, {"add", "[alice, 5]", "-p", "alice"}).status, 0);
 }
 
-TEST_F(push, strict_leaves_eosio_code_to_be_granted) {
+TEST_F(push, eosio_code_is_granted_only_where_it_is_asked_for) {
     // Sends eosio with an empty name as alice@active.
     file = folder.write("shop.wat", R"((import "env" "send_inline" (func $send (param i32 i32))) (memory 1)
         (func (export "apply") (param i64 i64 i64)
@@ -160,12 +163,9 @@ TEST_F(push, strict_leaves_eosio_code_to_be_granted) {
           (i64.store (i32.const 17) (i64.const 0x345c850000000000))
           (i64.store (i32.const 25) (i64.const 0x3232eda800000000))
           (call $send (i32.const 0) (i32.const 34))))");
-    EXPECT_THAT(add("", {"-p", "alice", "--strict"}).err, HasSubstr("unsatisfied_authorization"));
-    EXPECT_EQ(run_oribi({"push", file, "go", "", "-p", "alice"}).status, 0);
-    ASSERT_EQ(push_to("eosio", {"none", "", "-p", "shop", "--strict"}).status, 0);
-    const std::string grant = "[alice active owner [1 [] [[[shop eosio.code] 1]] []]]";
-    ASSERT_EQ(push_to("eosio", {"updateauth", grant, "-p", "alice", "--strict"}).status, 0);
-    EXPECT_EQ(add("", {"-p", "carol", "--strict"}).status, 0);
+    EXPECT_THAT(add("").err, AllOf(HasSubstr("unsatisfied_authorization"), HasSubstr("--add-code alice@active")));
+    EXPECT_EQ(add("", {"-p", "alice", "--add-code", "alice"}).status, 0);
+    EXPECT_EQ(add("", {"-p", "carol"}).status, 0);
 }
 
 TEST_F(push, a_chain_from_a_snapshot_keeps_its_time_and_features) {
@@ -203,9 +203,9 @@ TEST_F(push, a_damaged_or_newer_state_is_refused_and_left_alone) {
     folder.write("state/state.bin", state);
     EXPECT_THAT(add(R"(["alice", 1])").err, HasSubstr("state.bin: cannot load the state: it is damaged"));
     EXPECT_TRUE(read_text(folder / "state/state.bin") == state);
-    state[std::string_view{"oribi state\n"}.size()] = 4;
+    state[std::string_view{"oribi state\n"}.size()] = 5;
     folder.write("state/state.bin", state);
-    EXPECT_THAT(table().err, HasSubstr("it has version 4"));
+    EXPECT_THAT(table().err, HasSubstr("it has version 5"));
     folder.write("state/state.bin", std::string_view{});
     EXPECT_EQ(table().status, 2);
 }

@@ -78,8 +78,7 @@ TEST_F(snapshots, the_form_of_each_section_fits_its_rows) {
         if (type.empty()) continue;
         Blob last;
         for_each_row(*chain, layout::Section(number), [&](Bytes row) { last.assign(row.begin(), row.end()); });
-        std::vector<Name> names;
-        const Blob again = abi.encode(type, abi.decode(type, last), "row", names);
+        const Blob again = abi.encode(type, abi.decode(type, last), "row");
         // What is left is the kind of virtual machine.
         EXPECT_LE(last.size() - again.size(), sizeof(layout::VirtualMachine)) << type;
     }

@@ -61,19 +61,7 @@ void read_receipt(Reader& in, TransactionReceipt& receipt, Arena& arena) {
             "a transaction has an unknown status or form");
     if (form.value == 0) return unpack(in, receipt.input.id);
 
-    PackedTransaction& packed = receipt.packed.emplace();
-    packed.signature_count = unpack_count(in);
-    const std::byte* signatures = in.position();
-    in.canonical = true;
-    for (std::uint32_t i = 0; i < packed.signature_count; ++i) (void)unpacked<Signature>(in);
-    packed.signatures = in.since(signatures);
-    // A node logs the bytes that a peer sent, but hashes and bills the signatures as it would write them itself.
-    if (!in.canonical) {
-        Writer rewritten;
-        for (Reader sent{packed.signatures}; !sent.rest().empty();) pack(rewritten, unpacked<Signature>(sent));
-        packed.signatures = arena.copy(rewritten.bytes);
-    }
-    unpack(in, packed.compression, packed.context_free_data, packed.transaction);
+    receipt.packed = PackedTransaction::read(in, arena);
 }
 
 /// The hash of the stored bytes is the id, unless they are compressed.
@@ -87,6 +75,54 @@ std::string describe(std::uint32_t block, const TransactionReceipt& receipt) {
 }
 
 }  // namespace
+
+PackedTransaction PackedTransaction::read(Reader& in, Arena& arena) {
+    PackedTransaction packed{.signature_count = unpack_count(in)};
+    const std::byte* signatures = in.position();
+    in.canonical = true;
+    for (std::uint32_t i = 0; i < packed.signature_count; ++i) (void)unpacked<Signature>(in);
+    packed.signatures = in.since(signatures);
+    // A node logs the bytes that a peer sent, but hashes and bills the signatures as it would write them itself.
+    if (!in.canonical) {
+        Writer rewritten;
+        for (const Signature& signature : packed.signature_list()) pack(rewritten, signature);
+        packed.signatures = arena.copy(rewritten.bytes);
+    }
+    unpack(in, packed.compression, packed.context_free_data, packed.transaction);
+    return packed;
+}
+
+void PackedTransaction::write(Writer& out) const {
+    pack(out, VarUint{signature_count}, Verbatim{signatures}, compression, context_free_data, transaction);
+}
+
+std::vector<Signature> PackedTransaction::signature_list() const {
+    std::vector<Signature> list;
+    for (Reader in{signatures}; !in.rest().empty();) unpack(in, list.emplace_back());
+    return list;
+}
+
+Blob compressed(Bytes plain) {
+    uLongf size = compressBound(plain.size());
+    Blob stored(size);
+    if (compress2(reinterpret_cast<Bytef*>(stored.data()), &size, reinterpret_cast<const Bytef*>(plain.data()),
+                  plain.size(), Z_BEST_COMPRESSION) != Z_OK)
+        throw std::bad_alloc{};
+    stored.resize(size);
+    return stored;
+}
+
+Blob block_bytes(const Block& block, Receipts receipts) {
+    Writer out;
+    pack(out, block.header, block.signature);
+    pack_count(out, receipts.size());
+    for (const TransactionReceipt& receipt : receipts) {
+        pack(out, receipt.status, receipt.cpu, receipt.net_words, VarUint{receipt.packed ? 1U : 0U});
+        receipt.packed ? receipt.packed->write(out) : pack(out, receipt.input.id);
+    }
+    pack(out, block.extensions);
+    return std::move(out.bytes);
+}
 
 Digest Header::id() const {
     Digest id = hash_of(*this);
@@ -181,8 +217,8 @@ std::size_t BlockDecoder::expand(Block& block, BlockBatch& batch) {
     const auto receipts = std::span{batch.transactions}.subspan(block.first_transaction, block.transaction_count);
     block.id = header.id();
     try {
-        expect_hash(header.number(), "transaction root", header.transaction_root,
-                    transaction_root(header.proper() ? Tree::savanna : Tree::legacy, receipts));
+        BlockCheck{header.number()}.equal(Rule::transaction_root, header.transaction_root,
+                                          transaction_root(header.proper() ? Tree::savanna : Tree::legacy, receipts));
     } catch (Divergence& divergence) {
         for (const TransactionReceipt& receipt : receipts) divergence.receipts += describe(header.number(), receipt);
         throw;

@@ -43,7 +43,7 @@ struct Header {
     return from_bytes<std::uint32_t>(Bytes{id}.subspan(8));
 }
 
-/// Throws `Error` for a header that does not fit its chain.
+/// Throws `Error` for a header or a header state that is malformed.
 void require_header(bool condition, const auto&... fault) { require(condition, ErrorCode::assert_exception, fault...); }
 
 enum class HeaderExtension : std::uint16_t { features, schedule, finality };
@@ -54,6 +54,15 @@ template <class T>
 [[nodiscard]] std::optional<T> find_extension(std::span<const Extension> extensions, auto id) {
     const auto found = std::ranges::find(extensions, static_cast<std::uint16_t>(id), &Extension::id);
     return found == extensions.end() ? std::nullopt : std::optional{from_bytes<T>(found->data)};
+}
+
+/// Appends an extension. A list must have them in the order of their ids.
+void add_extension(std::vector<Extension>& extensions, auto id, Blob data) {
+    extensions.push_back({static_cast<std::uint16_t>(id), std::move(data)});
+}
+
+[[nodiscard]] bool has_extension(std::span<const Extension> extensions, auto id) {
+    return std::ranges::count(extensions, static_cast<std::uint16_t>(id), &Extension::id) != 0;
 }
 
 enum class Status : std::uint8_t { executed, soft_fail, hard_fail, delayed, expired };
@@ -78,7 +87,15 @@ struct PackedTransaction {
     std::uint8_t compression = 0;
     Bytes context_free_data;
     Bytes transaction;
+
+    /// Throws `Error`.
+    [[nodiscard]] static PackedTransaction read(Reader& in, Arena& arena);
+    void write(Writer& out) const;
+    [[nodiscard]] std::vector<Signature> signature_list() const;
 };
+
+/// A part of a `PackedTransaction` whose compression is zlib.
+[[nodiscard]] Blob compressed(Bytes plain);
 
 /// A block's entry for a transaction.
 struct TransactionReceipt {
@@ -87,9 +104,13 @@ struct TransactionReceipt {
     VarUint net_words;
     std::optional<PackedTransaction> packed;  ///< Nothing for a stored transaction, which has only its id in `input`.
     InputTransaction input;
+    const std::vector<PublicKey>* keys = nullptr;  ///< The keys that signed it, if they were recovered beforehand.
 
     [[nodiscard]] Cost cost() const noexcept { return {cpu, net_word * net_words.value}; }
 };
+
+/// The transactions of a block.
+using Receipts = std::span<const TransactionReceipt>;
 
 struct Block {
     Header header;
@@ -103,14 +124,18 @@ struct Block {
     [[nodiscard]] std::vector<Signature> more_signatures() const;
 };
 
+/// A block as logs and peers serialise it.
+[[nodiscard]] Blob block_bytes(const Block& block, Receipts receipts);
+
 /// Consecutive blocks. They are views of the bytes that the batch holds, and a batch is reused.
 struct BlockBatch {
     Blob bytes;
     Arena inflated;
     std::vector<Block> blocks;
     std::vector<TransactionReceipt> transactions;
+    std::vector<std::vector<PublicKey>> keys;  ///< Those that `transactions` point to.
 
-    [[nodiscard]] std::span<const TransactionReceipt> transactions_of(const Block& block) const noexcept {
+    [[nodiscard]] Receipts transactions_of(const Block& block) const noexcept {
         return std::span{transactions}.subspan(block.first_transaction, block.transaction_count);
     }
 
@@ -136,7 +161,7 @@ public:
     /// Computes the ids, checks the transaction root and decodes the transactions. Returns how many bytes it inflated.
     std::size_t expand(Block& block, BlockBatch& batch);
 
-    /// The same for one that is in no block yet.
+    /// Computes the id of a transaction that is in no block yet, and decodes it.
     void expand(TransactionReceipt& receipt, Arena& arena);
 
     [[nodiscard]] Digest transaction_root(Tree tree, std::span<const TransactionReceipt> receipts);

@@ -22,6 +22,8 @@ public:
     /// The file goes on with a part of a block, as it does when a node dies in writing one.
     [[nodiscard]] bool torn() const noexcept { return torn_; }
 
+    [[nodiscard]] bool pruned() const noexcept { return pruned_; }
+
     /// Where a block from `first` to `last` starts. It takes a hint from the index, and searches if that is of no use.
     [[nodiscard]] std::uint64_t locate(std::uint32_t block) const;
 

@@ -1,6 +1,7 @@
 #include "tools/chain/blocks/signing.hpp"
 
 #include "executor/antelope/crypto/signature.hpp"
+#include "support/parallel.hpp"
 
 namespace oribi::chain {
 
@@ -20,10 +21,23 @@ std::vector<PublicKey> signing_keys(std::span<const Signature> signatures, const
 }
 
 std::vector<PublicKey> signing_keys(const Digest& chain_id, const TransactionReceipt& receipt) {
-    std::vector<Signature> signatures;
-    for (Reader in{receipt.packed.value().signatures}; !in.rest().empty();) unpack(in, signatures.emplace_back());
+    const std::vector<Signature> signatures = receipt.packed.value().signature_list();
     require_canonical(signatures);
     return signing_keys(signatures, signing_digest(chain_id, receipt.input));
+}
+
+void recover_keys(const Digest& chain_id, BlockBatch& batch, unsigned threads) {
+    batch.keys.resize(batch.transactions.size());
+    constexpr std::size_t worth_a_thread = 16;
+    for_each_in_parallel(batch.keys.size(), std::min<std::size_t>(threads, batch.keys.size() / worth_a_thread),
+                         [&](std::size_t i) {
+                             TransactionReceipt& receipt = batch.transactions[i];
+                             try {
+                                 if (receipt.packed) receipt.keys = &(batch.keys[i] = signing_keys(chain_id, receipt));
+                             } catch (const Error&) {
+                                 return;  // Executing the transaction meets the same error, and reports it.
+                             }
+                         });
 }
 
 bool is_canonical(const Signature& signature) noexcept {

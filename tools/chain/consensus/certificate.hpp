@@ -32,9 +32,10 @@ struct SignedVotes {
 };
 
 /// Checks all of a proper block's certificate but its signatures, and returns those if they are to be checked too.
-/// `parent_digest` is the finality digest of `parent`. Throws `Error`.
+/// `parent_digest` is the finality digest of `parent`. Throws `Divergence`, and `Error` if it is malformed.
 [[nodiscard]] std::vector<SignedVotes> check_certificate(const SavannaState& parent, const Digest& parent_digest,
-                                                         const Block& block, Validation validation);
+                                                         const Block& block, const FinalityExtension& claim,
+                                                         Validation validation);
 
 }  // namespace oribi::chain
 

@@ -11,9 +11,9 @@ struct FinalityTree {
     MerkleFrontier<Tree::savanna> leaves;
     std::vector<Digest> roots;  ///< As of each block from the last final one to the latest.
 
-    /// What the header of the next block must state.
-    [[nodiscard]] Digest claimed_root(const Header& next, const FinalityRecord& record) const {
-        return record.claimed ? roots.at(roots.size() - (next.number() - *record.claimed)) : Digest{};
+    /// What the header of the next block must state, if it claims this block.
+    [[nodiscard]] Digest claimed_root(const Header& next, std::optional<std::uint32_t> claimed) const {
+        return claimed ? roots.at(roots.size() - (next.number() - *claimed)) : Digest{};
     }
 
     void append(const Header& header, const FinalityRecord& record, const Digest& action_root) {

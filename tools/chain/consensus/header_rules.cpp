@@ -5,88 +5,95 @@
 namespace oribi::chain {
 namespace {
 
-void check_extensions(std::span<const Extension> extensions, auto first, auto last) {
+void check_extensions(BlockCheck check, std::span<const Extension> extensions, auto first, auto last) {
     int next = static_cast<int>(first);
     for (const Extension& extension : extensions) {
-        require_header(extension.id >= next && extension.id <= static_cast<int>(last), "its extension ", extension.id,
-                       " is unknown, repeated or out of order");
+        check(extension.id >= next && extension.id <= static_cast<int>(last), Rule::extension_order, extension.id);
         next = extension.id + 1;
     }
 }
 
-bool has(std::span<const Extension> extensions, auto id) {
-    return std::ranges::count(extensions, static_cast<std::uint16_t>(id), &Extension::id) != 0;
+/// What a header state needs of a header to follow it at all.
+void check_link(BlockCheck check, const HeaderState& parent, const Header& header,
+                const std::optional<FinalityExtension>& extension) {
+    check.equal(Rule::previous_id, header.previous, parent.id());
+    check.equal(Rule::schedule_version, header.schedule_version, parent.next_schedule_version());
+    if (!extension) return;
+    if (header.proper()) {
+        const SavannaState::Link& before = parent.savanna->links.back();
+        check(extension->claimed < header.number() &&
+                  std::pair{extension->claimed, extension->strong} >= std::pair{before.target, before.strong},
+              Rule::claim_order, extension->claimed, before.target);
+    } else {
+        check(
+            !extension->strong && extension->claimed == (parent.savanna ? parent.savanna->claimed() : header.number()),
+            Rule::transition_claim);
+    }
 }
 
-void check_legacy(const HeaderState& parent, FeatureSet features, const Block& block) {
+void check_legacy_header(BlockCheck check, const HeaderState& parent, const Block& block) {
     const Header& header = block.header;
     const auto earlier = parent.legacy->last_produced.find(header.producer);
     // The difference wraps for a node too.
-    require_header(
-        earlier == parent.legacy->last_produced.end() || earlier->second < header.number() - header.confirmed,
-        "its producer confirms a block twice");
-    if (features.has(Feature::wtmsig_block_signatures)) {
-        require_header(!header.new_producers, "it has a schedule in the form from before WTMSIG_BLOCK_SIGNATURES");
-    } else {
-        require_header(!has(header.extensions, HeaderExtension::schedule) && block.more_signatures().empty(),
-                       "its schedule or its further signatures need WTMSIG_BLOCK_SIGNATURES");
-    }
-    require_header(!has(block.extensions, BlockExtension::quorum_certificate), "it has a certificate before Savanna");
-    if (!parent.savanna && !has(header.extensions, HeaderExtension::finality)) return;
-    const SavannaState::Link claim = SavannaState::claim_of(header);
-    require_header(!claim.strong && claim.target == (parent.savanna ? parent.savanna->claimed() : header.number()),
-                   "it claims a quorum during the transition to Savanna");
+    check(earlier == parent.legacy->last_produced.end() || earlier->second < header.number() - header.confirmed,
+          Rule::confirms_once);
+    if (parent.features.has(Feature::wtmsig_block_signatures))
+        check(!header.new_producers, Rule::schedule_form, "WTMSIG_BLOCK_SIGNATURES");
+    else
+        check(!has_extension(header.extensions, HeaderExtension::schedule) && block.more_signatures().empty(),
+              Rule::needs_wtmsig);
+    check(!has_extension(block.extensions, BlockExtension::quorum_certificate), Rule::no_early_certificate);
 }
 
-void check_claim(const SavannaState& parent, const Header& header) {
-    const SavannaState::Link claim = SavannaState::claim_of(header), &before = parent.links.back();
-    require_header(
-        claim.target < claim.source && std::pair{claim.target, claim.strong} >= std::pair{before.target, before.strong},
-        "it claims a block that it cannot");
+void check_form(BlockCheck check, const HeaderState& parent, const Block& block) {
+    const Header& header = block.header;
+    check(header.slot > parent.header().slot, Rule::later_slot, header.slot, parent.header().slot);
+    check_extensions(check, header.extensions, HeaderExtension::features, HeaderExtension::finality);
+    check_extensions(check, block.extensions, BlockExtension::signatures, BlockExtension::quorum_certificate);
+    check.equal(Rule::scheduled_producer, header.producer, parent.scheduled_at(header.slot).name);
+    if (!header.proper()) return check_legacy_header(check, parent, block);
+    check(!header.new_producers && !has_extension(header.extensions, HeaderExtension::schedule), Rule::schedule_form,
+          "Savanna");
+    check(header.confirmed == 0, Rule::confirms_once);
 }
 
-[[noreturn]] void reject(const Block& block, const Error& error) {
-    Divergence divergence{block.header.number(), error.what()};
-    divergence.is_badly_signed = true;
-    throw Divergence{divergence};
+std::vector<PublicKey> keys_that_signed(BlockCheck check, std::span<const Signature> signatures,
+                                        const Digest& digest) try {
+    require_canonical(signatures);
+    return signing_keys(signatures, digest);
+} catch (const Error& error) {
+    check.broken(Rule::signature_form, error.what());
 }
 
 }  // namespace
 
-void check_header(const HeaderState& parent, FeatureSet features, const Block& block) {
+CheckedHeader check_header(const HeaderState& parent, const Block& block, Validation validation) try {
     const Header& header = block.header;
-    check_extensions(header.extensions, HeaderExtension::features, HeaderExtension::finality);
-    check_extensions(block.extensions, BlockExtension::signatures, BlockExtension::quorum_certificate);
-    const Name scheduled = parent.scheduled_at(header.slot).name;
-    require_header(header.producer == scheduled, "its producer is ", header.producer, ", but it is the turn of ",
-                   scheduled);
-    if (!header.proper()) return check_legacy(parent, features, block);
-    require_header(!header.new_producers, "it has a schedule in the form from before Savanna");
-    check_claim(*parent.savanna, header);
-}
+    const BlockCheck check{header.number()};
+    const std::optional<FinalityExtension> extension = FinalityExtension::of(header);
+    check_link(check, parent, header, extension);
+    if (validation >= Validation::unsigned_blocks) check_form(check, parent, block);
 
-std::optional<Endorsement> Endorsement::of(const Block& block, const HeaderState& parent, const Digest& parent_finality,
-                                           Validation validation) try {
-    if (validation == Validation::unsigned_blocks) return std::nullopt;
-    Endorsement endorsement{block.id, parent.scheduled_at(block.header.slot).authority};
-    if (block.header.proper()) {
-        endorsement.votes = check_certificate(*parent.savanna, parent_finality, block, validation);
-    } else {
-        MerkleFrontier earlier_ids = parent.legacy->earlier_ids;
-        earlier_ids.append(parent.legacy->id);
-        endorsement.digest = signing_digest(block.header, earlier_ids.root(), parent.legacy->pending.hash);
-    }
-    return endorsement;
+    const auto state = std::make_shared<HeaderState>(parent.opened_for(header));
+    state->close(block, extension);
+    if (validation < Validation::signed_blocks) return {state};
+
+    Endorsement endorsement{parent.digest_to_sign(block), parent.scheduled_at(header.slot).authority};
+    (void)block.more_signatures();  // A malformed list is a fault here, so that `verify_signatures` meets none.
+    if (header.proper())
+        endorsement.votes = check_certificate(*parent.savanna, parent.finality->digest, block, *extension, validation);
+    return {state, std::move(endorsement)};
 } catch (const Error& error) {
-    reject(block, error);
+    BlockCheck{block.header.number()}.broken(Rule::well_formed, error.what());
 }
 
-void Endorsement::verify(const Block& block) const try {
+std::optional<Fault> verify_signatures(const Block& block, const Endorsement& endorsement) try {
+    const BlockCheck check{block.header.number()};
+    const auto& [digest, authority, votes] = endorsement;
     std::vector<Signature> signatures = block.more_signatures();
     signatures.push_back(block.signature);
-    require_header(signatures.size() <= authority.keys.size(), "it has more signatures than its producer has keys");
-    require_canonical(signatures);
-    const std::vector<PublicKey> keys = signing_keys(signatures, digest);
+    check(signatures.size() <= authority.keys.size(), Rule::signature_count, signatures.size(), authority.keys.size());
+    const std::vector<PublicKey> keys = keys_that_signed(check, signatures, digest);
     std::size_t known = 0;
     std::uint64_t weight = 0;
     for (const KeyWeight& entry : authority.keys) {
@@ -94,12 +101,12 @@ void Endorsement::verify(const Block& block) const try {
         ++known;
         weight += entry.weight;
     }
-    require_header(known == keys.size(), "it has a signature that is not its producer's");
-    require_header(weight >= authority.threshold, "it has too few of its producer's signatures");
-    for (const SignedVotes& set : votes)
-        require_header(is_aggregate_of(set.signature, set.messages), "the signature of its certificate is wrong");
-} catch (const Error& error) {
-    reject(block, error);
+    check(known == keys.size(), Rule::producers_key);
+    check(weight >= authority.threshold, Rule::signature_weight, weight, authority.threshold);
+    for (const SignedVotes& set : votes) check(is_aggregate_of(set.signature, set.messages), Rule::vote_signature);
+    return std::nullopt;
+} catch (const Divergence& divergence) {
+    return divergence.fault;
 }
 
 }  // namespace oribi::chain

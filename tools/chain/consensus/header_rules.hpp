@@ -1,26 +1,29 @@
 #pragma once
 
-// What a block must satisfy by its parent's header state alone. None of it changes anything.
+// What a block must satisfy by its parent's header state alone. Nothing here changes anything, so any thread may run
+// it.
 
 #include "tools/chain/consensus/certificate.hpp"
 #include "tools/chain/consensus/header_state.hpp"
 
 namespace oribi::chain {
 
-/// `features` are those of the parent. Throws `Error`.
-void check_header(const HeaderState& parent, FeatureSet features, const Block& block);
-
-/// Who must have signed a block, and what. The arithmetic is left for later, so that another core can do it.
+/// Who must have signed a block, and what.
 struct Endorsement {
     Digest digest{};
     SigningAuthority authority;
     std::vector<SignedVotes> votes;
-
-    /// Nothing if signatures are not checked. The header must have passed `check_header`. Throws `Divergence`.
-    [[nodiscard]] static std::optional<Endorsement> of(const Block& block, const HeaderState& parent,
-                                                       const Digest& parent_finality, Validation validation);
-    /// Throws `Divergence`.
-    void verify(const Block& block) const;
 };
+
+struct CheckedHeader {
+    SharedHeaderState state;  ///< With the block.
+    /// The signatures that are still to verify. That takes far longer than the rest, and blocks can do it in any order.
+    std::optional<Endorsement> endorsement;
+};
+
+/// Throws `Divergence`.
+[[nodiscard]] CheckedHeader check_header(const HeaderState& parent, const Block& block, Validation validation);
+
+[[nodiscard]] std::optional<Fault> verify_signatures(const Block& block, const Endorsement& endorsement);
 
 }  // namespace oribi::chain

@@ -15,6 +15,11 @@ std::optional<std::pair<Schedule, Digest>> announcement(const Header& header) {
 
 }  // namespace
 
+std::optional<Schedule> announced_schedule(const Header& header) {
+    const auto stated = announcement(header);
+    return stated ? std::optional{stated->first} : std::nullopt;
+}
+
 Digest signing_digest(const Header& header, const Digest& root_of_earlier_ids, const Digest& pending_hash) {
     const auto announced = announcement(header);
     return hash_of(hash_of(hash_of(header), root_of_earlier_ids), announced ? announced->second : pending_hash);
@@ -77,11 +82,8 @@ void LegacyState::activate_pending() {
     }
 }
 
-void LegacyState::close(const Block& block, const std::optional<Schedule>& announced) {
-    const auto stated = announcement(block.header);
-    require_header(stated.has_value() == announced.has_value() && (!stated || stated->first == *announced),
-                   "it announces another producer schedule than the one that was proposed");
-    if (stated) pending = {number, stated->second, stated->first};
+void LegacyState::close(const Block& block) {
+    if (const auto stated = announcement(block.header)) pending = {number, stated->second, stated->first};
     id = block.id;
     header = block.header;
     signature = block.signature;

@@ -36,13 +36,16 @@ struct LegacyState {
 
     /// Starts on the next block, which may make the pending schedule active.
     void open(BlockSlot slot, std::uint16_t confirmed);
-    /// Ends it. `announced` is the schedule that its header should make pending.
-    void close(const Block& block, const std::optional<Schedule>& announced);
+    /// Ends it, and makes pending the schedule that its header announces.
+    void close(const Block& block);
 
 private:
     void confirm(std::uint16_t confirmed);
     void activate_pending();
 };
+
+/// The schedule that a header announces, in either form.
+[[nodiscard]] std::optional<Schedule> announced_schedule(const Header& header);
 
 /// What a producer signs before Savanna. `pending_hash` is that of the schedule that was pending before this header.
 [[nodiscard]] Digest signing_digest(const Header& header, const Digest& root_of_earlier_ids,

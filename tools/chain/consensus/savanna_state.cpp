@@ -5,63 +5,6 @@
 namespace oribi::chain {
 namespace {
 
-/// How a header tells a list from the one before it.
-template <class T>
-struct Edit {
-    std::vector<std::uint16_t> removed;
-    std::vector<std::pair<std::uint16_t, T>> inserted;
-
-    [[nodiscard]] std::vector<T> applied_to(const std::vector<T>& old) const {
-        std::vector<T> list;
-        auto next_removed = removed.begin();
-        for (std::size_t i = 0; i < old.size(); ++i) {
-            if (next_removed != removed.end() && *next_removed == i)
-                ++next_removed;
-            else
-                list.push_back(old[i]);
-        }
-        require_header(next_removed == removed.end(), "a policy change removes an entry that is not there");
-        for (const auto& [position, element] : inserted) {
-            require_header(position <= list.size(), "a policy change inserts past the end");
-            list.insert(list.begin() + position, element);
-        }
-        return list;
-    }
-};
-
-struct FinalizerChange {
-    std::uint32_t generation;
-    std::uint64_t threshold;
-    Edit<Finalizer> edit;
-
-    [[nodiscard]] FinalizerPolicy applied_to(const FinalizerPolicy& old) const {
-        return {generation, threshold, edit.applied_to(old.finalizers)};
-    }
-};
-
-struct ProposerChange {
-    std::uint32_t version;
-    BlockSlot proposed_at;
-    Edit<Producer> edit;
-
-    [[nodiscard]] ProposerPolicy applied_to(const ProposerPolicy& old) const {
-        return {proposed_at, {version, edit.applied_to(old.schedule.producers)}};
-    }
-};
-
-struct FinalityExtension {
-    std::uint32_t claimed;
-    bool strong;
-    std::optional<FinalizerChange> finalizers;
-    std::optional<ProposerChange> proposers;
-};
-
-FinalityExtension extension_of(const Header& header) {
-    auto extension = find_extension<FinalityExtension>(header.extensions, HeaderExtension::finality);
-    require_header(extension.has_value(), "it has no finality extension");
-    return std::move(*extension);
-}
-
 const FinalizerPolicy& next_finalizers(const SavannaState& s) {
     return s.pending_finalizers ? *s.pending_finalizers->policy : *s.active_finalizers;
 }
@@ -71,7 +14,6 @@ const SavannaState::Ancestor& claimed_ancestor(const SavannaState& s) {
 }
 
 void follow_claim(SavannaState& s, const SavannaState::Link& claim) {
-    require_header(claim.target >= s.claimed() && claim.target < claim.source, "it claims a block that it cannot");
     const std::uint32_t was_final = s.last_final();
     s.links.push_back(claim);
     if (claim.strong)
@@ -131,10 +73,7 @@ Digest reversible_root(std::span<const SavannaState::Ancestor> ancestors) {
 
 }  // namespace
 
-SavannaState SavannaState::first(const Block& block, const Schedule& producers) {
-    const FinalityExtension extension = extension_of(block.header);
-    require_header(extension.finalizers.has_value(), "it starts Savanna without finalizers");
-    const FinalizerPolicy finalizers = extension.finalizers->applied_to({});
+SavannaState SavannaState::first(const Block& block, const FinalizerPolicy& finalizers, const Schedule& producers) {
     return {.id = block.id,
             .header = block.header,
             .links = {{block.header.number(), block.header.number(), false}},
@@ -146,9 +85,12 @@ SavannaState SavannaState::first(const Block& block, const Schedule& producers) 
             .pending_since = block.header.slot};
 }
 
-SavannaState::Link SavannaState::claim_of(const Header& header) {
-    const FinalityExtension extension = extension_of(header);
-    return {header.number(), extension.claimed, extension.strong};
+const FinalizerPolicy& SavannaState::newest_finalizers() const noexcept {
+    return proposed_finalizers.empty() ? next_finalizers(*this) : *proposed_finalizers.back().policy;
+}
+
+const ProposerPolicy& SavannaState::newest_proposers() const noexcept {
+    return proposed_proposers ? *proposed_proposers : pending_proposers ? *pending_proposers : *active_proposers;
 }
 
 const Schedule& SavannaState::proposers_at(BlockSlot slot) const {
@@ -169,22 +111,16 @@ void SavannaState::open(BlockSlot slot) {
     if (!pending_proposers) pending_proposers = std::exchange(proposed_proposers, std::nullopt);
 }
 
-void SavannaState::close(const Block& block, const Digest& parent_digest) {
-    const FinalityExtension extension = extension_of(block.header);
+void SavannaState::close(const Block& block, const Link& claim, const NewPolicies& policies,
+                         const Digest& parent_digest) {
     ancestors.push_back(as_ancestor(parent_digest));
-    follow_claim(*this, {block.header.number(), extension.claimed, extension.strong});
+    follow_claim(*this, claim);
     advance_finalizers(*this, block.header);
-
-    // Advancing never drops the newest policy of either kind, and a change is relative to that one.
-    if (const auto& change = extension.finalizers) {
-        const FinalizerPolicy& newest =
-            proposed_finalizers.empty() ? next_finalizers(*this) : *proposed_finalizers.back().policy;
-        proposed_finalizers.push_back({block.header.number(), change->applied_to(newest)});
-        newest_generation = change->generation;
+    if (policies.finalizers) {
+        proposed_finalizers.push_back({block.header.number(), policies.finalizers});
+        newest_generation = policies.finalizers->generation;
     }
-    if (const auto& change = extension.proposers)
-        proposed_proposers =
-            change->applied_to(proposed_proposers.value_or(pending_proposers.value_or(*active_proposers)));
+    if (policies.proposers) proposed_proposers = policies.proposers;
     id = block.id;
     header = block.header;
 }

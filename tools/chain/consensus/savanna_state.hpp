@@ -1,22 +1,11 @@
 #pragma once
 
-#include "tools/chain/blocks/block.hpp"
+#include "tools/chain/consensus/finality_extension.hpp"
 
 namespace oribi::chain {
 
 /// Major and minor. Finality digests and the leaves of the finality tree start with it.
 inline constexpr std::pair<std::uint32_t, std::uint32_t> finality_version{1, 0};
-
-struct FinalizerPolicy {
-    std::uint32_t generation = 0;
-    std::uint64_t threshold = 0;
-    std::vector<Finalizer> finalizers;
-};
-
-struct ProposerPolicy {
-    BlockSlot proposed_at = 0;
-    Schedule schedule;
-};
 
 /// The innermost of the three levels that a finality digest hashes, in their order.
 struct Commitments {
@@ -83,11 +72,14 @@ struct SavannaState {
     BlockSlot pending_since = 0;
 
     /// The state at the first block that has a finality extension.
-    [[nodiscard]] static SavannaState first(const Block& block, const Schedule& producers);
+    [[nodiscard]] static SavannaState first(const Block& block, const FinalizerPolicy& finalizers,
+                                            const Schedule& producers);
 
-    [[nodiscard]] static Link claim_of(const Header& header);
+    /// The policies that a change is relative to. Advancing never drops them.
+    [[nodiscard]] const FinalizerPolicy& newest_finalizers() const noexcept;
+    [[nodiscard]] const ProposerPolicy& newest_proposers() const noexcept;
 
-    /// Those that would be active in a next block with this slot.
+    /// The producers that would be active in a next block with this slot.
     [[nodiscard]] const Schedule& proposers_at(BlockSlot slot) const;
     /// The head, as the next block will know it. `digest` is the one that `record` gives.
     [[nodiscard]] Ancestor as_ancestor(const Digest& digest) const;
@@ -95,7 +87,7 @@ struct SavannaState {
     /// Starts on the next block, which may change the active proposers.
     void open(BlockSlot slot);
     /// Ends it. `parent_digest` is the digest that `record` gave before `open`.
-    void close(const Block& block, const Digest& parent_digest);
+    void close(const Block& block, const Link& claim, const NewPolicies& policies, const Digest& parent_digest);
 
     /// All of the head's record but what takes its parent: `parent_slot` and `claimed`.
     [[nodiscard]] FinalityRecord record() const;

@@ -11,20 +11,30 @@ void PendingBlock::stamp(Transaction& transaction, FeatureSet features) const {
     transaction.ref_block_prefix = blank ? 0 : block_prefix(previous);
 }
 
-ActionRunner::ActionRunner(State& state, Contracts& contracts, Database& database)
-    : state_{state}, contracts_{contracts}, runner_{contracts.engine(), *this, database} {}
+ActionRunner::ActionRunner(State& state, Contracts& contracts)
+    : state_{state}, writable_{&state}, contracts_{contracts}, runner_{contracts.engine(), *this, state.tables} {}
+
+ActionRunner::ActionRunner(const State& state, TableReader& tables, Contracts& contracts)
+    : state_{state}, contracts_{contracts}, runner_{contracts.engine(), *this, tables} {
+    delivery_.read_only = true;
+}
 
 void ActionRunner::begin(const InputTransaction& transaction, Time published, Checks checks, ReceiptLog& log) {
     transaction_ = &transaction;
     published_ = published;
     checks_ = checks;
-    delivery_.producing = checks == Checks::produce;
-    delivery_.deadline = deadline;
+    delivery_.producing = checks.producing;
+    delivery_.deadline = bounds ? std::optional{std::chrono::steady_clock::now() + bounds->time} : std::nullopt;
+    budget = bounds ? MemoryBudget{bounds->memory} : MemoryBudget{};
+    // A console is copied several times on its way to a client, and escaping makes it longer still.
+    constexpr std::size_t console_share = 16;
+    delivery_.console_limit = budget.left / console_share;
+    missed_account_.reset();
     log_ = &log;
     start_ = log.mark();
     running_ = 0;
     net = {};
-    finalizers_proposed_ = false;
+    proposals_ = {};
     quotas_to_check_.clear();
     inline_actions_.clear();
     console_.clear();
@@ -52,20 +62,23 @@ ActionTrace& ActionRunner::end_trace() {
     const Bytes deltas = log_->arena.copy(std::as_bytes(std::span{ram_deltas_}));
     trace.ram_deltas = {reinterpret_cast<const RamDelta*>(deltas.data()), ram_deltas_.size()};
     trace.console = log_->arena.copy(std::as_bytes(std::span{console_}));
+    delivery_.console_limit -= std::min(delivery_.console_limit, console_.size());
     console_.clear();
     return trace;
 }
 
 void ActionRunner::finish() {
-    if (finalizers_proposed_) {
-        state_.edit(state_.finalizers_proposed) = true;
+    if (proposals_.producers) state().edit(state_.proposals).producers = std::move(proposals_.producers);
+    if (proposals_.finalizers) {
+        state().edit(state_.proposals).finalizers = std::move(proposals_.finalizers);
         if (state_.proposal.block) state_.modifying(Singleton::properties);
-        state_.edit(state_.proposal) = {};
+        state().edit(state_.proposal) = {};
     }
     for (const Account* account : quotas_to_check_) {
         const std::int64_t quota = account->latest_limits().ram_bytes;
         require(quota < 0 || account->ram_usage <= static_cast<std::uint64_t>(quota), ErrorCode::ram_usage_exceeded,
-                account->name, " needs ", account->ram_usage, " bytes of RAM but has ", quota);
+                "account ", account->name, " has insufficient ram: it needs ", account->ram_usage, " bytes but has ",
+                quota);
     }
 }
 
@@ -73,7 +86,7 @@ void ActionRunner::run(const Action& action, Recipient first, bool context_free,
     using Clock = std::chrono::steady_clock;
     const auto now = [&] { return log_->detail >= Detail::timing ? Clock::now() : Clock::time_point{}; };
     const std::size_t first_inline = inline_actions_.size();
-    Account& contract = state_.account(action.account);
+    const Account& contract = state_.account(action.account);
     runner_.begin_action();
     delivery_.action = action;
     delivery_.context_free = context_free;
@@ -87,8 +100,9 @@ void ActionRunner::run(const Action& action, Recipient first, bool context_free,
         delivery_.sender = recipients_[i].sender;
         return_value_.clear();
         ram_deltas_.clear();
-        Account& receiver = delivery_.receiver == action.account ? contract : state_.account(delivery_.receiver);
-        if (!context_free || checks_ != Checks::replay) deliver(receiver);
+        missed_account_.reset();
+        const Account& receiver = delivery_.receiver == action.account ? contract : state_.account(delivery_.receiver);
+        if (!context_free || checks_.authority) deliver(receiver);
         write_receipt(receiver, contract);
         if (running_ != 0) [[unlikely]] {
             ActionTrace& trace = end_trace();
@@ -102,7 +116,7 @@ void ActionRunner::run(const Action& action, Recipient first, bool context_free,
 
 void ActionRunner::run_inline_actions(std::size_t first, std::uint32_t depth) {
     require(depth < state_.parameters.config.max_inline_action_depth, ErrorCode::transaction_exception,
-            "inline actions are nested more than ", depth, " deep");
+            "max inline action depth per transaction reached: it is ", depth);
     const std::size_t end = inline_actions_.size();
     for (const bool context_free : {true, false}) {
         for (std::size_t i = first; i < end; ++i) {
@@ -114,7 +128,7 @@ void ActionRunner::run_inline_actions(std::size_t first, std::uint32_t depth) {
     inline_actions_.resize(first);
 }
 
-void ActionRunner::deliver(Account& receiver) {
+void ActionRunner::deliver(const Account& receiver) {
     const Action& action = delivery_.action;
     // Many short deliveries can each end before a timer would stop them.
     require(!delivery_.deadline || std::chrono::steady_clock::now() < *delivery_.deadline,
@@ -125,9 +139,11 @@ void ActionRunner::deliver(Account& receiver) {
         run_native_action(*this, action);
         reaches_code = action.name != "setcode"_n || state_.features.has(Feature::forward_setcode);
     }
-    if (receiver.code && reaches_code &&
-        runner_.deliver(contracts_.get(*receiver.code, receiver.name), delivery_).interpreted)
-        ++log_->interpreted;
+    if (receiver.code && reaches_code) {
+        const antelope::Contract& contract = contracts_.get(*receiver.code, receiver.name);
+        if (delivery_.deadline) *delivery_.deadline += contracts_.take_time_waited();
+        if (runner_.deliver(contract, delivery_).interpreted) ++log_->interpreted;
+    }
     if (!ram_deltas_.empty() && !delivery_.privileged && state_.features.has(Feature::ram_restrictions))
         check_ram_restrictions();
 }
@@ -138,21 +154,25 @@ void ActionRunner::check_ram_restrictions() const {
     for (const RamDelta& delta : ram_deltas_) {
         const Name account = delta.account;
         if (delta.bytes <= 0 || account == receiver) continue;
-        require(receiver == delivery_.action.account, code, receiver, " cannot charge RAM to ", account,
-                " in a notification");
-        require(delivery_.action.authorized_by(account), code, receiver, " cannot charge RAM to ", account,
-                ", which did not authorize the action");
+        require(receiver == delivery_.action.account, code, receiver,
+                " cannot increase RAM usage of another account within a notify context: ", account);
+        require(delivery_.action.authorized_by(account), code, receiver,
+                " cannot increase RAM usage of another account that has not authorized the action: ", account);
     }
 }
 
-void ActionRunner::write_receipt(Account& receiver, const Account& contract) {
-    state_.modifying(receiver, AccountPart::metadata);
+void ActionRunner::write_receipt(const Account& receiver, const Account& contract) {
+    if (writable_ != nullptr) state_.modifying(receiver, AccountPart::metadata);
+    // A read-only transaction has no sequence numbers.
+    const auto advance = [&](const std::uint64_t& sequence) {
+        return writable_ != nullptr ? ++writable_->edit(sequence) : 0;
+    };
     log_->receipts.push_back({
         .receiver = receiver.name,
         .action = delivery_.action,
-        .global_sequence = ++state_.edit(state_.global_sequence),
-        .recv_sequence = ++state_.edit(receiver.recv_sequence),
-        .auth_sequence = advance_auth_sequences(),
+        .global_sequence = advance(state_.global_sequence),
+        .recv_sequence = advance(receiver.recv_sequence),
+        .auth_sequence = writable_ != nullptr ? advance_auth_sequences() : std::span<const AuthSequence>{},
         .code_sequence = {static_cast<std::uint32_t>(contract.code_sequence)},
         .abi_sequence = {static_cast<std::uint32_t>(contract.abi_sequence)},
         .return_value = return_value_.empty() ? Bytes{} : log_->arena.copy(return_value_),
@@ -165,9 +185,9 @@ std::span<const AuthSequence> ActionRunner::advance_auth_sequences() {
         reinterpret_cast<AuthSequence*>(log_->arena.allocate(levels.size() * sizeof(AuthSequence)).data());
     AuthSequence* last = first;
     for (const PermissionLevel& level : levels) {
-        Account& actor = state_.account(level.actor);
+        const Account& actor = state_.account(level.actor);
         state_.modifying(actor, AccountPart::metadata);
-        new (last++) AuthSequence{level.actor, ++state_.edit(actor.auth_sequence)};
+        new (last++) AuthSequence{level.actor, ++writable_->edit(actor.auth_sequence)};
     }
     if (levels.size() > 1) {
         // An actor that is listed twice appears once, with the later value.

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "tools/chain/consensus/header_state.hpp"
 #include "tools/chain/execution/contracts.hpp"
 #include "tools/chain/execution/meter.hpp"
 #include "tools/chain/execution/receipt_log.hpp"
+#include "tools/chain/validation.hpp"
 
 namespace oribi::chain {
-
-enum class Era : std::uint8_t { legacy, transition, savanna };
 
 /// The block that transactions are being applied in.
 struct PendingBlock {
@@ -14,8 +14,9 @@ struct PendingBlock {
     BlockSlot slot = 0;
     Digest previous{};
     Era era = Era::legacy;
-    Schedule producers;        ///< The active ones.
-    Schedule latest_schedule;  ///< The pending one, or else the active one. Only before Savanna.
+    // These two view the block's header state.
+    std::span<const Producer> producers;        ///< The active ones.
+    const Schedule* latest_schedule = nullptr;  ///< The pending one, or else the active one. Only before Savanna.
 
     [[nodiscard]] Time time() const noexcept { return time_of(slot); }
 
@@ -23,19 +24,24 @@ struct PendingBlock {
     void stamp(Transaction& transaction, FeatureSet features) const;
 };
 
-/// How much of a transaction is checked.
-enum class Checks : std::uint8_t {
-    replay,    ///< It is in an irreversible block: authority is not checked, and context-free actions do not run.
-    validate,  ///< Everything that needs no keys.
-    produce,   ///< The same, and the rules that bind only producers.
+/// What ends a transaction that has no bill yet.
+struct Bounds {
+    std::chrono::nanoseconds time;  ///< A wait for the compiler does not count.
+    std::size_t memory = 128 << 20;
+
+    /// Whether an error comes from these, and so would not come again elsewhere.
+    [[nodiscard]] static bool caused(const Error& error) noexcept {
+        return error.code() == ErrorCode::deadline_exception || error.code() == ErrorCode::resource_exhausted_exception;
+    }
 };
 
 /// Runs actions with their notifications and inline actions, and is the chain that their contracts see. After a
 /// failure, which throws `Error`, the caller undoes the state and the receipts.
 class ActionRunner final : public Chain {
 public:
-    /// Contracts reach the state's tables through `database`.
-    ActionRunner(State& state, Contracts& contracts, Database& database);
+    ActionRunner(State& state, Contracts& contracts);
+    /// A runner of read-only transactions, which refuses each write at its host call.
+    ActionRunner(const State& state, TableReader& tables, Contracts& contracts);
 
     /// Starts a transaction. It and `log` must live until the next one starts.
     void begin(const InputTransaction& transaction, Time published, Checks checks, ReceiptLog& log);
@@ -50,9 +56,16 @@ public:
     void use(const antelope::KnownKeys* keys) noexcept { runner_.use(keys); }
 
     /// Charges or refunds RAM that no delivery answers for.
-    void change_ram(Account& account, std::int64_t bytes);
+    void change_ram(const Account& account, std::int64_t bytes);
 
-    [[nodiscard]] State& state() const noexcept { return state_; }
+    /// The state, for writing. In a read-only transaction this fails with `code`.
+    [[nodiscard]] State& writable(ErrorCode code) const {
+        require(writable_ != nullptr, code, "the chain cannot be changed in a readonly transaction");
+        return *writable_;
+    }
+    [[nodiscard]] State& state() const { return writable(ErrorCode::transaction_exception); }
+    /// The account that the latest delivery last asked about in vain.
+    [[nodiscard]] std::optional<Name> missed_account() const noexcept { return missed_account_; }
     [[nodiscard]] Contracts& contracts() const noexcept { return contracts_; }
     [[nodiscard]] Checks checks() const noexcept { return checks_; }
     /// The latest delivery. After a failure its console, if the log keeps those, has what was printed.
@@ -62,18 +75,18 @@ public:
     Time block_time() const override { return block.time(); }
     FeatureSet features() const override { return state_.features; }
     const Parameters& parameters() const override { return state_.parameters; }
-    std::span<const Producer> active_producers() const override { return block.producers.producers; }
+    std::span<const Producer> active_producers() const override { return block.producers; }
     Bytes packed_transaction() const override { return transaction_->packed; }
     std::optional<Bytes> context_free_data(std::uint32_t index) const override;
     Time publication_time() const override { return published_; }
-    bool has_account(Name account) const override { return state_.find_account(account) != nullptr; }
+    bool has_account(Name account) const override;
     std::optional<AccountInfo> account(Name account) const override;
     std::optional<Time> permission_last_used(PermissionLevel level) const override;
     bool satisfies(const Credentials& credentials, PermissionLevel level) const override;
     bool authorizes(const Credentials& credentials, const ActionList& actions) const override;
     void notify(Name recipient) override;
     void send_inline(const Action& action, bool context_free) override;
-    void set_return_value(Bytes value) override { return_value_.assign(value.begin(), value.end()); }
+    void set_return_value(Bytes value) override;
     void send_deferred(Uint128 sender_id, Name payer, Transaction transaction, bool replace) override;
     bool cancel_deferred(Uint128 sender_id) override;
     void charge_ram(Name payer, std::int64_t bytes) override;
@@ -85,9 +98,9 @@ public:
     void propose_finalizers(std::uint64_t threshold, std::vector<Finalizer> finalizers) override;
 
     PendingBlock block;
-    NetUsage net;  ///< Of the transaction. `begin` lifts its limit.
-    /// Past it, a transaction ends in `deadline_exception`. `begin` reads it.
-    std::optional<std::chrono::steady_clock::time_point> deadline;
+    NetUsage net;                  ///< Of the transaction. `begin` lifts its limit.
+    std::optional<Bounds> bounds;  ///< Those of each transaction that begins from now on.
+    MemoryBudget budget;           ///< What `bounds` leave to this one.
 
 private:
     /// Numbers the traces of a transaction from 1. It is 0 when there are none.
@@ -117,32 +130,36 @@ private:
 
     void run(const Action& action, Recipient first, bool context_free, std::uint32_t depth);
     void run_inline_actions(std::size_t first, std::uint32_t depth);
-    void deliver(Account& receiver);
+    void deliver(const Account& receiver);
     void check_ram_restrictions() const;
-    void write_receipt(Account& receiver, const Account& contract);
+    void write_receipt(const Account& receiver, const Account& contract);
     std::span<const AuthSequence> advance_auth_sequences();
-    [[nodiscard]] bool checks_authority() const noexcept { return checks_ != Checks::replay && !delivery_.privileged; }
+    [[nodiscard]] bool checks_authority() const noexcept {
+        return checks_.authority && writable_ != nullptr && !delivery_.privileged;
+    }
     /// Checks that the receiver's code may send the actions. `excused` counts as satisfied.
     void check_sent_actions(const ActionList& actions, Time delay, std::span<const PermissionLevel> excused) const;
 
-    State& state_;
+    const State& state_;
+    State* writable_ = nullptr;
     Contracts& contracts_;
     antelope::Runner runner_;
 
     // The transaction.
     const InputTransaction* transaction_ = nullptr;
     Time published_ = 0;
-    Checks checks_ = Checks::replay;
+    Checks checks_;
     ReceiptLog* log_ = nullptr;
     LogMark start_;
-    bool finalizers_proposed_ = false;
-    std::vector<Account*> quotas_to_check_;
-    std::vector<Inline> inline_actions_;  ///< A stack: each level of depth owns a stretch of it.
+    Proposals proposals_;
+    std::vector<const Account*> quotas_to_check_;
+    std::vector<Inline> inline_actions_;  ///< A stack: each level of depth owns a part of it.
 
     // The action and the delivery.
     std::vector<Recipient> recipients_;
     antelope::Delivery delivery_;
     TraceNumber running_ = 0;
+    mutable std::optional<Name> missed_account_;
     Blob return_value_;
     std::string console_;
     std::vector<RamDelta> ram_deltas_;

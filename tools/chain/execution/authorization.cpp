@@ -101,6 +101,14 @@ Data by_its_account(const Action& action) {
 
 }  // namespace
 
+UnsatisfiedPermission::UnsatisfiedPermission(PermissionLevel declared, const Credentials& credentials)
+    : Error{ErrorCode::unsatisfied_authorization,
+            concat("transaction declares authority ", declared, ", but does not have signatures for it")},
+      level{declared} {
+    for (const PermissionLevel offered : credentials.permissions)
+        if (offered.permission == code_permission) contract = Name{offered.actor};
+}
+
 void Authorization::declare(const Action& action) {
     const bool native = action.account == system_account && is_unlinkable(action.name);
     const Time waived = native ? check_native(action) : 0;
@@ -115,16 +123,14 @@ void Authorization::declare(const Action& action) {
 void Authorization::check_satisfied(const Credentials& credentials) const {
     Evaluator evaluator{state_, credentials};
     for (const auto& [level, waived] : declared_)
-        require(evaluator.satisfies(level, waived), ErrorCode::unsatisfied_authorization, "nothing given satisfies ",
-                level);
-    require(evaluator.used_every_key(), ErrorCode::tx_irrelevant_sig, "a key is not needed");
+        if (!evaluator.satisfies(level, waived)) throw UnsatisfiedPermission{level, credentials};
+    require(evaluator.used_every_key(), ErrorCode::tx_irrelevant_sig, "the transaction has irrelevant signatures");
 }
 
 std::vector<PublicKey> Authorization::required_keys(const Credentials& available) const {
     Evaluator evaluator{state_, available};
     for (const auto& [level, waived] : declared_)
-        require(evaluator.satisfies(level, waived), ErrorCode::unsatisfied_authorization, "no available keys satisfy ",
-                level);
+        if (!evaluator.satisfies(level, waived)) throw UnsatisfiedPermission{level, available};
     std::vector<PublicKey> keys;
     for (std::size_t i = 0; i < available.keys.size(); ++i)
         if (evaluator.used(i)) keys.push_back(available.keys[i]);
@@ -153,7 +159,8 @@ void Authorization::require_at_least(PermissionLevel declared, PermissionLevel l
     const Permission* below = &state_.permission(least);
     const Permission* above = &state_.permission(declared);
     while (below != nullptr && below != above) below = below->parent;
-    require(below != nullptr, irrelevant, declared, " is declared where at least ", least, " is needed");
+    require(below != nullptr, irrelevant, "action declares irrelevant authority ", declared, ", and needs at least ",
+            least);
 }
 
 Time Authorization::check_native(const Action& action) const {
@@ -202,7 +209,11 @@ void check_references(const State& state, const Transaction& transaction) {
     bool authorized = false;
     for (const Action& action : transaction.actions) {
         (void)state.account(action.account, code);
-        for (const PermissionLevel level : action.authorization) (void)state.permission(level, code);
+        for (const PermissionLevel level : action.authorization) {
+            if (state.find_permission(level) == nullptr && level.actor != Name{})
+                (void)state.account(level.actor, code);
+            (void)state.permission(level, code);
+        }
         authorized |= !action.authorization.empty();
     }
     require(authorized, ErrorCode::tx_no_auths, "the transaction has no authorizer");

@@ -4,6 +4,15 @@
 
 namespace oribi::chain {
 
+/// What the lack of keys or of a grant for a declared permission throws.
+class UnsatisfiedPermission final : public Error {
+public:
+    UnsatisfiedPermission(PermissionLevel declared, const Credentials& credentials);
+
+    PermissionLevel level;
+    std::optional<Name> contract;  ///< The one whose `eosio.code` was offered, if a contract sent the action.
+};
+
 /// Judges the permissions that actions declare. Its checks throw `Error`.
 class Authorization {
 public:

@@ -1,20 +1,30 @@
 #pragma once
 
 #include "support/lru.hpp"
-#include "tools/chain/observer.hpp"
 #include "tools/chain/state/state.hpp"
 
 #include <oribi/antelope/contract.hpp>
 
 namespace oribi::chain {
 
+/// Code that a `setcode` holds, which was validated, hashed and loaded ahead of it.
+struct NewCode {
+    Bytes wasm;  ///< The very bytes of the action.
+    Digest hash;
+    ValidModule module;
+    antelope::Contract contract;
+};
+
 /// The loaded contracts, by code hash. Past its capacity it drops the one that was used longest ago.
 class Contracts {
 public:
     static constexpr std::size_t usual_capacity = 512;
 
-    explicit Contracts(Engine engine, std::size_t capacity = usual_capacity, Observer* observer = nullptr)
-        : engine_{std::move(engine)}, observer_{observer}, entries_{capacity} {}
+    /// Is called before a wait for optimised code. It may do other work meanwhile, or cancel the compilation.
+    using OnWaiting = std::function<void(const Module&)>;
+
+    explicit Contracts(Engine engine, std::size_t capacity = usual_capacity, OnWaiting on_waiting = {})
+        : engine_{std::move(engine)}, on_waiting_{std::move(on_waiting)}, entries_{capacity} {}
 
     [[nodiscard]] const Engine& engine() const noexcept { return engine_; }
 
@@ -25,16 +35,21 @@ public:
         return entry != nullptr && entry->used ? entry->contract : first_use(code, account);
     }
 
-    /// Loads code that will be needed. Code that cannot run is left to fail when it
-    /// does.
+    /// Loads deployed code that will be needed. Code that cannot run is left to fail when it does.
     void prepare(const Digest& hash, Bytes wasm);
 
-    /// Takes one that was loaded elsewhere, unless it has that code.
-    void add(const Digest& hash, antelope::Contract contract) { entries_.add(hash, {std::move(contract)}); }
+    /// Applies the checks of `setcode`, loads the code as `prepare` does, and returns its hash. Throws `Error`.
+    [[nodiscard]] Digest admit(Bytes wasm, const State& state, bool producing);
+    /// Tells `admit` of work that it need not do again, in place of what it was told before.
+    void expect(std::vector<NewCode> code) noexcept { expected_ = std::move(code); }
 
     /// Under `Strategy::aot`, waits until nothing is compiling.
     void wait() const;
 
+    /// How long `get` has waited for the compiler since this was last called.
+    [[nodiscard]] std::chrono::nanoseconds take_time_waited() noexcept { return std::exchange(waited_, {}); }
+
+    void clear() noexcept { entries_.clear(); }
     [[nodiscard]] bool holds(const Digest& hash) const { return entries_.contains(hash); }
     [[nodiscard]] std::size_t size() const noexcept { return entries_.entries().size(); }
 
@@ -50,11 +65,15 @@ private:
     };
 
     void await(const Module& module) const;
-    Entry& load(const Digest& hash, Bytes wasm, int priority);
+    /// `code` is bytes or a `ValidModule`.
+    Entry& load(const Digest& hash, const auto& code, int priority);
+    void load_if_it_runs(const Digest& hash, const auto& code);
     const antelope::Contract& first_use(const Code& code, Name account);
 
     Engine engine_;
-    Observer* observer_;
+    OnWaiting on_waiting_;
+    std::chrono::nanoseconds waited_{};
+    std::vector<NewCode> expected_;
     Lru<Digest, Entry, KeyHash, Same> entries_;
 };
 

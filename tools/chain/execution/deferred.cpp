@@ -18,26 +18,15 @@ std::int64_t store(ActionRunner& runner, const DeferredKey& key, const Digest& i
         state.add_deferred({id, key.first, key.second, payer, due, expires, now, serialize(transaction)}));
 }
 
-/// The extension that makes the id of a deferred transaction unique.
-struct Origin {
-    static constexpr std::uint16_t extension_id = 0;
-
-    Digest transaction;
-    Uint128 sender_id;
-    Name sender;
-
-    friend bool operator==(const Origin&, const Origin&) = default;
-
-    /// The contract may have put it in already.
-    void mark(std::vector<Extension>& extensions) const {
-        if (extensions.empty()) extensions.push_back({extension_id, to_bytes(*this)});
-        require(extensions.size() == 1 && extensions.front().id == extension_id,
-                ErrorCode::invalid_transaction_extension, "a deferred transaction has an unknown extension");
-        require(from_bytes<Origin>(extensions.front().data) == *this,
-                ErrorCode::ill_formed_deferred_transaction_generation_context,
-                "a deferred transaction states another origin than it has");
-    }
-};
+/// Puts the origin into a transaction, where the contract may have put it already.
+void mark_origin(const DeferredOrigin& origin, std::vector<Extension>& extensions) {
+    if (extensions.empty()) add_extension(extensions, DeferredOrigin::extension_id, to_bytes(origin));
+    require(extensions.size() == 1 && extensions.front().id == DeferredOrigin::extension_id,
+            ErrorCode::invalid_transaction_extension, "a deferred transaction has an unknown extension");
+    require(from_bytes<DeferredOrigin>(extensions.front().data) == origin,
+            ErrorCode::ill_formed_deferred_transaction_generation_context,
+            "a deferred transaction states another origin than it has");
+}
 
 void check_payer(const antelope::Delivery& delivery, Name payer, FeatureSet features) {
     if (payer == delivery.receiver) return;
@@ -52,9 +41,9 @@ void check_payer(const antelope::Delivery& delivery, Name payer, FeatureSet feat
 
 void ActionRunner::send_deferred(Uint128 sender_id, Name payer, Transaction transaction, bool replace) {
     const DeferredKey key{delivery_.receiver, sender_id};
-    check_references(state_, transaction);
+    check_references(state(), transaction);
     if (state_.features.has(Feature::no_duplicate_deferred_id))
-        Origin{transaction_->id, sender_id, key.first}.mark(transaction.extensions);
+        mark_origin({transaction_->id, sender_id, key.first}, transaction.extensions);
     block.stamp(transaction, state_.features);
     // The sender pays for the receipt that will one day retire it, which holds an id.
     net.add(state_.parameters.config.base_per_transaction_net_usage + sizeof(Digest));
@@ -71,8 +60,8 @@ void ActionRunner::send_deferred(Uint128 sender_id, Name payer, Transaction tran
         } else {
             // Nodes once kept the old id and forgot the refund. They note the amount, to return it later.
             id = old->id;
-            state_.owe_ram(old->payer, billed_bytes(*old));
-            state_.remove_deferred(*old);
+            state().owe_ram(old->payer, billed_bytes(*old));
+            state().remove_deferred(*old);
         }
     }
     charge_ram(payer, store(*this, key, id, payer, transaction));

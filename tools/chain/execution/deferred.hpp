@@ -6,6 +6,17 @@
 
 namespace oribi::chain {
 
+/// The extension that makes the id of a deferred transaction unique.
+struct DeferredOrigin {
+    static constexpr std::uint16_t extension_id = 0;
+
+    Digest transaction;
+    Uint128 sender_id;
+    Name sender;
+
+    friend bool operator==(const DeferredOrigin&, const DeferredOrigin&) = default;
+};
+
 /// Stores a delayed input transaction, at the cost of its first authorizer.
 RamDelta store_delayed(ActionRunner& runner, const InputTransaction& transaction, Name payer);
 

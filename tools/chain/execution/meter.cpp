@@ -84,7 +84,7 @@ Meter::Meter(const State& state, const Transaction& transaction, std::uint64_t c
     require(cpu <= limit, ErrorCode::tx_cpu_usage_exceeded, "it is billed ", cpu, " us of CPU but may use ", limit);
 }
 
-NetUsage Meter::allowance(std::span<Account* const> payers) const {
+NetUsage Meter::allowance(std::span<const Account* const> payers) const {
     std::uint64_t limit = net_limit_;
     for (const Account* payer : payers) {
         // Only for its failure: the CPU is compared at the end.
@@ -95,7 +95,7 @@ NetUsage Meter::allowance(std::span<Account* const> payers) const {
     return {.limit = whole_words(limit)};
 }
 
-Cost Meter::settle(std::span<Account* const> payers, NetUsage& net) const {
+Cost Meter::settle(std::span<const Account* const> payers, NetUsage& net) const {
     boost::container::small_vector<std::pair<std::optional<Share>, std::optional<Share>>, 2> shares;
     for (const Account* payer : payers)
         shares.emplace_back(net_share(state_, *payer, slot_), cpu_share(state_, *payer, slot_));

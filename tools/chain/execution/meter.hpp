@@ -19,8 +19,8 @@ struct NetUsage {
 /// An account's part of the chain's CPU or NET.
 struct Quota {
     std::uint64_t allowed = 0;
-    std::uint64_t used = 0;       ///< When it was last billed.
-    std::uint64_t available = 0;  ///< Likewise.
+    std::uint64_t used = 0;       ///< As of its last bill.
+    std::uint64_t available = 0;  ///< As of its last bill.
     std::uint64_t used_now = 0;
 };
 
@@ -37,11 +37,11 @@ public:
     Meter(const State& state, const Transaction& transaction, std::uint64_t cpu, BlockSlot slot);
 
     /// What it may use while it runs. That has some leeway, since it may yet buy its payers more.
-    [[nodiscard]] NetUsage allowance(std::span<Account* const> payers) const;
+    [[nodiscard]] NetUsage allowance(std::span<const Account* const> payers) const;
 
     /// Rounds `net` up to whole words. Returns the bill, if the payers can afford it with the stake that they have by
     /// now.
-    [[nodiscard]] Cost settle(std::span<Account* const> payers, NetUsage& net) const;
+    [[nodiscard]] Cost settle(std::span<const Account* const> payers, NetUsage& net) const;
 
 private:
     const State& state_;

@@ -36,7 +36,7 @@ void check_form(const Authority& authority) {
 class NativeActions {
 public:
     NativeActions(ActionRunner& runner, const Action& action)
-        : runner_{runner}, state_{runner.state()}, action_{action} {}
+        : runner_{runner}, state_{runner.writable(invalid)}, action_{action} {}
 
     void operator()(const NewAccount& data) {
         require_auth(data.creator);
@@ -58,28 +58,19 @@ public:
         require_auth(data.account);
         require(data.vm_type == 0, ErrorCode::invalid_contract_vm_type, "the VM type must be 0");
         require(data.vm_version == 0, ErrorCode::invalid_contract_vm_version, "the VM version must be 0");
-        if (!data.code.empty()) state_.admit(data.code, runner_.checks() == Checks::produce);
+        const Digest hash =
+            data.code.empty() ? Digest{} : runner_.contracts().admit(data.code, state_, runner_.checks().producing);
         Account& account = state_.account(data.account);
-        const Digest hash = data.code.empty() ? Digest{} : sha256(data.code);
-        require(hash != (account.code ? account.code->hash : Digest{}), ErrorCode::set_exact_code, "the code of ",
-                data.account, " would not change");
-        const std::int64_t growth = std::ssize(data.code) - (account.code ? std::ssize(account.code->wasm) : 0);
-        state_.set_code(account, hash, data.code, runner_.block.number);
-        ++state_.edit(account.code_sequence);
-        state_.edit(account.last_code_update) = now();
-        if (growth != 0) runner_.charge_ram(data.account, growth * ram_per_code_byte);
-        if (!data.code.empty()) runner_.contracts().prepare(hash, data.code);
+        require(hash != (account.code ? account.code->hash : Digest{}), ErrorCode::set_exact_code, data.account,
+                " is already running this version of code");
+        if (const std::int64_t growth = change_code(state_, account, hash, data.code, runner_.block); growth != 0)
+            runner_.charge_ram(data.account, growth);
     }
 
     void operator()(const SetAbi& data) {
         require_auth(data.account);
-        Account& account = state_.account(data.account);
-        const std::int64_t growth = std::ssize(data.abi) - std::ssize(account.abi);
-        state_.modifying(account, AccountPart::abi);
-        state_.modifying(account, AccountPart::metadata);
-        state_.edit(account.abi).assign(data.abi.begin(), data.abi.end());
-        ++state_.edit(account.abi_sequence);
-        if (growth != 0) runner_.charge_ram(data.account, growth);
+        if (const std::int64_t growth = change_abi(state_, state_.account(data.account), data.abi); growth != 0)
+            runner_.charge_ram(data.account, growth);
     }
 
     void operator()(const UpdateAuth& data) {
@@ -97,13 +88,12 @@ public:
                 invalid, "an authority waits longer than a transaction can");
         check_references(data.authority);
 
-        Permission* parent = data.parent == Name{} ? nullptr : &state_.permission({data.account, data.parent});
+        const Permission* parent = data.parent == Name{} ? nullptr : &state_.permission({data.account, data.parent});
         std::int64_t growth = permission_bytes(data.authority);
-        if (Permission* existing = state_.find_permission({data.account, data.permission})) {
+        if (const Permission* existing = state_.find_permission({data.account, data.permission})) {
             require(existing->parent == parent, invalid, "a permission cannot change its parent");
             growth -= permission_bytes(existing->authority);
-            state_.modifying(*existing);
-            state_.edit(existing->authority) = data.authority;
+            state_.set_authority(*existing, data.authority);
             state_.edit(existing->last_updated) = now();
         } else {
             state_.create_permission({data.account, data.permission}, parent, data.authority, now());
@@ -162,8 +152,7 @@ private:
     [[nodiscard]] Time now() const { return runner_.block.time(); }
 
     void require_auth(Name actor) const {
-        require(action_.authorized_by(actor), ErrorCode::missing_auth_exception, actor, " did not authorize ",
-                action_.name);
+        require(action_.authorized_by(actor), ErrorCode::missing_auth_exception, "missing authority of ", actor);
     }
 
     /// What an authority names must exist.
@@ -185,17 +174,36 @@ private:
 
 }  // namespace
 
+std::int64_t change_code(State& state, const Account& account, const Digest& hash, Bytes code,
+                         const PendingBlock& block) {
+    const std::int64_t growth = std::ssize(code) - (account.code ? std::ssize(account.code->wasm) : 0);
+    state.set_code(account, hash, code, block.number);
+    ++state.edit(account.code_sequence);
+    state.edit(account.last_code_update) = block.time();
+    return growth * ram_per_code_byte;
+}
+
+std::int64_t change_abi(State& state, const Account& account, Bytes abi) {
+    const std::int64_t growth = std::ssize(abi) - std::ssize(account.abi.bytes());
+    state.modifying(account, AccountPart::abi);
+    state.modifying(account, AccountPart::metadata);
+    state.edit(account.abi) = SharedBlob{abi};
+    ++state.edit(account.abi_sequence);
+    return growth;
+}
+
 void run_native_action(ActionRunner& runner, const Action& action) {
-    NativeActions apply{runner, action};
+    // Making one fails in a read-only transaction, which may still send other actions to eosio.
+    const auto native = [&] { return NativeActions{runner, action}; };
     switch (action.name) {
-    case "newaccount"_n: return apply(from_bytes<NewAccount>(action.data));
-    case "setcode"_n: return apply(from_bytes<SetCode>(action.data));
-    case "setabi"_n: return apply(from_bytes<SetAbi>(action.data));
-    case "updateauth"_n: return apply(from_bytes<UpdateAuth>(action.data));
-    case "deleteauth"_n: return apply.delete_permission(from_bytes<PermissionLevel>(action.data));
-    case "linkauth"_n: return apply(from_bytes<LinkAuth>(action.data));
-    case "unlinkauth"_n: return apply.unlink(from_bytes<LinkKey>(action.data));
-    case "canceldelay"_n: return apply(from_bytes<CancelDelay>(action.data));
+    case "newaccount"_n: return native()(from_bytes<NewAccount>(action.data));
+    case "setcode"_n: return native()(from_bytes<SetCode>(action.data));
+    case "setabi"_n: return native()(from_bytes<SetAbi>(action.data));
+    case "updateauth"_n: return native()(from_bytes<UpdateAuth>(action.data));
+    case "deleteauth"_n: return native().delete_permission(from_bytes<PermissionLevel>(action.data));
+    case "linkauth"_n: return native()(from_bytes<LinkAuth>(action.data));
+    case "unlinkauth"_n: return native().unlink(from_bytes<LinkKey>(action.data));
+    case "canceldelay"_n: return native()(from_bytes<CancelDelay>(action.data));
     default: return;
     }
 }

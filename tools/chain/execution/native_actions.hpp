@@ -5,6 +5,7 @@
 namespace oribi::chain {
 
 class ActionRunner;
+struct PendingBlock;
 
 // The data of the native actions.
 
@@ -45,6 +46,12 @@ struct CancelDelay {
     PermissionLevel authorizer{};
     Digest id{};
 };
+
+// What `setcode` and `setabi` do once they have passed their checks. They return the RAM that the account then needs
+// more.
+[[nodiscard]] std::int64_t change_code(State& state, const Account& account, const Digest& hash, Bytes code,
+                                       const PendingBlock& block);
+[[nodiscard]] std::int64_t change_abi(State& state, const Account& account, Bytes abi);
 
 /// Does what the chain itself does when `eosio` receives one of its own actions, which for most is nothing.
 void run_native_action(ActionRunner& runner, const Action& action);

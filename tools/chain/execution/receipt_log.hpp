@@ -28,7 +28,7 @@ struct ActionTrace {
     std::uint32_t creator = 0;  ///< The delivery that asked for it, counting from 1 in its transaction.
     bool context_free = false;
 
-    std::uint32_t depth = 0;               ///< Of inline actions.
+    std::uint32_t depth = 0;               ///< How many inline actions it is nested in.
     std::optional<std::uint32_t> receipt;  ///< Its place among those of its transaction, if it finished.
     std::optional<Failure> failure;
     std::span<const RamDelta> ram_deltas;  ///< Ascending by account.
@@ -36,7 +36,7 @@ struct ActionTrace {
     std::chrono::nanoseconds elapsed{};
 };
 
-/// Those of one transaction that finished, in the order in which they did.
+/// The traces of one transaction that finished, in the order in which they did.
 [[nodiscard]] std::vector<const ActionTrace*> finished(std::span<const ActionTrace> actions);
 
 /// A place in a `ReceiptLog`.
@@ -59,7 +59,17 @@ struct TransactionTrace {
     /// After a failure, the receipts that it had and their action digests. No root covers them.
     std::vector<ActionReceipt> undone;
     std::vector<Digest> undone_digests;
-    std::unique_ptr<TransactionTrace> cause;  ///< Of an `onerror` transaction, the one that failed.
+    std::unique_ptr<TransactionTrace> cause;  ///< For an `onerror` transaction, the trace of the one that failed.
+};
+
+/// What one transaction did, for whoever reports it.
+struct TransactionView {
+    Digest id{};
+    std::uint32_t block = 0;
+    BlockSlot slot = 0;
+    std::span<const ActionTrace> actions;
+    std::span<const ActionReceipt> receipts;
+    std::span<const Digest> action_digests;  ///< One for each receipt.
 };
 
 /// How much is kept of what transactions do. Each level takes in those before it.

@@ -18,110 +18,86 @@ std::uint64_t net_of(const PackedTransaction& packed, const Config& config) {
            (share < of ? (prunable * share + of - 1) / of : prunable);
 }
 
-Status status_of(const Transaction& transaction) {
-    return transaction.delay_sec == 0 ? Status::executed : Status::delayed;
-}
-
 }  // namespace
 
-Status TransactionRunner::apply(const InputTransaction& input, Cost cost, Checks checks, ReceiptLog& log) {
+class TransactionRunner::Budgeted {
+public:
+    explicit Budgeted(TransactionRunner& runner) noexcept : journal_{runner.state_.journal} {
+        if (runner.actions_.bounds) journal_.budget = &runner.actions_.budget;
+    }
+    Budgeted(const Budgeted&) = delete;
+    Budgeted& operator=(const Budgeted&) = delete;
+    ~Budgeted() { journal_.budget = nullptr; }
+
+private:
+    Journal& journal_;
+};
+
+// The checks are in a node's order, so that a transaction with two faults has the same error.
+Cost TransactionRunner::apply(const TransactionReceipt& receipt, Checks checks, ReceiptLog& log) {
+    const InputTransaction& input = receipt.input;
     const Transaction& transaction = input.view;
-    const Status status = status_of(transaction);
-    check_input(transaction, checks);
-    require(state_.recent_transactions.add({transaction.expiration, input.id}, state_.journal), ErrorCode::tx_duplicate,
-            "the transaction was applied before");
-    if (state_.journal.observer != nullptr) {
+    const bool is_delayed = status_of(transaction) == Status::delayed;
+    const LogMark start = log.mark();
+    actions_.begin(input, actions_.block.time(), checks, log);
+    const Budgeted budgeted{*this};
+
+    check_form(transaction, checks);
+    if (checks.freshness) check_expiration_and_reference(transaction);
+    if (checks.authority) check_references(state_, transaction);
+    if (!state_.recent_transactions.add({transaction.expiration, input.id}, state_.journal))
+        fail(ErrorCode::tx_duplicate, "duplicate transaction ", to_hex(input.id));
+    std::optional<Meter> meter;
+    if (checks.limits) meter.emplace(state_, transaction, receipt.cpu, actions_.block.slot);
+    if (meter || !state_.journal.observers.empty()) {
         visit_authorizers(transaction, false);
         state_.announce_payers(payers_);
     }
-    const LogMark start = log.mark();
-    actions_.begin(input, actions_.block.time(), checks, log);
-    const std::optional<RamDelta> stored = run_or_store(input);
-    state_.bill(payers_, cost, actions_.block.slot);
-    if (log.traced()) log.add({input.id, transaction, start, log.mark(), status, cost, cost.net, false, stored});
-    return status;
-}
+    if (meter) {
+        const Config& config = state_.parameters.config;
+        actions_.net = meter->allowance(payers_);
+        actions_.net.add(net_of(receipt.packed.value(), config));
+        // A delayed transaction pays ahead for the receipt that will retire it.
+        if (is_delayed) actions_.net.add(config.base_per_transaction_net_usage + sizeof(Digest));
+    }
+    if (checks.authority) check_authority(receipt, checks);
 
-std::optional<RamDelta> TransactionRunner::run_or_store(const InputTransaction& input) {
-    const Transaction& transaction = input.view;
-    const bool is_delayed = status_of(transaction) == Status::delayed;
     actions_.run(transaction.context_free_actions, is_delayed ? ActionList{} : transaction.actions);
     visit_authorizers(transaction, true);
     std::optional<RamDelta> stored;
     if (is_delayed) stored = store_delayed(actions_, input, payers_.empty() ? Name{} : payers_.front()->name);
     actions_.finish();
-    return stored;
+    const Cost cost = meter ? meter->settle(payers_, actions_.net) : receipt.cost();
+    state_.bill(payers_, cost, actions_.block.slot);
+    if (log.traced())
+        log.add({input.id, transaction, start, log.mark(), status_of(transaction), cost, cost.net, false, stored});
+    return cost;
 }
 
-Cost TransactionRunner::produce(const TransactionReceipt& sent, const std::optional<Credentials>& credentials,
-                                ReceiptLog& log) {
-    require(sent.input.view.delay_sec == 0, ErrorCode::transaction_exception, "a transaction cannot be delayed");
-    return run_checked(sent, credentials, state_.parameters.config.min_transaction_cpu_usage, Checks::produce, log)
-        .billed;
+void TransactionRunner::check_form(const Transaction& transaction, Checks checks) const {
+    // A node turns away a client's delayed transaction even where a block may still hold one.
+    const bool is_from_client = checks.producing && checks.limits;
+    require(
+        transaction.delay_sec == 0 || !(is_from_client || state_.features.has(Feature::disable_deferred_trxs_stage_1)),
+        ErrorCode::transaction_exception, "transaction cannot be delayed");
+    require(transaction.extensions.empty(), ErrorCode::subjective_block_production_exception,
+            "an input transaction has extensions");
 }
 
-Status TransactionRunner::validate(const TransactionReceipt& receipt, ReceiptLog& log) {
+void TransactionRunner::check_authority(const TransactionReceipt& receipt, Checks checks) const {
     const Transaction& transaction = receipt.input.view;
-    const Credentials credentials{.keys = signing_keys(state_.chain_id, receipt),
-                                  .delay = transaction.delay_sec * one_second};
-    TransactionTrace trace = run_checked(receipt, credentials, receipt.cpu, Checks::validate, log);
-    require(trace.billed.net == receipt.cost().net, ErrorCode::transaction_exception, "it uses ", trace.billed.net,
-            " bytes of NET, but the block says ", receipt.cost().net);
-    // A replay with fewer checks does not run context-free actions, and its traces must be the same.
-    for (ActionTrace& action : std::span{log.actions}.subspan(trace.start.actions))
-        if (action.context_free) action.console = {};
-    if (log.traced()) log.add(std::move(trace));
-    return status_of(transaction);
-}
-
-TransactionTrace TransactionRunner::run_checked(const TransactionReceipt& sent,
-                                                const std::optional<Credentials>& credentials, std::uint64_t cpu,
-                                                Checks checks, ReceiptLog& log) {
-    const InputTransaction& input = sent.input;
-    const Transaction& transaction = input.view;
-    const Config& config = state_.parameters.config;
-    check_input(transaction, Checks::replay);
-    check_expiration_and_reference(transaction);
-    check_references(state_, transaction);
-    require(state_.recent_transactions.add({transaction.expiration, input.id}, state_.journal), ErrorCode::tx_duplicate,
-            "duplicate transaction ", to_hex(input.id));
-
-    const Meter meter{state_, transaction, cpu, actions_.block.slot};
-    visit_authorizers(transaction, false);
-    if (checks == Checks::validate) state_.announce_payers(payers_);
-    const LogMark start = log.mark();
-    actions_.begin(input, actions_.block.time(), checks, log);
-    actions_.net = meter.allowance(payers_);
-    actions_.net.add(net_of(sent.packed.value(), config));
-    // A delayed transaction pays ahead for the receipt that will retire it.
-    if (transaction.delay_sec != 0) actions_.net.add(config.base_per_transaction_net_usage + sizeof(Digest));
+    Credentials credentials{.delay = transaction.delay_sec * one_second};
+    if (checks.signatures)
+        credentials.keys = receipt.keys != nullptr ? *receipt.keys : signing_keys(state_.chain_id, receipt);
     Authorization authorization{state_};
     for (const Action& action : transaction.actions) authorization.declare(action);
-    if (credentials) authorization.check_satisfied(*credentials);
-
-    const std::optional<RamDelta> stored = run_or_store(input);
-    const Cost cost = meter.settle(payers_, actions_.net);
-    state_.bill(payers_, cost, actions_.block.slot);
-    return {input.id, transaction, start, log.mark(), status_of(transaction), cost, cost.net, false, stored};
-}
-
-void TransactionRunner::read(const InputTransaction& input, ReceiptLog& log) {
-    const Transaction& transaction = input.view;
-    require(transaction.delay_sec == 0 && transaction.context_free_actions.empty(), ErrorCode::transaction_exception,
-            "a read-only transaction has a delay or context-free actions");
-    for (const Action& action : transaction.actions) {
-        (void)state_.account(action.account, ErrorCode::transaction_exception);
-        require(action.authorization.empty(), ErrorCode::transaction_exception,
-                "a read-only action has authorizations");
-    }
-    actions_.begin(input, actions_.block.time(), Checks::produce, log);
-    actions_.run({}, transaction.actions);
+    if (checks.signatures) authorization.check_satisfied(credentials);
 }
 
 void TransactionRunner::check_expiration_and_reference(const Transaction& transaction) const {
     const Time expires = transaction.expiration * one_second, now = actions_.block.time();
     const std::uint32_t lifetime = state_.parameters.config.max_transaction_lifetime;
-    require(expires >= now, ErrorCode::expired_tx_exception, "the transaction expired ", (now - expires) / 1000,
+    require(expires >= now, ErrorCode::expired_tx_exception, "expired transaction: it ended ", (now - expires) / 1000,
             " ms before its block");
     require(expires <= now + lifetime * one_second, ErrorCode::tx_exp_too_far_exception,
             "the transaction expires more than ", lifetime, " seconds after its block");
@@ -129,17 +105,6 @@ void TransactionRunner::check_expiration_and_reference(const Transaction& transa
     require(static_cast<std::uint16_t>(Header::number_of(id)) == transaction.ref_block_num &&
                 block_prefix(id) == transaction.ref_block_prefix,
             ErrorCode::invalid_ref_block_exception, "the transaction refers to a block that is not in this chain");
-}
-
-void TransactionRunner::check_input(const Transaction& transaction, Checks checks) const {
-    require(transaction.delay_sec == 0 || !state_.features.has(Feature::disable_deferred_trxs_stage_1),
-            ErrorCode::transaction_exception, "this chain no longer delays transactions");
-    require(transaction.extensions.empty(), ErrorCode::subjective_block_production_exception,
-            "an input transaction has extensions");
-    if (checks == Checks::replay) return;
-    check_references(state_, transaction);
-    Authorization authorization{state_};
-    for (const Action& action : transaction.actions) authorization.declare(action);
 }
 
 TransactionRunner::Retirement TransactionRunner::apply_deferred(const Digest& id, std::uint64_t cpu, ReceiptLog& log) {
@@ -171,11 +136,15 @@ TransactionRunner::Retirement TransactionRunner::apply_deferred(const Digest& id
     trace.deferred = true;
     if (!cause) return end(std::move(trace), Status::executed, std::nullopt);
 
+    if (Bounds::caused(*cause) && actions_.bounds) throw Error{*cause};
+
     // There are none if the bill was over the transaction's limit, and then only the block bears it.
-    const std::vector<Account*> payers = payers_;
+    const std::vector<const Account*> payers = payers_;
     if (stored.sender != Name{}) {
         auto failed = std::make_unique<TransactionTrace>(std::move(trace));
-        trace = attempt(error_report(stored, log.arena), stored.sender, stored.published, cpu, log).trace;
+        Attempt report = attempt(error_report(stored, log.arena), stored.sender, stored.published, cpu, log);
+        if (report.error && Bounds::caused(*report.error) && actions_.bounds) throw Error{*report.error};
+        trace = std::move(report.trace);
         trace.cause = std::move(failed);
         if (!trace.failure) return end(std::move(trace), Status::soft_fail, std::move(cause));
     }
@@ -189,8 +158,9 @@ TransactionRunner::Attempt TransactionRunner::attempt(const InputTransaction& in
     Attempt result{{.id = input.id, .transaction = input.view, .start = log.mark()}};
     TransactionTrace& trace = result.trace;
     payers_.clear();
-    actions_.begin(input, published, Checks::validate, log);
+    actions_.begin(input, published, checks::validate, log);
     try {
+        const Budgeted budgeted{*this};
         const Meter meter{state_, input.view, cpu, actions_.block.slot};
         Session session{state_};
         visit_authorizers(input.view, false);
@@ -221,13 +191,14 @@ InputTransaction TransactionRunner::error_report(const Deferred& failed, Arena& 
     return implicit({system_account, "onerror"_n, {&sender, 1}, to_bytes(failed.sender_id, failed.packed)}, arena);
 }
 
-void TransactionRunner::apply_onblock(const Header& parent, ReceiptLog& log) {
+std::optional<Error> TransactionRunner::apply_onblock(const Header& parent, ReceiptLog& log) {
     static constexpr PermissionLevel system_active{system_account, active_permission};
     const Action action{system_account, "onblock"_n, {&system_active, 1}, log.arena.store(parent)};
     const InputTransaction input = implicit(action, log.arena);
     const std::uint64_t cpu = state_.parameters.config.min_transaction_cpu_usage;
     Attempt result = attempt(input, std::nullopt, actions_.block.time(), cpu, log);
     if (!result.error) log.add(std::move(result.trace));
+    return std::move(result.error);
 }
 
 InputTransaction TransactionRunner::implicit(const Action& action, Arena& arena) const {
@@ -247,7 +218,7 @@ void TransactionRunner::visit_authorizers(const Transaction& transaction, bool u
             if (std::exchange(previous, level) == level) continue;
             if (used) state_.edit(state_.permission(level).last_used) = actions_.block.time();
             if (only_first && !payers_.empty()) continue;
-            Account* payer = &state_.account(level.actor);
+            const Account* payer = &state_.account(level.actor);
             if (std::ranges::find(payers_, payer) == payers_.end()) payers_.push_back(payer);
         }
     }

@@ -45,8 +45,9 @@ void check(const SavannaState& s, const FinalityTree& tree) {
 
 }  // namespace
 
-void read_head(InputStream& in, std::uint32_t version, ChainState& chain) {
-    auto& [legacy, savanna] = chain.head;
+HeaderState read_head(InputStream& in, std::uint32_t version, ChainState& chain) {
+    std::optional<LegacyState> legacy;
+    std::optional<SavannaState> savanna;
     if (version == layout::version)
         unpack(in, legacy, savanna);
     else
@@ -56,9 +57,10 @@ void read_head(InputStream& in, std::uint32_t version, ChainState& chain) {
     require_header(legacy || savanna, "it has no header state");
     require_header(savanna || !legacy->header.proper(), "its block is under Savanna, but its header state is not");
     require_header(!legacy || !savanna || legacy->id == savanna->id, "its two header states are of different blocks");
-    require_header(chain.block() + 1 > 1, "its block number is out of range");
+    require_header((savanna ? savanna->header : legacy->header).number() + 1 > 1, "its block number is out of range");
     if (legacy) check(*legacy);
     if (savanna) check(*savanna, chain.finality);
+    return {std::move(legacy), std::move(savanna)};
 }
 
 }  // namespace oribi::chain

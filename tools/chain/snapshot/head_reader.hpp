@@ -6,6 +6,6 @@
 namespace oribi::chain {
 
 /// Reads the header state of a snapshot, and checks all that applying a block takes for granted. Throws `Error`.
-void read_head(InputStream& in, std::uint32_t version, ChainState& chain);
+[[nodiscard]] HeaderState read_head(InputStream& in, std::uint32_t version, ChainState& chain);
 
 }  // namespace oribi::chain

@@ -23,8 +23,8 @@ public:
         expect(unpacked<std::uint32_t>(in_) == layout::container_version, "its container has an unknown version");
         for (std::uint64_t size = 0; (size = unpacked<std::uint64_t>(in_)) != layout::end_marker;) load_section(size);
         section_name.clear();
-        expect(in_.at_end(), "there is more after its end");
         check_whole();
+        chain_.head = HeaderState::of(std::move(head_.legacy), std::move(head_.savanna), state_.features);
     }
 
     std::string section_name;
@@ -56,7 +56,7 @@ private:
         switch (section) {
         case Section::header: return once([&] { read_version(); });
         case Section::genesis: return once([&] { state_.chain_id = hash_of(unpacked<Genesis>(in_)); });
-        case Section::block_state: return once([&] { read_head(in_, version_, chain_); });
+        case Section::block_state: return once([&] { head_ = read_head(in_, version_, chain_); });
         case Section::accounts: return each([&] { read_account(); });
         case Section::account_metadata: return each_account([&] { read_metadata(); });
         case Section::ram_owed: return each([&] { read_ram_owed(); });
@@ -251,7 +251,8 @@ private:
         for (const auto& row : rows) expect_new(row.level);
         for (auto& row : rows) {
             expect_new(row.level);
-            Permission* parent = row.parent == Name{} ? nullptr : &state_.permission({row.level.actor, row.parent});
+            const Permission* parent =
+                row.parent == Name{} ? nullptr : &state_.permission({row.level.actor, row.parent});
             state_.create_permission(row.level, parent, std::move(row.authority), row.last_updated).last_used =
                 row.last_used;
         }
@@ -287,6 +288,7 @@ private:
     ChainState& chain_;
     State& state_;
     const OnProgress& progress_;
+    HeaderState head_;
     MemoryWatch memory_;
     std::uint64_t next_report_ = 0;
     std::uint32_t version_ = 0;
@@ -299,18 +301,30 @@ private:
 
 }  // namespace
 
-std::unique_ptr<ChainState> load_snapshot(const std::filesystem::path& file, const std::filesystem::path& folder,
+std::unique_ptr<ChainState> read_snapshot(InputStream& in, const std::filesystem::path& folder,
                                           const OnProgress& progress) {
-    InputStream in{file, layout::magic};
     auto chain = std::make_unique<ChainState>(folder);
     Loader loader{in, *chain, progress};
     try {
         loader.load();
     } catch (const Error& error) {
         const std::string section = loader.section_name.empty() ? "" : " in " + loader.section_name;
-        throw InputError{concat(file.string(), ": offset ", in.offset(), section, ": ", error.what())};
+        fail(error.code(), "offset ", in.offset(), section, ": ", error.what());
     }
     return chain;
+}
+
+std::unique_ptr<ChainState> load_snapshot(const std::filesystem::path& file, const std::filesystem::path& folder,
+                                          const OnProgress& progress) {
+    InputStream in{file, layout::magic};
+    std::unique_ptr<ChainState> chain;
+    try {
+        chain = read_snapshot(in, folder, progress);
+        expect(in.at_end(), "there is more after its end");
+        return chain;
+    } catch (const Error& error) {
+        throw InputError{concat(file.string(), ": ", chain ? concat("offset ", in.offset(), ": ") : "", error.what())};
+    }
 }
 
 }  // namespace oribi::chain

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/draft_file.hpp"
+#include "tools/chain/input_stream.hpp"
 #include "tools/chain/snapshot/layout.hpp"
 #include "tools/chain/snapshot/version.hpp"
 
@@ -15,6 +16,10 @@ using OnProgress = std::function<void(double)>;
 /// in `folder`, if there is one. Throws `InputError`.
 [[nodiscard]] std::unique_ptr<ChainState> load_snapshot(const std::filesystem::path& file,
                                                         const std::filesystem::path& folder = {},
+                                                        const OnProgress& progress = {});
+
+/// Reads a snapshot that is part of a longer stream. Throws `Error`.
+[[nodiscard]] std::unique_ptr<ChainState> read_snapshot(InputStream& in, const std::filesystem::path& folder = {},
                                                         const OnProgress& progress = {});
 
 /// Whether a snapshot of `version` can hold the state. Version 6 holds only a state from before Savanna.

@@ -80,11 +80,11 @@ void list(auto& out, Section section, const auto& objects, const auto& add) {
 void write_head(auto& out, const ChainState& chain, SnapshotVersion version) {
     single(out, Section::header, static_cast<std::uint32_t>(version));
     if (version == SnapshotVersion::leap)
-        single(out, Section::block_state, *chain.head.legacy);
-    else if (chain.head.savanna)
-        single(out, Section::block_state, chain.head.legacy, chain.head.savanna, true, chain.finality);
+        single(out, Section::block_state, *chain.head->legacy);
+    else if (chain.head->savanna)
+        single(out, Section::block_state, chain.head->legacy, chain.head->savanna, true, chain.finality);
     else
-        single(out, Section::block_state, chain.head.legacy, chain.head.savanna);
+        single(out, Section::block_state, chain.head->legacy, chain.head->savanna);
 }
 
 void write_accounts(auto& out, const State& state) {
@@ -192,7 +192,7 @@ void write_resources(auto& out, const State& state) {
 void write_all(auto& out, const ChainState& chain, SnapshotVersion version) {
     write_head(out, chain, version);
     write_accounts(out, chain.state);
-    write_globals(out, chain.state, time_of(chain.head.header().slot), version);
+    write_globals(out, chain.state, time_of(chain.head->header().slot), version);
     if (version == SnapshotVersion::leap)
         write_leap_contracts(out, chain.state);
     else
@@ -228,7 +228,7 @@ Digest write_sections(const ChainState& chain, DraftFile* file, const OnProgress
 }  // namespace
 
 bool fits(const ChainState& chain, SnapshotVersion version) {
-    return version == SnapshotVersion::spring || !chain.head.savanna;
+    return version == SnapshotVersion::spring || !chain.head->savanna;
 }
 
 Digest write_snapshot(const ChainState& chain, DraftFile& file, const OnProgress& progress, SnapshotVersion version) {

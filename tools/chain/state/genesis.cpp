@@ -12,7 +12,7 @@ void initialize(State& state, const Genesis& genesis, Network network) {
     state.allow_imports(std::nullopt);
     state.allow_imports(to_hex(state.chain_id) == wax_chain_id ? Network::wax : network);
 
-    const auto permit = [&](PermissionLevel level, Permission* parent, const Authority& authority) {
+    const auto permit = [&](PermissionLevel level, const Permission* parent, const Authority& authority) {
         return &state.create_permission(level, parent, authority, genesis.time);
     };
     const auto create = [&](Name name, const Authority& owner, const Authority& active) {

@@ -11,7 +11,7 @@
 
 namespace oribi::chain {
 
-/// The large stretches of memory that a state is built in: huge pages, or a file that the kernel pages in and out.
+/// The large regions of memory that a state is built in: huge pages, or a file that the kernel pages in and out.
 class Slabs {
 public:
     enum class Access : std::uint8_t { in_order, scattered };

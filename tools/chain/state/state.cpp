@@ -27,15 +27,21 @@ bool RecentTransactions::add(const Entry& entry, Journal& journal) {
     return true;
 }
 
-void RecentTransactions::sweep(Time now) {
+void RecentTransactions::sweep(Time now, std::uint64_t settled) {
     if (entries_.size() < 2 * after_sweep_ + 1024) return;
-    std::erase_if(entries_, [&](const Entry& entry) { return entry.expired(now) && ids_.erase(entry.id) != 0; });
+    const auto end = entries_.end() - static_cast<std::ptrdiff_t>(added() - settled);
+    const auto kept_end = std::remove_if(
+        entries_.begin(), end, [&](const Entry& entry) { return entry.expired(now) && ids_.erase(entry.id) != 0; });
+    swept_ += end - kept_end;
+    entries_.erase(kept_end, end);
     after_sweep_ = entries_.size();
 }
 
+void State::lacks_account(Name name, ErrorCode code) { throw MissingAccount{code, name}; }
+
 Account& State::create_account(Name name, BlockSlot created) {
-    require(find_account(name) == nullptr, ErrorCode::account_name_exists_exception, "the account ", name,
-            " exists already");
+    require(find_account(name) == nullptr, ErrorCode::account_name_exists_exception, "cannot create the account ", name,
+            ", as that name is already taken");
     Account& account = accounts_.emplace_back(Account{.name = name, .created = created});
     account_index_.emplace(name, &account);
     journal.on_undo([this] {
@@ -47,19 +53,46 @@ Account& State::create_account(Name name, BlockSlot created) {
     return account;
 }
 
-Permission& State::create_permission(PermissionLevel level, Permission* parent, Authority authority, Time now) {
+Permission& State::create_permission(PermissionLevel level, const Permission* parent, Authority authority, Time now) {
     if (parent != nullptr) ++edit(parent->children);
     Permission& permission = journal.insert(
         permissions_, level,
         std::allocate_shared<Permission>(
             InPool<Permission>{pool}, Permission{level, parent, now, now, std::move(authority), 0, next_ordinal_++}));
+    index(permission);
     journal.announce(Change::created, permission);
     return permission;
+}
+
+void State::set_authority(const Permission& permission, Authority authority) {
+    modifying(permission);
+    unindex(permission);
+    edit(permission.authority) = std::move(authority);
+    index(permission);
+}
+
+void State::index_for_queries() {
+    tables.order_by_name();
+    permission_index_.emplace();
+    for (const auto& [level, permission] : permissions_) permission_index_->add(*permission);
+}
+
+void State::index(const Permission& permission) {
+    if (!permission_index_) return;
+    permission_index_->add(permission);
+    journal.on_undo([this, &permission] { permission_index_->remove(permission); });
+}
+
+void State::unindex(const Permission& permission) {
+    if (!permission_index_) return;
+    permission_index_->remove(permission);
+    journal.on_undo([this, &permission] { permission_index_->add(permission); });
 }
 
 void State::remove_permission(const Permission& permission) {
     journal.announce(Change::removing, permission);
     if (permission.parent != nullptr) --edit(permission.parent->children);
+    unindex(permission);
     journal.erase(permissions_, permission.level);
 }
 
@@ -84,10 +117,12 @@ const Deferred& State::add_deferred(Deferred deferred) {
     const DeferredKey key{deferred.sender, deferred.sender_id};
     require(find_deferred(deferred.id) == nullptr && find_deferred(key) == nullptr, ErrorCode::std_exception,
             "the same transaction is deferred already");
+    journal.spend(deferred.packed.size());
     deferred.ordinal = next_ordinal_++;
     const auto stored = std::make_shared<Deferred>(std::move(deferred));
     journal.insert(deferred_by_id_, stored->id, stored);
     journal.insert(deferred_by_sender_, key, stored);
+    journal.insert(deferred_by_time_, {stored->due, stored->ordinal}, stored);
     journal.announce(Change::created, *stored);
     return *stored;
 }
@@ -95,6 +130,7 @@ const Deferred& State::add_deferred(Deferred deferred) {
 void State::remove_deferred(const Deferred& deferred) {
     journal.announce(Change::removing, deferred);
     journal.erase(deferred_by_sender_, {deferred.sender, deferred.sender_id});
+    journal.erase(deferred_by_time_, {deferred.due, deferred.ordinal});
     journal.erase(deferred_by_id_, deferred.id);
 }
 
@@ -104,19 +140,19 @@ void State::owe_ram(Name account, std::uint64_t bytes) {
     edit(ram_owed.at(account)->bytes) += bytes;
 }
 
-void State::set_code(Account& account, const Digest& hash, Bytes wasm, std::uint32_t block) {
+void State::set_code(const Account& account, const Digest& hash, Bytes wasm, std::uint32_t block) {
     modifying(account, AccountPart::metadata);
     if (account.code && --edit(account.code->references) == 0) {
         journal.announce(Change::removing, *account.code);
         journal.erase(codes_, account.code->hash);
     }
-    edit(account.code) = nullptr;
+    std::shared_ptr<Code>& current = edit(account.code) = nullptr;
     if (wasm.empty()) return;
     if (!codes_.contains(hash)) {
         const auto code = std::make_shared<Code>(Code{hash, {wasm.begin(), wasm.end()}, 0, block, next_ordinal_++});
         journal.announce(Change::created, journal.insert(codes_, hash, code));
     }
-    account.code = codes_.at(hash);
+    current = codes_.at(hash);
     ++edit(account.code->references);
 }
 
@@ -147,11 +183,7 @@ bool State::allows_imports(Network network) const {
     });
 }
 
-void State::admit(Bytes wasm, bool producing) const {
-    antelope::admit(wasm, features, parameters.wasm, producing, whitelist);
-}
-
-void State::set_limits(Account& account, const ResourceLimits& limits) {
+void State::set_limits(const Account& account, const ResourceLimits& limits) {
     if (!account.pending_limits) {
         with_pending_limits_.push_back(&account);
         journal.on_undo([this] { with_pending_limits_.pop_back(); });
@@ -159,15 +191,15 @@ void State::set_limits(Account& account, const ResourceLimits& limits) {
     edit(account.pending_limits) = limits;
 }
 
-void State::announce_payers(std::span<Account* const> payers) const {
-    if (journal.observer == nullptr) return;
+void State::announce_payers(std::span<const Account* const> payers) const {
+    if (journal.observers.empty()) return;
     boost::container::small_vector<const Account*, 4> by_name{payers.begin(), payers.end()};
     std::ranges::sort(by_name, {}, &Account::name);
     for (const Account* payer : by_name) modifying(*payer, AccountPart::usage);
 }
 
-void State::bill(std::span<Account* const> payers, Cost cost, BlockSlot slot) {
-    for (Account* payer : payers) {
+void State::bill(std::span<const Account* const> payers, Cost cost, BlockSlot slot) {
+    for (const Account* payer : payers) {
         edit(payer->net_usage).add(cost.net, slot, usage_config.account_net_window);
         edit(payer->cpu_usage).add(cost.cpu, slot, usage_config.account_cpu_window);
     }
@@ -181,7 +213,7 @@ void State::finish_block(std::uint32_t number, BlockSlot slot, const Digest& id)
     edit(usage);
     edit(usage_config);
     std::ranges::sort(edit(with_pending_limits_), {}, &Account::name);
-    for (Account* account : with_pending_limits_) {
+    for (const Account* account : with_pending_limits_) {
         modifying(*account, AccountPart::limits);
         const ResourceLimits before = std::exchange(edit(account->limits), *account->pending_limits);
         const auto change = [&](std::int64_t ResourceLimits::* limit) {
@@ -204,17 +236,39 @@ void State::finish_block(std::uint32_t number, BlockSlot slot, const Digest& id)
     usage.virtual_net_limit = latest.net.adjust(usage.virtual_net_limit, usage.net);
 
     edit(block_ids[number % block_id_slots]) = id;
-    edit(finalizers_proposed) = false;
-    if (!journal.recording()) recent_transactions.sweep(time_of(slot));
+    if (proposals.finalizers || proposals.producers) edit(proposals) = {};
+    if (!journal.recording()) recent_transactions.sweep(time_of(slot), recent_transactions.added());
+}
+
+// The journal goes first, since it may write to rows that the tables then free.
+void State::undo(BlockUndo block) {
+    block.journal.undo();
+    tables.undo(block.tables);
+}
+
+void State::commit(BlockUndo block, BlockSlot slot) noexcept {
+    tables.commit(block.tables);
+    recent_transactions.sweep(time_of(slot), block.transactions_added);
+}
+
+Session::Session(State& state)
+    : state_{state}, journal_mark_{state.journal.begin()}, tables_mark_{state.tables.mark()} {
+    for (StateObserver* const observer : state_.journal.observers) observer->on_begin();
 }
 
 Session::~Session() {
+    for (StateObserver* const observer : state_.journal.observers) observer->on_end(!kept_);
     if (!kept_) {
         state_.journal.undo(journal_mark_);
         state_.tables.undo(tables_mark_);
     }
     state_.journal.end();
-    if (!state_.journal.recording()) state_.tables.settle();
+    if (!state_.journal.recording()) state_.tables.commit();
+}
+
+BlockUndo Session::keep_reversibly() noexcept {
+    keep();
+    return {state_.journal.take(), state_.tables.take(), state_.recent_transactions.added()};
 }
 
 }  // namespace oribi::chain

@@ -4,21 +4,37 @@
 #include "tools/chain/state/key_hash.hpp"
 #include "tools/chain/state/row_set.hpp"
 
+#include <absl/container/btree_set.h>
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include <deque>
 
 namespace oribi::chain {
-namespace {
 
-struct Table {
+struct StoredTable {
     TableName name;
     Name payer;
     [[no_unique_address]] RowSet rows;
-    std::uint32_t position;  ///< In the order of creation.
+    std::uint32_t position : 31;  ///< In the order of creation.
+    /// A dropped table keeps its position for as long as the drop may be undone.
+    std::uint32_t is_dropped : 1;
 };
 
-static_assert(sizeof(Table) == 48, "the memory that large chains need depends on it");
+static_assert(sizeof(StoredTable) == 48, "the memory that large chains need depends on it");
+
+namespace {
+
+using Table = StoredTable;
+
+bool is_live(const Table* table) { return table != nullptr && !table->is_dropped; }
+
+struct ByName {
+    using is_transparent = void;
+
+    static const TableName& name_of(const Table* table) noexcept { return table->name; }
+    static const TableName& name_of(const TableName& name) noexcept { return name; }
+    bool operator()(const auto& a, const auto& b) const noexcept { return name_of(a) < name_of(b); }
+};
 
 /// Finds tables by name. It stays in memory even if they are in a file, so it avoids reading those that it was not
 /// asked for: an entry keeps 16 bits of the hash above the table's address.
@@ -41,7 +57,7 @@ public:
     bool rebuild(const auto& all, std::size_t room) {
         entries_ = Entries{};
         entries_.reserve(room);
-        return std::ranges::all_of(all, [&](Table* table) { return table == nullptr || add(*table); });
+        return std::ranges::all_of(all, [&](Table* table) { return !is_live(table) || add(*table); });
     }
 
 private:
@@ -102,23 +118,25 @@ StoredRow& row_of(RowHandle handle) { return *reinterpret_cast<StoredRow*>(handl
 TableHandle handle_of(const Table* table) { return TableHandle{reinterpret_cast<std::uintptr_t>(table)}; }
 RowHandle handle_of(const StoredRow* row) { return RowHandle{reinterpret_cast<std::uintptr_t>(row)}; }
 
+RowHandle row_after(TableHandle table, Index index, RowHandle row) {
+    return handle_of(table_of(table).rows.next(index, row_of(row)));
+}
+
+RowHandle row_before(TableHandle table, Index index, RowHandle row) {
+    return handle_of(table_of(table).rows.previous(index, row == RowHandle::none ? nullptr : &row_of(row)));
+}
+
 }  // namespace
 
 struct Tables::Store {
-    /// A row, or without one a table, that was added or removed.
-    struct Step {
-        Table* table;
-        StoredRow* row;
-        Index index;
-        bool added;
-    };
-
     Journal& journal;
     Pool& pool;
     Directory directory;
-    std::deque<Table*, InPool<Table*>> creation_order{pool};  ///< Null where a table was dropped.
+    std::deque<Table*, InPool<Table*>> creation_order{pool};  ///< Null where a table was freed.
+    std::size_t gaps = 0;                                     ///< The nulls in that order.
+    std::optional<absl::btree_set<const Table*, ByName>> by_name;
     std::array<std::uint64_t, index_kinds> row_counts{};
-    std::vector<Step> steps;
+    Record steps;
     // What was found lately, at a place that its key gives. Keys that a contract chose to collide only miss.
     std::array<Table*, 1 << 8> recent_tables{};
     std::array<RecentRow, 1 << 12> recent_rows{};
@@ -147,8 +165,14 @@ struct Tables::Store {
         return found;
     }
 
-    void forget(Table& table) noexcept {
+    void list(Table& table) {
+        directory.add(table);
+        if (by_name) by_name->insert(&table);
+    }
+
+    void unlist(Table& table) noexcept {
         directory.remove(table);
+        if (by_name) by_name->erase(&table);
         recent(table.name) = nullptr;
     }
 
@@ -169,6 +193,12 @@ struct Tables::Store {
     /// Frees the subject of a step.
     void release(const Step& step) noexcept {
         if (step.row != nullptr) return pool.release(step.row, StoredRow::bytes_for(step.row->size));
+        if (step.added) {
+            creation_order.pop_back();
+        } else {
+            creation_order[step.table->position] = nullptr;
+            ++gaps;
+        }
         step.table->rows.release(pool);
         pool.release(step.table, sizeof(Table));
     }
@@ -188,6 +218,9 @@ struct Tables::Store {
     }
 
     RowHandle insert(Table& table, Index index, const Row& row) {
+        // A row may also need a table, entries in trees, and the steps that undo all that.
+        constexpr std::size_t overhead = 256;
+        journal.spend(row.value.size() + overhead);
         const Step step{&table, &store(row), index, true};
         if (!link(table, index, *step.row)) {
             release(step);
@@ -209,17 +242,17 @@ struct Tables::Store {
         } else if (step.row != nullptr) {
             link(table, step.index, *step.row);
         } else if (step.added) {
-            forget(table);
-            creation_order.pop_back();
+            unlist(table);
         } else {
-            directory.add(table);
-            creation_order[table.position] = &table;
+            list(table);
+            table.is_dropped = false;
         }
         if (step.added) release(step);
     }
 
     void close_gaps() noexcept {
-        if (journal.recording() || creation_order.size() < 2 * directory.size() + 64) return;
+        if (gaps < creation_order.size() / 2 + 32) return;
+        gaps = 0;
         std::erase(creation_order, nullptr);
         std::uint32_t position = 0;
         for (Table* table : creation_order) table->position = position++;
@@ -246,7 +279,7 @@ TableHandle Tables::create_table(const TableName& name, Name payer) {
     Directory& directory = store_->directory;
     if (directory.full()) directory.rebuild(store_->creation_order, directory.size() * 3 / 2 + 1);
     const TableHandle table = load_table(name, payer);
-    directory.add(table_of(table));
+    store_->list(table_of(table));
     store_->log({.table = &table_of(table), .added = true});
     store_->journal.announce(Change::created, table);
     return table;
@@ -254,7 +287,7 @@ TableHandle Tables::create_table(const TableName& name, Name payer) {
 
 TableHandle Tables::load_table(const TableName& name, Name payer) {
     const auto position = static_cast<std::uint32_t>(store_->creation_order.size());
-    auto* const table = new (store_->pool.allocate(sizeof(Table))) Table{name, payer, {}, position};
+    auto* const table = new (store_->pool.allocate(sizeof(Table))) Table{name, payer, {}, position, false};
     store_->creation_order.push_back(table);
     return handle_of(table);
 }
@@ -266,8 +299,8 @@ std::optional<Name> Tables::drop_if_empty(TableHandle handle) {
     if (table.rows.size() != 0) return std::nullopt;
     store_->journal.announce(Change::removing, handle);
     const Name payer = table.payer;
-    store_->forget(table);
-    store_->creation_order[table.position] = nullptr;
+    store_->unlist(table);
+    table.is_dropped = true;
     store_->log({.table = &table, .added = false});
     store_->close_gaps();
     return payer;
@@ -285,13 +318,9 @@ RowHandle Tables::seek(TableHandle table, Index index, Bytes key, Bound bound) {
     return handle_of(table_of(table).rows.seek(index, key, bound));
 }
 
-RowHandle Tables::next(TableHandle table, Index index, RowHandle row) {
-    return handle_of(table_of(table).rows.next(index, row_of(row)));
-}
+RowHandle Tables::next(TableHandle table, Index index, RowHandle row) { return row_after(table, index, row); }
 
-RowHandle Tables::previous(TableHandle table, Index index, RowHandle row) {
-    return handle_of(table_of(table).rows.previous(index, row == RowHandle::none ? nullptr : &row_of(row)));
-}
+RowHandle Tables::previous(TableHandle table, Index index, RowHandle row) { return row_before(table, index, row); }
 
 Row Tables::read(Index /*index*/, RowHandle handle) { return row(handle); }
 
@@ -325,7 +354,7 @@ RowHandle Tables::update(TableHandle table, Index index, RowHandle row, Name pay
     const std::uint64_t primary = stored.primary;
     store_->erase(table_of(table), index, stored);
     const RowHandle moved = store_->insert(table_of(table), index, {primary, payer, value});
-    if (StateObserver* observer = store_->journal.observer) observer->on_row_moved(table, index, row, moved);
+    for (StateObserver* const observer : store_->journal.observers) observer->on_row_moved(table, index, row, moved);
     return moved;
 }
 
@@ -352,7 +381,7 @@ TableHandle Tables::table_at(std::size_t position) const { return handle_of(stor
 
 void Tables::for_each_table(const std::function<void(TableHandle, const TableInfo&)>& visit) const {
     for (const Table* table : store_->creation_order)
-        if (table != nullptr) visit(handle_of(table), info(handle_of(table)));
+        if (is_live(table)) visit(handle_of(table), info(handle_of(table)));
 }
 
 void Tables::for_each_row(TableHandle table, Index index, const std::function<void(const Row&)>& visit) const {
@@ -367,15 +396,57 @@ std::size_t Tables::count_rows(TableHandle table, Index index) const { return ta
 
 Tables::Mark Tables::mark() const noexcept { return store_->steps.size(); }
 
-void Tables::undo(Mark mark) {
-    for (auto& steps = store_->steps; steps.size() > mark; steps.pop_back()) store_->undo(steps.back());
+void Tables::undo(Mark mark) { undo(store_->steps, mark); }
+void Tables::commit() noexcept { commit(store_->steps); }
+Tables::Record Tables::take() noexcept { return std::exchange(store_->steps, {}); }
+
+void Tables::undo(Record& record, Mark mark) {
+    for (; record.size() > mark; record.pop_back()) store_->undo(record.back());
 }
 
-void Tables::settle() noexcept {
-    for (const Store::Step& step : store_->steps)
+void Tables::commit(Record& record) noexcept {
+    for (const Step& step : record)
         if (!step.added) store_->release(step);
-    store_->steps.clear();
+    record.clear();
     store_->close_gaps();
+}
+
+void Tables::order_by_name() {
+    auto& by_name = store_->by_name.emplace();
+    for (const Table* table : store_->creation_order)
+        if (is_live(table)) by_name.insert(table);
+}
+
+void Tables::for_each_between(const TableName& first, const TableName& last, bool reverse,
+                              const std::function<bool(const TableInfo&)>& visit) const {
+    if (last < first) return;
+    const auto& by_name = store_->by_name.value();
+    for (auto low = by_name.lower_bound(first), high = by_name.upper_bound(last); low != high;)
+        if (!visit(info(handle_of(reverse ? *--high : *low++)))) return;
+}
+
+std::optional<Row> TableReader::find_row(const TableName& name, std::uint64_t primary, Index index) {
+    const TableHandle table = find_table(name);
+    const RowHandle row = table == TableHandle::none ? RowHandle::none : find(table, index, primary);
+    return row == RowHandle::none ? std::nullopt : std::optional{Tables::row(row)};
+}
+
+TableHandle TableReader::find_table(const TableName& name) { return handle_of(tables_.store_->directory.find(name)); }
+
+RowHandle TableReader::find(TableHandle table, Index index, std::uint64_t primary) {
+    return handle_of(table_of(table).rows.find(index, primary));
+}
+
+RowHandle TableReader::seek(TableHandle table, Index index, Bytes key, Bound bound) {
+    return handle_of(table_of(table).rows.seek(index, key, bound));
+}
+
+RowHandle TableReader::next(TableHandle table, Index index, RowHandle row) { return row_after(table, index, row); }
+
+RowHandle TableReader::previous(TableHandle table, Index index, RowHandle row) { return row_before(table, index, row); }
+
+void TableReader::refuse() {
+    fail(ErrorCode::table_operation_not_permitted, "a table cannot be written to in a readonly transaction");
 }
 
 }  // namespace oribi::chain

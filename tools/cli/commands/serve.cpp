@@ -6,28 +6,40 @@ namespace oribi::cli {
 namespace {
 
 struct ServeOptions {
-    node::HttpOptions http;
-    node::ProducerOptions chain;
+    net::HttpOptions http;
+    devnode::ChainOptions chain{.log = log};
     bool profile = false;
     EngineOptions engine = default_engine_options();
 };
 
 int serve(const ServeOptions& options) {
-    if (options.chain.key && options.chain.snapshot)
-        throw std::invalid_argument{"--key is for a new chain, and a fork keeps its keys; use --impersonate"};
+    using namespace std::chrono_literals;
+    net::EventLoop loop;
+    const net::StopOnSignal signals{[&] { loop.stop(); }, 2s};
     const Engine engine{options.engine};
     std::optional<Profiler> profiler;
     if (options.profile) profiler.emplace(engine);
-    node::Producer producer{engine, options.chain};
-    node::Api api{producer, profiler ? &*profiler : nullptr};
-    node::serve_http(
-        options.http, [&](std::string_view path, std::string_view body) { return api.handle(path, body); },
-        [&](const std::string& address, bool is_loopback) {
-            if (!is_loopback)
-                log(LogLevel::warning,
-                    "this is a development tool, and whoever reaches " + address + " controls its chain");
-            print("listening on http://" + address + " at block " + std::to_string(producer.chain().block()) + '\n');
-        });
+    devnode::DevChain chain{engine, options.chain, devnode::Use::serve};
+    devnode::Routes routes{chain, engine, profiler ? &*profiler : nullptr};
+
+    const auto answer = [&](const net::HttpRequest& request) {
+        api::Reply reply = routes.answer(request);
+        return net::HttpReply{reply.status, std::move(reply.json)};
+    };
+    const net::Listening listening = net::serve_http(loop, options.http, {answer, api::refusal_json});
+    loop.every(250ms, [&] {
+        try {
+            chain.seal_if_due();
+        } catch (const std::system_error& error) {
+            log(LogLevel::debug, error.what());  // The next request meets it too, and reports it.
+        }
+    });
+    if (!listening.is_loopback)
+        log(LogLevel::warning,
+            "this is a development tool, and whoever reaches " + listening.address + " controls its chain");
+    print("listening on http://" + listening.address + " at block " + std::to_string(chain.head().number()) + '\n');
+    // A test's next request comes at once, and waking a thread for it would add a third to a transfer's time.
+    loop.run(200us);
     return exit_success;
 }
 
@@ -37,16 +49,22 @@ void add_serve_command(CommandLine& command_line) {
     Command& command = command_line.add("serve", "Run a local Antelope node for developing contracts");
     ServeOptions& options = command.runs(serve);
     const auto set_key = [&options](const std::string& text) {
-        antelope::Writer key;
-        if (!abi::find_builtin("public_key")->encode(text, key)) throw std::invalid_argument{"a public key"};
-        options.chain.key = antelope::from_bytes<antelope::PublicKey>(key.bytes);
+        const std::optional<antelope::Blob> key = abi::encode_builtin("public_key", text);
+        if (!key) throw std::invalid_argument{"a public key"};
+        options.chain.key = antelope::from_bytes<antelope::PublicKey>(*key);
     };
     command.option("--http-server-address", "HOST:PORT", into(options.http.address),
                    "Where to listen (default: 127.0.0.1:8888); port 0 takes a free one");
-    command.option("--data-dir", "DIR", into(options.chain.data_dir), "Keep the blocks here, and go on from them");
+    command.option("--data-dir", "DIR", into(options.chain.folder), "Keep the blocks here, and go on from them");
     command.option("--snapshot", "FILE", into(options.chain.snapshot), "Fork the chain in this snapshot");
+    command.flag("--keep-chain-id", options.chain.keeps_chain_id,
+                 "Give a fork the real chain's id, and not one of its own");
+    command.option("--genesis-json", "FILE", into(options.chain.genesis),
+                   "Start a new chain from this genesis (default: nodeos's own)");
+    command.flag("--no-features", options.chain.no_features,
+                 "Start a new chain with no protocol feature, as nodeos does");
     command.option("--key", "PUBLIC_KEY", set_key, "The key of eosio on a new chain (default: the development key)");
-    command.flag("--impersonate", options.chain.impersonate, "Take declared authorizations as signed");
+    command.flag("--impersonate", options.chain.impersonates, "Take declared authorizations as signed");
     command.option("--timeout", "TIME", into(options.chain.timeout), "How long a transaction may run (default: 5s)");
     command.option("--http-alias", "HOST", into(options.http.aliases), "Another name that clients reach this server by",
                    Command::Count::any);

@@ -1,6 +1,9 @@
+#include "tools/abi/abi_cache.hpp"
+#include "tools/api/table_walk.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/local_input.hpp"
+#include "tools/devnode/dev_chain.hpp"
 
 namespace oribi::cli {
 namespace {
@@ -9,66 +12,63 @@ struct TableOptions {
     std::string account;
     std::string scope;
     std::string table;
-    std::optional<std::filesystem::path> state;
-    node::ChainSource source;
-    std::string index;
-    std::string key_type;
-    std::string encode_type;
-    std::string lower;
-    std::string upper;
+    devnode::ChainOptions chain{.log = log};
+    api::RowRange range;
     std::optional<std::uint32_t> limit;
-    bool reverse = false;
 };
 
-Json request_of(const TableOptions& options) {
-    Json request = Json::object();
-    const auto add = [&](const char* key, const std::string& text) { request.add(key, Json::string(text)); };
-    add("code", to_string(name_of(options.account)));
-    add("scope", options.scope);
-    add("table", to_string(name_of(options.table)));
-    add("index_position", options.index);
-    add("key_type", options.key_type);
-    add("encode_type", options.encode_type);
-    add("lower_bound", options.lower);
-    add("upper_bound", options.upper);
-    add("limit", options.limit ? std::to_string(*options.limit) : "-1");
-    add("reverse", options.reverse ? "true" : "false");
-    return request;
-}
-
 int table(const TableOptions& options) {
-    if (!options.state && !options.source.snapshot) throw std::invalid_argument{"--state or --snapshot is required"};
-    const Json request = request_of(options);
-    const auto file = options.state ? std::optional{*options.state / state_file_name} : std::nullopt;
-    Json reply = open_chain(file, options.source).rows(request);
-    if (!options.limit) {
-        // There can be no more, so only the rows are shown.
-        reply.keys.resize(1);
-        reply.items.resize(1);
-    }
-    print(dump(reply) + '\n');
+    using antelope::concat;
+    if (!options.chain.folder && !options.chain.snapshot)
+        throw std::invalid_argument{"--state or --snapshot is required"};
+    const antelope::TableName name{name_of(options.account), api::parse_scope(options.scope, abi::Style::oribi),
+                                   name_of(options.table)};
+    const devnode::DevChain chain{Engine{default_engine_options()}, options.chain, devnode::Use::read};
+    const chain::State& state = chain.chain().state;
+    chain::TableReader tables{state.tables};
+    if (state.find_account(name.code) == nullptr)
+        throw std::invalid_argument{concat("there is no account ", name.code)};
+    abi::AbiCache abis;
+    const abi::Abi& abi = abis.of(state, name.code);
+    if (!abi.tables.empty() && !abi.tables.contains(to_string(name.table)) &&
+        tables.find_table(name) == antelope::TableHandle::none)
+        throw std::invalid_argument{concat("the ABI of ", name.code, " has no table ", name.table)};
+
+    api::TableWalk walk{tables, name, options.range, abi::Style::oribi};
+    print(json_object([&](JsonWriter& out) {
+              out.key("rows").array([&] {
+                  for (std::uint64_t left = options.limit ? *options.limit : ~std::uint64_t{0};
+                       left != 0 && !walk.done(); --left, walk.advance())
+                      if (const std::optional<antelope::Row> row = walk.row())
+                          abi.write(out, &abi::Abi::tables, name.table, row->value);
+              });
+              if (options.limit) out.add("more", !walk.done()).add("next_key", walk.next_key());
+          }) +
+          '\n');
     return exit_success;
 }
 
 }  // namespace
 
 void add_table_command(CommandLine& command_line) {
-    Command& command = command_line.add("table", "Print the rows of a table that push has kept, or of a snapshot");
+    Command& command =
+        command_line.add("table", "Print the rows of a table that push or serve has kept, or of a snapshot");
     TableOptions& options = command.runs(table);
     command.argument("ACCOUNT", into(options.account), "The contract's account");
     command.argument("SCOPE", into(options.scope), "A number, a name or a symbol");
     command.argument("TABLE", into(options.table), "The table's name");
-    command.option("--state", "DIR", into(options.state), "The folder that was given to push");
-    command.option("--snapshot", "FILE", into(options.source.snapshot), "Read a node's snapshot");
-    command.option("--index", "N", into(options.index), "1 is the primary index, and 2 the first secondary one");
-    command.option("--key-type", "T", into(options.key_type),
+    command.option("--state", "DIR", into(options.chain.folder), "The folder that was given to push or serve");
+    command.option("--snapshot", "FILE", into(options.chain.snapshot), "Read a node's snapshot");
+    command.option("--index", "N", into(options.range.index_position),
+                   "1 is the primary index, and 2 the first secondary one");
+    command.option("--key-type", "T", into(options.range.key_type),
                    "i64, name, i128, i256, sha256, ripemd160, float64 or float128");
-    command.option("--encode-type", "E", into(options.encode_type),
+    command.option("--encode-type", "E", into(options.range.encode_type),
                    "hex, for bounds of i256 or float128 that are in hex");
-    command.option("-L,--lower", "K", into(options.lower), "The lowest key to show");
-    command.option("-U,--upper", "K", into(options.upper), "The highest key to show");
+    command.option("-L,--lower", "K", into(options.range.lower_bound), "The lowest key to show");
+    command.option("-U,--upper", "K", into(options.range.upper_bound), "The highest key to show");
     command.option("-l,--limit", "N", into(options.limit), "Show at most this many rows, and the next key");
-    command.flag("-r,--reverse", options.reverse, "Start from the highest key");
+    command.flag("-r,--reverse", options.range.reverse, "Start from the highest key");
 }
 
 }  // namespace oribi::cli

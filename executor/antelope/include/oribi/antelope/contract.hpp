@@ -67,6 +67,8 @@ struct Delivery {
     std::string* console = nullptr;  ///< Printed text is appended here. If it is null, nothing is formatted.
     std::optional<std::chrono::steady_clock::time_point> deadline;
     bool producing = false;  ///< Applies the caps on `mod_exp` and on signatures that bind only producers.
+    bool read_only = false;  ///< Lifts the limit on a return value, as for a read-only transaction.
+    std::size_t console_limit = ~std::size_t{0};  ///< Printing that makes the console longer than this fails.
 };
 
 struct Host;

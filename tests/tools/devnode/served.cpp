@@ -1,0 +1,80 @@
+#include "tests/tools/devnode/served.hpp"
+
+namespace oribi::devnode {
+
+using namespace chain;
+
+namespace {
+
+Blob asset(const std::string& text) { return api::encoded(Json::string(text), "asset", ""); }
+
+}  // namespace
+
+void Served::start(ChainOptions options) {
+    stop();
+    options.log = [this](LogLevel /*level*/, std::string_view text) { warnings += text; };
+    routes.emplace(node.emplace(engine, std::move(options), Use::serve), engine);
+    node->clock().stop();
+    node->catch_up();
+}
+
+void Served::stop() {
+    routes.reset();
+    node.reset();
+}
+
+Json Served::post(const std::string& path, std::string_view request) {
+    const api::Reply reply = routes->answer({"/v1/" + path, request, true});
+    status = reply.status;
+    return last = parse_json(reply.json);
+}
+
+Json Served::packed(Name account, Name action, std::optional<Name> actor, const Blob& data, unsigned signatures,
+                    const Change& change) {
+    const PermissionLevel level{actor.value_or(Name{}), active_permission};
+    const Blob bytes = to_bytes(Action{account, action, {&level, actor ? 1U : 0U}, data});
+    Transaction transaction = transaction_for(node->head(), node->next_slot(), {bytes, 1});
+    transaction.expiration = time_of(node->next_slot()) / one_second + 600;
+    if (change) change(transaction);
+    const Blob whole = serialize(transaction);
+    const Signature signature =
+        sign_with_development_key(signing_digest(node->chain().state.chain_id, {.packed = whole}));
+    return Json::object()
+        .add("signatures",
+             {.kind = Json::Kind::array, .items = std::vector(signatures, abi::as("signature", signature))})
+        .add("compression", Json::string("none"))
+        .add("packed_trx", Json::string(to_hex(whole)));
+}
+
+std::string Served::create(Name name) {
+    const Authority key{.threshold = 1, .keys = {{development_key(), 1}}};
+    return send_native("newaccount"_n, system_account, NewAccount{system_account, name, key, key});
+}
+
+void Served::set_code(Name account, const std::string& wat) {
+    ASSERT_EQ(send_native("setcode"_n, account, SetCode{.account = account, .code = test::wat(wat)}), "") << dump(last);
+}
+
+void Served::set_abi(Name account, const std::string& json) {
+    ASSERT_EQ(send_native("setabi"_n, account, SetAbi{account, abi::abi_def_bytes(json)}), "") << dump(last);
+}
+
+void Served::deploy() {
+    for (const Name name : {"token"_n, "alice"_n, "bob"_n}) ASSERT_EQ(create(name), "") << dump(last);
+    set_code("token"_n, read_text(ORIBI_SOURCE_DIR "/tests/data/token/token.wat"));
+    set_abi("token"_n, read_text(ORIBI_SOURCE_DIR "/tests/data/token/token.abi"));
+    ASSERT_EQ(send(packed("token"_n, "create"_n, "token"_n, to_bytes("alice"_n, Verbatim{asset("100 SYS")}))), "");
+    ASSERT_EQ(
+        send(packed("token"_n, "issue"_n, "alice"_n, to_bytes("alice"_n, Verbatim{asset("10 SYS")}, std::string{}))),
+        "");
+}
+
+Blob Served::to_bob(const std::string& quantity) {
+    return to_bytes("alice"_n, "bob"_n, Verbatim{asset(quantity)}, std::string{});
+}
+
+Json Served::transfer(const std::string& quantity, unsigned signatures, const Change& change) {
+    return packed("token"_n, "transfer"_n, "alice"_n, to_bob(quantity), signatures, change);
+}
+
+}  // namespace oribi::devnode
