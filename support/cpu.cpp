@@ -16,17 +16,17 @@ struct CpuidLeaf {
     explicit CpuidLeaf(unsigned leaf) { __get_cpuid_count(leaf, 0, &eax, &ebx, &ecx, &edx); }
 };
 
-bool system_saves_avx_registers(const CpuidLeaf& basic) {
-    constexpr unsigned xmm_and_ymm = 0b110;
+bool system_saves(const CpuidLeaf& basic, unsigned registers) {
     unsigned low = 0, high = 0;
     if ((basic.ecx & bit_OSXSAVE) != 0) __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
-    return (low & xmm_and_ymm) == xmm_and_ymm;
+    return (low & registers) == registers;
 }
 
 Cpu detect() {
+    constexpr unsigned xmm_and_ymm = 0b110, masks_and_zmm = 0b1110'0000;
     const CpuidLeaf basic{1};
     const CpuidLeaf structured{7};
-    const bool avx = (basic.ecx & bit_AVX) != 0 && system_saves_avx_registers(basic);
+    const bool avx = (basic.ecx & bit_AVX) != 0 && system_saves(basic, xmm_and_ymm);
     return {.sse4_2 = (basic.ecx & bit_SSE4_2) != 0,
             .popcnt = (basic.ecx & bit_POPCNT) != 0,
             .avx = avx,
@@ -35,7 +35,9 @@ Cpu detect() {
             .bmi2 = (structured.ebx & bit_BMI2) != 0,
             .lzcnt = (CpuidLeaf{0x8000'0001}.ecx & bit_LZCNT) != 0,
             .movbe = (basic.ecx & bit_MOVBE) != 0,
-            .sha = (structured.ebx & bit_SHA) != 0};
+            .sha = (structured.ebx & bit_SHA) != 0,
+            .avx512 = avx && (structured.ebx & bit_AVX512F) != 0 && (structured.ebx & bit_AVX512BW) != 0 &&
+                      system_saves(basic, masks_and_zmm)};
 }
 
 }  // namespace

@@ -159,7 +159,9 @@ void JsonWriter::string(std::string_view content) {
     if (std::ranges::all_of(content, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }))
         ((text += '"') += content) += '"';
     else
-        text += nlohmann::json(content).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+        text += nlohmann::json(content).dump(-1, ' ', true,
+                                             dialect_ == Dialect::nodeos ? nlohmann::json::error_handler_t::ignore
+                                                                         : nlohmann::json::error_handler_t::replace);
 }
 
 void JsonWriter::hex(std::span<const std::byte> bytes) {
@@ -172,7 +174,7 @@ void JsonWriter::hex(std::span<const std::byte> bytes) {
 
 void JsonWriter::integer(bool is_negative, std::uint64_t magnitude) {
     separate();
-    const bool in_quotes = wide_ == WideNumbers::quoted && magnitude >> 32 != 0;
+    const bool in_quotes = dialect_ == Dialect::nodeos && magnitude >> 32 != 0;
     if (in_quotes) text += '"';
     if (is_negative) text += '-';
     std::array<char, 20> digits{};

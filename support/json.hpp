@@ -13,9 +13,9 @@ struct Json {
     enum class Kind : std::uint8_t { null, boolean, number, string, array, object };
 
     Kind kind = Kind::null;
-    std::string text;  ///< Of a boolean, a number or a string.
+    std::string text;  ///< The value of a boolean, a number or a string.
     std::vector<Json> items;
-    std::vector<std::string> keys;  ///< Of an object, one for each item.
+    std::vector<std::string> keys;  ///< An object has one for each item.
 
     [[nodiscard]] static Json string(std::string text) { return {Kind::string, std::move(text)}; }
     [[nodiscard]] static Json number(auto value) { return {Kind::number, std::to_string(value)}; }

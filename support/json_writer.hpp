@@ -14,10 +14,10 @@ namespace oribi {
 /// any type that has a `write_json(JsonWriter&, T)`.
 class JsonWriter {
 public:
-    /// Some readers lose digits of large numbers, so an API may put those past 32 bits in quotes.
-    enum class WideNumbers : std::uint8_t { bare, quoted };
+    /// nodeos puts a number past 32 bits in quotes, and leaves out a byte that is not UTF-8. Otherwise that is U+FFFD.
+    enum class Dialect : std::uint8_t { plain, nodeos };
 
-    explicit JsonWriter(WideNumbers wide = WideNumbers::bare) noexcept : wide_{wide} {}
+    explicit JsonWriter(Dialect dialect = Dialect::plain) noexcept : dialect_{dialect} {}
 
     JsonWriter& key(std::string_view name);
     JsonWriter& add(std::string_view name, const auto& content) { return key(name).value(content); }
@@ -85,12 +85,11 @@ private:
             text += ',';
     }
 
-    /// A byte that is not UTF-8 becomes U+FFFD.
     void string(std::string_view content);
     void hex(std::span<const std::byte> bytes);
     void integer(bool is_negative, std::uint64_t magnitude);
 
-    WideNumbers wide_;
+    Dialect dialect_;
 };
 
 void write_json(JsonWriter& out, const Json& json);

@@ -41,7 +41,7 @@ struct GroupRoom {
     std::uint64_t memory = unlimited;
     std::uint64_t swap = unlimited;
     std::uint64_t both = unlimited;
-    std::optional<std::uint64_t> swappiness;  ///< Of the innermost group that has one.
+    std::optional<std::uint64_t> swappiness;  ///< It is taken from the innermost group that has one.
 
     void narrow(const fs::path& group, const Hierarchy& names) {
         const fs::path statistics = group / "memory.stat";

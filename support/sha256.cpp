@@ -1,6 +1,8 @@
 #include "support/sha256.hpp"
 
 #include "support/cpu.hpp"
+#include "support/sha256_constants.hpp"
+#include "support/sha256_wide.hpp"
 
 #include <immintrin.h>
 
@@ -12,19 +14,6 @@ namespace {
 
 using State = Sha256::State;
 constexpr std::size_t block_size = Sha256::block_size;
-
-// FIPS 180-4, 5.3.3 and 4.2.2.
-constexpr State initial_state = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
-                                 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
-alignas(16) constexpr std::uint32_t round_constants[64] = {
-    0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
-    0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
-    0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da,
-    0x983e5152, 0xa831c66d, 0xb00327c8, 0xbf597fc7, 0xc6e00bf3, 0xd5a79147, 0x06ca6351, 0x14292967,
-    0x27b70a85, 0x2e1b2138, 0x4d2c6dfc, 0x53380d13, 0x650a7354, 0x766a0abb, 0x81c2c92e, 0x92722c85,
-    0xa2bfe8a1, 0xa81a664b, 0xc24b8b70, 0xc76c51a3, 0xd192e819, 0xd6990624, 0xf40e3585, 0x106aa070,
-    0x19a4c116, 0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
-    0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2};
 
 void compress_portable(State& state, const std::byte* blocks, std::size_t count) noexcept {
     using std::rotr;
@@ -134,14 +123,14 @@ template <class Out>
 #undef ORIBI_SHA
 
 void compress(ShaUnit unit, State& state, const std::byte* blocks, std::size_t count) noexcept {
-    if (unit == ShaUnit::cpu)
+    if (unit >= ShaUnit::cpu)
         compress_cpu(state, blocks, count, state);
     else
         compress_portable(state, blocks, count);
 }
 
 void compress_last(ShaUnit unit, State state, const std::byte* blocks, std::size_t count, Digest& out) noexcept {
-    if (unit == ShaUnit::cpu) return compress_cpu(state, blocks, count, out);
+    if (unit >= ShaUnit::cpu) return compress_cpu(state, blocks, count, out);
     compress_portable(state, blocks, count);
     for (std::uint32_t& word : state) word = __builtin_bswap32(word);
     out = std::bit_cast<Digest>(state);
@@ -160,7 +149,7 @@ inline std::size_t pad(std::byte* tail, std::size_t held, std::uint64_t length) 
 }  // namespace
 
 ShaUnit best_sha_unit() noexcept {
-    static const ShaUnit unit = Cpu::get().sha ? ShaUnit::cpu : ShaUnit::portable;
+    static const ShaUnit unit = !Cpu::get().sha ? ShaUnit::portable : Cpu::get().avx512 ? ShaUnit::wide : ShaUnit::cpu;
     return unit;
 }
 
@@ -197,10 +186,41 @@ std::byte* Sha256Batch::reserve(Digest& out, std::size_t size) noexcept {
     return message;
 }
 
+void Sha256Batch::hash_groups() noexcept {
+    constexpr std::size_t longest = 6, fewest = 9;
+    struct Group {
+        std::array<Job, wide_lanes> jobs;
+        std::size_t size = 0;
+    };
+    std::array<Group, longest> by_length;
+    std::size_t left = 0;
+    for (const Job job : std::span{jobs_}.first(job_count_)) {
+        if (job.count > longest) {
+            jobs_[left++] = job;
+            continue;
+        }
+        Group& group = by_length[job.count - 1];
+        group.jobs[group.size++] = job;
+        if (group.size < wide_lanes) continue;
+        hash_wide(group.jobs);
+        group.size = 0;
+    }
+    for (Group& group : by_length) {
+        if (group.size >= fewest) {
+            std::fill(group.jobs.begin() + group.size, group.jobs.end(), group.jobs[0]);
+            hash_wide(group.jobs);
+        } else {
+            for (const Job& job : std::span{group.jobs}.first(group.size)) jobs_[left++] = job;
+        }
+    }
+    job_count_ = left;
+}
+
 void Sha256Batch::flush() noexcept {
+    if (unit_ == ShaUnit::wide) hash_groups();
     for (std::size_t i = 0; i < job_count_; ++i) {
         const Job& job = jobs_[i];
-        if (unit_ == ShaUnit::cpu && i + 1 < job_count_ && jobs_[i + 1].count == job.count) {
+        if (unit_ >= ShaUnit::cpu && i + 1 < job_count_ && jobs_[i + 1].count == job.count) {
             const Job& partner = jobs_[++i];
             hash_two(job.blocks, partner.blocks, job.count, *job.out, *partner.out);
         } else {

@@ -12,9 +12,10 @@ namespace oribi::sha {
 
 using Digest = std::array<std::byte, 32>;
 
-enum class ShaUnit : std::uint8_t { portable, cpu };
+/// `cpu` has the SHA instructions, and `wide` has AVX-512 besides.
+enum class ShaUnit : std::uint8_t { portable, cpu, wide };
 
-/// `cpu` if this processor has the SHA instructions.
+/// The last of them that this processor has.
 [[nodiscard]] ShaUnit best_sha_unit() noexcept;
 
 /// A sink that hashes one message.
@@ -47,7 +48,15 @@ private:
 
 [[nodiscard]] Digest digest_of(Bytes bytes) noexcept;
 
-/// Hashes independent messages two at a time, which hides the latency of the SHA instructions.
+/// A padded message, and where its hash goes.
+struct Job {
+    const std::byte* blocks;
+    std::size_t count;
+    Digest* out;
+};
+
+/// Hashes independent messages side by side: sixteen with AVX-512, or else two, which hides the latency of the SHA
+/// instructions.
 class Sha256Batch {
 public:
     explicit Sha256Batch(ShaUnit unit = best_sha_unit()) noexcept : unit_{unit} {}
@@ -60,14 +69,11 @@ public:
     void flush() noexcept;
 
 private:
-    struct Job {
-        const std::byte* blocks;
-        std::size_t count;
-        Digest* out;
-    };
+    /// Hashes the jobs that have enough others of their length, and removes them.
+    void hash_groups() noexcept;
 
-    alignas(Sha256::block_size) std::array<std::byte, 8 * max_message> buffer_;
-    std::array<Job, 32> jobs_;
+    alignas(Sha256::block_size) std::array<std::byte, 16 * max_message> buffer_;
+    std::array<Job, 128> jobs_;
     std::size_t used_ = 0;
     std::size_t job_count_ = 0;
     ShaUnit unit_;

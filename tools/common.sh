@@ -49,9 +49,9 @@ configure() {
     cmake -S . -B "$folder" --log-level=WARNING "${first_time[@]}" "$@"
 }
 
-# build [TARGET]
+# build TARGET...
 build() {
-    cmake --build "$folder" --parallel "$(nproc)" ${1:+--target "$1"}
+    cmake --build "$folder" --parallel "$(nproc)" --target "$@"
 }
 
 # run_tests [CTEST_OPTION...]

@@ -5,7 +5,7 @@
 namespace oribi::baseline::glue {
 namespace {
 
-Value cell(const Xbyak::Reg64& cells, std::size_t position, ValueType type) {
+Value cell_at(const Xbyak::Reg64& cells, std::size_t position, ValueType type) {
     return Value::at(held_as(type), cells, position * sizeof(Slot));
 }
 
@@ -20,12 +20,12 @@ Routine call_out(Assembler& out, const wasm::Module& module, const FunctionType&
     out.open_frame(std::max({type.params.size(), type.results.size(), std::size_t{1}}) * sizeof(Slot));
     for (const bool in_register : {true, false}) {
         for_each_argument({module, out.incoming()}, type, in_register,
-                          [&](std::size_t i, const Value& place) { out.move(cell(rsp, i, place.type), place); });
+                          [&](std::size_t i, const Value& place) { out.move(cell_at(rsp, i, place.type), place); });
     }
     call();
     out.check_stop();
     for (std::size_t i = 0; i < type.results.size(); ++i)
-        out.move(result_place(module, type.results, i), cell(rsp, i, type.results[i]));
+        out.move(result_place(module, type.results, i), cell_at(rsp, i, type.results[i]));
     out.close_frame();
     return out.finish();
 }
@@ -45,10 +45,10 @@ Routine entry(Assembler& out, const wasm::Module& module, std::uint32_t type_ind
     out.check_stop();
     for (const bool in_register : {false, true})
         for_each_argument({module, 0}, type, in_register,
-                          [&](std::size_t i, const Value& place) { out.move(place, cell(rbx, i, place.type)); });
+                          [&](std::size_t i, const Value& place) { out.move(place, cell_at(rbx, i, place.type)); });
     out.call(r10);
     for (std::size_t i = 0; i < type.results.size(); ++i)
-        out.move(cell(rbx, i, type.results[i]), result_place(module, type.results, i));
+        out.move(cell_at(rbx, i, type.results[i]), result_place(module, type.results, i));
     out.close_frame();
     return out.finish();
 }
@@ -85,13 +85,13 @@ Routine resolver(Assembler& out, const Links& links) {
         passed.push_back(Value::of(ValueType::v128, Xbyak::Xmm{i}));
 
     out.open_frame(passed.size() * sizeof(Slot));
-    for (std::size_t i = 0; i < passed.size(); ++i) out.move(cell(rsp, i, passed[i].type), passed[i]);
+    for (std::size_t i = 0; i < passed.size(); ++i) out.move(cell_at(rsp, i, passed[i].type), passed[i]);
     out.mov(rdi, instance);
     out.mov(rsi, rax);
     out.point(rax, links.resolve);
     out.call_host(rax);
     out.check_stop();
-    for (std::size_t i = 0; i < passed.size(); ++i) out.move(passed[i], cell(rsp, i, passed[i].type));
+    for (std::size_t i = 0; i < passed.size(); ++i) out.move(passed[i], cell_at(rsp, i, passed[i].type));
     out.close_frame_and_jump(rax);
     return out.finish();
 }

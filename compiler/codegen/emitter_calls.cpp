@@ -39,7 +39,7 @@ llvm::Value* widen(Emitter& out, llvm::Value* value, llvm::Type* passed) {
     return out.CreateBitCast(value, passed);
 }
 
-llvm::Value* narrow(Emitter& out, llvm::Value* passed, llvm::Type* type) {
+llvm::Value* narrow_passed(Emitter& out, llvm::Value* passed, llvm::Type* type) {
     if (type->isIntegerTy()) return out.CreateTrunc(passed, type);
     if (type->isVectorTy()) return out.CreateBitCast(passed, type);
     return out.CreateExtractElement(out.CreateBitCast(passed, vector_of(type)), std::uint64_t{0});
@@ -73,7 +73,7 @@ void Emitter::receive(wasm::Types params) {
         if (!unit.module.has_tail_calls)
             parameters_.push_back(function.getArg(position++));
         else if (const std::optional<unsigned> place = places.next(type))
-            parameters_.push_back(narrow(*this, function.getArg(*place), type));
+            parameters_.push_back(narrow_passed(*this, function.getArg(*place), type));
         else
             parameters_.push_back(read(type, transfer_cell(places.transferred++)));
     }

@@ -8,7 +8,7 @@
 namespace oribi {
 namespace {
 
-std::string describe(ModuleError::Stage stage) {
+std::string describe_stage(ModuleError::Stage stage) {
     constexpr std::array<std::string_view, 4> stages{"malformed", "invalid", "refused", "unlinkable"};
     return std::string{stages.at(static_cast<std::size_t>(stage))} + " module";
 }
@@ -27,7 +27,7 @@ std::string list(const std::vector<ValueType>& types) {
 }  // namespace
 
 ModuleError::ModuleError(Stage stage, std::size_t offset, std::string_view cause)
-    : std::runtime_error{describe(stage) + " at offset " + hex(offset) + ": " + std::string{cause}},
+    : std::runtime_error{describe_stage(stage) + " at offset " + hex(offset) + ": " + std::string{cause}},
       stage_{stage},
       offset_{offset} {}
 
@@ -37,7 +37,7 @@ ModuleError::ModuleError(Limit limit, std::size_t offset, std::string_view cause
 }
 
 ModuleError::ModuleError(Stage stage, std::string_view cause)
-    : std::runtime_error{describe(stage) + ": " + std::string{cause}}, stage_{stage} {}
+    : std::runtime_error{describe_stage(stage) + ": " + std::string{cause}}, stage_{stage} {}
 
 std::string_view to_string(ValueType type) noexcept {
     switch (type) {

@@ -42,6 +42,7 @@ std::string_view to_string(ErrorCode code) noexcept {
         ORIBI_NAME(duplicate_abi_err_msg_def_exception);
         ORIBI_NAME(abi_circular_def_exception);
         ORIBI_NAME(unpack_exception);
+        ORIBI_NAME(pack_exception);
         ORIBI_NAME(duplicate_abi_variant_def_exception);
         ORIBI_NAME(unsupported_abi_version_exception);
         ORIBI_NAME(duplicate_abi_action_results_def_exception);

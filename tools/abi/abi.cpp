@@ -14,7 +14,7 @@ using Kind = Json::Kind;
 
 /// Aliases and bases count too, so a circular definition ends here.
 constexpr int max_depth = 128;
-/// Of a name from the ABI, in a message.
+/// A message shows this many characters of a name from the ABI.
 constexpr std::size_t most_shown = 60;
 
 /// What a value may cost. It grows with the value and not with the ABI, so no cost is a product of the two. The unit is
@@ -43,8 +43,12 @@ template <class... Parts>
     throw std::invalid_argument{concat(path, ": ", cause...)};
 }
 
+std::string mismatch_text(const std::string& path, const std::string& expected, const Json& found) {
+    return concat(path, ": expected ", expected, ", but found ", shortened(dump(found)));
+}
+
 [[noreturn]] void mismatch(const std::string& path, const std::string& expected, const Json& found) {
-    reject(path, "expected ", expected, ", but found ", shortened(dump(found)));
+    throw std::invalid_argument{mismatch_text(path, expected, found)};
 }
 
 /// The least number of bytes that a value takes as JSON.
@@ -58,7 +62,7 @@ std::size_t size_of(const Json& value) {
 /// Where a value is. Its path is put together only for a message.
 struct Place {
     const Place* parent = nullptr;
-    std::optional<std::string_view> name;  ///< Of the root or a field.
+    std::optional<std::string_view> name;  ///< The root and each field have one.
     std::optional<std::size_t> index;
     int depth = 0;
     bool at_end = true;  ///< Only a value at the very end may leave out binary extensions.
@@ -153,7 +157,9 @@ struct Encoder {
         switch (shape.form) {
         case Form::builtin:
             if (value.kind == Kind::null || value.kind >= Kind::array || !shape.builtin->encode(value.text, out))
-                mismatch(place.path(), concat(shape.builtin->name, " (", shape.builtin->example, ")"), value);
+                throw BadBuiltin{
+                    shape.builtin->name,
+                    mismatch_text(place.path(), concat(shape.builtin->name, " (", shape.builtin->example, ")"), value)};
             return;
         case Form::optional:
             pack(out, value.kind != Kind::null);

@@ -7,6 +7,13 @@
 
 namespace oribi::abi {
 
+/// A value is not of its built-in type. A node names that error after the type.
+struct BadBuiltin : std::invalid_argument {
+    BadBuiltin(std::string_view name, const std::string& message) : invalid_argument{message}, type{name} {}
+
+    std::string_view type;
+};
+
 /// A contract's types, and the conversion between JSON and their binary form. It throws `std::invalid_argument`,
 /// also for a value that would cost time or memory out of proportion to its own size.
 struct Abi {

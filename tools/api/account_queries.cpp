@@ -92,7 +92,12 @@ struct Authorized {
     PermissionLevel by_account{};
     const PublicKey* by_key = nullptr;
 
-    [[nodiscard]] auto order() const { return std::tuple{by_account, weight, permission->ordinal}; }
+    /// A node indexes the permissions of the genesis as they were made, and then those that each block changes, by
+    /// name.
+    [[nodiscard]] auto order(Time genesis) const {
+        const Time changed = permission->last_updated;
+        return std::tuple{by_account, weight, changed, changed == genesis ? permission->ordinal : 0, permission->level};
+    }
 };
 
 /// An authorizer is a name, or an object with an actor and a permission. Without a permission it stands for all.
@@ -163,6 +168,7 @@ void get_accounts_by_authorizers(const Query& query) {
     std::set<PublicKey> keys;
     for (const Json& key : fields.list("keys")) keys.insert(from_bytes<PublicKey>(encoded(key, "public_key", "a key")));
 
+    const Time genesis = time_of(query.account(system_account).created);
     std::vector<Authorized> found;
     std::size_t visited = 0;
     const auto add_group = [&](const PermissionIndex::Found& permissions, const auto& add_entries) {
@@ -170,7 +176,8 @@ void get_accounts_by_authorizers(const Query& query) {
                 "the request finds more than 100,000 permissions");
         const auto start = std::ssize(found);
         for (const Permission* permission : permissions) add_entries(permission);
-        std::ranges::sort(found.begin() + start, found.end(), {}, &Authorized::order);
+        std::ranges::sort(found.begin() + start, found.end(), {},
+                          [&](const Authorized& one) { return one.order(genesis); });
     };
     for (const PermissionLevel wanted : authorizers_in(fields.list("accounts"))) {
         add_group(index.with_account(wanted.actor), [&](const Permission* permission) {

@@ -51,7 +51,8 @@ constexpr Route routes[] = {
 
 const Account& Query::account(Name name) const {
     const Account* const found = state().find_account(name);
-    require(found != nullptr, ErrorCode::account_query_exception, "unknown key: the account ", name, " does not exist");
+    require(found != nullptr, ErrorCode::account_query_exception, "unknown key (eosio::chain::name): ", name,
+            "; there is no such account");
     return *found;
 }
 
@@ -78,7 +79,7 @@ const Route* find_route(std::string_view path) {
 }
 
 Reply ChainApi::answer(const Route& route, std::string_view body) try {
-    JsonWriter out{JsonWriter::WideNumbers::quoted};
+    JsonWriter out{JsonWriter::Dialect::nodeos};
     route.answer({node_, view_, abis_, parse_request(body, route.takes), out});
     return {route.status, std::move(out.text)};
 } catch (const std::exception&) {

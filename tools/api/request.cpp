@@ -39,6 +39,12 @@ std::string Fields::text(std::string_view key) const {
     return value.text;
 }
 
+Name Fields::name(std::string_view key) const {
+    if (has(key) && object_[key].kind != Json::Kind::string)
+        throw std::invalid_argument{concat(key, " is not a string")};
+    return value<Name>(key, "name");
+}
+
 bool Fields::flag(std::string_view key, bool absent) const {
     const Json* const value = object_.find(key);
     if (value == nullptr) return absent;

@@ -31,7 +31,7 @@ public:
 
     /// A number or a boolean is taken as text too.
     [[nodiscard]] std::string text(std::string_view key) const;
-    [[nodiscard]] antelope::Name name(std::string_view key) const { return value<antelope::Name>(key, "name"); }
+    [[nodiscard]] antelope::Name name(std::string_view key) const;
     [[nodiscard]] bool flag(std::string_view key, bool absent = false) const;
     /// A number wraps to fit, so clients ask for everything with -1.
     template <std::unsigned_integral T>

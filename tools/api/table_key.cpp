@@ -44,12 +44,15 @@ Blob swap_words(Bytes bytes) {
     return swapped;
 }
 
-/// A short one is filled with zeros at its end.
+/// As on a node, a short one is filled with zeros at its end, and a long one is cut.
 template <std::size_t size>
 Blob parse_hash(Text text) {
-    Blob bytes(wide_size);
-    if (text.size() > 2 * size || !parse_hex(text, std::span{bytes}.first(text.size() / 2)))
-        bad_key(text, concat("up to ", size, " bytes in hex"));
+    Blob bytes(text.size() / 2);
+    if (!parse_hex(text, bytes))
+        fail(text.size() % 2 == 0 ? ErrorCode::exception : ErrorCode::assert_exception, "the bound '", text,
+             "' is not hex");
+    bytes.resize(std::min(bytes.size(), size));
+    bytes.resize(wide_size);
     return swap_words(bytes);
 }
 
@@ -64,8 +67,10 @@ Blob parse_256(Text text) {
     mpz_t number;
     const bool is_number = mpz_init_set_str(number, digits.c_str(), hex ? 16 : 10) == 0;
     const std::unique_ptr<std::remove_extent_t<mpz_t>, decltype(&mpz_clear)> owner{number, mpz_clear};
+    if (!is_number) bad_key(text, "a number");
+    // It wraps on a node too.
+    mpz_fdiv_r_2exp(number, number, 8 * wide_size);
     const std::size_t size = mpz_sizeinbase(number, 256);
-    if (!is_number || mpz_sgn(number) < 0 || size > wide_size) bad_key(text, "a number of 256 bits");
     Blob bytes(wide_size);
     mpz_export(&bytes[wide_size - size], nullptr, 1, 1, 1, 0, number);
     return swap_words(bytes);
@@ -78,7 +83,7 @@ template <class Float, class Bits>
 struct FloatKey {
     static Blob parse(Text text) {
         const std::optional<Blob> bits = abi::encode_builtin("float64", text);
-        if (!bits) bad_key(text, "a number");
+        if (!bits) fail(ErrorCode::parse_error_exception, "the bound '", text, "' is not a number");
         return to_bytes(
             std::bit_cast<Bits>(static_cast<Float>(std::bit_cast<double>(from_bytes<std::uint64_t>(*bits)))));
     }

@@ -127,11 +127,12 @@ void get_currency_stats(const Query& query) {
     };
     const std::string symbol = in_capitals(query.fields().text("symbol"));
     require_table(query, "stat"_n);
-    const std::optional<Blob> scope = abi::encode_builtin("symbol_code", symbol);
-    require(scope.has_value(), ErrorCode::symbol_type_exception, "a symbol has up to 7 letters");
+    require(std::ranges::all_of(symbol, [](char letter) { return letter >= 'A' && letter <= 'Z'; }),
+            ErrorCode::symbol_type_exception, "a symbol has only letters");
+    const Blob scope = abi::encode_builtin("symbol_code", symbol).value_or(to_bytes(Name{}));
     JsonWriter& out = query.out;
     out.object([&] {
-        for_each_token_row(query, from_bytes<Name>(*scope), "stat"_n, sizeof(Stats), [&](Bytes row) {
+        for_each_token_row(query, from_bytes<Name>(scope), "stat"_n, sizeof(Stats), [&](Bytes row) {
             const auto stats = from_bytes<Stats>(row);
             out.key(abi::as("symbol_code", stats.supply.symbol >> 8).text).object([&] {
                 out.add("supply", abi::as("asset", stats.supply))

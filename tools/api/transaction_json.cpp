@@ -63,22 +63,18 @@ private:
     void add_action(const ActionTrace& trace) {
         static constexpr abi::TraceMember ordinals[] = {{"action_ordinal", Field::ordinal},
                                                         {"creator_action_ordinal", Field::creator_ordinal}};
-        static constexpr abi::TraceMember body[] = {{"receipt", Field::receipt},
-                                                    {"receiver", Field::receiver},
-                                                    {"act", Field::action},
-                                                    {"context_free", Field::context_free},
-                                                    {"elapsed", Field::microseconds},
-                                                    {"console", Field::console},
-                                                    {"trx_id", Field::transaction_id},
-                                                    {"block_num", Field::block},
-                                                    {"block_time", Field::block_time},
-                                                    {"account_ram_deltas", Field::ram_deltas},
-                                                    {"return_value_hex_data", Field::hex_result}};
+        static constexpr abi::TraceMember body[] = {
+            {"receipt", Field::receipt},           {"receiver", Field::receiver},    {"act", Field::action},
+            {"context_free", Field::context_free}, {"elapsed", Field::microseconds}, {"console", Field::console},
+            {"trx_id", Field::transaction_id},     {"block_num", Field::block},      {"block_time", Field::block_time}};
+        static constexpr abi::TraceMember ram[] = {{"account_ram_deltas", Field::ram_deltas}};
         writer_.add(trace, ordinals);
         out_.add("closest_unnotified_ancestor_action_ordinal", ancestors_[&trace - actions_.data()]);
         writer_.add(trace, body);
         out_.add("producer_block_id", nullptr);
+        writer_.add(trace, ram);
         add_failure(trace.failure);
+        out_.add("return_value_hex_data", writer_.result_of(trace));
         const std::size_t without = out_.text.size();
         if (!query_.abi_of(trace.action.account)
                  .try_write(out_.key("return_value_data"), &abi::Abi::action_results, trace.action.name,
@@ -131,6 +127,17 @@ private:
     std::vector<std::vector<const ActionTrace*>> children_;  ///< By the ordinal of that ancestor.
 };
 
+Blob encoded_data(const abi::Abi& abi, const std::string& type, const Json& data) try {
+    return abi.encode(type, data, "data");
+} catch (const abi::BadBuiltin& error) {
+    if (error.type == "name") fail(ErrorCode::name_type_exception, error.what());
+    if (error.type == "asset") fail(ErrorCode::asset_type_exception, error.what());
+    if (error.type.starts_with("symbol")) fail(ErrorCode::symbol_type_exception, error.what());
+    throw;
+} catch (const std::invalid_argument& error) {
+    fail(ErrorCode::pack_exception, error.what());
+}
+
 /// Hex or an object in `data` comes first, and `hex_data` stands in for anything else.
 Blob data_of(const Fields& action, const Query* query) {
     const Json& data = action["data"];
@@ -146,11 +153,14 @@ Blob data_of(const Fields& action, const Query* query) {
     if (query != nullptr && data.kind == Json::Kind::object) {
         const abi::Abi& abi = usable_abi(query->abi_of(account));
         if (const auto type = abi.actions.find(to_string(name)); type != abi.actions.end())
-            return abi.encode(type->second, data, "data");
+            return encoded_data(abi, type->second, data);
     }
-    if (hex.empty())
-        throw std::invalid_argument{
-            concat("the data of ", account, "::", name, " is neither hex nor an object that an ABI describes")};
+    if (hex.empty()) {
+        const std::string cause =
+            concat("the data of ", account, "::", name, " is neither hex nor an object that an ABI describes");
+        if (query == nullptr) throw std::invalid_argument{cause};
+        fail(ErrorCode::packed_transaction_type_exception, cause);
+    }
     return hex;
 }
 

@@ -14,12 +14,14 @@ struct Sending {
     bool nested = false;
 };
 
-/// Calls `read`, and gives what it throws about a transaction's form this code.
+/// Calls `read`. An error of the chain keeps its code, and any other that is about the transaction's form gets this
+/// one.
 auto with_code(ErrorCode code, const auto& read) try { return read(); } catch (const std::invalid_argument& error) {
     fail(code, error.what());
 } catch (const Rejection&) {
     throw;
 } catch (const Error& error) {
+    if (is_chain_error(error.code())) throw;
     fail(code, error.what());
 }
 
@@ -180,7 +182,7 @@ void send_transaction2(const Query& query) {
 void compute_transaction(const Query& query) { send(query, query.fields()["transaction"], {Purpose::try_out, true}); }
 
 void send_read_only_transaction(const Query& query) {
-    send(query, query.fields()["transaction"], {Purpose::read_only});
+    send(query, query.fields()["transaction"], {Purpose::read_only, true});
 }
 
 }  // namespace oribi::api

@@ -1,5 +1,7 @@
 #include "tools/chain/chain_view.hpp"
 
+#include "tools/chain/execution/transaction_runner.hpp"
+
 namespace oribi::chain {
 namespace {
 
@@ -28,7 +30,9 @@ Execution ChainView::read(const PackedTransaction& transaction, BlockSlot slot, 
     execution.record(*actions_, log_, hasher_, [&] {
         actions_->begin(input, time_of(slot), checks::trial, log_);
         check_read_only(state(), input.view);
+        actions_->net.add(net_of(transaction, state().parameters.config));
         actions_->run(input.view.context_free_actions, input.view.actions);
+        actions_->net.bytes = (actions_->net.bytes + net_word - 1) / net_word * net_word;
     });
     return execution;
 }

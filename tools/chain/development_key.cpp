@@ -18,7 +18,7 @@ const secp256k1_context* context() {
     return made.get();
 }
 
-void check(int result) {
+void check_call(int result) {
     if (result != 1) throw std::logic_error{"libsecp256k1 refused the development key"};
 }
 
@@ -33,12 +33,12 @@ struct Compact {
     int recovery_id = 0;
 };
 
-Compact sign(const Digest& digest, std::uint64_t attempt) {
+Compact sign_once(const Digest& digest, std::uint64_t attempt) {
     const std::array<std::uint64_t, 4> salt{attempt};
     secp256k1_ecdsa_recoverable_signature signature;
-    check(secp256k1_ecdsa_sign_recoverable(context(), &signature, raw(digest), raw(secret), nullptr, salt.data()));
+    check_call(secp256k1_ecdsa_sign_recoverable(context(), &signature, raw(digest), raw(secret), nullptr, salt.data()));
     Compact compact;
-    check(secp256k1_ecdsa_recoverable_signature_serialize_compact(
+    check_call(secp256k1_ecdsa_recoverable_signature_serialize_compact(
         context(), writable(std::as_writable_bytes(std::span{compact.r_and_s})), &compact.recovery_id, &signature));
     return compact;
 }
@@ -47,16 +47,16 @@ Compact sign(const Digest& digest, std::uint64_t attempt) {
 
 PublicKey development_key() {
     secp256k1_pubkey point;
-    check(secp256k1_ec_pubkey_create(context(), &point, raw(secret)));
+    check_call(secp256k1_ec_pubkey_create(context(), &point, raw(secret)));
     PublicKey key;
     std::size_t size = key.point.size();
-    check(secp256k1_ec_pubkey_serialize(context(), writable(key.point), &size, &point, SECP256K1_EC_COMPRESSED));
+    check_call(secp256k1_ec_pubkey_serialize(context(), writable(key.point), &size, &point, SECP256K1_EC_COMPRESSED));
     return key;
 }
 
 Signature sign_with_development_key(const Digest& digest) {
     for (std::uint64_t attempt = 0;; ++attempt)
-        if (Signature signature = sign(digest, attempt).signature(); is_canonical(signature)) return signature;
+        if (Signature signature = sign_once(digest, attempt).signature(); is_canonical(signature)) return signature;
 }
 
 }  // namespace oribi::chain

@@ -15,7 +15,7 @@ public:
     static constexpr std::uint64_t allowance = 64 * 1024 * 1024;
     static constexpr std::uint64_t max_ratio = 200;
 
-    /// Of an archive it reads the one file that starts with `magic`.
+    /// From an archive, the stream reads the one file that starts with `magic`.
     InputStream(const std::filesystem::path& path, std::uint32_t magic);
     ~InputStream();
 

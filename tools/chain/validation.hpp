@@ -15,6 +15,7 @@ enum class Validation : std::int8_t {
 /// The checks that a transaction gets, beyond those that none can skip.
 struct Checks {
     bool authority = false;  ///< Declared permissions fit their actions, inline ones too, and context-free actions run.
+    bool signers = false;    ///< Each of its signatures is well formed, and by another key.
     bool signatures = false;  ///< Its keys satisfy those permissions.
     bool freshness = false;   ///< It has not expired, and refers to a block of this chain.
     bool limits = false;      ///< Its payers can afford its CPU and NET.
@@ -25,9 +26,13 @@ namespace checks {
 
 /// For a block that the network has made irreversible.
 inline constexpr Checks replay{};
-inline constexpr Checks validate{.authority = true, .signatures = true, .freshness = true, .limits = true};
+inline constexpr Checks validate{
+    .authority = true, .signers = true, .signatures = true, .freshness = true, .limits = true};
 inline constexpr Checks produce{
-    .authority = true, .signatures = true, .freshness = true, .limits = true, .producing = true};
+    .authority = true, .signers = true, .signatures = true, .freshness = true, .limits = true, .producing = true};
+/// For a transaction that is only tried, and need not be signed yet.
+inline constexpr Checks compute{
+    .authority = true, .signers = true, .freshness = true, .limits = true, .producing = true};
 /// A producer's checks, with the declared permissions taken as signed.
 inline constexpr Checks impersonate{.authority = true, .freshness = true, .limits = true, .producing = true};
 /// For the actions of a transaction whose envelope means nothing here.

@@ -283,8 +283,11 @@ Execution DevChain::submit(const PackedTransaction& transaction, Keep keep, std:
                          state.usage.pending_net + net > state.usage_config.net.maximum;
     if (use_ == Use::serve && open_ && is_full && !open_->receipts().empty()) seal();
     if (!open_) open(next_slot());
-    return push(transaction, options_.impersonates || keep == Keep::never ? checks::impersonate : checks::produce, keep,
-                rows);
+    return push(transaction,
+                options_.impersonates ? checks::impersonate
+                : keep == Keep::never ? checks::compute
+                                      : checks::produce,
+                keep, rows);
 }
 
 void DevChain::save() {

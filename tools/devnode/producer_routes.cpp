@@ -78,7 +78,10 @@ void Routes::create_snapshot(const api::Fields& /*request*/, JsonWriter& out) {
     write_snapshot(chain_.chain(), draft);
     draft.commit();
     out.object([&] {
-        add_head(out);
+        const HeaderState& head = chain_.head();
+        out.add("head_block_id", head.id())
+            .add("head_block_num", head.number())
+            .add("head_block_time", abi::slot_json(head.header().slot));
         out.add("version", static_cast<std::uint32_t>(SnapshotVersion::spring)).add("snapshot_name", file.string());
     });
 }

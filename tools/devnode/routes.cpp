@@ -56,7 +56,7 @@ api::Reply Routes::answer(const net::HttpRequest& request) try {
     if (!request.is_post && (request.is_from_foreign_page || request.path.starts_with("/v1/oribi/")))
         return {405, api::refusal_json(405, "Method Not Allowed", "use POST")};
     const Json body = api::parse_request(request.body, api::Takes::anything);
-    JsonWriter out{JsonWriter::WideNumbers::quoted};
+    JsonWriter out{JsonWriter::Dialect::nodeos};
     chain_.catch_up();
     (this->*own->answer)(api::Fields{body}, out);
     return {own->status, std::move(out.text)};

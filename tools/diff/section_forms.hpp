@@ -10,7 +10,7 @@ struct SectionForm {
     std::string_view type;  ///< In `snapshot_abi`.
     /// The fields at the start of a row, or at this offset, that say which object it is.
     std::vector<std::string_view> key_fields;
-    std::size_t key_size = 0;  ///< Of those. With none, rows go by their position.
+    std::size_t key_size = 0;  ///< The bytes of those fields. With none, rows go by their position.
     std::size_t key_offset = 0;
 };
 

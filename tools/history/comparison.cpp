@@ -146,8 +146,8 @@ std::optional<Content> content_of(Log log, const SeriesReader::Found& found) {
     return log == Log::traces ? content_of(log, traces) : Content{hasher.finish()};
 }
 
-Finding compare(Log log, const std::optional<SeriesReader::Found>& found, const Digest& id, const Content& ours,
-                bool ours_is_whole_state) {
+Finding compare_entry(Log log, const std::optional<SeriesReader::Found>& found, const Digest& id, const Content& ours,
+                      bool ours_is_whole_state) {
     const std::optional<Content> theirs = found && found->entry.id == id ? content_of(log, *found) : std::nullopt;
     if (!theirs) return Finding::damaged;
     if (theirs->digest != ours.digest) {
@@ -173,7 +173,7 @@ Blob start_of(const SeriesReader::Found& found, std::size_t size) {
 }  // namespace
 
 Finding compare(Log log, const std::optional<SeriesReader::Found>& theirs, const Digest& id, Bytes ours) {
-    return compare(log, theirs, id, content_of(log, ours), false);
+    return compare_entry(log, theirs, id, content_of(log, ours), false);
 }
 
 Finding compare(Log log, const std::optional<SeriesReader::Found>& theirs, const SeriesReader::Found& ours) {
@@ -181,7 +181,8 @@ Finding compare(Log log, const std::optional<SeriesReader::Found>& theirs, const
     if (!content)
         throw InputError{
             concat(ours.file->part().path.string(), ": the entry of block ", ours.entry.block(), " is damaged")};
-    return compare(log, theirs, ours.entry.id, *content, log == Log::deltas && is_whole_state(ours).value_or(false));
+    return compare_entry(log, theirs, ours.entry.id, *content,
+                         log == Log::deltas && is_whole_state(ours).value_or(false));
 }
 
 // A whole state starts with the accounts in the order of their creation. The second is `eosio.null`, which nobody can

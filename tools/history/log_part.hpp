@@ -29,8 +29,8 @@ struct LogPart {
     std::filesystem::path path;
     std::uint32_t first = 0;
     std::uint32_t count = 0;
-    std::uint64_t end = 0;                 ///< Of the last whole entry. A killed writer leaves a part of one after it.
-    std::uint32_t indexed = 0;             ///< So many entries at the start are in the index.
+    std::uint64_t end = 0;      ///< Where the last whole entry ends. A killed writer leaves a part of one after it.
+    std::uint32_t indexed = 0;  ///< So many entries at the start are in the index.
     std::vector<std::uint64_t> unindexed;  ///< The offsets of the rest.
 
     /// Changes nothing. A file that does not exist is empty.

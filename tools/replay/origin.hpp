@@ -23,8 +23,8 @@ struct StateHashes {
 struct Origin {
     antelope::Digest chain_id{};
     chain::Network network = chain::Network::antelope;
-    std::uint32_t block = 0;  ///< Of the snapshot. It is 0 for genesis.
-    StateHashes hashes;       ///< Of the snapshot. They are 0 for a replay that no other can carry on.
+    std::uint32_t block = 0;  ///< The snapshot's block, or 0 for genesis.
+    StateHashes hashes;       ///< The snapshot's hashes, or 0 for a replay that no other can carry on.
     std::string stamp;        ///< If the snapshot's file still has it, the file need not be read to be recognised.
     bool is_assumed = false;  ///< The replay went through a checkpoint that did not name its origin.
     chain::Validation validation{};  ///< The least that any block since has had.

@@ -55,7 +55,8 @@ struct ReplayOptions {
 
     std::filesystem::path snapshot;  ///< What to start from, in place of genesis.
     std::filesystem::path write_snapshot;
-    chain::SnapshotVersion snapshot_version = chain::SnapshotVersion::spring;  ///< Of that, and of the next two.
+    /// The version of the written snapshot, and of the integrity hashes.
+    chain::SnapshotVersion snapshot_version = chain::SnapshotVersion::spring;
     bool hash_on_start = false;  ///< Log the integrity hash as nodeos does.
     bool hash_on_stop = false;   ///< The same, and return it.
     bool count_by_contract = false;

@@ -55,7 +55,7 @@ std::optional<SliceResult> SliceHistory::result_in(const Json& note, const Slice
     return result;
 }
 
-// Of two slices that do not meet only the second goes, since a snapshot is wrong far more often than a replay.
+// Where two slices do not meet, only the second is withdrawn, since a snapshot is wrong far more often than a replay.
 void SliceHistory::withdraw_failed(std::vector<SliceResult> known) const {
     std::vector<std::size_t> published;
     for (std::size_t i = 0; i < slices_.size(); ++i) {

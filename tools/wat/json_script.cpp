@@ -110,7 +110,7 @@ Pattern reference_pattern(ValueType type, const Json& value) {
     return {{type, {bits_of(text, 63) + 1, 0}}};
 }
 
-Pattern pattern_of(const Json& value) {
+Pattern pattern_from_json(const Json& value) {
     const std::string name = word(value, "type");
     const ValueType type = row_named(value_types, name, "type").type;
     if (name.ends_with("ref")) return reference_pattern(type, value);
@@ -126,7 +126,7 @@ Pattern pattern_of(const Json& value) {
 Alternatives any_of(std::span<const Json> values) {
     if (values.empty()) throw std::invalid_argument{"'either' has no values"};
     Alternatives alternatives;
-    for (const Json& value : values) alternatives.push_back(pattern_of(value));
+    for (const Json& value : values) alternatives.push_back(pattern_from_json(value));
     return alternatives;
 }
 
@@ -134,17 +134,17 @@ Alternatives result_of(const Json& value) {
     const std::string type = word(value, "type");
     if (type == "either") return any_of(list(value, "values"));
     if (type == "refnull") return {{{ValueType::funcref, {}}}, {{ValueType::externref, {}}}, {{ValueType::exnref, {}}}};
-    return {pattern_of(value)};
+    return {pattern_from_json(value)};
 }
 
 Value argument_of(const Json& value) {
-    const Pattern pattern = pattern_of(value);
+    const Pattern pattern = pattern_from_json(value);
     if (pattern.inverted || (pattern.mask.low & pattern.mask.high) != ~0ULL)
         throw std::invalid_argument{"an argument should be one definite value"};
     return pattern.value;
 }
 
-Command action_command(const Json& source) {
+Command action_from_json(const Json& source) {
     const Json& action = member(source, "action", Json::Kind::object);
     constexpr NamedKind actions[] = {{"invoke", Kind::invoke}, {"get", Kind::get}};
     Command command{.kind = row_named(actions, word(action, "type"), "action").kind,
@@ -156,7 +156,7 @@ Command action_command(const Json& source) {
 }
 
 Command return_assertion(const Json& source) {
-    Command command = action_command(source);
+    Command command = action_from_json(source);
     auto& results = command.results.emplace();
     if (source.find("either") != nullptr)
         results.push_back(any_of(list(source, "either")));
@@ -165,33 +165,33 @@ Command return_assertion(const Json& source) {
     return command;
 }
 
-Command module_command(Kind kind, const Json& source, const ModuleReader& read_module) {
+Command module_from_json(Kind kind, const Json& source, const ModuleReader& read_module) {
     if (word_or_empty(source, "module_type") == "text") return {Kind::skipped};
     return {.kind = kind, .module = read_module(word(source, "filename")), .instance = word_or_empty(source, "name")};
 }
 
-Command failing(Command command, std::string_view failure) {
+Command expecting_failure(Command command, std::string_view failure) {
     command.failure = failure;
     return command;
 }
 
-Command convert(const Json& source, const ModuleReader& read_module) {
+Command command_from_json(const Json& source, const ModuleReader& read_module) {
     const std::string type = word(source, "type");
-    if (type == "module") return module_command(Kind::module, source, read_module);
-    if (type == "module_definition") return module_command(Kind::define, source, read_module);
+    if (type == "module") return module_from_json(Kind::module, source, read_module);
+    if (type == "module_definition") return module_from_json(Kind::define, source, read_module);
     if (type == "module_instance")
         return {.kind = Kind::instantiate,
                 .instance = word_or_empty(source, "instance"),
                 .name = word_or_empty(source, "module")};
     if (type == "register")
         return {.kind = Kind::publish, .instance = word_or_empty(source, "name"), .name = word(source, "as")};
-    if (type == "action") return action_command(source);
+    if (type == "action") return action_from_json(source);
     if (type == "assert_return") return return_assertion(source);
-    if (type == "assert_exception") return failing(action_command(source), uncaught_exception);
+    if (type == "assert_exception") return expecting_failure(action_from_json(source), uncaught_exception);
     if (type == "assert_trap" || type == "assert_exhaustion")
-        return failing(action_command(source), word(source, "text"));
+        return expecting_failure(action_from_json(source), word(source, "text"));
     const Kind kind = row_named(module_assertions, type, "command").kind;
-    return failing(module_command(kind, source, read_module), word(source, "text"));
+    return expecting_failure(module_from_json(kind, source, read_module), word(source, "text"));
 }
 
 }  // namespace
@@ -201,7 +201,7 @@ std::vector<Command> parse_json_script(std::string_view source, const ModuleRead
     std::vector<Command> commands;
     for (const Json& entry : list(script, "commands")) {
         try {
-            Command command = convert(entry, read_module);
+            Command command = command_from_json(entry, read_module);
             command.line = static_cast<int>(bits_of(member(entry, "line", Json::Kind::number).text, 31));
             commands.push_back(std::move(command));
         } catch (const std::invalid_argument& error) {

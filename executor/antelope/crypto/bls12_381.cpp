@@ -75,7 +75,7 @@ Point<Fp2<Curve>> clear_cofactor(const Point<Fp2<Curve>>& point) {
 
 /// The power 3 (p¹² - 1) / r. With x = -seed its hard part is (x - 1)² (x + p) (x² + p² - 1) + 3, as Hayashida,
 /// Hayasaka and Teruya found.
-Target final_power(const Target& miller) {
+Target final_exponentiation(const Target& miller) {
     const Target f = miller.to_cyclotomic();
     const Target a = f.cyclotomic_power(seed + 1).cyclotomic_power(seed + 1);
     const Target b = a.cyclotomic_power(seed).conjugate() * a.frobenius();
@@ -132,7 +132,7 @@ bool pairing(Bytes g1_points, Bytes g2_points, std::size_t count, Output out, co
         if (!p || !q) return false;
         product.add(*p, *q);
     }
-    const auto [even, odd] = final_power(product.finish().conjugate());  // The curve's parameter is negative.
+    const auto [even, odd] = final_exponentiation(product.finish().conjugate());  // The curve's parameter is negative.
     for (const Fp2<Curve>& part : {even.c0, even.c1, even.c2, odd.c0, odd.c1, odd.c2}) {
         part.store(out, order);
         out = out.subspan(sizeof part);

@@ -44,17 +44,17 @@ std::optional<Item> take_item(Bytes& rest) noexcept {
     return Item{whole, whole.subspan(header)};
 }
 
-void append(std::vector<std::byte>& out, Bytes bytes) { out.insert(out.end(), bytes.begin(), bytes.end()); }
+void append_bytes(std::vector<std::byte>& out, Bytes bytes) { out.insert(out.end(), bytes.begin(), bytes.end()); }
 
 void append_item(std::vector<std::byte>& out, std::size_t base, Bytes content) {
     if (content.size() > longest_short) {
         const std::vector<std::byte> size = big_endian(content.size());
         out.push_back(static_cast<std::byte>(base + longest_short + size.size()));
-        append(out, size);
+        append_bytes(out, size);
     } else if (base == list_base || content.size() != 1 || big_endian(content) >= string_base) {
         out.push_back(static_cast<std::byte>(base + content.size()));
     }
-    append(out, content);
+    append_bytes(out, content);
 }
 
 bool load_number(Bytes content, std::span<std::byte> number) noexcept {

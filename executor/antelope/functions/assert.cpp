@@ -6,14 +6,14 @@ namespace {
 
 void abort() { fail(ErrorCode::abort_called, "the contract called abort"); }
 
-void check(bool condition, std::string_view message) {
+void check_assertion(bool condition, std::string_view message) {
     constexpr std::size_t longest = 1024;
     require(condition, ErrorCode::eosio_assert_message_exception,
             "assertion failure with message: ", message.substr(0, longest));
 }
 
-void eosio_assert(bool condition, CString message) { check(condition, message.text); }
-void eosio_assert_message(bool condition, Bytes message) { check(condition, as_text(message)); }
+void eosio_assert(bool condition, CString message) { check_assertion(condition, message.text); }
+void eosio_assert_message(bool condition, Bytes message) { check_assertion(condition, as_text(message)); }
 
 void eosio_assert_code(bool condition, std::uint64_t code) {
     if (condition) return;

@@ -43,32 +43,33 @@ void set_resource_limits(Host& host, Name account, std::int64_t ram, std::int64_
     host.chain.set_resource_limits(account, {.net_weight = net, .cpu_weight = cpu, .ram_bytes = ram});
 }
 
-void check(bool condition, const char* rule) {
+void check_setting(bool condition, const char* rule) {
     require(condition, ErrorCode::action_validate_exception, "the new parameters break a rule: ", rule);
 }
 
-void check(const Config& c) {
+void check_setting(const Config& c) {
     const auto is_target = [](std::uint32_t hundredths) { return hundredths >= 10 && hundredths <= 10'000; };
-    check(is_target(c.target_block_net_usage_pct) && is_target(c.target_block_cpu_usage_pct),
-          "a block's target is from 0.1% to 100%");
-    check(c.max_transaction_net_usage < c.max_block_net_usage && c.max_transaction_cpu_usage < c.max_block_cpu_usage,
-          "a transaction's limits are below a block's");
-    check(std::uint64_t{c.base_per_transaction_net_usage} + 10 * 1024 <= c.max_transaction_net_usage,
-          "a transaction may use 10 KiB of NET beyond the base");
-    check(c.context_free_discount_net_usage_den > 0 &&
-              c.context_free_discount_net_usage_num <= c.context_free_discount_net_usage_den,
-          "the context-free discount is a fraction up to 1");
-    check(c.min_transaction_cpu_usage <= c.max_transaction_cpu_usage, "the least CPU is not above the most");
-    check(c.max_transaction_cpu_usage < c.max_block_cpu_usage - c.min_transaction_cpu_usage,
-          "a block has CPU for onblock and the longest transaction");
-    check(c.max_authority_depth >= 1, "the authority depth is at least 1");
+    check_setting(is_target(c.target_block_net_usage_pct) && is_target(c.target_block_cpu_usage_pct),
+                  "a block's target is from 0.1% to 100%");
+    check_setting(
+        c.max_transaction_net_usage < c.max_block_net_usage && c.max_transaction_cpu_usage < c.max_block_cpu_usage,
+        "a transaction's limits are below a block's");
+    check_setting(std::uint64_t{c.base_per_transaction_net_usage} + 10 * 1024 <= c.max_transaction_net_usage,
+                  "a transaction may use 10 KiB of NET beyond the base");
+    check_setting(c.context_free_discount_net_usage_den > 0 &&
+                      c.context_free_discount_net_usage_num <= c.context_free_discount_net_usage_den,
+                  "the context-free discount is a fraction up to 1");
+    check_setting(c.min_transaction_cpu_usage <= c.max_transaction_cpu_usage, "the least CPU is not above the most");
+    check_setting(c.max_transaction_cpu_usage < c.max_block_cpu_usage - c.min_transaction_cpu_usage,
+                  "a block has CPU for onblock and the longest transaction");
+    check_setting(c.max_authority_depth >= 1, "the authority depth is at least 1");
 }
 
-void check(const Limits& l) {
-    check(l.max_section_elements >= 4 && l.max_func_local_bytes >= 8 && l.max_nested_structures >= 1 &&
-              l.max_symbol_bytes >= 32 && l.max_module_bytes >= 256 && l.max_code_bytes >= 32 && l.max_pages >= 1 &&
-              l.max_call_depth >= 2,
-          "the WebAssembly limits leave room for a contract that can raise them again");
+void check_setting(const Limits& l) {
+    check_setting(l.max_section_elements >= 4 && l.max_func_local_bytes >= 8 && l.max_nested_structures >= 1 &&
+                      l.max_symbol_bytes >= 32 && l.max_module_bytes >= 256 && l.max_code_bytes >= 32 &&
+                      l.max_pages >= 1 && l.max_call_depth >= 2,
+                  "the WebAssembly limits leave room for a contract that can raise them again");
 }
 
 std::uint32_t get_blockchain_parameters_packed(Host& host, Buffer out) {
@@ -79,7 +80,7 @@ std::uint32_t get_blockchain_parameters_packed(Host& host, Buffer out) {
 void set_blockchain_parameters_packed(Host& host, Bytes packed) {
     Parameters parameters = host.chain.parameters();
     parameters.config = from_bytes<Config>(packed);
-    check(parameters.config);
+    check_setting(parameters.config);
     host.chain.set_parameters(parameters);
 }
 
@@ -96,7 +97,7 @@ void set_wasm_parameters_packed(Host& host, Bytes packed) {
             "unknown version of the WebAssembly parameters: ", version);
     Parameters parameters = host.chain.parameters();
     unpack(in, parameters.wasm);
-    check(parameters.wasm);
+    check_setting(parameters.wasm);
     host.chain.set_parameters(parameters);
 }
 
@@ -142,8 +143,9 @@ void set_parameters_packed(Host& host, Bytes packed) {
     ParameterIds table{host};
     for (auto left = unpacked<VarUint>(in).value; left != 0; --left)
         table.visit(unpacked<VarUint>(in).value, [&](auto& field) { unpack(in, field); });
-    check(table.parameters.config);
-    check(table.parameters.max_action_return_value_size <= max_string_size, "a return value has at most 20 MiB");
+    check_setting(table.parameters.config);
+    check_setting(table.parameters.max_action_return_value_size <= max_string_size,
+                  "a return value has at most 20 MiB");
     host.chain.set_parameters(table.parameters);
 }
 

@@ -32,7 +32,7 @@ struct Mode {
 };
 
 /// True if the engines agree.
-bool run(const Mode& mode, const Options& options) {
+bool run_mode(const Mode& mode, const Options& options) {
     std::vector<Sequence> sequences = all_sequences(semantics_of(mode.options.rules));
     std::mt19937 random{options.seed};
     std::erase_if(sequences,
@@ -74,7 +74,7 @@ int run_all(std::span<char*> words) {
     if (options.jobs == 0 || options.one_in == 0 || modes.empty())
         throw std::invalid_argument{"numbers above 0 and a known mode"};
     bool agree = true;
-    for (const Mode& mode : modes) agree &= run(mode, options);
+    for (const Mode& mode : modes) agree &= run_mode(mode, options);
     return agree ? cli::exit_success : cli::exit_failed;
 }
 

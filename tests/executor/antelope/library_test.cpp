@@ -24,7 +24,7 @@ TEST(sha256, every_unit_agrees_with_openssl_however_the_message_is_cut) {
     std::mt19937 random{1};
     Blob data(1100);
     for (std::byte& byte : data) byte = static_cast<std::byte>(random());
-    for (const ShaUnit unit : {ShaUnit::portable, best_sha_unit()}) {
+    for (const ShaUnit unit : {ShaUnit::portable, std::min(ShaUnit::cpu, best_sha_unit()), best_sha_unit()}) {
         Sha256Batch batch{unit};
         std::vector<Digest> expected(data.size());
         std::vector<Digest> batched(data.size());

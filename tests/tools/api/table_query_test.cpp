@@ -119,7 +119,7 @@ TEST_F(table_query, a_bad_request_has_the_error_of_a_node) {
     EXPECT_EQ(rows("lower_bound:'0x00'"), "chain_type_exception");
     EXPECT_EQ(rows("key_type:name lower_bound:A"), "name_type_exception");
     EXPECT_EQ(rows("limit:many"), "invalid_http_request");
-    EXPECT_EQ(rows("index_position:4 key_type:i256 lower_bound:0x1" + std::string(64, '0')), "std_exception");
+    EXPECT_EQ(rows("index_position:4 key_type:i256 lower_bound:1.5"), "std_exception");
     set_row_type("uint16");
     EXPECT_EQ(rows(""), "unpack_exception");
 }

@@ -11,8 +11,8 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-std::string text_of(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
-std::string packed(const auto&... values) { return text_of(to_bytes(values...)); }
+std::string as_string(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+std::string packed_text(const auto&... values) { return as_string(to_bytes(values...)); }
 
 class debug_traces : public LocalChain {
 protected:
@@ -37,33 +37,34 @@ protected:
         const std::vector<Digest> digests(log.receipts.size());
         history::Buffer out;
         history::pack_traces(out, {Block{}, {&receipt, 1}, log.transactions, log, 0, digests}, debug_mode);
-        return text_of(out.bytes());
+        return as_string(out.bytes());
     }
 
-    const std::string console = packed(std::int64_t{0}, std::string{"hello"});  ///< It follows the elapsed time.
+    const std::string console = packed_text(std::int64_t{0}, std::string{"hello"});  ///< It follows the elapsed time.
 };
 
 TEST_F(debug_traces, the_console_is_all_that_a_success_gains) {
     ASSERT_EQ(run(true, 0), Status::executed);
     std::string debug = entry(true);
     ASSERT_THAT(debug, HasSubstr(console));
-    EXPECT_EQ(debug.replace(debug.find(console), console.size(), packed(std::int64_t{0}, std::string{})), entry(false));
+    EXPECT_EQ(debug.replace(debug.find(console), console.size(), packed_text(std::int64_t{0}, std::string{})),
+              entry(false));
 }
 
 TEST_F(debug_traces, a_failure_has_its_message_and_what_was_printed_before_it) {
     ASSERT_EQ(run(false, 7), Status::hard_fail);
     const std::optional<std::uint64_t> code = 7;
     const std::string message = "eosio_assert_code_exception: assertion failure with error code: 7";
-    EXPECT_THAT(entry(true), HasSubstr(console + packed(VarUint{0}, true, message, code)));
-    EXPECT_THAT(entry(false), HasSubstr(packed(true, std::string{"Y"}, code)));
+    EXPECT_THAT(entry(true), HasSubstr(console + packed_text(VarUint{0}, true, message, code)));
+    EXPECT_THAT(entry(false), HasSubstr(packed_text(true, std::string{"Y"}, code)));
     EXPECT_THAT(entry(false), Not(HasSubstr("hello")));
 }
 
 TEST_F(debug_traces, asserting_with_a_reserved_code_has_a_code_of_its_own) {
     ASSERT_EQ(run(false, antelope::first_reserved_code + 5), Status::hard_fail);
-    EXPECT_THAT(entry(true), HasSubstr(packed(true, antelope::first_reserved_code + 1)));
-    EXPECT_THAT(entry(false), HasSubstr(packed(std::string{"Y"}, true, antelope::first_reserved_code)));
-    EXPECT_THAT(entry(false), Not(HasSubstr(packed(antelope::first_reserved_code + 1))));
+    EXPECT_THAT(entry(true), HasSubstr(packed_text(true, antelope::first_reserved_code + 1)));
+    EXPECT_THAT(entry(false), HasSubstr(packed_text(std::string{"Y"}, true, antelope::first_reserved_code)));
+    EXPECT_THAT(entry(false), Not(HasSubstr(packed_text(antelope::first_reserved_code + 1))));
 }
 
 }  // namespace

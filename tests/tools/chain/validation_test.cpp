@@ -245,7 +245,7 @@ protected:
         return made;
     }
 
-    /// Of the parent. Each letter is a finalizer's: `s` votes strongly, `w` weakly, and `b` in both ways.
+    /// Votes for the parent. Each letter is a finalizer's: `s` votes strongly, `w` weakly, and `b` in both ways.
     Votes votes(std::string_view letters, std::uint8_t first_secret = 1) {
         Votes made{.signature = Blob(sizeof(G2Point))};
         const auto add = [&](char kind, std::optional<Voters>& voters, std::string_view suffix) {

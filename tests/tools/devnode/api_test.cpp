@@ -91,7 +91,7 @@ TEST_F(answers, trying_and_reading_keep_nothing) {
     const Json failed = post("chain/compute_transaction", wrapped(transfer("30 SYS", 0)))["processed"];
     EXPECT_THAT(dump(failed["except"]), HasSubstr("assertion failure with message: overdrawn balance"));
     const auto read = [&](const Json& transaction) {
-        return post("chain/send_read_only_transaction", wrapped(transaction))["error"]["name"].text;
+        return post("chain/send_read_only_transaction", wrapped(transaction))["processed"]["except"]["name"].text;
     };
     EXPECT_EQ(read(packed("bob"_n, "look"_n, std::nullopt, {}, 0)), "");
     EXPECT_EQ(read(transfer("1 SYS", 0)), "transaction_exception");
@@ -229,7 +229,9 @@ TEST_F(answers, an_error_has_the_words_that_suites_match_and_the_console) {
     create("alice"_n);
     EXPECT_THAT(details(), HasSubstr("already taken"));
     post("chain/get_account", R"({"account_name":"nobody"})");
-    EXPECT_THAT(details(), HasSubstr("unknown key"));
+    EXPECT_THAT(details(), HasSubstr("unknown key (eosio::chain::name): nobody"));
+    send_native("updateauth"_n, "bob"_n, UpdateAuth{"bob"_n, active_permission, owner_permission, {.threshold = 1}});
+    EXPECT_THAT(details(), HasSubstr("Invalid authority"));
     set_code(
         "bob"_n,
         R"((import "env" "prints" (func $print (param i32))) (import "env" "eosio_assert" (func $assert (param i32 i32)))
@@ -242,8 +244,9 @@ TEST_F(answers, an_error_has_the_words_that_suites_match_and_the_console) {
 TEST_F(answers, a_read_only_transaction_may_return_much_and_may_not_use_its_privilege_to_write) {
     start();
     const auto read = [&] {
-        return error_of("chain/send_read_only_transaction",
-                        dump(wrapped(packed(system_account, "look"_n, std::nullopt, {}, 0))));
+        return post("chain/send_read_only_transaction",
+                    wrapped(packed(system_account, "look"_n, std::nullopt, {}, 0)))["processed"]["except"]["name"]
+            .text;
     };
     set_code(system_account, R"((import "env" "set_action_return_value" (func $return (param i32 i32))) (memory 1)
         (func (export "apply") (param i64 i64 i64)

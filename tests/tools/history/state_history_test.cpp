@@ -82,7 +82,7 @@ protected:
         EXPECT_EQ(digests_in(folder / into), before);
     }
 
-    /// Of three slices, with Savanna starting in the last.
+    /// A manifest of three slices, with Savanna starting in the last.
     [[nodiscard]] std::string manifest() const {
         EXPECT_EQ(interpret({recorded_history, "--snapshot-every", "400", "--snapshots-dir", folder / "cuts"}).status,
                   0);

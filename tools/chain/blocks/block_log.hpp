@@ -80,7 +80,7 @@ private:
 
     const BlockLog& log_;
     BlockDecoder decoder_;
-    std::size_t weight_ = 0;  ///< Of the batch, in bytes.
+    std::size_t weight_ = 0;  ///< The bytes that the batch holds so far.
 };
 
 }  // namespace oribi::chain

@@ -52,7 +52,7 @@ private:
     std::uint32_t base_ = 1;  ///< The first block before any pruning.
     std::uint32_t first_ = 1;
     std::uint32_t last_ = 0;
-    std::uint64_t start_ = 0;  ///< Of the block `base_`.
+    std::uint64_t start_ = 0;  ///< The offset of the block `base_`.
     std::uint64_t end_ = 0;
 };
 

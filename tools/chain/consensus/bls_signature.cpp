@@ -14,7 +14,7 @@ constexpr std::string_view domain = "BLS_SIG_BLS12381G2_XMD:SHA-256_SSWU_RO_NUL_
 constexpr Affine<Fp> generator{
     fp("17f1d3a73197d7942695638c4fa9ac0fc3688c4f9774b905a14e3a3f171bac586c55e83ff97a1aeffb3af00adb22c6bb"),
     fp("8b3f481e3aaa0f1a09e30ed741d8ae4fcf5e095d5d00af600db18cb2c04b3edd03cc744a2888ae40caa232946c5e7e1")};
-/// Of both groups, big-endian.
+/// G1 and G2 have the same order. It is big-endian here.
 constexpr Digest group_order = *parse_digest("73eda753299d7d483339d80809a1d80553bda402fffe5bfeffffffff00000001");
 
 G1Point encoded(const Affine<Fp>& point) {
@@ -23,7 +23,7 @@ G1Point encoded(const Affine<Fp>& point) {
     return bytes;
 }
 
-void check(bool succeeded) {
+void require_success(bool succeeded) {
     if (!succeeded) throw std::logic_error{"BLS12-381 refused a value of its own"};
 }
 
@@ -67,12 +67,12 @@ G2Point hash_to_g2(Bytes message) {
         std::array<std::byte, 2 * sizeof(Fp)> element{};
         for (std::size_t half = 0; half < 2; ++half, rest = rest.subspan(number_size)) {
             std::ranges::reverse(rest.first(number_size));
-            check(fp_mod(rest.first(number_size), std::span{element}.subspan(half * sizeof(Fp), sizeof(Fp))));
+            require_success(fp_mod(rest.first(number_size), std::span{element}.subspan(half * sizeof(Fp), sizeof(Fp))));
         }
-        check(Points<Group::g2>::map(element, point));
+        require_success(Points<Group::g2>::map(element, point));
     }
     G2Point sum{};
-    check(Points<Group::g2>::add(points[0], points[1], sum));
+    require_success(Points<Group::g2>::add(points[0], points[1], sum));
     return sum;
 }
 

@@ -25,7 +25,7 @@ struct FinalityRecord {
     std::optional<std::uint32_t> claimed;  ///< Nothing while the claim is the first Savanna block.
     Commitments commitments;
     std::uint32_t active_generation = 0;
-    std::uint32_t next_generation = 0;             ///< Of the pending policy, or else the active one.
+    std::uint32_t next_generation = 0;             ///< That of the pending policy, or else of the active one.
     std::optional<FinalizerPolicy> newly_pending;  ///< For the first Savanna block, its own.
 };
 
@@ -68,7 +68,7 @@ struct SavannaState {
     std::optional<Waiting> pending_finalizers;
     std::optional<FinalizerPolicy> claimed_finalizers;  ///< Active at the claimed block, but no longer.
     std::uint32_t newest_generation = 0;
-    Digest next_finalizers_hash{};  ///< Of the pending policy, or else the active one.
+    Digest next_finalizers_hash{};  ///< The hash of the pending policy, or else of the active one.
     BlockSlot pending_since = 0;
 
     /// The state at the first block that has a finality extension.

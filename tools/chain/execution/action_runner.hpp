@@ -98,7 +98,7 @@ public:
     void propose_finalizers(std::uint64_t threshold, std::vector<Finalizer> finalizers) override;
 
     PendingBlock block;
-    NetUsage net;                  ///< Of the transaction. `begin` lifts its limit.
+    NetUsage net;                  ///< What the transaction has used. `begin` lifts its limit.
     std::optional<Bounds> bounds;  ///< Those of each transaction that begins from now on.
     MemoryBudget budget;           ///< What `bounds` leave to this one.
 

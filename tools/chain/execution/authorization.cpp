@@ -202,16 +202,19 @@ Time Authorization::check_cancellation(const Action& action) const {
 
 void check_references(const State& state, const Transaction& transaction) {
     constexpr ErrorCode code = ErrorCode::transaction_exception;
+    const auto require_account = [&](Name name, std::string_view role) {
+        if (state.find_account(name) == nullptr) throw MissingAccount{code, name, role};
+    };
     for (const Action& action : transaction.context_free_actions) {
-        (void)state.account(action.account, code);
+        require_account(action.account, "action's code account");
         require(action.authorization.empty(), code, "a context-free action has authorizers");
     }
     bool authorized = false;
     for (const Action& action : transaction.actions) {
-        (void)state.account(action.account, code);
+        require_account(action.account, "action's code account");
         for (const PermissionLevel level : action.authorization) {
             if (state.find_permission(level) == nullptr && level.actor != Name{})
-                (void)state.account(level.actor, code);
+                require_account(level.actor, "action's authorizing actor");
             (void)state.permission(level, code);
         }
         authorized |= !action.authorization.empty();

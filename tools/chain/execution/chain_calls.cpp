@@ -109,6 +109,7 @@ void ActionRunner::change_ram(const Account& account, std::int64_t bytes) {
 }
 
 void ActionRunner::charge_ram(Name payer, std::int64_t bytes) {
+    if (writable_ == nullptr) TableReader::refuse();
     change_ram(state_.account(payer), bytes);
     auto delta = std::ranges::lower_bound(ram_deltas_, payer, {}, [](const RamDelta& entry) { return entry.account; });
     if (delta == ram_deltas_.end() || delta->account != payer) delta = ram_deltas_.insert(delta, {payer, 0});

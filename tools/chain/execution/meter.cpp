@@ -95,7 +95,7 @@ NetUsage Meter::allowance(std::span<const Account* const> payers) const {
     return {.limit = whole_words(limit)};
 }
 
-Cost Meter::settle(std::span<const Account* const> payers, NetUsage& net) const {
+Cost Meter::final_bill(std::span<const Account* const> payers, NetUsage& net) const {
     boost::container::small_vector<std::pair<std::optional<Share>, std::optional<Share>>, 2> shares;
     for (const Account* payer : payers)
         shares.emplace_back(net_share(state_, *payer, slot_), cpu_share(state_, *payer, slot_));

@@ -41,7 +41,7 @@ public:
 
     /// Rounds `net` up to whole words. Returns the bill, if the payers can afford it with the stake that they have by
     /// now.
-    [[nodiscard]] Cost settle(std::span<const Account* const> payers, NetUsage& net) const;
+    [[nodiscard]] Cost final_bill(std::span<const Account* const> payers, NetUsage& net) const;
 
 private:
     const State& state_;

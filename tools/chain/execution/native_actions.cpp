@@ -14,7 +14,8 @@ bool strictly_ascending(const auto& list, auto key) {
     return std::ranges::adjacent_find(list, std::ranges::greater_equal{}, key) == list.end();
 }
 
-void check_form(const Authority& authority) {
+/// `which` names the authority in the words that test suites look for.
+void check_authority_form(const Authority& authority, std::string_view which) {
     std::uint64_t total = 0;
     const auto add = [&](const auto& list) {
         for (const auto& entry : list) total += entry.weight;
@@ -22,15 +23,16 @@ void check_form(const Authority& authority) {
     add(authority.keys);
     add(authority.accounts);
     add(authority.waits);
-    require(authority.keys.size() + authority.accounts.size() + authority.waits.size() <= 65536, invalid,
-            "an authority has too many entries");
-    require(authority.threshold != 0 && authority.threshold <= total, invalid,
-            "an authority's threshold is 0 or out of reach");
+    require(authority.keys.size() + authority.accounts.size() + authority.waits.size() <= 65536, invalid, "Invalid ",
+            which, ": it has too many entries");
+    require(authority.threshold != 0 && authority.threshold <= total, invalid, "Invalid ", which,
+            ": its threshold is 0 or out of reach");
     require(strictly_ascending(authority.keys, &KeyWeight::key) &&
                 strictly_ascending(authority.accounts, &AccountWeight::level) &&
                 strictly_ascending(authority.waits, &WaitWeight::seconds),
-            invalid, "an authority's entries are out of order or repeated");
-    require(authority.waits.empty() || authority.waits.front().seconds != 0, invalid, "an authority has a wait of 0");
+            invalid, "Invalid ", which, ": its entries are out of order or repeated");
+    require(authority.waits.empty() || authority.waits.front().seconds != 0, invalid, "Invalid ", which,
+            ": it has a wait of 0");
 }
 
 class NativeActions {
@@ -40,8 +42,8 @@ public:
 
     void operator()(const NewAccount& data) {
         require_auth(data.creator);
-        check_form(data.owner);
-        check_form(data.active);
+        check_authority_form(data.owner, "owner authority");
+        check_authority_form(data.active, "active authority");
         require(data.name != Name{} && to_string(data.name).size() <= 12, invalid,
                 "an account name has 1 to 12 characters");
         require(state_.account(data.creator).privileged || !is_reserved(data.name), invalid,
@@ -61,8 +63,9 @@ public:
         const Digest hash =
             data.code.empty() ? Digest{} : runner_.contracts().admit(data.code, state_, runner_.checks().producing);
         Account& account = state_.account(data.account);
-        require(hash != (account.code ? account.code->hash : Digest{}), ErrorCode::set_exact_code, data.account,
-                " is already running this version of code");
+        require(hash != (account.code ? account.code->hash : Digest{}), ErrorCode::set_exact_code,
+                "contract is already ", data.code.empty() ? "cleared" : "running this version of code", " on ",
+                data.account);
         if (const std::int64_t growth = change_code(state_, account, hash, data.code, runner_.block); growth != 0)
             runner_.charge_ram(data.account, growth);
     }
@@ -79,7 +82,7 @@ public:
                 data.permission);
         require(data.permission != data.parent, invalid, "a permission cannot be its own parent");
         (void)state_.account(data.account);
-        check_form(data.authority);
+        check_authority_form(data.authority, "authority");
         require((data.permission == owner_permission) == (data.parent == Name{}) &&
                     (data.permission != active_permission || data.parent == owner_permission),
                 invalid, "only owner has no parent, and the parent of active is owner");
@@ -127,7 +130,7 @@ public:
                      state_.has_permission_named(data.permission)),
                 ErrorCode::permission_query_exception, account, " has no permission ", data.permission);
         if (const auto link = state_.links.find(data.key); link != state_.links.end()) {
-            require(link->second->permission != data.permission, invalid, "the link would not change");
+            require(link->second->permission != data.permission, invalid, "the link's new requirement is same as old");
             state_.modifying(*link->second);
             state_.edit(link->second->permission) = data.permission;
         } else {

@@ -5,9 +5,8 @@
 namespace oribi::chain {
 
 Failure Failure::of(const Error& error) {
-    constexpr std::uint32_t first_chain_error = 3'000'000;
     if (const auto* coded = dynamic_cast<const antelope::CodedError*>(&error)) return {coded->contract_code};
-    if (static_cast<std::uint32_t>(error.code()) < first_chain_error) return {};
+    if (!is_chain_error(error.code())) return {};
     if (error.code() == ErrorCode::restricted_error_code_exception) return {antelope::first_reserved_code + 1};
     return {antelope::first_reserved_code};
 }

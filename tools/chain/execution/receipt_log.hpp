@@ -6,6 +6,11 @@
 
 namespace oribi::chain {
 
+/// Whether a node counts an error as the chain's own, and not as one of its libraries.
+[[nodiscard]] constexpr bool is_chain_error(ErrorCode code) noexcept {
+    return static_cast<std::uint32_t>(code) >= 3'000'000;
+}
+
 struct [[gnu::packed]] RamDelta {
     Name account;
     std::int64_t bytes;

@@ -5,9 +5,7 @@
 #include "tools/chain/execution/deferred.hpp"
 
 namespace oribi::chain {
-namespace {
 
-/// Signatures and context-free data may be pruned later, so they cost less.
 std::uint64_t net_of(const PackedTransaction& packed, const Config& config) {
     constexpr std::uint64_t envelope = 16;
     const std::uint64_t share = config.context_free_discount_net_usage_num,
@@ -17,8 +15,6 @@ std::uint64_t net_of(const PackedTransaction& packed, const Config& config) {
     return config.base_per_transaction_net_usage + envelope + packed.transaction.size() +
            (share < of ? (prunable * share + of - 1) / of : prunable);
 }
-
-}  // namespace
 
 class TransactionRunner::Budgeted {
 public:
@@ -42,6 +38,8 @@ Cost TransactionRunner::apply(const TransactionReceipt& receipt, Checks checks, 
     actions_.begin(input, actions_.block.time(), checks, log);
     const Budgeted budgeted{*this};
 
+    std::vector<PublicKey> keys;
+    if (checks.signers) keys = receipt.keys != nullptr ? *receipt.keys : signing_keys(state_.chain_id, receipt);
     check_form(transaction, checks);
     if (checks.freshness) check_expiration_and_reference(transaction);
     if (checks.authority) check_references(state_, transaction);
@@ -60,14 +58,14 @@ Cost TransactionRunner::apply(const TransactionReceipt& receipt, Checks checks, 
         // A delayed transaction pays ahead for the receipt that will retire it.
         if (is_delayed) actions_.net.add(config.base_per_transaction_net_usage + sizeof(Digest));
     }
-    if (checks.authority) check_authority(receipt, checks);
+    if (checks.authority) check_authority(transaction, std::move(keys), checks);
 
     actions_.run(transaction.context_free_actions, is_delayed ? ActionList{} : transaction.actions);
     visit_authorizers(transaction, true);
     std::optional<RamDelta> stored;
     if (is_delayed) stored = store_delayed(actions_, input, payers_.empty() ? Name{} : payers_.front()->name);
     actions_.finish();
-    const Cost cost = meter ? meter->settle(payers_, actions_.net) : receipt.cost();
+    const Cost cost = meter ? meter->final_bill(payers_, actions_.net) : receipt.cost();
     state_.bill(payers_, cost, actions_.block.slot);
     if (log.traced())
         log.add({input.id, transaction, start, log.mark(), status_of(transaction), cost, cost.net, false, stored});
@@ -84,14 +82,12 @@ void TransactionRunner::check_form(const Transaction& transaction, Checks checks
             "an input transaction has extensions");
 }
 
-void TransactionRunner::check_authority(const TransactionReceipt& receipt, Checks checks) const {
-    const Transaction& transaction = receipt.input.view;
-    Credentials credentials{.delay = transaction.delay_sec * one_second};
-    if (checks.signatures)
-        credentials.keys = receipt.keys != nullptr ? *receipt.keys : signing_keys(state_.chain_id, receipt);
+void TransactionRunner::check_authority(const Transaction& transaction, std::vector<PublicKey> keys,
+                                        Checks checks) const {
     Authorization authorization{state_};
     for (const Action& action : transaction.actions) authorization.declare(action);
-    if (checks.signatures) authorization.check_satisfied(credentials);
+    if (checks.signatures)
+        authorization.check_satisfied({.keys = std::move(keys), .delay = transaction.delay_sec * one_second});
 }
 
 void TransactionRunner::check_expiration_and_reference(const Transaction& transaction) const {
@@ -168,7 +164,7 @@ TransactionRunner::Attempt TransactionRunner::attempt(const InputTransaction& in
         actions_.net = meter.allowance(payers_);
         actions_.run({}, input.view.actions, receiver);
         actions_.finish();
-        trace.billed = meter.settle(payers_, actions_.net);
+        trace.billed = meter.final_bill(payers_, actions_.net);
         state_.bill(payers_, trace.billed, actions_.block.slot);
         session.keep();
     } catch (const Error& error) {

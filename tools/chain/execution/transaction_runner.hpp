@@ -9,6 +9,9 @@ namespace oribi::chain {
     return transaction.delay_sec == 0 ? Status::executed : Status::delayed;
 }
 
+/// The NET of a transaction's own bytes. Signatures and context-free data may be pruned later, so they cost less.
+[[nodiscard]] std::uint64_t net_of(const PackedTransaction& packed, const Config& config);
+
 /// Applies whole transactions to a state, with their billing. It needs no blocks, only a `PendingBlock`.
 class TransactionRunner {
 public:
@@ -25,7 +28,7 @@ public:
     struct Retirement {
         Status status;
         std::uint64_t net = 0;
-        std::optional<Error> cause;  ///< Of a soft or a hard failure.
+        std::optional<Error> cause;  ///< The error, if it ended in a soft or a hard failure.
     };
 
     /// Expires or runs a stored transaction, for the CPU that its block bills. If it fails, its sender gets `onerror`.
@@ -53,7 +56,7 @@ private:
     /// The `onerror` transaction that tells a sender of a failure.
     [[nodiscard]] InputTransaction error_report(const Deferred& failed, Arena& arena) const;
     void check_form(const Transaction& transaction, Checks checks) const;
-    void check_authority(const TransactionReceipt& receipt, Checks checks) const;
+    void check_authority(const Transaction& transaction, std::vector<PublicKey> keys, Checks checks) const;
     void check_expiration_and_reference(const Transaction& transaction) const;
     /// Finds who pays for CPU and NET, and notes the use of each permission if `used`.
     void visit_authorizers(const Transaction& transaction, bool used);

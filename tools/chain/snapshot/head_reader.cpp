@@ -22,12 +22,12 @@ LegacyState read_version_2(InputStream& in) {
 
 bool is_whole(const auto& tree) { return std::cmp_equal(std::popcount(tree.leaves), tree.peaks.size()); }
 
-void check(const LegacyState& s) {
+void check_head(const LegacyState& s) {
     require_header(s.id == s.header.id() && s.number == s.header.number(), "its block id is not that of its header");
     require_header(is_whole(s.earlier_ids) && s.earlier_ids.leaves + 1 == s.number, "its tree of block ids is damaged");
 }
 
-void check(const SavannaState& s, const FinalityTree& tree) {
+void check_head(const SavannaState& s, const FinalityTree& tree) {
     const std::uint32_t number = s.header.number();
     const auto has_policy = [](const SavannaState::Waiting& waiting) { return waiting.policy.has_value(); };
     require_header(s.id == s.header.id(), "its block id is not that of its header");
@@ -58,8 +58,8 @@ HeaderState read_head(InputStream& in, std::uint32_t version, ChainState& chain)
     require_header(savanna || !legacy->header.proper(), "its block is under Savanna, but its header state is not");
     require_header(!legacy || !savanna || legacy->id == savanna->id, "its two header states are of different blocks");
     require_header((savanna ? savanna->header : legacy->header).number() + 1 > 1, "its block number is out of range");
-    if (legacy) check(*legacy);
-    if (savanna) check(*savanna, chain.finality);
+    if (legacy) check_head(*legacy);
+    if (savanna) check_head(*savanna, chain.finality);
     return {std::move(legacy), std::move(savanna)};
 }
 

@@ -73,7 +73,7 @@ void single(auto& out, Section section, const auto&... fields) {
     out.section(section, [&] { out.row(fields...); });
 }
 
-void list(auto& out, Section section, const auto& objects, const auto& add) {
+void write_section(auto& out, Section section, const auto& objects, const auto& add) {
     out.section(section, [&] { std::ranges::for_each(objects, add); });
 }
 
@@ -88,13 +88,14 @@ void write_head(auto& out, const ChainState& chain, SnapshotVersion version) {
 }
 
 void write_accounts(auto& out, const State& state) {
-    list(out, Section::accounts, state.accounts(), [&](const Account& a) { out.row(layout::account_fields(a)); });
-    list(out, Section::account_metadata, state.accounts(), [&](const Account& a) {
+    write_section(out, Section::accounts, state.accounts(),
+                  [&](const Account& a) { out.row(layout::account_fields(a)); });
+    write_section(out, Section::account_metadata, state.accounts(), [&](const Account& a) {
         out.row(layout::MetadataRow{a.name, a.recv_sequence, a.auth_sequence, a.code_sequence, a.abi_sequence,
                                     a.code ? a.code->hash : Digest{}, a.last_code_update, a.privileged ? 1U : 0U});
     });
-    list(out, Section::ram_owed, in_creation_order(state.ram_owed),
-         [&](const auto* entry) { out.row(entry->first, entry->second->bytes); });
+    write_section(out, Section::ram_owed, in_creation_order(state.ram_owed),
+                  [&](const auto* entry) { out.row(entry->first, entry->second->bytes); });
 }
 
 void write_globals(auto& out, const State& state, Time now, SnapshotVersion version) {
@@ -105,12 +106,12 @@ void write_globals(auto& out, const State& state, Time now, SnapshotVersion vers
            state.chain_id, Verbatim{store_limits}, parameters.wasm);
     single(out, Section::protocol, layout::protocol_fields(state));
     single(out, Section::global_sequence, state.global_sequence);
-    list(out, Section::block_ids, state.block_ids, [&](const Digest& id) { out.row(id); });
-    list(out, Section::recent_transactions, state.recent_transactions.entries(), [&](const auto& entry) {
+    write_section(out, Section::block_ids, state.block_ids, [&](const Digest& id) { out.row(id); });
+    write_section(out, Section::recent_transactions, state.recent_transactions.entries(), [&](const auto& entry) {
         if (!entry.expired(now)) out.row(entry);
     });
-    list(out, Section::deferred, in_creation_order(state.deferred()),
-         [&](const auto* entry) { out.row(layout::deferred_fields(*entry->second), entry->second->packed); });
+    write_section(out, Section::deferred, in_creation_order(state.deferred()),
+                  [&](const auto* entry) { out.row(layout::deferred_fields(*entry->second), entry->second->packed); });
 }
 
 void write_counted_rows(auto& out, const Tables& tables, TableHandle table, Index index, std::size_t count) {
@@ -137,8 +138,8 @@ void write_rows(auto& out, const Tables& tables, Index index) {
 }
 
 void write_codes(auto& out, const State& state) {
-    list(out, Section::codes, in_creation_order(state.codes()),
-         [&](const auto* entry) { out.row(layout::code_fields(*entry->second), layout::VirtualMachine{}); });
+    write_section(out, Section::codes, in_creation_order(state.codes()),
+                  [&](const auto* entry) { out.row(layout::code_fields(*entry->second), layout::VirtualMachine{}); });
 }
 
 /// Version 6 keeps the rows of every kind with their table.
@@ -178,13 +179,14 @@ void write_permissions(auto& out, const State& state) {
             out.row(layout::PermissionRow{p.parent_name(), p.level, p.last_updated, p.last_used, p.authority});
         }
     });
-    list(out, Section::links, in_creation_order(state.links),
-         [&](const auto* entry) { out.row(entry->first, entry->second->permission); });
+    write_section(out, Section::links, in_creation_order(state.links),
+                  [&](const auto* entry) { out.row(entry->first, entry->second->permission); });
 }
 
 void write_resources(auto& out, const State& state) {
-    list(out, Section::limits, state.accounts(), [&](const Account& a) { out.row(a.name, a.limits); });
-    list(out, Section::usage, state.accounts(), [&](const Account& a) { out.row(a.name, layout::usage_fields(a)); });
+    write_section(out, Section::limits, state.accounts(), [&](const Account& a) { out.row(a.name, a.limits); });
+    write_section(out, Section::usage, state.accounts(),
+                  [&](const Account& a) { out.row(a.name, layout::usage_fields(a)); });
     single(out, Section::chain_usage, state.usage);
     single(out, Section::usage_config, state.usage_config);
 }

@@ -22,7 +22,7 @@ Place place_of(Index index, const StoredRow& row) noexcept {
             row.primary};
 }
 
-/// The most significant 64 bits of a key, which settle most comparisons without a look at the row.
+/// The most significant 64 bits of a key, which decide most comparisons without a look at the row.
 std::uint64_t lead_of(Index index, const antelope::SortKey& key) noexcept {
     return static_cast<std::uint64_t>(key_size(index) == sizeof(std::uint64_t) ? key.first : key.first >> 64);
 }

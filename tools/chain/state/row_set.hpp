@@ -31,7 +31,7 @@ public:
     RowSet& operator=(const RowSet&) = delete;
     ~RowSet() = default;
 
-    /// Of all kinds.
+    /// Counts primary rows and secondary entries alike.
     [[nodiscard]] std::uint32_t size() const noexcept { return size_; }
     [[nodiscard]] std::size_t count(Index index) const noexcept;
 

@@ -27,9 +27,9 @@ bool RecentTransactions::add(const Entry& entry, Journal& journal) {
     return true;
 }
 
-void RecentTransactions::sweep(Time now, std::uint64_t settled) {
+void RecentTransactions::sweep(Time now, std::uint64_t committed) {
     if (entries_.size() < 2 * after_sweep_ + 1024) return;
-    const auto end = entries_.end() - static_cast<std::ptrdiff_t>(added() - settled);
+    const auto end = entries_.end() - static_cast<std::ptrdiff_t>(added() - committed);
     const auto kept_end = std::remove_if(
         entries_.begin(), end, [&](const Entry& entry) { return entry.expired(now) && ids_.erase(entry.id) != 0; });
     swept_ += end - kept_end;
@@ -40,8 +40,8 @@ void RecentTransactions::sweep(Time now, std::uint64_t settled) {
 void State::lacks_account(Name name, ErrorCode code) { throw MissingAccount{code, name}; }
 
 Account& State::create_account(Name name, BlockSlot created) {
-    require(find_account(name) == nullptr, ErrorCode::account_name_exists_exception, "cannot create the account ", name,
-            ", as that name is already taken");
+    require(find_account(name) == nullptr, ErrorCode::account_name_exists_exception, "Cannot create account named ",
+            name, ", as that name is already taken");
     Account& account = accounts_.emplace_back(Account{.name = name, .created = created});
     account_index_.emplace(name, &account);
     journal.on_undo([this] {

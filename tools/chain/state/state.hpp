@@ -143,8 +143,8 @@ public:
     /// How many entries there have ever been, without those that were undone.
     [[nodiscard]] std::uint64_t added() const noexcept { return swept_ + entries_.size(); }
     /// Frees expired entries once there may be many, so some remain in `entries`. It leaves those that came after the
-    /// first `settled`, since they may yet be undone.
-    void sweep(Time now, std::uint64_t settled);
+    /// first `committed`, since they may yet be undone.
+    void sweep(Time now, std::uint64_t committed);
     [[nodiscard]] std::span<const Entry> entries() const noexcept { return entries_; }
 
 private:
@@ -164,8 +164,8 @@ struct BlockUndo {
 /// What looking up an account that must exist throws.
 class MissingAccount final : public Error {
 public:
-    MissingAccount(ErrorCode code, Name name)
-        : Error{code, concat("the account ", name, " does not exist")}, account{name} {}
+    MissingAccount(ErrorCode code, Name name, std::string_view role = "account")
+        : Error{code, concat(role, " '", name, "' does not exist")}, account{name} {}
 
     Name account;
 };

@@ -8,7 +8,7 @@ namespace oribi::chain {
 struct TableInfo {
     TableName name;
     Name payer{};
-    std::uint32_t rows = 0;  ///< Of all six kinds.
+    std::uint32_t rows = 0;  ///< Primary rows and secondary entries count alike.
 };
 
 struct StoredRow;

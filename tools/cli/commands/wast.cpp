@@ -178,7 +178,7 @@ private:
     Executor executor_{engine_};
     Store store_;
     std::map<std::string, Instance> instances_;  ///< By name, and the latest under the empty one.
-    std::map<std::string, Module> definitions_;  ///< Likewise.
+    std::map<std::string, Module> definitions_;  ///< They are found as instances are.
 };
 
 struct WastOptions {

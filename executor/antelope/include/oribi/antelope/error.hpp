@@ -32,6 +32,7 @@ enum class ErrorCode : std::uint32_t {
     duplicate_abi_err_msg_def_exception = 3015009,
     abi_circular_def_exception = 3015012,
     unpack_exception = 3015013,
+    pack_exception = 3015014,
     duplicate_abi_variant_def_exception = 3015015,
     unsupported_abi_version_exception = 3015016,
     duplicate_abi_action_results_def_exception = 3015017,
