@@ -6,7 +6,7 @@ target_include_directories(oribi_support_api INTERFACE $<BUILD_INTERFACE:${CMAKE
 
 oribi_library(oribi_support
     cpu.cpp draft_file.cpp file_users.cpp folder_lock.cpp forked_task.cpp input_file.cpp memory_left.cpp output_file.cpp
-    read_write_file.cpp sha256.cpp sha256_wide.cpp)
+    pipeline.cpp read_write_file.cpp sha256.cpp sha256_wide.cpp)
 target_link_libraries(oribi_support PUBLIC oribi_support_api)
 
 # The installed libraries have no use for JSON.

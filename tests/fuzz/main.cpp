@@ -14,8 +14,8 @@ namespace oribi::fuzz {
 namespace {
 
 constexpr std::array targets{&abi_target,         &baseline_target, &block_log_target, &cache_entry_target,
-                             &history_log_target, &manifest_target, &module_target,    &protocol_target,
-                             &request_target,     &snapshot_target, &state_file_target};
+                             &history_log_target, &manifest_target, &module_target,    &peer_message_target,
+                             &protocol_target,    &request_target,  &snapshot_target,  &state_file_target};
 const Target* chosen = nullptr;
 
 void plant_seeds(const std::filesystem::path& corpus) {

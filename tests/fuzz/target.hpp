@@ -24,6 +24,7 @@ extern const Target cache_entry_target;
 extern const Target history_log_target;
 extern const Target manifest_target;
 extern const Target module_target;
+extern const Target peer_message_target;
 extern const Target protocol_target;
 extern const Target request_target;
 extern const Target snapshot_target;

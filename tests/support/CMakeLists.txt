@@ -8,4 +8,5 @@ oribi_library(oribi_test_guest guest.cpp)
 target_link_libraries(oribi_test_guest PUBLIC oribi_test_support oribi_core GTest::gtest)
 add_dependencies(oribi_test_guest oribi-compile)
 
-oribi_test(support_test SOURCES draft_file_test.cpp forked_task_test.cpp lru_test.cpp memory_left_test.cpp LIBRARIES oribi_support)
+oribi_test(support_test SOURCES draft_file_test.cpp forked_task_test.cpp lru_test.cpp memory_left_test.cpp pipeline_test.cpp LIBRARIES oribi_support)
+threaded_test(support_test "*pipeline*")

@@ -15,8 +15,11 @@ target_link_libraries(oribi-bench-holders PRIVATE oribi_chain_maker oribi_cli)
 oribi_program(oribi-bench-contracts many_contracts.cpp)
 target_link_libraries(oribi-bench-contracts PRIVATE oribi_chain_maker oribi_cli oribi_wat)
 
+oribi_library(oribi_loopback_client loopback_client.cpp)
+target_link_libraries(oribi_loopback_client PUBLIC oribi_support PRIVATE Threads::Threads)
+
 oribi_program(oribi-bench-node local_node.cpp)
-target_link_libraries(oribi-bench-node PRIVATE oribi_cli oribi_devnode)
+target_link_libraries(oribi-bench-node PRIVATE oribi_cli oribi_devnode oribi_loopback_client)
 
 oribi_program(oribi-bench-baseline baseline.cpp)
 target_link_libraries(oribi-bench-baseline PRIVATE oribi_baseline oribi_cli)

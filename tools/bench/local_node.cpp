@@ -1,6 +1,7 @@
-// Times a node on loopback that has the development key, or a mark and its revert. It prints microseconds.
+// Times what a node on loopback serves, or a mark and its revert. It prints microseconds.
 
 #include "tools/abi/abi_def.hpp"
+#include "tools/bench/loopback_client.hpp"
 #include "tools/bench/maker_main.hpp"
 #include "tools/chain/blocks/signing.hpp"
 #include "tools/chain/development_key.hpp"
@@ -8,20 +9,19 @@
 #include "tools/cli/files.hpp"
 #include "tools/devnode/routes.hpp"
 
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/beast/core.hpp>
-#include <boost/beast/http.hpp>
+#include <future>
 
 namespace oribi::bench {
 namespace {
 
 using namespace chain;
 using api::Reply;
-namespace http = boost::beast::http;
 using Clock = std::chrono::steady_clock;
 using Post = std::function<Reply(const std::string& path, const std::string& body)>;
 
-constexpr const char* usage = "usage: oribi-bench-node transfers TOKEN PORT\n       oribi-bench-node marks TOKEN\n";
+constexpr const char* usage =
+    "usage: oribi-bench-node transfers TOKEN PORT\n       oribi-bench-node marks TOKEN\n"
+    "       oribi-bench-node requests PATH BODY PORT\n       oribi-bench-node history FIRST LAST PORT\n";
 constexpr int rounds = 2000;
 
 /// Deploys a token, and signs transfers of it.
@@ -89,19 +89,10 @@ void print_each(Clock::duration total) {
 }
 
 void time_transfers(const std::filesystem::path& token, std::uint16_t port) {
-    boost::asio::io_context context;
-    boost::asio::ip::tcp::socket socket{context};
-    socket.connect({boost::asio::ip::address_v4::loopback(), port});
-    socket.set_option(boost::asio::ip::tcp::no_delay{true});
-    boost::beast::flat_buffer buffer;
+    HttpClient http{port};
     const auto post = [&](const std::string& path, const std::string& body) {
-        http::request<http::string_body> request{http::verb::post, path, 11, body};
-        request.set(http::field::host, "127.0.0.1:" + std::to_string(port));
-        request.prepare_payload();
-        http::write(socket, request);
-        http::response<http::string_body> response;
-        http::read(socket, buffer, response);
-        return Reply{response.result_int(), std::move(response.body())};
+        auto [status, json] = http.post(path, body);
+        return Reply{status, std::move(json)};
     };
     const Client client{post, token};
     std::vector<std::string> transfers(rounds);
@@ -111,6 +102,32 @@ void time_transfers(const std::filesystem::path& token, std::uint16_t port) {
     const Clock::duration total = Clock::now() - start;
     client.expect_received(concat("[\"", rounds, " SYS\"]"));
     print_each(total);
+}
+
+/// Four clients share the requests.
+void time_requests(const std::string& path, const std::string& body, std::uint16_t port) {
+    constexpr int clients = 4;
+    const auto ask = [&] {
+        HttpClient http{port};
+        for (int i = 0; i < rounds / clients; ++i)
+            if (const auto [status, json] = http.post(path, body); status != 200) throw std::runtime_error{json};
+    };
+    const Clock::time_point start = Clock::now();
+    std::array<std::future<void>, clients> running;
+    for (std::future<void>& client : running) client = std::async(std::launch::async, ask);
+    for (std::future<void>& client : running) client.get();
+    print_each(Clock::now() - start);
+}
+
+/// Streams blocks with their traces and deltas, and prints the whole time and the bytes.
+void time_history(std::uint32_t first, std::uint32_t last, std::uint16_t port) {
+    WebSocketClient client{port};
+    (void)client.receive();
+    const Clock::time_point start = Clock::now();
+    client.send(to_bytes(VarUint{1}, first, last + 1, last, VarUint{0}, false, true, true, true));
+    std::size_t bytes = 0;
+    for (std::uint32_t block = first; block <= last; ++block) bytes += client.receive().size();
+    std::printf("%.1f %zu\n", std::chrono::duration<double, std::micro>{Clock::now() - start}.count(), bytes);
 }
 
 /// A transfer comes between each mark and its revert, and is not timed.
@@ -148,9 +165,14 @@ int main(int argc, char** argv) {
     return bench::maker_main(bench::usage, [&] {
         const std::vector<std::string> words{argv + 1, argv + argc};
         if (words.size() == 2 && words[0] == "marks") return bench::time_marks(words[1]);
-        if (words.size() != 3 || words[0] != "transfers") throw std::invalid_argument{"transfers or marks"};
-        std::uint16_t port = 0;
-        cli::assign(port, words[2]);
-        bench::time_transfers(words[1], port);
+        const auto number = [&]<class T>(T value, std::size_t place) {
+            return cli::assign(value, words[place]), value;
+        };
+        const auto port = [&] { return number(std::uint16_t{}, words.size() - 1); };
+        if (words.size() == 3 && words[0] == "transfers") return bench::time_transfers(words[1], port());
+        if (words.size() == 4 && words[0] == "requests") return bench::time_requests(words[1], words[2], port());
+        if (words.size() != 4 || words[0] != "history")
+            throw std::invalid_argument{"transfers, marks, requests or history"};
+        bench::time_history(number(0U, 1), number(0U, 2), port());
     });
 }

@@ -44,7 +44,9 @@ oribi_library(oribi_chain
     execution/receipt_log.cpp
     execution/receipts.cpp
     execution/transaction_runner.cpp
+    snapshot/checkpoints.cpp
     snapshot/head_reader.cpp
+    snapshot/origin.cpp
     snapshot/reader.cpp
     snapshot/writer.cpp
     state/genesis.cpp

@@ -10,9 +10,11 @@ set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP
     SKIP_UNITY_BUILD_INCLUSION ON)
 
 oribi_program(oribi
-    main.cpp commands.cpp completion.cpp profile.cpp progress.cpp replay_console.cpp replay_slices.cpp
+    main.cpp chain_options.cpp commands.cpp completion.cpp node_config.cpp profile.cpp progress.cpp replay_console.cpp
+    replay_slices.cpp
     commands/compile.cpp
     commands/diff.cpp
+    commands/follow.cpp
     commands/info.cpp
     commands/manual.cpp
     commands/push.cpp
@@ -22,7 +24,7 @@ oribi_program(oribi
     commands/table.cpp
     commands/validate.cpp
     commands/wast.cpp)
-target_link_libraries(oribi PRIVATE oribi_antelope oribi_cli oribi_core oribi_devnode oribi_diff oribi_wasi oribi_replay oribi_wat)
+target_link_libraries(oribi PRIVATE oribi_antelope oribi_cli oribi_core oribi_devnode oribi_diff oribi_follower oribi_wasi oribi_replay oribi_wat)
 target_compile_definitions(oribi PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
 add_dependencies(oribi oribi-compile)
 

@@ -63,12 +63,18 @@ void assign(std::chrono::nanoseconds& target, std::string_view text) {
 }
 
 void Command::flag(const std::string& name, bool& target, const std::string& help) {
-    app_->add_flag(name, target, help);
+    const auto set = [&target](const std::string& text) {
+        const std::string word = CLI::detail::to_lower(text);
+        target = word.empty() || word == "true" || word == "yes" || word == "on" || word == "1";
+        if (!target && word != "false" && word != "no" && word != "off" && word != "0")
+            throw std::invalid_argument{"true or false"};
+    };
+    for (const std::string& one : app_->add_flag(name, target, help)->get_lnames()) setters_.emplace(one, set);
 }
 
-void Command::option(const std::string& name, const std::string& value, Setter set, const std::string& help,
+void Command::option(const std::string& name, const std::string& value, const Setter& set, const std::string& help,
                      Count count) {
-    const auto set_each = [name, set = std::move(set)](const CLI::results_t& texts) {
+    const auto set_each = [name, set](const CLI::results_t& texts) {
         for (const std::string& text : texts) {
             try {
                 set(text);
@@ -80,6 +86,18 @@ void Command::option(const std::string& name, const std::string& value, Setter s
     };
     CLI::Option* option = app_->add_option(name, set_each, help)->type_name(value)->required(count == Count::required);
     if (count == Count::any) option->take_all();
+    for (const std::string& one : option->get_lnames()) setters_.emplace(one, set);
+}
+
+bool Command::supply(const std::string& name, const std::string& value) const try {
+    const auto found = setters_.find(name);
+    if (found == setters_.end()) return false;
+    const CLI::Option& option = *app_->get_option("--" + name);
+    if (option.count() == 0 || option.get_multi_option_policy() == CLI::MultiOptionPolicy::TakeAll)
+        found->second(value);
+    return true;
+} catch (const std::invalid_argument& expected) {
+    throw std::invalid_argument{name + ": expected " + expected.what() + ", not '" + value + "'"};
 }
 
 void Command::trailing(const std::string& positional, std::vector<std::string>& target, const std::string& help) {

@@ -77,11 +77,11 @@ public:
     void flag(const std::string& name, bool& target, const std::string& help);
 
     /// `value` names the value in the help text.
-    void option(const std::string& name, const std::string& value, Setter set, const std::string& help,
+    void option(const std::string& name, const std::string& value, const Setter& set, const std::string& help,
                 Count count = Count::optional);
 
-    void argument(const std::string& name, Setter set, const std::string& help, Count count = Count::required) {
-        option(name, "", std::move(set), help, count);
+    void argument(const std::string& name, const Setter& set, const std::string& help, Count count = Count::required) {
+        option(name, "", set, help, count);
     }
 
     /// For a command with one positional argument, which has this name. Takes every word after it, exactly as it is,
@@ -102,6 +102,10 @@ public:
         option(name, names, set, help, count);
     }
 
+    /// Gives an option a value from elsewhere, once the command line has been read. That wins, unless the option may be
+    /// repeated. False if there is no such option. A bad value is a `std::invalid_argument`.
+    [[nodiscard]] bool supply(const std::string& name, const std::string& value) const;
+
     /// Makes the options that the command line fills in. If this command is chosen, `run` gets them and returns the
     /// exit status.
     template <class Options>
@@ -116,6 +120,7 @@ public:
 private:
     friend class CommandLine;
     CLI::App* app_;
+    std::map<std::string, Setter> setters_;  ///< By each long name.
     std::function<int()> run_;
     std::vector<std::string>* trailing_ = nullptr;
 };

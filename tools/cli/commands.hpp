@@ -8,6 +8,7 @@
 namespace oribi::cli {
 
 void add_replay_command(CommandLine& command_line);
+void add_follow_command(CommandLine& command_line);
 void add_diff_command(CommandLine& command_line);
 void add_run_command(CommandLine& command_line);
 void add_wast_command(CommandLine& command_line);

@@ -6,6 +6,7 @@ int main(int argc, char** argv) {
     try {
         CommandLine command_line{"An ahead-of-time WebAssembly executor for Antelope chains", "oribi " ORIBI_VERSION};
         add_replay_command(command_line);
+        add_follow_command(command_line);
         add_diff_command(command_line);
         add_run_command(command_line);
         add_wast_command(command_line);

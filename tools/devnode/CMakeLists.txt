@@ -12,4 +12,4 @@ oribi_library(oribi_devnode
     routes.cpp
     row_changes.cpp
     state_file.cpp)
-target_link_libraries(oribi_devnode PUBLIC oribi_chain_api oribi_net PRIVATE oribi_wat)
+target_link_libraries(oribi_devnode PUBLIC oribi_chain_api oribi_history oribi_net PRIVATE oribi_wat)

@@ -21,10 +21,6 @@ BlockStore::BlockStore(BlockLogWriter log, const std::optional<std::filesystem::
     sync_folder(*folder);
 }
 
-Blob BlockStore::find(std::uint32_t block) const {
-    return block >= first() && block <= last() ? log_.read(block) : Blob{};
-}
-
 void BlockStore::add_to_open_block(const Block& open, Receipts receipts) {
     if (!open_block_) return;
     // The blocks before the open one must be there for it to follow them.

@@ -13,8 +13,8 @@ public:
 
     [[nodiscard]] std::uint32_t first() const noexcept { return log_.first(); }
     [[nodiscard]] std::uint32_t last() const noexcept { return log_.last(); }
-    /// Empty if there is no such block.
-    [[nodiscard]] antelope::Blob find(std::uint32_t block) const;
+    /// Empty if there is no such block. Any thread may call it.
+    [[nodiscard]] antelope::Blob find(std::uint32_t block) const { return log_.find(block); }
 
     /// Puts transactions of the open block on the disk, after those that it was given before. If this throws, they are
     /// not there.

@@ -1,25 +1,18 @@
 #pragma once
 
-#include "tools/chain/types.hpp"
-
-#include <chrono>
+#include "tools/chain/wall_clock.hpp"
 
 namespace oribi::devnode {
 
 /// The time on a development chain. It starts as the machine's, and runs at that pace from wherever it is set.
 class ChainClock {
 public:
-    [[nodiscard]] static antelope::Time wall_time() {
-        const auto now = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now());
-        return std::max(now.time_since_epoch().count(), chain::first_slot_time);
-    }
-
-    [[nodiscard]] antelope::Time now() const { return stopped_at_ ? *stopped_at_ : wall_time() + offset_; }
+    [[nodiscard]] antelope::Time now() const { return stopped_at_ ? *stopped_at_ : chain::wall_time() + offset_; }
     /// The latest slot whose time has come.
     [[nodiscard]] chain::BlockSlot slot() const { return chain::slot_of(std::max(now(), chain::first_slot_time)); }
 
     void set(antelope::Time time) {
-        offset_ = time - wall_time();
+        offset_ = time - chain::wall_time();
         if (stopped_at_) stopped_at_ = time;
     }
 

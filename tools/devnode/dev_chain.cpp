@@ -36,6 +36,9 @@ DevChain::DevChain(const Engine& engine, ChainOptions options, Use use)
     // A running server writes the open block before the log, so this order misses nothing.
     const std::unique_ptr<BlockBatch> records =
         folder_.log() != nullptr ? BlockStore::read_open_block(*options_.folder) : std::make_unique<BlockBatch>();
+    if (options_.keeps_history)
+        history_.emplace(history::HistoryOptions{.folder = history_folder_.emplace().path()}, controller_,
+                         [this](std::uint32_t block) { return store_->find(block); });
     if (folder_.log() != nullptr) restore_blocks(controller_, *folder_.log(), onblock_patience());
     controller_.detail = Detail::timing;
     const bool was_open = restore_open_block(*records);
@@ -61,6 +64,7 @@ DevChain::DevChain(const Engine& engine, ChainOptions options, Use use)
     for (slot = boots ? head().header().slot + 1 : slot;
          lead != 0 && head().number() < store_->first() + lead + (boots ? boot_blocks : 0);)
         make_block(slot++);
+    publish_history();
 }
 
 DevChain::~DevChain() {
@@ -206,6 +210,12 @@ void DevChain::seal() {
     scheduled_.clear();
     controller_.commit_through(marks_.empty() ? head().number() : marks_.front().block);
     if (const BlockSlot slot = head().header().slot; clock_.slot() < slot) clock_.set(time_of(slot));
+    publish_history();
+}
+
+// No rival can come, so every block before the head is as good as irreversible.
+void DevChain::publish_history() {
+    if (history_) history_->publish({head().id(), head().header().previous});
 }
 
 void DevChain::seal_if_due() {
@@ -336,6 +346,7 @@ bool DevChain::revert(std::uint64_t number) {
     while (head().number() > found->block) controller_.pop();
     marks_.erase(found + 1, marks_.end());
     clock_.set(time_of(head().header().slot));
+    publish_history();
     return true;
 }
 

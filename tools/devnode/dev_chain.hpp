@@ -1,11 +1,13 @@
 #pragma once
 
+#include "support/temporary_folder.hpp"
 #include "tools/api/transaction_tracker.hpp"
 #include "tools/chain/open_block.hpp"
 #include "tools/devnode/chain_clock.hpp"
 #include "tools/devnode/chain_folder.hpp"
 #include "tools/devnode/edits.hpp"
 #include "tools/devnode/row_changes.hpp"
+#include "tools/history/live_history.hpp"
 
 #include <set>
 
@@ -35,6 +37,9 @@ public:
     [[nodiscard]] chain::Controller& controller() noexcept { return controller_; }
     /// Only a server has one.
     [[nodiscard]] const BlockStore& blocks() const { return store_.value(); }
+
+    /// The options must ask for it.
+    [[nodiscard]] history::LiveHistory& history() { return history_.value(); }
 
     /// Makes the blocks whose time has come.
     void catch_up();
@@ -81,6 +86,7 @@ private:
 
     [[nodiscard]] std::chrono::nanoseconds onblock_patience() const;
     void start_clock();
+    void publish_history();
     void boot(chain::BlockSlot slot);
     /// Builds the open block again from what the folder has of it, if that follows the head. False if it does not.
     bool restore_open_block(const chain::BlockBatch& records);
@@ -100,6 +106,8 @@ private:
     api::TransactionTracker transactions_;
     chain::Subscription<chain::Observer> tracking_ = controller_.watch(transactions_);
     std::optional<BlockStore> store_;
+    std::optional<TemporaryFolder> history_folder_;
+    std::optional<history::LiveHistory> history_;
     ChainClock clock_;
 
     std::vector<antelope::Digest> scheduled_;

@@ -24,10 +24,11 @@ struct ChainOptions {
     std::optional<std::filesystem::path> genesis;   ///< A `genesis.json`.
     std::optional<antelope::PublicKey> key;         ///< What `eosio` gets on a new chain, in place of the genesis key.
     chain::Network network = chain::Network::antelope;
-    bool no_features = false;                                    ///< A new chain starts with no protocol feature.
-    bool keeps_chain_id = false;                                 ///< A fork has the id of the real chain.
-    bool impersonates = false;                                   ///< Declared authorizations count as signed.
-    std::optional<antelope::Time> time;                          ///< When the command's first block is to be.
+    bool no_features = false;            ///< A new chain starts with no protocol feature.
+    bool keeps_chain_id = false;         ///< A fork has the id of the real chain.
+    bool keeps_history = false;          ///< A server writes the state history, in a temporary folder.
+    bool impersonates = false;           ///< Declared authorizations count as signed.
+    std::optional<antelope::Time> time;  ///< When the command's first block is to be.
     std::chrono::nanoseconds timeout = std::chrono::seconds{5};  ///< How long a transaction may run.
     LogSink log = [](LogLevel /*level*/, std::string_view /*text*/) {};
 };

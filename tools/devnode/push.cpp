@@ -26,7 +26,7 @@ std::vector<Edit> edits_for(const PushRequest& request, const State& state) {
 /// A fork stays in its own time, and other chains follow the clock.
 BlockSlot slot_for(const DevChain& chain) {
     if (const std::optional<Time> time = chain.options().time) return slot_of(*time);
-    return std::max(chain.head().header().slot + 1, chain.is_fork() ? 0 : slot_of(ChainClock::wall_time()));
+    return std::max(chain.head().header().slot + 1, chain.is_fork() ? 0 : slot_of(wall_time()));
 }
 
 Blob data_for(const PushRequest& request, const abi::Abi& abi, bool has_abi, std::vector<std::string>& skipped) {

@@ -1,8 +1,8 @@
 #include "tools/history/comparison.hpp"
 
 #include "executor/antelope/coded_error.hpp"
-#include "executor/antelope/key_format.hpp"
 #include "support/sha256.hpp"
+#include "tools/history/trace_scanner.hpp"
 
 namespace oribi::history {
 namespace {
@@ -20,29 +20,18 @@ struct Content {
 };
 
 /// Hashes a block's traces without what depends on the node: elapsed times, consoles and the words of an exception.
-class TraceHasher {
+class TraceHasher final : TraceScanner {
 public:
-    explicit TraceHasher(Bytes traces) : in_{traces}, hashed_{traces.data()} {}
+    explicit TraceHasher(Bytes traces) : TraceScanner{traces}, hashed_{traces.data()} {}
 
-    /// Throws `Error` if they are not in the form that a node of today writes.
     Content run() {
-        repeat([&] { transaction(true); });
+        repeat([&] { transaction(); });
         in_.take(in_.rest().size());
         leave_out([] {});
         return {rest_.finish(), has_console_ ? std::optional{consoles_.finish()} : std::nullopt, has_words_};
     }
 
 private:
-    std::uint32_t number() { return unpacked<VarUint>(in_).value; }
-    Bytes bytes() { return in_.take(number()); }
-    bool flag() { return unpacked<bool>(in_); }
-
-    /// Every item takes a byte or more, so a false count soon runs out of them.
-    void repeat(auto item) {
-        for (std::uint32_t count = number(); count != 0; --count) item();
-    }
-    void list_of(std::size_t item_size) { in_.take(number() * item_size); }
-
     void leave_out(auto read) {
         const Bytes kept = in_.since(hashed_);
         if (!kept.empty()) rest_.append(kept.data(), kept.size());
@@ -50,72 +39,29 @@ private:
         hashed_ = in_.position();
     }
 
-    void failure() {
-        if (flag()) leave_out([&] { has_words_ |= bytes().size() > 1; });
-        // Only the debug mode tells the reserved codes apart.
-        if (flag())
-            leave_out([&] { pack(rest_, std::min(unpacked<std::uint64_t>(in_), antelope::first_reserved_code)); });
+    void elapsed() override {
+        leave_out([&] { TraceScanner::elapsed(); });
     }
 
-    void transaction(bool may_have_cause) {
-        constexpr std::size_t version_id_status_and_cpu = 1 + 32 + 1 + 4, net_and_scheduled = 8 + 1, ram_delta = 16;
-        in_.take(version_id_status_and_cpu);
-        number();
-        leave_out([&] { in_.take(sizeof(std::int64_t)); });
-        in_.take(net_and_scheduled);
-        repeat([&] { action(); });
-        if (flag()) in_.take(ram_delta);
-        failure();
-        if (flag()) {
-            require(may_have_cause, ErrorCode::assert_exception, "the cause of a failure has a cause");
-            transaction(false);
-        }
-        if (flag()) header();
-    }
-
-    void action() {
-        constexpr std::size_t receipt_start = 1 + 8 + 32 + 8 + 8, three_names = 24, name_and_number = 16;
-        const bool has_return_value = number() != 0;
-        number();
-        number();
-        if (flag()) {
-            in_.take(receipt_start);
-            list_of(name_and_number);
-            number();
-            number();
-        }
-        in_.take(three_names);
-        list_of(sizeof(PermissionLevel));
-        bytes();
-        const bool context_free = flag();
+    // A live node runs context-free actions, and a replay does not.
+    void console(bool context_free) override {
         leave_out([&] {
-            in_.take(sizeof(std::int64_t));
-            // A live node runs context-free actions, and a replay does not.
-            const Bytes console = bytes();
+            const Bytes printed = bytes();
             if (context_free) return;
-            pack(consoles_, console);
-            has_console_ |= !console.empty();
+            pack(consoles_, printed);
+            has_console_ |= !printed.empty();
         });
-        list_of(name_and_number);
-        failure();
-        if (has_return_value) bytes();
     }
 
-    void header() {
-        constexpr std::size_t version_and_tapos = 1 + 4 + 2 + 4;
-        in_.take(version_and_tapos);
-        number();
-        in_.take(1);
-        number();
-        repeat([&] {
-            in_.take(sizeof(std::uint16_t));
-            bytes();
-        });
-        repeat([&] { (void)unpacked<Signature>(in_); });
-        repeat([&] { bytes(); });
+    void error_message() override {
+        leave_out([&] { has_words_ |= bytes().size() > 1; });
     }
 
-    Reader in_;
+    // Only the debug mode tells the reserved codes apart.
+    void error_code() override {
+        leave_out([&] { pack(rest_, std::min(unpacked<std::uint64_t>(in_), antelope::first_reserved_code)); });
+    }
+
     const std::byte* hashed_;
     sha::Sha256 rest_;
     sha::Sha256 consoles_;

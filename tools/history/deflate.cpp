@@ -40,6 +40,14 @@ std::uint64_t deflate_stream(unsigned level, const std::function<void(const Byte
     return stream.total_in;
 }
 
+bool inflate_whole(Bytes in, std::span<std::byte> out) {
+    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor{
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor};
+    if (!decompressor) throw std::bad_alloc{};
+    return libdeflate_zlib_decompress(decompressor.get(), in.data(), in.size(), out.data(), out.size(), nullptr) ==
+           LIBDEFLATE_SUCCESS;
+}
+
 bool inflate_stream(const std::function<Bytes()>& next, const std::function<bool(Bytes)>& take) {
     z_stream stream{};
     if (inflateInit(&stream) != Z_OK) throw std::bad_alloc{};

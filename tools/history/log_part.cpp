@@ -228,6 +228,25 @@ bool PartReader::inflate(const Entry& entry, const std::function<bool(Bytes)>& t
     return !wanted || (whole && (mark != states_size || size == value_at<std::uint64_t>(log_, body + sizeof mark)));
 }
 
+bool PartReader::inflate(const Entry& entry, std::span<std::byte> out) const {
+    Blob body(entry.body_size);
+    if (body.size() < body_prefix || read(entry, 0, body).size() != body.size()) return false;
+    return inflate_whole(
+        Bytes{body}.subspan(from_bytes<std::uint32_t>(body) == states_size ? body_prefix : sizeof states_size), out);
+}
+
+std::uint64_t PartReader::inflated_size(const Entry& entry) const {
+    const auto [mark, stated] =
+        value_at<std::pair<std::uint32_t, std::uint64_t>>(log_, entry.start + sizeof(EntryHeader));
+    if (mark == states_size) return stated;
+    std::uint64_t size = 0;
+    (void)inflate(entry, [&](Bytes piece) {
+        size += piece.size();
+        return true;
+    });
+    return size;
+}
+
 PartWriter::PartWriter(LogPart part)
     : part_{std::move(part)},
       log_{part_.path, part_.end},

@@ -68,6 +68,10 @@ public:
     Bytes read(const Entry& entry, std::uint64_t offset, std::span<std::byte> out) const;
     /// Hands the inflated body to `take` in pieces, until that returns false. Returns false if it found damage.
     [[nodiscard]] bool inflate(const Entry& entry, const std::function<bool(Bytes)>& take) const;
+    /// The same into `out`, which must have the inflated size.
+    [[nodiscard]] bool inflate(const Entry& entry, std::span<std::byte> out) const;
+    /// The entries of older nodes do not state it, and are inflated to find it.
+    [[nodiscard]] std::uint64_t inflated_size(const Entry& entry) const;
 
 private:
     LogPart part_;

@@ -67,7 +67,9 @@ private:
     /// A page that makes its own name lead here cannot use an address for that.
     [[nodiscard]] bool is_ours(std::string_view host_header) const {
         const std::string host = split_address(host_header).first;
-        const auto is_it = [&](std::string_view name) { return beast::iequals(split_address(name).first, host); };
+        const auto is_it = [&](std::string_view name) {
+            return name == "*" || beast::iequals(split_address(name).first, host);
+        };
         beast::error_code no_address;
         asio::ip::make_address(host, no_address);
         return !no_address || is_it("localhost") || is_it(options_.address) ||

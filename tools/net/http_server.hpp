@@ -29,7 +29,8 @@ struct HttpOptions {
     static constexpr std::size_t max_connections = 256;
 
     std::string address = "127.0.0.1:8888";
-    std::vector<std::string> aliases;  ///< Names that the Host header may have, besides addresses and `localhost`.
+    std::vector<std::string>
+        aliases;  ///< Names that the Host header may have, besides addresses and `localhost`. `*` is any.
     std::vector<std::string> origins;  ///< Those of the web pages that may call it. `*` is any.
     std::chrono::nanoseconds idle_time = std::chrono::seconds{60};  ///< For a request to arrive, or a reply to leave.
 };

@@ -1,12 +1,9 @@
 oribi_library(oribi_replay
     block_feed.cpp
-    checkpoints.cpp
     code_prefetcher.cpp
     first_state.cpp
     history_output.cpp
     manifest.cpp
-    origin.cpp
-    pipeline.cpp
     replay.cpp
     resumption.cpp
     slice_history.cpp

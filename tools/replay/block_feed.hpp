@@ -1,13 +1,13 @@
 #pragma once
 
 #include "support/memory_left.hpp"
+#include "support/pipeline.hpp"
 #include "tools/chain/controller.hpp"
 #include "tools/chain/execution/look_ahead.hpp"
 #include "tools/history/deltas.hpp"
 #include "tools/history/state_history.hpp"
 #include "tools/history/traces.hpp"
 #include "tools/replay/code_prefetcher.hpp"
-#include "tools/replay/pipeline.hpp"
 #include "tools/replay/replay.hpp"
 
 namespace oribi::replay {

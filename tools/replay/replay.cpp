@@ -230,15 +230,13 @@ private:
         trial_results_->flush();
     }
 
-    /// Scripts for nodeos look for these words, and take what follows the fourth colon of the line.
     Digest log_hash(std::string_view when, std::optional<Digest> hash = {}) const {
         if (!hash) {
             const Clock::time_point start = Clock::now();
             hash = integrity_hash(*chain_, show(Task::hashing).report(), options_.snapshot_version);
             options_.log(LogLevel::debug, concat("hashing took ", milliseconds_since(start), " ms"));
         }
-        options_.log(LogLevel::info,
-                     concat("block ", head(), ": chain database ", when, " with hash: ", to_hex(*hash)));
+        options_.log(LogLevel::info, hash_line(head(), when, *hash));
         return *hash;
     }
 

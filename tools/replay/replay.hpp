@@ -1,10 +1,10 @@
 #pragma once
 
 #include "tools/chain/blocks/log_folders.hpp"
+#include "tools/chain/snapshot/origin.hpp"
 #include "tools/chain/snapshot/version.hpp"
 #include "tools/history/options.hpp"
 #include "tools/history/trace_filter.hpp"
-#include "tools/replay/origin.hpp"
 
 #include <oribi/antelope/digest.hpp>
 #include <oribi/antelope/name.hpp>
@@ -18,6 +18,8 @@ struct ChainState;
 }
 
 namespace oribi::replay {
+
+using chain::Origin;
 
 /// How far a replay is, for another thread to read.
 struct Progress {

@@ -2,11 +2,13 @@
 
 // Which checkpoint a replay may go on from, and which are still good after it has diverged.
 
-#include "tools/replay/checkpoints.hpp"
+#include "tools/chain/snapshot/checkpoints.hpp"
 #include "tools/replay/first_state.hpp"
 #include "tools/replay/output.hpp"
 
 namespace oribi::replay {
+
+using chain::Checkpoints;
 
 /// Finds where a replay starts. Its methods throw `InputError`.
 class Resumption {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include "tools/chain/blocks/block_log.hpp"
+#include "tools/chain/snapshot/origin.hpp"
 #include "tools/replay/manifest.hpp"
-#include "tools/replay/origin.hpp"
 
 namespace oribi::replay {
+
+using chain::Origin, chain::StateHashes;
 
 /// What became of a slice. It holds only facts: the verdict also depends on the manifest and on the other slices.
 struct SliceResult {

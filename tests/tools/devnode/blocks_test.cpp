@@ -82,8 +82,8 @@ TEST_F(blocks, an_onblock_that_never_ends_is_given_up_for_good) {
 TEST_F(blocks, an_onblock_that_proposes_finalizers_does_not_stop_the_chain) {
     start();
     std::string policy;
-    const Blob bytes = to_bytes(std::uint64_t{1}, VarUint{1}, std::string{"f"}, std::uint64_t{1},
-                                to_bytes(g1_generator()));
+    const Blob bytes =
+        to_bytes(std::uint64_t{1}, VarUint{1}, std::string{"f"}, std::uint64_t{1}, to_bytes(g1_generator()));
     for (const std::byte byte : bytes) policy += "\\" + to_hex(Bytes{&byte, 1});
     set_code(system_account,
              in_onblock(R"((import "env" "set_finalizers" (func $set (param i64 i32 i32))) (data (i32.const 8) ")" +
@@ -156,6 +156,24 @@ TEST_F(blocks, a_fork_has_its_own_id_can_impersonate_and_keeps_its_own_log) {
     start(fork);
     EXPECT_EQ(bobs(), R"(["7 SYS"])");
     EXPECT_THROW(start({.folder = fork.folder}), InputError);
+}
+
+TEST_F(blocks, the_history_follows_the_head_through_a_revert_and_a_restart) {
+    const auto history_ends_at_the_head = [&] {
+        const Digest head = node->head().id();
+        return node->history().heads().head == head &&
+               node->history().log(history::Log::traces)->find(Header::number_of(head)).value().entry.id == head;
+    };
+    start({.folder = folder / "data", .keeps_history = true});
+    const Json mark = post("oribi/mark");
+    deploy();
+    post("oribi/revert", mark);
+    ASSERT_EQ(create("alma"_n), "");
+    node->seal();
+    EXPECT_TRUE(history_ends_at_the_head());
+    start({.folder = folder / "data", .keeps_history = true});
+    EXPECT_TRUE(history_ends_at_the_head());
+    EXPECT_EQ(node->history().log(history::Log::deltas)->range().start, 0);
 }
 
 }  // namespace

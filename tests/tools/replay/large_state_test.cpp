@@ -2,7 +2,7 @@
 
 #include "support/sanitizers.hpp"
 #include "tests/tools/chain/recorded.hpp"
-#include "tools/replay/checkpoints.hpp"
+#include "tools/chain/snapshot/checkpoints.hpp"
 #include "tools/replay/replay.hpp"
 
 #include <thread>

@@ -5,7 +5,7 @@
 #include "tests/tools/replay/outputs.hpp"
 #include "tests/tools/replay/recorded_traces.hpp"
 #include "tools/chain/blocks/block_log.hpp"
-#include "tools/replay/checkpoints.hpp"
+#include "tools/chain/snapshot/checkpoints.hpp"
 #include "tools/replay/replay.hpp"
 
 #include <nlohmann/json.hpp>

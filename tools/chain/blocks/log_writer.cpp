@@ -77,12 +77,14 @@ void BlockLogWriter::append(Bytes block) {
         index_.resize(index_end);
         throw;
     }
+    const std::scoped_lock lock{*mutex_};
     end_ += block.size() + sizeof end_;
     ++last_;
 }
 
 void BlockLogWriter::drop_after(std::uint32_t block) {
     if (block >= last_) return;
+    const std::scoped_lock lock{*mutex_};
     const std::uint64_t end = start_of(block + 1);
     log_.resize(end);
     end_ = end;
@@ -92,7 +94,9 @@ void BlockLogWriter::drop_after(std::uint32_t block) {
 
 void BlockLogWriter::sync() const { log_.sync(); }
 
-Blob BlockLogWriter::read(std::uint32_t block) const {
+Blob BlockLogWriter::find(std::uint32_t block) const {
+    const std::shared_lock lock{*mutex_};
+    if (block < first_ || block > last_) return {};
     const std::uint64_t start = start_of(block), end = start_of(block + 1) - sizeof start;
     if (end - start > BlockDecoder::max_block_size)
         throw InputError{

@@ -34,6 +34,12 @@ Digest write_snapshot(const ChainState& chain, DraftFile& file, const OnProgress
 [[nodiscard]] Digest integrity_hash(const ChainState& chain, const OnProgress& progress = {},
                                     SnapshotVersion version = SnapshotVersion::spring);
 
+/// The log line for the hash with which a chain has `started` or `stopped`. Scripts for nodeos look for these words,
+/// and take what follows the fourth colon of the line.
+[[nodiscard]] inline std::string hash_line(std::uint32_t block, std::string_view when, const Digest& hash) {
+    return concat("block ", block, ": chain database ", when, " with hash: ", to_hex(hash));
+}
+
 /// Shows each row that a snapshot would have in a section. A contract table's rows come with two of their own.
 void for_each_row(const ChainState& chain, layout::Section section, const std::function<void(Bytes)>& visit);
 

@@ -1,5 +1,6 @@
 #include "support/sanitizers.hpp"
 #include "tools/chain/chain_state.hpp"
+#include "tools/cli/chain_options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/profile.hpp"
@@ -59,9 +60,7 @@ void check_usage(const replay::ReplayOptions& replay, const ManifestOptions& man
     const history::HistoryOptions& history = replay.history;
     refuse_if(history.folder.empty() && history != history::HistoryOptions{},
               "the options of state history need --state-history-dir");
-    refuse_if(history.stride == 0U, "--state-history-stride must be at least 1");
-    refuse_if(history.compression > history::HistoryOptions::max_compression,
-              "--state-history-compression must be from 0 to 9");
+    check_history_options(history);
     refuse_if(
         !history.folder.empty() && !replay.checkpoints.empty() &&
             weakly_canonical(absolute(history.folder / "")) == weakly_canonical(absolute(replay.checkpoints / "")),
@@ -94,8 +93,7 @@ int run_replay(const Options& options) try {
     if (options.skip_signatures) replay.validation = chain::Validation::unsigned_blocks;
     if (options.force_all_checks) replay.validation = chain::Validation::everything;
     if (!replay.checkpoints.empty()) stop_on_signals();
-    // A limit on the size of files is then an error that names the file, as a full disk is.
-    if (std::signal(SIGXFSZ, SIG_IGN) == SIG_ERR) throw std::system_error{errno, std::generic_category()};
+    report_file_size_limits();
     EngineOptions settings = options.engine;
     // What is timed is warm code.
     if (replay.time_after && settings.strategy == Strategy::tiered) settings.strategy = Strategy::aot;
@@ -126,11 +124,6 @@ int run_replay(const Options& options) try {
     return exit_failed;
 }
 
-/// An empty value has a meaning of its own, as it has for nodeos.
-Setter folder_into(std::optional<std::filesystem::path>& folder) {
-    return [&folder](const std::string& text) { folder = text; };
-}
-
 void add_trace_options(Command& command, replay::ReplayOptions& replay) {
     const auto names = [](std::vector<antelope::Name>& list) {
         return [&list](const std::string& text) {
@@ -145,18 +138,6 @@ void add_trace_options(Command& command, replay::ReplayOptions& replay) {
                    "Keep only actions that this account takes part in; may be repeated", Command::Count::any);
     command.option("--traces-action", "NAME", names(replay.trace_filter.actions),
                    "Keep only actions of this name; may be repeated", Command::Count::any);
-}
-
-void add_history_options(Command& command, history::HistoryOptions& history) {
-    const auto chosen = [&](history::Log log) -> bool& { return history.chosen.at(static_cast<std::size_t>(log)); };
-    command.option("--state-history-dir", "DIR", into(history.folder), "Write nodeos's state-history logs there");
-    command.flag("--trace-history", chosen(history::Log::traces), "Write this log (default: all three)");
-    command.flag("--chain-state-history", chosen(history::Log::deltas), "Write this log");
-    command.flag("--finality-data-history", chosen(history::Log::finality), "Write this log");
-    command.flag("--trace-history-debug-mode", history.debug_mode, "Keep each action's console in the traces");
-    command.option("--state-history-stride", "N", into(history.stride), "Split the logs at each multiple of block N");
-    command.option("--state-history-compression", "LEVEL", into(history.compression),
-                   "From 0 for none to 9 for the smallest (default: 1)");
 }
 
 void add_manifest_options(Command& command, ManifestOptions& manifest) {
@@ -178,10 +159,7 @@ void add_replay_command(CommandLine& command_line) {
     replay.stop = &stop_requested;
     command.argument("BLOCKS_DIR,--blocks-dir", into(replay.blocks),
                      "A block log, its folder, or a node's data directory", Command::Count::optional);
-    command.option("--blocks-retained-dir", "DIR", folder_into(replay.log_folders.retained),
-                   "Where a node keeps the files that it split off its log");
-    command.option("--blocks-archive-dir", "DIR", folder_into(replay.log_folders.archive),
-                   "Where a node moves the oldest of those");
+    add_log_folder_options(command, replay.log_folders);
     command.option("--snapshot", "FILE", into(replay.snapshot),
                    "Start from a snapshot, which may be compressed or in a tar archive");
     command.option("--to,--terminate-at-block", "N", into(replay.to), "Stop after block N");

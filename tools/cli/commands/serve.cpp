@@ -1,6 +1,8 @@
+#include "tools/cli/chain_options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/devnode/routes.hpp"
+#include "tools/history/stream.hpp"
 
 namespace oribi::cli {
 namespace {
@@ -8,6 +10,8 @@ namespace {
 struct ServeOptions {
     net::HttpOptions http;
     devnode::ChainOptions chain{.log = log};
+    std::optional<std::string> history_address;
+    history::EntryFilter history_filter;
     bool profile = false;
     EngineOptions engine = default_engine_options();
 };
@@ -19,7 +23,11 @@ int serve(const ServeOptions& options) {
     const Engine engine{options.engine};
     std::optional<Profiler> profiler;
     if (options.profile) profiler.emplace(engine);
-    devnode::DevChain chain{engine, options.chain, devnode::Use::serve};
+    if (!options.history_address && !options.history_filter.wanted.empty())
+        throw std::invalid_argument{"--state-history-filter needs --state-history-endpoint"};
+    devnode::ChainOptions settings = options.chain;
+    settings.keeps_history = options.history_address.has_value();
+    devnode::DevChain chain{engine, settings, devnode::Use::serve};
     devnode::Routes routes{chain, engine, profiler ? &*profiler : nullptr};
 
     const auto answer = [&](const net::HttpRequest& request) {
@@ -27,10 +35,17 @@ int serve(const ServeOptions& options) {
         return net::HttpReply{reply.status, std::move(reply.json)};
     };
     const net::Listening listening = net::serve_http(loop, options.http, {answer, api::refusal_json});
-    loop.every(250ms, [&] {
+    std::optional<net::WebSocketServer> history;
+    if (options.history_address) {
+        history.emplace(*options.history_address, [&](net::WebSocket& client) {
+            stream_history(client, chain.history(), options.history_filter, log);
+        });
+    }
+    loop.every(100ms, [&] {
         try {
-            chain.seal_if_due();
-        } catch (const std::system_error& error) {
+            // A client of the history sends no requests, and still expects each block.
+            history ? chain.catch_up() : chain.seal_if_due();
+        } catch (const std::runtime_error& error) {
             log(LogLevel::debug, error.what());  // The next request meets it too, and reports it.
         }
     });
@@ -38,6 +53,7 @@ int serve(const ServeOptions& options) {
         log(LogLevel::warning,
             "this is a development tool, and whoever reaches " + listening.address + " controls its chain");
     print("listening on http://" + listening.address + " at block " + std::to_string(chain.head().number()) + '\n');
+    if (history) print("state history on ws://" + history->listening().address + '\n');
     // A test's next request comes at once, and waking a thread for it would add a third to a transfer's time.
     loop.run(200us);
     return exit_success;
@@ -53,8 +69,8 @@ void add_serve_command(CommandLine& command_line) {
         if (!key) throw std::invalid_argument{"a public key"};
         options.chain.key = antelope::from_bytes<antelope::PublicKey>(*key);
     };
-    command.option("--http-server-address", "HOST:PORT", into(options.http.address),
-                   "Where to listen (default: 127.0.0.1:8888); port 0 takes a free one");
+    add_http_options(command, options.http);
+    add_stream_options(command, options.history_address, options.history_filter);
     command.option("--data-dir", "DIR", into(options.chain.folder), "Keep the blocks here, and go on from them");
     command.option("--snapshot", "FILE", into(options.chain.snapshot), "Fork the chain in this snapshot");
     command.flag("--keep-chain-id", options.chain.keeps_chain_id,
@@ -66,10 +82,6 @@ void add_serve_command(CommandLine& command_line) {
     command.option("--key", "PUBLIC_KEY", set_key, "The key of eosio on a new chain (default: the development key)");
     command.flag("--impersonate", options.chain.impersonates, "Take declared authorizations as signed");
     command.option("--timeout", "TIME", into(options.chain.timeout), "How long a transaction may run (default: 5s)");
-    command.option("--http-alias", "HOST", into(options.http.aliases), "Another name that clients reach this server by",
-                   Command::Count::any);
-    command.option("--access-control-allow-origin", "ORIGIN", into(options.http.origins),
-                   "Let web pages of this origin call, or of any with *", Command::Count::any);
     command.flag("--profile", options.profile, "Give each transaction's report a profile");
     add_chain_option(command, options.chain.network);
     add_engine_option(command, options.engine);

@@ -1,11 +1,9 @@
-#include "tools/replay/origin.hpp"
+#include "tools/chain/snapshot/origin.hpp"
 
 #include "support/record.hpp"
 #include "tools/chain/types.hpp"
 
-namespace oribi::replay {
-
-using namespace chain;
+namespace oribi::chain {
 
 void StateHashes::add_to(Json& record) const {
     record.add("integrity_hash", Json::string(to_hex(spring)));
@@ -39,4 +37,4 @@ std::optional<Origin> Origin::from(const Json& json) {
              number_in(json["assumed"]) != 0, static_cast<Validation>(number_in(json["validation"]))}};
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -2,16 +2,16 @@
 
 #include "support/folder_lock.hpp"
 #include "support/forked_task.hpp"
+#include "tools/chain/snapshot/origin.hpp"
 #include "tools/chain/snapshot/snapshot.hpp"
-#include "tools/replay/origin.hpp"
 
 #include <oribi/engine.hpp>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
-/// A folder with the two latest snapshots of a replay. A name holds the block and the integrity hash, which shows
-/// damage. Beside each is a record of its origin, and of what the replay's outputs held at that block. One process
-/// uses a folder at a time. It throws `InputError` and `std::system_error`.
+/// A folder with the two latest snapshots of a replay or a follower. A name holds the block and the integrity hash,
+/// which shows damage. Beside each is a record of its origin, and of what the replay's outputs held at that block. One
+/// process uses a folder at a time. It throws `InputError` and `std::system_error`.
 class Checkpoints {
 public:
     struct Entry {
@@ -27,12 +27,11 @@ public:
     /// The latest first. One whose record is damaged is left out, with a warning.
     [[nodiscard]] std::vector<Entry> list() const;
     /// Null, with a warning, if it is damaged. The other two are as for `load_snapshot`.
-    [[nodiscard]] std::unique_ptr<chain::ChainState> resume(const Entry& entry,
-                                                            const std::filesystem::path& state_folder = {},
-                                                            const chain::OnProgress& progress = {});
-    void save(const chain::ChainState& chain, const Json& marks = {}, const chain::OnProgress& progress = {});
+    [[nodiscard]] std::unique_ptr<ChainState> resume(const Entry& entry, const std::filesystem::path& state_folder = {},
+                                                     const OnProgress& progress = {});
+    void save(const ChainState& chain, const Json& marks = {}, const OnProgress& progress = {});
     /// The same, but a large state that is in memory is written by a copy of the process, while the chain goes on.
-    void start_saving(const chain::ChainState& chain, const Json& marks = {}, const chain::OnProgress& progress = {});
+    void start_saving(const ChainState& chain, const Json& marks = {}, const OnProgress& progress = {});
     [[nodiscard]] bool saving() const noexcept { return writer_.has_value(); }
     /// Whether the writer has ended, or the pages that the chain has changed since it started are filling the memory.
     [[nodiscard]] bool should_finish();
@@ -51,8 +50,7 @@ private:
     [[nodiscard]] std::vector<Entry> files() const;
     [[nodiscard]] bool is_ours(Entry entry) const;
     /// Also removes those before the latest one. It changes nothing in this process.
-    [[nodiscard]] antelope::Digest write(const chain::ChainState& chain, const Json& marks,
-                                         const chain::OnProgress& progress) const;
+    [[nodiscard]] antelope::Digest write(const ChainState& chain, const Json& marks, const OnProgress& progress) const;
     void note_saved(std::uint32_t block, const antelope::Digest& hash);
 
     std::filesystem::path folder_;
@@ -64,4 +62,4 @@ private:
     std::chrono::steady_clock::time_point next_look_at_memory_;
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

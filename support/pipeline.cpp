@@ -1,11 +1,11 @@
-#include "tools/replay/pipeline.hpp"
+#include "support/pipeline.hpp"
 
 #include <condition_variable>
 #include <exception>
 #include <mutex>
 #include <thread>
 
-namespace oribi::replay {
+namespace oribi {
 namespace {
 
 class Pipeline {
@@ -115,4 +115,4 @@ void run_pipeline(const Stages& stages, bool threaded) {
     pipeline.rethrow();
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi

@@ -1,4 +1,4 @@
-#include "tools/replay/checkpoints.hpp"
+#include "tools/chain/snapshot/checkpoints.hpp"
 
 #include "support/memory_left.hpp"
 #include "support/record.hpp"
@@ -7,10 +7,9 @@
 
 #include <charconv>
 
-namespace oribi::replay {
+namespace oribi::chain {
 namespace {
 
-using namespace chain;
 namespace fs = std::filesystem;
 
 constexpr std::string_view prefix = "checkpoint-";
@@ -52,7 +51,7 @@ void remove_with_record(const Checkpoints::Entry& entry) {
 
 Checkpoints::Checkpoints(fs::path folder, LogSink log)
     : folder_{std::move(folder)}, log_{std::move(log)}, lock_{folder_, FolderLock::Wait::briefly} {
-    if (!lock_) throw InputError{folder_.string() + ": another replay keeps its checkpoints here"};
+    if (!lock_) throw InputError{folder_.string() + ": another replay or node keeps its checkpoints here"};
     remove_abandoned_drafts(Descriptor{::open(folder_.c_str(), O_PATH | O_CLOEXEC)}, [](std::string_view name) {
         return name.starts_with(prefix) || name.starts_with(record_prefix);
     });
@@ -140,7 +139,7 @@ void Checkpoints::start_saving(const ChainState& chain, const Json& marks, const
         writer_.emplace([&] { return to_hex(write(chain, marks, {})); });
         writers_block_ = chain.block();
     } catch (const std::system_error& error) {
-        log_(LogLevel::warning, concat("the replay stops for a checkpoint, as it cannot fork: ", error.what()));
+        log_(LogLevel::warning, concat("the chain stops for a checkpoint, as it cannot fork: ", error.what()));
         save(chain, marks, progress);
     }
 }
@@ -169,10 +168,10 @@ std::uint32_t Checkpoints::remove_after(std::uint32_t block) {
     finish_saving();
     for (const Entry& entry : files()) {
         if (!is_ours(entry)) continue;
-        if (entry.block <= block) return entry.block;
+        if (entry.block <= block) return latest_ = entry.block;
         remove_with_record(entry);
     }
-    return 0;
+    return latest_ = 0;
 }
 
 void Checkpoints::clear() {
@@ -181,4 +180,4 @@ void Checkpoints::clear() {
     latest_ = 0;
 }
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

@@ -6,7 +6,7 @@
 
 #include <oribi/antelope/digest.hpp>
 
-namespace oribi::replay {
+namespace oribi::chain {
 
 /// The integrity hashes of one state.
 struct StateHashes {
@@ -22,12 +22,12 @@ struct StateHashes {
 /// The state that a replay began with, before any checkpoint. Whatever the replay leaves for a later one names it.
 struct Origin {
     antelope::Digest chain_id{};
-    chain::Network network = chain::Network::antelope;
+    Network network = Network::antelope;
     std::uint32_t block = 0;  ///< The snapshot's block, or 0 for genesis.
     StateHashes hashes;       ///< The snapshot's hashes, or 0 for a replay that no other can carry on.
     std::string stamp;        ///< If the snapshot's file still has it, the file need not be read to be recognised.
     bool is_assumed = false;  ///< The replay went through a checkpoint that did not name its origin.
-    chain::Validation validation{};  ///< The least that any block since has had.
+    Validation validation{};  ///< The least that any block since has had.
 
     /// Equal exactly for the same state.
     [[nodiscard]] std::string key() const;
@@ -40,4 +40,4 @@ struct Origin {
     [[nodiscard]] static std::optional<Origin> from(const Json& json);
 };
 
-}  // namespace oribi::replay
+}  // namespace oribi::chain

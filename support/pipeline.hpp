@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <functional>
 
-namespace oribi::replay {
+namespace oribi {
 
 /// Three stages that each batch goes through in order. A stage is given the batch's place in a ring.
 struct Stages {
@@ -20,4 +20,4 @@ struct Stages {
 /// earlier block of it may be the cause.
 void run_pipeline(const Stages& stages, bool threaded);
 
-}  // namespace oribi::replay
+}  // namespace oribi

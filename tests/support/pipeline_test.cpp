@@ -1,10 +1,10 @@
-#include "tools/replay/pipeline.hpp"
+#include "support/pipeline.hpp"
 
 #include <gtest/gtest.h>
 
 #include <array>
 
-namespace oribi::replay {
+namespace oribi {
 namespace {
 
 /// Sends numbers through the stages, each of which fails at the given one. Returns the failure and the last verified.
@@ -55,4 +55,4 @@ TEST(pipeline, reports_the_earliest_failure_after_verifying_all_before_it) {
 }
 
 }  // namespace
-}  // namespace oribi::replay
+}  // namespace oribi
