@@ -74,7 +74,7 @@ function(oribi_install_package)
         set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
         set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
         set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-            "Runs Antelope contracts and WASI programs, and replays block logs.\nIncludes the C and C++ libraries.")
+            "Runs Antelope contracts and WASI programs, replays block logs and follows live chains.\nIncludes the C and C++ libraries.")
         set(CPACK_VERBATIM_VARIABLES ON)
         include(CPack)
     endif()

@@ -37,7 +37,7 @@ def running(command: Sequence[object], block: int) -> Iterator[int]:
     words = [*map(str, command), "--http-server-address", f"127.0.0.1:{port}"]
     with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
-            deadline, head = time.monotonic() + 300, 0
+            deadline, head = time.monotonic() + 90, 0
             while head < block:
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise WrongAnswer(f"{' '.join(words)} got to block {head} of {block}")

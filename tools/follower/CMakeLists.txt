@@ -9,3 +9,5 @@ oribi_library(oribi_follower
     routes.cpp)
 target_link_libraries(oribi_follower PUBLIC oribi_chain_api oribi_history oribi_net)
 target_compile_definitions(oribi_follower PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")
+
+install(FILES oribi-follow.service DESTINATION lib/systemd/system)

@@ -69,11 +69,14 @@ void Intake::run(const std::stop_token& stop) try {
             if (SharedBlock block = decode(std::move(message), blocks)) blocks.push_back(std::move(block));
 
         std::vector<std::optional<Fault>> faults(blocks.size());
-        const auto threads = static_cast<unsigned>(std::clamp<std::size_t>(blocks.size(), 1, cores));
-        for_each_in_parallel(blocks.size(), threads,
-                             [&](std::size_t i) { faults[i] = prepare(*blocks[i], cores / threads); });
+        for_each_in_parallel(blocks.size(), std::min<std::size_t>(blocks.size(), cores),
+                             [&](std::size_t i) { faults[i] = prepare(*blocks[i]); });
+        std::vector<BlockBatch*> sound;
         for (std::size_t i = 0; i < blocks.size(); ++i)
-            faults[i] ? refuse(blocks[i]->source, to_string(*faults[i])) : tree_.add(blocks[i]);
+            faults[i] ? refuse(blocks[i]->source, to_string(*faults[i])) : sound.push_back(&blocks[i]->batch);
+        if (validation_ == ValidationMode::full) recover_keys(chain_id_, sound, cores);
+        for (std::size_t i = 0; i < blocks.size(); ++i)
+            if (!faults[i]) tree_.add(blocks[i]);
         if (!blocks.empty()) handlers_.on_added();
     }
 } catch (const std::exception&) {
@@ -106,11 +109,10 @@ SharedBlock Intake::decode(Message message, std::span<const SharedBlock> earlier
     return nullptr;
 }
 
-std::optional<Fault> Intake::prepare(ReceivedBlock& block, unsigned threads) const {
+std::optional<Fault> Intake::prepare(ReceivedBlock& block) const {
     if (std::optional<Fault> fault =
             verify_signatures(block.block(), std::exchange(block.header.endorsement, {}).value()))
         return fault;
-    if (validation_ == ValidationMode::full) recover_keys(chain_id_, block.batch, threads);
     if (engine_.strategy() != Strategy::aot)
         block.code = load_new_code(engine_, block.batch, block.header.state->features, limits_);
     guess_keys(block.batch, block.keys);

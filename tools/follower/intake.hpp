@@ -45,7 +45,7 @@ private:
     [[nodiscard]] std::vector<Message> take_batch(const std::stop_token& stop);
     /// Null if the block is of no use. `earlier` are those of the batch that are not in the tree yet.
     [[nodiscard]] SharedBlock decode(Message message, std::span<const SharedBlock> earlier);
-    [[nodiscard]] std::optional<chain::Fault> prepare(ReceivedBlock& block, unsigned threads) const;
+    [[nodiscard]] std::optional<chain::Fault> prepare(ReceivedBlock& block) const;
     void refuse(ConnectionId source, const std::string& cause);
 
     BlockTree& tree_;

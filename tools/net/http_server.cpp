@@ -15,17 +15,59 @@ namespace beast = boost::beast;
 namespace http = beast::http;
 using asio::ip::tcp;
 
-class HttpServer {
+/// Shuts down the connections that have waited too long. A timer for each would need a strand, and the two cost more
+/// than answering a small request does.
+class Watchdog {
+public:
+    using Clock = std::chrono::steady_clock;
+
+    /// It must end before its socket is closed.
+    class Watch {
+    public:
+        Watch(Watchdog& dog, tcp::socket& socket) : dog_{dog}, socket_{socket.native_handle()} {
+            const std::scoped_lock lock{dog_.mutex_};
+            dog_.watches_.push_back(this);
+        }
+        Watch(const Watch&) = delete;
+        Watch& operator=(const Watch&) = delete;
+        ~Watch() {
+            const std::scoped_lock lock{dog_.mutex_};
+            std::erase(dog_.watches_, this);
+        }
+
+        std::atomic<Clock::time_point> deadline = Clock::time_point::max();
+
+    private:
+        friend Watchdog;
+        Watchdog& dog_;
+        int socket_;
+    };
+
+    void look() {
+        const std::scoped_lock lock{mutex_};
+        for (const Watch* const watch : watches_)
+            // It fails only if the connection has ended already.
+            if (watch->deadline.load() < Clock::now()) (void)::shutdown(watch->socket_, SHUT_RDWR);
+    }
+
+private:
+    std::mutex mutex_;
+    std::vector<const Watch*> watches_;
+};
+
+class HttpServer : public std::enable_shared_from_this<HttpServer> {
 public:
     HttpServer(HttpOptions options, HttpHandlers handlers)
         : options_{std::move(options)}, handlers_{std::move(handlers)} {}
 
-    asio::awaitable<void> converse(tcp::socket socket) const {
+    asio::awaitable<void> converse(tcp::socket stream) {
+        // A loop that ends destroys its coroutines in any order.
+        const std::shared_ptr<HttpServer> self = shared_from_this();
         // The parser needs a chunk's size line or a trailer whole, and has no limit of its own for them. It throws for
         // a field of 64 KiB, which this keeps it from seeing.
         constexpr std::size_t most_buffered = 32 << 10;
-        beast::tcp_stream stream{std::move(socket)};
-        stream.socket().set_option(tcp::no_delay{true});
+        Watchdog::Watch watch{watchdog, stream};
+        stream.set_option(tcp::no_delay{true});
         beast::flat_buffer buffer{most_buffered};
         buffer.reserve(most_buffered);
         beast::error_code error;
@@ -33,7 +75,7 @@ public:
         for (bool goes_on = true; goes_on;) {
             http::request_parser<http::string_body> parser;
             parser.body_limit(HttpOptions::max_body_bytes);
-            stream.expires_after(options_.idle_time);
+            watch.deadline = Watchdog::Clock::now() + options_.idle_time;
             co_await http::async_read_header(stream, buffer, parser, noting_errors);
             if (!error && beast::iequals(parser.get()[http::field::expect], "100-continue")) {
                 const http::response<http::empty_body> go_on{http::status::continue_, parser.get().version()};
@@ -45,20 +87,23 @@ public:
                 co_return;
 
             const Request& request = parser.get();
+            watch.deadline = Watchdog::Clock::time_point::max();
             goes_on = !error && request.keep_alive();
             HttpReply reply = !error ? reply_to(request)
                               : error == http::error::body_limit
                                   ? refuse(413, "Payload Too Large", "the body is over 4 MiB")
                                   : refuse(400, "Bad Request", error.message());
             const Response response = respond(request, std::move(reply), goes_on);
-            stream.expires_after(options_.idle_time);
+            watch.deadline = Watchdog::Clock::now() + options_.idle_time;
             co_await http::async_write(stream, response, asio::use_awaitable);
         }
         // Closing with unread input would reset the connection before the client has read the reply.
-        stream.socket().shutdown(tcp::socket::shutdown_send);
+        stream.shutdown(tcp::socket::shutdown_send);
         for (std::array<char, 4096> unread{};;)
             co_await stream.async_read_some(asio::buffer(unread), asio::use_awaitable);
     }
+
+    Watchdog watchdog;
 
 private:
     using Request = http::request<http::string_body>;
@@ -125,7 +170,9 @@ private:
 
 Listening serve_http(EventLoop& loop, HttpOptions options, HttpHandlers handlers) {
     const std::string address = options.address;
-    const auto server = std::make_shared<const HttpServer>(std::move(options), std::move(handlers));
+    const auto pause = std::chrono::ceil<std::chrono::milliseconds>(options.idle_time / 10);
+    const auto server = std::make_shared<HttpServer>(std::move(options), std::move(handlers));
+    loop.every(pause, [server] { server->watchdog.look(); });
     return accept_connections(loop, address, HttpOptions::max_connections,
                               [server](tcp::socket socket) { return server->converse(std::move(socket)); });
 }

@@ -6,7 +6,6 @@
 #include <boost/asio/detached.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <boost/asio/strand.hpp>
 #include <boost/asio/use_awaitable.hpp>
 
 namespace oribi::net {
@@ -28,15 +27,14 @@ asio::awaitable<void> accept_all(asio::io_context& context, tcp::acceptor accept
                                  Conversation converse) {
     const auto connections = std::make_shared<std::atomic<std::size_t>>();
     for (boost::system::error_code error;;) {
-        const asio::any_io_executor strand = asio::make_strand(context);
-        tcp::socket socket = co_await acceptor.async_accept(strand, asio::redirect_error(asio::use_awaitable, error));
+        tcp::socket socket = co_await acceptor.async_accept(asio::redirect_error(asio::use_awaitable, error));
         if (error) {
             // Most likely there is no descriptor left, until some connection ends.
             asio::steady_timer pause{context, std::chrono::milliseconds{50}};
             co_await pause.async_wait(asio::use_awaitable);
         } else if (*connections < most) {
             ++*connections;
-            co_spawn(strand, converse(std::move(socket)),
+            co_spawn(context, converse(std::move(socket)),
                      [connections](const std::exception_ptr& /*why*/) { --*connections; });
         }
     }

@@ -14,8 +14,8 @@ namespace oribi::net {
 
 using Conversation = std::function<boost::asio::awaitable<void>(boost::asio::ip::tcp::socket)>;
 
-/// Accepts up to `most` connections at a time, and runs a conversation with each on a strand of its own. Whatever ends
-/// one concerns no other. Throws `std::runtime_error` if it cannot listen.
+/// Accepts up to `most` connections at a time, and runs a conversation with each on any thread of the loop. Whatever
+/// ends one concerns no other. Throws `std::runtime_error` if it cannot listen.
 Listening accept_connections(EventLoop& loop, const std::string& address, std::size_t most, Conversation converse);
 
 }  // namespace oribi::net

@@ -85,7 +85,8 @@ void BlockFeed::apply(std::uint32_t last, const Phase& phase, const std::functio
                       static_cast<std::uint32_t>(std::min<std::uint64_t>(last, batch.start.block + most_blocks - 1)));
         check_headers(batch);
         check_signatures(batch);
-        if (options_.validation == Validation::everything) recover_keys(state.chain_id, batch.input, helpers_);
+        if (options_.validation == Validation::everything)
+            recover_keys(state.chain_id, std::array{&batch.input}, helpers_);
         if (threaded && engine.strategy() != Strategy::aot)
             batch.code = load_new_code(engine, batch.input, checked_->features, limits);
         if (threaded) guess_keys(batch.input, batch.keys);

@@ -17,12 +17,13 @@ struct http_server : testing::Test {
     ~http_server() override { loop.stop(); }
 
     /// Sends as much as the server takes, and returns all that comes back.
-    [[nodiscard]] std::string exchange(const std::string& request) const {
+    [[nodiscard]] std::string exchange(const std::string& request, bool is_all = true) const {
         const Descriptor client{::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
         const sockaddr_in to{
             AF_INET, htons(std::stoi(address.substr(address.rfind(':') + 1))), {htonl(INADDR_LOOPBACK)}};
         EXPECT_EQ(::connect(client.get(), reinterpret_cast<const sockaddr*>(&to), sizeof to), 0);
-        if (::send(client.get(), request.data(), request.size(), MSG_NOSIGNAL) >= 0) ::shutdown(client.get(), SHUT_WR);
+        if (::send(client.get(), request.data(), request.size(), MSG_NOSIGNAL) >= 0 && is_all)
+            ::shutdown(client.get(), SHUT_WR);
         std::string reply;
         for (char byte = 0; ::recv(client.get(), &byte, 1, 0) == 1;) reply += byte;
         return reply;
@@ -30,7 +31,7 @@ struct http_server : testing::Test {
 
     EventLoop loop;
     std::string address =
-        serve_http(loop, {.address = "127.0.0.1:0"},
+        serve_http(loop, {.address = "127.0.0.1:0", .idle_time = std::chrono::seconds{2}},
                    {[](const HttpRequest& request) { return HttpReply{200, "<" + std::string{request.body} + ">"}; },
                     [](unsigned, std::string_view title, std::string_view) { return std::string{title}; }})
             .address;
@@ -50,6 +51,8 @@ TEST_F(http_server, no_part_of_a_chunked_request_is_unbounded) {
                 testing::Not(StartsWith("HTTP/1.1 200")));
     EXPECT_THAT(exchange(start + "2\r\nhi\r\n0\r\n\r\n"), EndsWith("<hi>"));
 }
+
+TEST_F(http_server, a_request_that_never_ends_is_dropped) { EXPECT_EQ(exchange("POST / HT", false), ""); }
 
 TEST(stop_on_signal, ends_a_process_that_is_too_busy_to_stop) {
     const auto busy = [] {

@@ -26,14 +26,19 @@ std::vector<PublicKey> signing_keys(const Digest& chain_id, const TransactionRec
     return signing_keys(signatures, signing_digest(chain_id, receipt.input));
 }
 
-void recover_keys(const Digest& chain_id, BlockBatch& batch, unsigned threads) {
-    batch.keys.resize(batch.transactions.size());
+void recover_keys(const Digest& chain_id, std::span<BlockBatch* const> batches, unsigned threads) {
+    std::vector<std::pair<TransactionReceipt*, std::vector<PublicKey>*>> signed_ones;
+    for (BlockBatch* const batch : batches) {
+        batch->keys.resize(batch->transactions.size());
+        for (std::size_t i = 0; i < batch->keys.size(); ++i)
+            if (batch->transactions[i].packed) signed_ones.emplace_back(&batch->transactions[i], &batch->keys[i]);
+    }
     constexpr std::size_t worth_a_thread = 16;
-    for_each_in_parallel(batch.keys.size(), std::min<std::size_t>(threads, batch.keys.size() / worth_a_thread),
+    for_each_in_parallel(signed_ones.size(), std::min<std::size_t>(threads, signed_ones.size() / worth_a_thread),
                          [&](std::size_t i) {
-                             TransactionReceipt& receipt = batch.transactions[i];
+                             const auto [receipt, keys] = signed_ones[i];
                              try {
-                                 if (receipt.packed) receipt.keys = &(batch.keys[i] = signing_keys(chain_id, receipt));
+                                 receipt->keys = &(*keys = signing_keys(chain_id, *receipt));
                              } catch (const Error&) {
                                  return;  // Executing the transaction meets the same error, and reports it.
                              }

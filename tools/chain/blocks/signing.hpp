@@ -14,7 +14,7 @@ namespace oribi::chain {
 [[nodiscard]] std::vector<PublicKey> signing_keys(const Digest& chain_id, const TransactionReceipt& receipt);
 
 /// Recovers the keys of a batch's transactions, so that the thread that executes them need not. It throws nothing.
-void recover_keys(const Digest& chain_id, BlockBatch& batch, unsigned threads);
+void recover_keys(const Digest& chain_id, std::span<BlockBatch* const> batches, unsigned threads);
 
 /// A node takes a K1 signature only if each of its two numbers has exactly 32 bytes in DER.
 [[nodiscard]] bool is_canonical(const Signature& signature) noexcept;
