@@ -80,11 +80,12 @@ BlockTree::Branch BlockTree::branch(bool only_final) const {
     if (only_final ||
         (final_count != 0 && (path.size() < final_count || path[final_count - 1]->block->id() != final_->id())))
         path = path_to(final_->id());
-    if (!path.empty() && path.front()->fault) throw Divergence{*path.front()->fault};
 
     Branch branch{.final = final_->number()};
-    for (const Link* const link : path)
-        if (!link->is_rejected) branch.blocks.push_back(link->block);
+    for (const Link* const link : path) {
+        if (link->fault) throw Divergence{*link->fault};
+        branch.blocks.push_back(link->block);
+    }
     return branch;
 }
 

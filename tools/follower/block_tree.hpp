@@ -35,8 +35,7 @@ public:
         std::uint32_t final = 0;
     };
 
-    /// The blocks up to the best one, or only to the final one. Throws `Divergence` if a rejected block is final and
-    /// next.
+    /// The blocks up to the best one, or only to the final one. Throws `Divergence` if a rejected block is final.
     [[nodiscard]] Branch branch(bool only_final) const;
     /// Makes a final block the root, and drops the branches that have lost to it.
     void advance_root(const antelope::Digest& id);

@@ -1,6 +1,5 @@
 #include "tools/history/live_history.hpp"
 
-#include "support/file_users.hpp"
 #include "tools/history/entries.hpp"
 
 namespace oribi::history {
@@ -11,16 +10,11 @@ LiveHistory::LiveHistory(const HistoryOptions& options, Controller& controller, 
     : find_block{std::move(find)},
       chain_id{controller.chain().state.chain_id},
       debug_mode_{options.debug_mode},
-      lock_{options.folder, FolderLock::Wait::briefly},
       subscription_{controller.watch(*this)},
       heads_{controller.head().id(), controller.committed().id()} {
-    if (!lock_) throw InputError{options.folder.string() + ": another process is using it"};
-    for (const Log which : options.logs()) {
-        if (is_being_written(LogSeries{options.folder, which}.head_path()))
-            throw InputError{options.folder.string() + ": a running node writes these logs"};
+    for (const Log which : options.logs())
         (logs_.at(static_cast<std::size_t>(which)) = std::make_unique<LiveLog>(options, which))
             ->check_start(heads_.head);
-    }
     if (log(Log::traces) != nullptr)
         controller.detail = std::max(controller.detail, debug_mode_ ? Detail::console : Detail::traces);
     if (log(Log::deltas) == nullptr) return;

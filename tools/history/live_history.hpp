@@ -1,6 +1,5 @@
 #pragma once
 
-#include "support/folder_lock.hpp"
 #include "tools/history/deltas.hpp"
 #include "tools/history/live_log.hpp"
 
@@ -67,7 +66,6 @@ private:
     void write_deltas(const antelope::Digest& id);
 
     bool debug_mode_;
-    FolderLock lock_;
     std::array<std::unique_ptr<LiveLog>, log_names.size()> logs_;
     std::optional<Deltas> deltas_;
     Buffer entry_;

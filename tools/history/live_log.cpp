@@ -1,11 +1,15 @@
 #include "tools/history/live_log.hpp"
 
+#include "support/file_users.hpp"
+
 namespace oribi::history {
 
 using namespace chain;
 
 LiveLog::LiveLog(HistoryOptions options, Log log) : options_{std::move(options)}, series_{options_.folder, log} {
+    if (is_being_written(series_.head_path())) series_.reject("a running node writes it");
     series_.check_no_gap({});
+    create_directories(options_.folder);
     reopen(~0U);
     inherited_ = range().end;
 }
@@ -17,12 +21,14 @@ void LiveLog::reopen(std::uint32_t last_kept) {
     series_ = {options_.folder, series_.log()};
     series_.end_with(last_kept);
     series_.tidy();
-    if (series_.parts.empty()) return;
-    LogPart& last = series_.parts.back();
-    if (options_.ends_file(last.last()))
-        last.rename(series_.retained_path(last.range()));
-    else if (last_kept != ~0U)
-        last.rename(series_.head_path());
+    if (LogPart* const last = series_.parts.empty() ? nullptr : &series_.parts.back()) {
+        if (options_.ends_file(last->last()))
+            last->rename(series_.retained_path(last->range()));
+        else if (last_kept != ~0U)
+            last->rename(series_.head_path());
+    }
+    // A file that is open for writing also tells other processes that the logs are in use.
+    writer_.emplace(LogPart::inspect(series_.head_path()));
 }
 
 BlockRange LiveLog::range() const {
@@ -75,15 +81,15 @@ bool LiveLog::make_way_for(const Digest& id, bool may_keep) {
 void LiveLog::append(const Digest& id, Bytes inflated) {
     deflated_.truncate(0);
     deflater_.deflate(inflated, deflated_);
-    if (!writer_) writer_.emplace(LogPart::inspect(series_.head_path()));
     writer_->append(id, inflated.size(), deflated_.bytes());
     finish_entry();
 }
 
 void LiveLog::append_first(const Digest& id, const std::function<void(const ByteSink&)>& produce) {
-    writer_.emplace(LogPart{series_.head_path()});
     writer_->append_first(id,
                           [&](const ByteSink& emit) { return deflate_stream(options_.compression, produce, emit); });
+    // No restart checks this entry, since its block is not applied again.
+    writer_->sync();
     finish_entry();
 }
 
@@ -100,7 +106,7 @@ void LiveLog::finish_entry() {
 }
 
 void LiveLog::sync() {
-    if (writer_) writer_->sync();
+    writer_->sync();
     sync_names(options_.folder);
 }
 

@@ -59,6 +59,11 @@ void add_follow_command(CommandLine& command_line) {
         follower::Peers::check_address(address);
         node.peers.push_back(address);
     };
+    // For nodeos, 0 means never.
+    const auto set_last_block = [&node](const std::string& text) {
+        assign(node.last_block, text);
+        if (node.last_block == 0U) node.last_block.reset();
+    };
     command.option("--data-dir", "DIR", into(node.folder), "Keep the block log, the checkpoints and the history here",
                    Command::Count::required);
     command.option("--genesis-json", "FILE", into(node.genesis), "Start a new folder from this genesis");
@@ -69,7 +74,7 @@ void add_follow_command(CommandLine& command_line) {
     command.choice("--read-mode", node.read_mode, read_modes, "Which blocks are applied and shown (default: head)");
     command.choice("--validation-mode", node.validation, validation_modes,
                    "With light, transactions' signatures and limits are not checked (default: full)");
-    command.option("--terminate-at-block", "N", into(node.last_block), "Stop after block N");
+    command.option("--terminate-at-block", "N", set_last_block, "Stop after block N");
     command.flag("--integrity-hash-on-start", node.hash_on_start, "Log the hash of the first state");
     command.flag("--integrity-hash-on-stop", node.hash_on_stop, "Log the hash of the last state");
     add_http_options(command, node.http);
