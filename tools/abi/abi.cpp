@@ -246,7 +246,7 @@ struct Decoder {
     JsonWriter& out;
     Style style;
 
-    const std::string& paid_for(const std::string& name) {
+    std::string_view paid_for(std::string_view name) {
         // The length is paid for first, since it takes that long to look at the rest.
         types.spend(name.size(), root);
         types.spend(cost::of_escaping(name), root);
@@ -371,7 +371,7 @@ Abi Abi::from_binary(Bytes bytes) try {
     Reader in{bytes};
     if (!unpacked<Text>(in).starts_with("eosio::abi/1.")) reject("version", "expected eosio::abi/1.x");
     Abi abi;
-    const auto define = [&](auto& definitions, auto name, auto definition, ErrorCode if_repeated) {
+    const auto define = [&](auto& definitions, const auto& name, auto definition, ErrorCode if_repeated) {
         if (!definitions.insert_or_assign(name, std::move(definition)).second && !abi.node_refusal)
             abi.node_refusal.emplace(if_repeated, concat("the ABI defines ", shortened(concat(name)), " twice"));
     };

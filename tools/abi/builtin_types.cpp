@@ -60,13 +60,13 @@ Json integer_json(T value) {
 template <class T>
 T read_raw(Reader& in) {
     T value;
-    RawFormat<T>::read(in, value);
+    antelope::RawFormat<T>::read(in, value);
     return value;
 }
 
 template <class T>
 bool put_raw(Writer& out, const std::optional<T>& value) {
-    if (value) RawFormat<T>::write(out, *value);
+    if (value) antelope::RawFormat<T>::write(out, *value);
     return value.has_value();
 }
 

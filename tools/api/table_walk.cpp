@@ -96,7 +96,7 @@ const std::string& row_type(const abi::Abi& abi, Name table) {
 
 const abi::Abi& usable_abi(const abi::Abi& abi) {
     if (abi.node_refusal) throw Error{*abi.node_refusal};
-    return abi;
+    return abi;  // NOLINT(bugprone-return-const-ref-from-parameter): every ABI here is in a cache.
 }
 
 void write_row(JsonWriter& out, const abi::Abi& abi, const std::string& type, Bytes row) try {

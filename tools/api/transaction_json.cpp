@@ -141,7 +141,7 @@ Blob encoded_data(const abi::Abi& abi, const std::string& type, const Json& data
 /// Hex or an object in `data` comes first, and `hex_data` stands in for anything else.
 Blob data_of(const Fields& action, const Query* query) {
     const Json& data = action["data"];
-    const Blob hex = action["hex_data"].kind == Json::Kind::string ? action.value<Blob>("hex_data", "bytes") : Blob{};
+    Blob hex = action["hex_data"].kind == Json::Kind::string ? action.value<Blob>("hex_data", "bytes") : Blob{};
     if (query == nullptr && action.has("hex_data")) return hex;
     if (data.kind == Json::Kind::string) {
         // A node would run the action without data, which cannot be what was meant.

@@ -42,8 +42,9 @@ void restore_blocks(Controller& controller, const BlockLog& log, std::chrono::na
             // Under Savanna it is the next block that shows a wrong outcome.
             controller.pop();
             outcome = after(std::exchange(previous, Onblock::awaited));
-        } else if ((outcome = after(outcome)) == Onblock::none_left) {
-            throw Divergence{*fault};
+        } else {
+            outcome = after(outcome);
+            if (outcome == Onblock::none_left) throw Divergence{*fault};
         }
     }
     controller.commit_through(controller.head().number());

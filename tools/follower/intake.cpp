@@ -85,7 +85,7 @@ void Intake::run(const std::stop_token& stop) try {
 
 // An id does not cover a block's signatures, so a block of the batch with the same id may be a forgery of this one.
 SharedBlock Intake::decode(Message message, std::span<const SharedBlock> earlier) try {
-    const auto received = std::make_shared<ReceivedBlock>(message.source, std::move(message.bytes));
+    auto received = std::make_shared<ReceivedBlock>(message.source, std::move(message.bytes));
     Block& block = received->batch.blocks.front();
     if (received->number() <= tree_.tips().final->number() || tree_.find(block.id)) return nullptr;
     const auto before = std::ranges::find(earlier, block.header.previous, &ReceivedBlock::id);

@@ -66,7 +66,7 @@ void check_end(const LogSeries& deltas, BlockRange range) {
 }
 
 /// Refuses to go on from a slice that still waits for those before it, since the log would never get its whole state.
-void check_start(const LogSeries& deltas, BlockRange range, std::span<const Published> published) {
+void check_opening(const LogSeries& deltas, BlockRange range, std::span<const Published> published) {
     if (deltas.parts.empty()) return;
     const std::uint32_t first = deltas.parts.front().first;
     const auto opens_log = [&](const Published& file) {
@@ -154,7 +154,7 @@ void HistoryFolder::check(const BlockLog& blocks) const {
         LogSeries series{options_.folder, log};
         series.check_chain(blocks);
         if (log == Log::deltas) {
-            check_start(series, whole_, published_in(options_.folder));
+            check_opening(series, whole_, published_in(options_.folder));
             check_end(series, whole_);
         }
         // The finality log starts only with Savanna, so the run may have nothing for it.

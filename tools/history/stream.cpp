@@ -143,13 +143,13 @@ private:
             {to_bytes(wants_finality_ ? Result::blocks_v1 : Result::blocks_v0, Position::of(heads.head),
                       Position::of(heads.irreversible), own, own ? position(block - 1) : std::nullopt,
                       bytes.empty() ? std::nullopt : std::optional<Bytes>{bytes})}};
-        add_entry(parts, Log::traces, block, request_.wants_traces);
-        add_entry(parts, Log::deltas, block, request_.wants_deltas);
-        if (wants_finality_) add_entry(parts, Log::finality, block, *wants_finality_);
+        add_log_entry(parts, Log::traces, block, request_.wants_traces);
+        add_log_entry(parts, Log::deltas, block, request_.wants_deltas);
+        if (wants_finality_) add_log_entry(parts, Log::finality, block, *wants_finality_);
         return parts;
     }
 
-    void add_entry(std::vector<Part>& parts, Log which, std::uint32_t block, bool is_wanted) const {
+    void add_log_entry(std::vector<Part>& parts, Log which, std::uint32_t block, bool is_wanted) const {
         const std::optional<SeriesReader::Found> found = is_wanted ? entry_of(which, block) : std::nullopt;
         Blob& out = parts.back().bytes;
         out.push_back(static_cast<std::byte>(found.has_value()));

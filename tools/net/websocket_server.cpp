@@ -51,7 +51,8 @@ public:
             auto buffer = asio::dynamic_buffer(message);
             co_await stream_.async_read(buffer, asio::use_awaitable);
             const std::scoped_lock lock{mutex_};
-            if ((received_bytes_ += sizeof message + message.size()) > 2 * max_received) co_return;
+            received_bytes_ += sizeof(Message) + message.size();
+            if (received_bytes_ > 2 * max_received) co_return;
             received_.push_back(std::move(message));
             changed_.notify_all();
         }

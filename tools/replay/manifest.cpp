@@ -2,6 +2,7 @@
 
 #include "support/json.hpp"
 #include "support/text.hpp"
+#include "tools/chain/types.hpp"
 
 #include <charconv>
 #include <set>

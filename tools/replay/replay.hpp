@@ -19,7 +19,7 @@ struct ChainState;
 
 namespace oribi::replay {
 
-using chain::Origin;
+using chain::Origin, chain::StateHashes;
 
 /// How far a replay is, for another thread to read.
 struct Progress {

@@ -16,10 +16,8 @@ struct folders : Served {
     }
 
     void unpack_release() {
-        ASSERT_EQ(test::run_program(
-                      {"tar", "-xzf", ORIBI_SOURCE_DIR "/tests/data/released/c06f9c9.tar.gz", "-C", folder.path()})
-                      .status,
-                  0);
+        const std::string archive = ORIBI_SOURCE_DIR "/tests/data/released/c06f9c9.tar.gz";
+        ASSERT_EQ(test::run_program({"tar", "-xzf", archive, "-C", folder.path()}).status, 0);
     }
 
     static test::ProgramResult pay_bob(const std::filesystem::path& state, const std::string& quantity) {

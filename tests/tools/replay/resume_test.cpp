@@ -13,6 +13,7 @@
 namespace oribi::replay {
 namespace {
 
+using namespace chain;
 using namespace test;
 using nlohmann::json;
 

@@ -1,7 +1,10 @@
 #include "tools/replay/trials.hpp"
 
+#include "executor/antelope/fail.hpp"
 #include "support/descriptor.hpp"
 #include "tests/support/temp_dir.hpp"
+
+#include <oribi/antelope/digest.hpp>
 
 #include <gmock/gmock.h>
 #include <unistd.h>
@@ -9,6 +12,7 @@
 namespace oribi::replay {
 namespace {
 
+using antelope::concat, antelope::to_hex;
 using testing::HasSubstr;
 
 constexpr std::string_view plain = R"({"after_block":7,"packed_trx":"00ff"}

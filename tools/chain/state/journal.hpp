@@ -129,7 +129,7 @@ public:
 private:
     [[gnu::noinline]] void record(std::span<std::byte> place) {
         if (place.empty()) return;
-        spend(place.size() + sizeof place);
+        spend(place.size() + sizeof(std::span<std::byte>));
         open_.saved_.insert(open_.saved_.end(), place.begin(), place.end());
         open_.entries_.push_back(place);
     }

@@ -65,8 +65,8 @@ struct Nodes : InPool<T> {
 
 using PrimaryEntry = std::pair<const std::uint64_t, StoredRow*>;
 
-StoredRow* row_of(const PrimaryEntry& entry) noexcept { return entry.second; }
-StoredRow* row_of(const Keyed& entry) noexcept { return const_cast<StoredRow*>(entry.row); }
+StoredRow* row_in(const PrimaryEntry& entry) noexcept { return entry.second; }
+StoredRow* row_in(const Keyed& entry) noexcept { return const_cast<StoredRow*>(entry.row); }
 
 /// A tree that remembers where it was last used. A row does not know its place, and the next call is mostly about the
 /// row that the last one gave. Every change must pass its result to `at`, since it invalidates all iterators.
@@ -77,11 +77,11 @@ struct Walked {
 
     StoredRow* at(Tree::iterator position) noexcept {
         latest = position;
-        return position == tree.end() ? nullptr : row_of(*position);
+        return position == tree.end() ? nullptr : row_in(*position);
     }
 
     Tree::iterator locate(const StoredRow& row, const Tree::key_type& key) noexcept {
-        return latest != tree.end() && row_of(*latest) == &row ? latest : tree.find(key);
+        return latest != tree.end() && row_in(*latest) == &row ? latest : tree.find(key);
     }
 
     StoredRow* before(Tree::iterator position) noexcept { return position == tree.begin() ? nullptr : at(--position); }

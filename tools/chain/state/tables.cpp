@@ -32,7 +32,7 @@ struct ByName {
     using is_transparent = void;
 
     static const TableName& name_of(const Table* table) noexcept { return table->name; }
-    static const TableName& name_of(const TableName& name) noexcept { return name; }
+    static TableName name_of(const TableName& name) noexcept { return name; }
     bool operator()(const auto& a, const auto& b) const noexcept { return name_of(a) < name_of(b); }
 };
 

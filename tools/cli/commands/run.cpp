@@ -141,7 +141,7 @@ int run_module(Bytes wasm, const RunCommandOptions& options) {
     return exit_status(outcome, !options.invoke || !module.info().imports.empty());
 }
 
-int run(const RunCommandOptions& options) {
+int run_module(const RunCommandOptions& options) {
     return with_module(options.module.path, options.module.rules,
                        [&](Bytes wasm) { return run_module(wasm, options); });
 }
@@ -150,7 +150,7 @@ int run(const RunCommandOptions& options) {
 
 void add_run_command(CommandLine& command_line) {
     Command& command = command_line.add("run", "Run a WASI program, or call a function of a module");
-    RunCommandOptions& options = command.runs(run);
+    RunCommandOptions& options = command.runs(run_module);
     const auto grant = [&](const std::string& text) { options.process.directories.push_back(parse_directory(text)); };
     const auto export_variable = [&](const std::string& text) { add_variable(options.process.environment, text); };
 
