@@ -46,8 +46,7 @@ endif()
 find_package(Threads REQUIRED)
 
 # Most of a build goes into parsing headers and optimising their templates, once for each file. So files are compiled in
-# groups, and clang parses the common headers once. tools/lint still takes each file by itself, and a build with g++
-# notices a standard header that was left out.
+# groups, and clang parses the common headers once. A build with g++ notices a standard header that was left out.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile the files of a target in groups")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 14)
 

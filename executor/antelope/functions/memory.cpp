@@ -39,7 +39,7 @@ Address fill(Caller& caller, Address to, std::int32_t value, std::uint32_t lengt
     return to;
 }
 
-std::int32_t compare(Caller& caller, Address left, Address right, std::uint32_t length) {
+std::int32_t compare_bytes(Caller& caller, Address left, Address right, std::uint32_t length) {
     const Bytes a = caller.read(left, length);
     const Bytes b = caller.read(right, length);
     int order = 0;
@@ -53,7 +53,7 @@ constexpr HostRow memory_rows[] = {
     row<copy>("memcpy", Builtin::memcpy),
     row<move>("memmove", Builtin::memmove),
     row<fill>("memset", Builtin::memset),
-    row<compare>("memcmp"),
+    row<compare_bytes>("memcmp"),
 };
 
 }  // namespace

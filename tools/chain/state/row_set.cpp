@@ -75,8 +75,8 @@ struct Walked {
     Tree tree;
     Tree::iterator latest = tree.end();
 
-    StoredRow* at(Tree::iterator position) noexcept {
-        latest = position;
+    StoredRow* at(Tree::iterator position, RowSet::Hint hint = RowSet::Hint::moved) noexcept {
+        if (hint == RowSet::Hint::moved) latest = position;
         return position == tree.end() ? nullptr : row_in(*position);
     }
 
@@ -84,7 +84,9 @@ struct Walked {
         return latest != tree.end() && row_in(*latest) == &row ? latest : tree.find(key);
     }
 
-    StoredRow* before(Tree::iterator position) noexcept { return position == tree.begin() ? nullptr : at(--position); }
+    StoredRow* before(Tree::iterator position, RowSet::Hint hint) noexcept {
+        return position == tree.begin() ? nullptr : at(--position, hint);
+    }
 };
 
 /// The first of some rows in the order `less`, among those whose place is `wanted`.
@@ -184,10 +186,10 @@ std::size_t RowSet::count(Index index) const noexcept {
     return kind != nullptr ? kind->by_primary.tree.size() : 0;
 }
 
-StoredRow* RowSet::find(Index index, std::uint64_t primary) const noexcept {
+StoredRow* RowSet::find(Index index, std::uint64_t primary, Hint hint) const noexcept {
     if (has_trees()) {
         Trees* const kind = trees(index);
-        return kind != nullptr ? kind->by_primary.at(kind->by_primary.tree.find(primary)) : nullptr;
+        return kind != nullptr ? kind->by_primary.at(kind->by_primary.tree.find(primary), hint) : nullptr;
     }
     const std::size_t place = size_ == 1 ? 0 : position(index, primary);
     if (place == size_) return nullptr;
@@ -195,7 +197,7 @@ StoredRow* RowSet::find(Index index, std::uint64_t primary) const noexcept {
     return entry.index() == index && entry.get()->primary == primary ? entry.get() : nullptr;
 }
 
-StoredRow* RowSet::seek(Index index, Bytes key, Bound bound) const noexcept {
+StoredRow* RowSet::seek(Index index, Bytes key, Bound bound, Hint hint) const noexcept {
     const bool lower = bound == Bound::lower;
     const Place from{sort_key(index, key.data()), lower ? 0 : ~std::uint64_t{0}};
     if (!has_trees())
@@ -204,23 +206,23 @@ StoredRow* RowSet::seek(Index index, Bytes key, Bound bound) const noexcept {
     Trees* const kind = trees(index);
     if (kind == nullptr) return nullptr;
     const auto search = [&](auto& rows, const auto& value) {
-        return rows.at(lower ? rows.tree.lower_bound(value) : rows.tree.upper_bound(value));
+        return rows.at(lower ? rows.tree.lower_bound(value) : rows.tree.upper_bound(value), hint);
     };
     const std::uint64_t lead = lead_of(index, from.first);
     return index == Index::primary ? search(kind->by_primary, lead) : search(kind->by_key, Sought{lead, from});
 }
 
-StoredRow* RowSet::next(Index index, const StoredRow& row) const noexcept {
+StoredRow* RowSet::next(Index index, const StoredRow& row, Hint hint) const noexcept {
     if (!has_trees()) {
         const Place from = place_of(index, row);
         return first_of(list(index), index, std::less{}, [&](const Place& at) { return at > from; });
     }
-    const auto step = [&](auto& rows, const auto& key) { return rows.at(++rows.locate(row, key)); };
+    const auto step = [&](auto& rows, const auto& key) { return rows.at(++rows.locate(row, key), hint); };
     Trees& kind = *trees(index);
     return index == Index::primary ? step(kind.by_primary, row.primary) : step(kind.by_key, Keyed{index, row});
 }
 
-StoredRow* RowSet::previous(Index index, const StoredRow* row) const noexcept {
+StoredRow* RowSet::previous(Index index, const StoredRow* row, Hint hint) const noexcept {
     if (!has_trees()) {
         const Place from = row != nullptr ? place_of(index, *row) : Place{};
         return first_of(list(index), index, std::greater{},
@@ -229,7 +231,7 @@ StoredRow* RowSet::previous(Index index, const StoredRow* row) const noexcept {
     Trees* const kind = trees(index);
     if (kind == nullptr) return nullptr;
     const auto step = [&](auto& rows, const auto& key) {
-        return rows.before(row != nullptr ? rows.locate(*row, key()) : rows.tree.end());
+        return rows.before(row != nullptr ? rows.locate(*row, key()) : rows.tree.end(), hint);
     };
     return index == Index::primary ? step(kind->by_primary, [&] { return row->primary; })
                                    : step(kind->by_key, [&] { return Keyed{index, *row}; });

@@ -35,11 +35,15 @@ public:
     [[nodiscard]] std::uint32_t size() const noexcept { return size_; }
     [[nodiscard]] std::size_t count(Index index) const noexcept;
 
-    [[nodiscard]] StoredRow* find(Index index, std::uint64_t primary) const noexcept;
-    [[nodiscard]] StoredRow* seek(Index index, Bytes key, Bound bound) const noexcept;
-    [[nodiscard]] StoredRow* next(Index index, const StoredRow& row) const noexcept;
+    /// A tree remembers where it was last searched, to speed up the next step. Only the one thread that writes may move
+    /// that.
+    enum class Hint : bool { left_alone, moved };
+
+    [[nodiscard]] StoredRow* find(Index index, std::uint64_t primary, Hint hint = Hint::moved) const noexcept;
+    [[nodiscard]] StoredRow* seek(Index index, Bytes key, Bound bound, Hint hint = Hint::moved) const noexcept;
+    [[nodiscard]] StoredRow* next(Index index, const StoredRow& row, Hint hint) const noexcept;
     /// The row before null is the last.
-    [[nodiscard]] StoredRow* previous(Index index, const StoredRow* row) const noexcept;
+    [[nodiscard]] StoredRow* previous(Index index, const StoredRow* row, Hint hint) const noexcept;
     /// Asks the processor for what a search reads first.
     void prefetch() const noexcept { __builtin_prefetch(contents_.get()); }
     /// In order of primary key.

@@ -70,7 +70,7 @@ Slabs::Slab Slabs::extend_file() const {
 }
 
 void Slabs::expect(Access access) const {
-    if (std::exchange(access_, access) == access) return;
+    if (!file_ || std::exchange(access_, access) == access) return;
     for (const Slab& slab : slabs_) advise(bytes_of(slab));
 }
 

@@ -118,12 +118,12 @@ StoredRow& row_of(RowHandle handle) { return *reinterpret_cast<StoredRow*>(handl
 TableHandle handle_of(const Table* table) { return TableHandle{reinterpret_cast<std::uintptr_t>(table)}; }
 RowHandle handle_of(const StoredRow* row) { return RowHandle{reinterpret_cast<std::uintptr_t>(row)}; }
 
-RowHandle row_after(TableHandle table, Index index, RowHandle row) {
-    return handle_of(table_of(table).rows.next(index, row_of(row)));
+RowHandle row_after(TableHandle table, Index index, RowHandle row, RowSet::Hint hint = RowSet::Hint::moved) {
+    return handle_of(table_of(table).rows.next(index, row_of(row), hint));
 }
 
-RowHandle row_before(TableHandle table, Index index, RowHandle row) {
-    return handle_of(table_of(table).rows.previous(index, row == RowHandle::none ? nullptr : &row_of(row)));
+RowHandle row_before(TableHandle table, Index index, RowHandle row, RowSet::Hint hint = RowSet::Hint::moved) {
+    return handle_of(table_of(table).rows.previous(index, row == RowHandle::none ? nullptr : &row_of(row), hint));
 }
 
 }  // namespace
@@ -434,16 +434,20 @@ std::optional<Row> TableReader::find_row(const TableName& name, std::uint64_t pr
 TableHandle TableReader::find_table(const TableName& name) { return handle_of(tables_.store_->directory.find(name)); }
 
 RowHandle TableReader::find(TableHandle table, Index index, std::uint64_t primary) {
-    return handle_of(table_of(table).rows.find(index, primary));
+    return handle_of(table_of(table).rows.find(index, primary, RowSet::Hint::left_alone));
 }
 
 RowHandle TableReader::seek(TableHandle table, Index index, Bytes key, Bound bound) {
-    return handle_of(table_of(table).rows.seek(index, key, bound));
+    return handle_of(table_of(table).rows.seek(index, key, bound, RowSet::Hint::left_alone));
 }
 
-RowHandle TableReader::next(TableHandle table, Index index, RowHandle row) { return row_after(table, index, row); }
+RowHandle TableReader::next(TableHandle table, Index index, RowHandle row) {
+    return row_after(table, index, row, RowSet::Hint::left_alone);
+}
 
-RowHandle TableReader::previous(TableHandle table, Index index, RowHandle row) { return row_before(table, index, row); }
+RowHandle TableReader::previous(TableHandle table, Index index, RowHandle row) {
+    return row_before(table, index, row, RowSet::Hint::left_alone);
+}
 
 void TableReader::refuse() {
     fail(ErrorCode::table_operation_not_permitted, "a table cannot be written to in a readonly transaction");
