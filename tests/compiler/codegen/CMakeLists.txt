@@ -9,6 +9,7 @@ target_include_directories(run_pass SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(run_pass PRIVATE oribi_codegen LLVM)
 if(ORIBI_SANITIZE)
     target_compile_options(run_pass PRIVATE -fno-sanitize=all)
+    set_target_properties(run_pass PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 endif()
 
 # file_check(NAME FILE COMMAND...)
