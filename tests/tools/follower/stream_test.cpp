@@ -85,7 +85,7 @@ TEST_F(stream, goes_back_to_the_first_block_of_a_fork) {
 TEST_F(stream, sends_no_more_than_its_credit_and_opens_with_the_whole_state) {
     sync();
     EXPECT_THAT(test::interpret({options.folder, "--state-history-dir", options.folder / "state-history"}).err,
-                HasSubstr("running"));
+                HasSubstr("stop the node first"));
     Indexer client{history_port};
     client.ask_for(1, 2);
     EXPECT_THAT(client.next(1), testing::ElementsAre(1));
