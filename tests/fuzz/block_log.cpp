@@ -39,7 +39,9 @@ void decode_transactions(const LogFile& file) try {
     block.header.transaction_root =
         decoder.transaction_root(block.header.proper() ? Tree::savanna : Tree::legacy, batch.transactions);
     decoder.expand(block, batch);
-    (void)SavannaState::first(block, {}, {}).record().digest;
+    SavannaState state = SavannaState::first(block, {}, {});
+    state.features.emplace();
+    (void)state.record().digest;
 } catch (const Error&) {
     return;
 }
