@@ -23,6 +23,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # g++ 12 raises these falsely, inside std::vector.
     add_compile_options(-Wno-stringop-overflow -Wno-stringop-overread)
+    # It also takes each file of a group for a header, and objects to a deleter's attributes and to GoogleTest's macros.
+    add_compile_options(-Wno-subobject-linkage -Wno-ignored-attributes -Wno-dangling-else)
 endif()
 if(ORIBI_WERROR)
     add_compile_options(-Werror)

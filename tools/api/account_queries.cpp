@@ -5,6 +5,7 @@
 #include "tools/api/queries.hpp"
 #include "tools/api/table_walk.hpp"
 
+#include <ranges>
 #include <set>
 
 namespace oribi::api {

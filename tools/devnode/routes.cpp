@@ -1,5 +1,7 @@
 #include "tools/devnode/routes.hpp"
 
+#include <ranges>
+
 namespace oribi::devnode {
 namespace {
 

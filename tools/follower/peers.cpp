@@ -3,6 +3,7 @@
 #include "tools/chain/wall_clock.hpp"
 
 #include <random>
+#include <set>
 
 namespace oribi::follower {
 namespace {
