@@ -6,11 +6,12 @@ if(LLVM_VERSION_MAJOR LESS 19)
 endif()
 
 oribi_library(oribi_codegen
-    backend.cpp call_graph.cpp compiler.cpp emitter.cpp emitter_calls.cpp fault_locations.cpp lower_builtins.cpp
-    lower_bulk.cpp lower_calls.cpp lower_control.cpp lower_numeric.cpp lower_state.cpp lower_vector.cpp
+    backend.cpp call_graph.cpp compiler.cpp emitter.cpp emitter_calls.cpp fault_locations.cpp float_assembly.cpp
+    lower_builtins.cpp lower_bulk.cpp lower_calls.cpp lower_control.cpp lower_numeric.cpp lower_state.cpp lower_vector.cpp
     object_loader.cpp unit.cpp unwind_tables.cpp
-    passes/accesses.cpp passes/bases.cpp passes/cards.cpp passes/coverage.cpp passes/dispatch.cpp passes/loops.cpp
-    passes/pipeline.cpp passes/probes.cpp passes/reloads.cpp passes/words.cpp)
+    passes/accesses.cpp passes/bases.cpp passes/cards.cpp passes/counted_loop.cpp passes/coverage.cpp
+    passes/dispatch.cpp passes/loops.cpp passes/pipeline.cpp passes/probes.cpp passes/reloads.cpp passes/rolled_loop.cpp
+    passes/words.cpp)
 target_include_directories(oribi_codegen SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(oribi_codegen PUBLIC oribi_wasm PRIVATE oribi_memory_api LLVM)
 # The time goes into LLVM's own code, and its headers take long to optimise.

@@ -1,7 +1,5 @@
 #include "compiler/codegen/lowering.hpp"
 
-#include <llvm/IR/InlineAsm.h>
-
 #include <cmath>
 
 namespace oribi::codegen {
@@ -99,33 +97,13 @@ private:
         }
     }
 
-    /// SSE gives the chain's NaN bits when the left operand is the first source. LLVM's own operations promise no
-    /// particular NaN and may swap or drop operands, so it gets an opaque instruction instead.
-    Value* machine(std::string mnemonic, Operands operands, std::string_view immediate = "") {
-        const bool avx = out_.unit.has_avx(), vector = type_->isVectorTy();
-        std::string constraints = "=x,x", sources = avx && !vector ? "$1, $1" : "$1";
-        if (operands.size() == 2) {
-            constraints = avx ? "=x,x,x" : "=x,0,x";
-            sources = avx ? "$2, $1" : "$2";
-        }
-        // Even the assembler swaps the sources for a shorter encoding, unless it is told which to use.
-        const char* const prefix = operands.size() == 2 ? "{vex3} v" : "v";
-        const std::string text =
-            (avx ? prefix : "") + std::move(mnemonic) + ' ' + std::string{immediate} + sources + ", $0";
-        const llvm::SmallVector<llvm::Type*, 2> params(operands.size(), type_);
-        llvm::CallInst* const call = out_.CreateCall(
-            llvm::InlineAsm::get(llvm::FunctionType::get(result_, params, false), text, constraints, false), operands);
-        call->setDoesNotAccessMemory();
-        call->setDoesNotThrow();
-        call->addFnAttr(llvm::Attribute::WillReturn);
-        return call;
+    Value* machine(const std::string& mnemonic, Operands operands, std::string_view immediate = "") {
+        return out_.unit.floats.instruction(out_, mnemonic, result_, operands, immediate);
     }
 
-    static std::string suffix(Shape shape) {
-        return {wasm::is_vector(shape) ? 'p' : 's', wasm::lane_of(shape) == Shape::f32 ? 's' : 'd'};
-    }
+    Value* lanewise(llvm::StringRef stem, Operands operands) { return out_.unit.floats.lanewise(out_, stem, operands); }
 
-    Value* arithmetic(const std::string& stem) { return machine(stem + suffix(row_.result), {a_, b_}); }
+    Value* arithmetic(llvm::StringRef stem) { return lanewise(stem, {a_, b_}); }
 
     /// Choices between floats are made on their bits, where LLVM cannot take them for an operation of its own.
     Value* bits(Value* value) {
@@ -137,7 +115,7 @@ private:
     Value* round(int mode) {
         constexpr int quietly = 8;
         Value* const rounded =
-            machine("round" + suffix(row_.result), {a_}, "$$" + std::to_string(mode | quietly) + ", ");
+            machine("round" + FloatAssembly::suffix(result_), {a_}, "$$" + std::to_string(mode | quietly) + ", ");
         if (!out_.unit.traits().keeps_signalling_nans) return rounded;
         return out_.CreateSelect(is_nan(a_), bits(a_), bits(rounded));  // A signalling NaN stays as it is.
     }
@@ -191,19 +169,19 @@ private:
         case Op::floor: return round(1);
         case Op::ceil: return round(2);
         case Op::trunc: return round(3);
-        case Op::sqrt: return machine("sqrt" + suffix(row_.result), {a_});
+        case Op::sqrt: return lanewise("sqrt", {a_});
         case Op::add: return arithmetic("add");
         case Op::sub: return arithmetic("sub");
         case Op::mul: return arithmetic("mul");
         case Op::div: return arithmetic("div");
         case Op::nmadd: a_ = out_.CreateFNeg(a_); [[fallthrough]];
-        case Op::madd: return machine("add" + suffix(row_.result), {arithmetic("mul"), c_});
+        case Op::madd: return lanewise("add", {arithmetic("mul"), c_});
         case Op::min:
         case Op::max: return min_or_max();
-        case Op::pmin: return machine("min" + suffix(row_.result), {b_, a_});
-        case Op::pmax: return machine("max" + suffix(row_.result), {b_, a_});
+        case Op::pmin: return lanewise("min", {b_, a_});
+        case Op::pmax: return lanewise("max", {b_, a_});
         case Op::demote:
-        case Op::promote: return machine("cvt" + suffix(row_.params[0]) + '2' + suffix(row_.result), {a_});
+        case Op::promote: return machine("cvt" + FloatAssembly::suffix(type_) + '2' + FloatAssembly::suffix(result_), {a_});
         case Op::to_int: return to_int();
         case Op::to_int_sat: return to_int_saturating();
         case Op::reinterpret: return out_.CreateBitCast(a_, result_);

@@ -28,8 +28,6 @@ std::optional<std::uint32_t> number_after(llvm::StringRef prefix, llvm::StringRe
     return number;
 }
 
-std::uint32_t narrow(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
-
 class Loader {
 public:
     Loader(const llvm::object::ObjectFile& object, std::uint32_t imported_functions)

@@ -5,7 +5,6 @@
 #include "compiler/codegen/passes/passes.hpp"
 #include "compiler/service/image.hpp"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/MDBuilder.h>
 
 namespace oribi::codegen {
@@ -21,7 +20,6 @@ Unit::Unit(const Source& source, service::FunctionRange range, const AllVolatile
       ir{ir},
       range_{range},
       all_volatile_{all_volatile},
-      has_avx_{llvm::is_contained(llvm::split(options.cpu_features, ','), "+avx")},
       debug_{ir},
       debug_file_{debug_.createFile("wasm", "")} {
     llvm::LLVMContext& context = ir.getContext();

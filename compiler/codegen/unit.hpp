@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/codegen/call_graph.hpp"
+#include "compiler/codegen/float_assembly.hpp"
 #include "compiler/service/code_options.hpp"
 #include "compiler/wasm/instruction.hpp"
 
@@ -43,7 +44,6 @@ public:
     [[nodiscard]] std::vector<llvm::Function*> private_functions() const;
 
     [[nodiscard]] const wasm::Traits& traits() const noexcept { return module.traits(); }
-    [[nodiscard]] bool has_avx() const noexcept { return has_avx_; }
 
     [[nodiscard]] llvm::Type* type(ValueType type) const;
     [[nodiscard]] llvm::Type* type(wasm::Shape shape) const;
@@ -61,6 +61,7 @@ public:
     [[nodiscard]] llvm::MDNode* tag(Region region) const { return tags_.at(static_cast<std::size_t>(region)); }
 
     llvm::Module& ir;
+    const FloatAssembly floats{options.cpu_features};
 
 private:
     struct Pending {
@@ -77,7 +78,6 @@ private:
 
     service::FunctionRange range_;
     const AllVolatile& all_volatile_;
-    bool has_avx_;
     llvm::DIBuilder debug_;
     llvm::DIFile* debug_file_;
     llvm::Constant* memory_;

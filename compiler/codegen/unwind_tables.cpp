@@ -13,8 +13,6 @@ using service::Image;
 /// DWARF's numbers for the registers of `layout::SavedRegisters`.
 constexpr std::array<std::uint64_t, layout::SavedRegisters::count> preserved{3, 6, 12, 13, 14, 15};
 
-std::uint32_t narrow(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
-
 }  // namespace
 
 void record_frames(Image& image, const llvm::dwarf::FDE& function, bool with_saves) {
