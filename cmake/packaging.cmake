@@ -42,7 +42,7 @@ function(oribi_shared_library name)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${package} EXPORT_NAME ${name} LINKER_LANGUAGE CXX
         VERSION ${PROJECT_VERSION} SOVERSION ${ORIBI_SOVERSION} LINK_DEPENDS ${exports})
     # Signal handlers stay installed, so the code must stay mapped.
-    target_link_options(${target} PRIVATE LINKER:--version-script=${exports},-z,nodelete,--as-needed)
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports},-z,nodelete)
     target_compile_features(${target} INTERFACE cxx_std_20)
 
     foreach(folder ${arg_HEADERS})

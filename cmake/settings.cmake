@@ -26,6 +26,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # It also takes each file of a group for a header, and objects to a deleter's attributes and to GoogleTest's macros.
     add_compile_options(-Wno-subobject-linkage -Wno-ignored-attributes -Wno-dangling-else)
 endif()
+# Each shared library costs every start some time, and Abseil names many that are not used.
+add_link_options(LINKER:--as-needed)
 if(ORIBI_WERROR)
     add_compile_options(-Werror)
 endif()

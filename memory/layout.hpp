@@ -130,6 +130,10 @@ struct alignas(Slot) Instance {
     std::uint32_t depth;     ///< Frames left, stored before a call that may enter another instance.
     std::int32_t countdown;  ///< Baseline code subtracts its work from this, and reports a tick when it runs out.
     void* owner;             ///< The runtime's own record of this instance.
+    /// Set only while a frame moves from baseline code to an excerpt. See `handed_over_offset`.
+    std::byte* handed_over;
+    /// One more than the index of a function whose frame should ask to move at its next outermost loop.
+    std::uint32_t leaving;
 
     [[nodiscard]] Slot* globals() noexcept { return reinterpret_cast<Slot*>(this + 1); }
 };
@@ -142,6 +146,14 @@ inline constexpr unsigned integer_argument_registers = 5, vector_argument_regist
 
 /// How far a global's cell is from the instance. The transfer cells start where one more global would be.
 [[nodiscard]] constexpr std::size_t cell_offset(std::size_t global) { return sizeof(Instance) + global * sizeof(Slot); }
+
+/// The room that a local or an operand takes in a baseline frame.
+[[nodiscard]] constexpr std::size_t frame_cell_bytes(bool has_vectors) { return has_vectors ? 16 : 8; }
+
+/// A frame that moves hands over the 32 bits of its loop's site, and then cells for its locals and its operands.
+[[nodiscard]] constexpr std::size_t handed_over_offset(std::size_t cell, bool has_vectors) {
+    return sizeof(Slot) + cell * frame_cell_bytes(has_vectors);
+}
 
 /// How the host calls `code`, with `depth` frames left. The image has one for each type of function that escapes.
 using Entry = void (*)(Instance*, std::uint32_t depth, const void* code, Slot* cells);

@@ -12,7 +12,7 @@ namespace oribi::baseline {
 // The registers and the address forms that baseline code names.
 using Xbyak::util::al, Xbyak::util::cl;
 using Xbyak::util::eax, Xbyak::util::ecx, Xbyak::util::edx, Xbyak::util::esi, Xbyak::util::edi;
-using Xbyak::util::ptr, Xbyak::util::byte, Xbyak::util::dword;
+using Xbyak::util::ptr, Xbyak::util::byte, Xbyak::util::dword, Xbyak::util::qword;
 using Xbyak::util::r8, Xbyak::util::r9, Xbyak::util::r10, Xbyak::util::r11, Xbyak::util::r12, Xbyak::util::r14,
     Xbyak::util::r15;
 using Xbyak::util::rax, Xbyak::util::rbx, Xbyak::util::rcx, Xbyak::util::rdx, Xbyak::util::rsi, Xbyak::util::rdi,

@@ -90,6 +90,7 @@ void FunctionCompiler::call_indirect() {
     Label& refused = out_.trap(by_reference ? TrapKind::null_reference : TrapKind::indirect_call);
     if (traits().constant_table) {
         out_.move(Value::of(ValueType::i32, eax), stack_.pop());
+        count_outcome();
         out_.cmp(eax, links_->table.size());
         out_.jump_if(Condition::above_or_equal, refused);
         out_.imul(rax, rax, sizeof(TableEntry));

@@ -70,8 +70,8 @@ std::size_t largest_frame(const wasm::Module& module) {
         const std::size_t locals =
             std::min(module.type_of(function).params.size() + body.local_count(), body.code.size());
         // The arguments of a call are operands first, so no call passes more than there are of those.
-        largest = std::max(
-            largest, (locals + body.max_operands) * (body.has_vectors ? 16 : 8) + body.max_operands * sizeof(Slot));
+        largest = std::max(largest, (locals + body.max_operands) * layout::frame_cell_bytes(body.has_vectors) +
+                                        body.max_operands * sizeof(Slot));
     }
     return largest + fixed;
 }

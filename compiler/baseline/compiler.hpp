@@ -3,6 +3,7 @@
 // The baseline compiler: wasm straight to x86-64, a function at a time, in time and memory linear in its size.
 // Its code calls and is called as LLVM's is, and uses nothing beyond x86-64-v2.
 
+#include "compiler/baseline/notebook.hpp"
 #include "compiler/wasm/module.hpp"
 #include "memory/layout.hpp"
 
@@ -28,8 +29,12 @@ struct Links {
     /// Makes a target's code and returns it, or stops the run.
     const void* (*resolve)(layout::Instance*, const Target*) noexcept = nullptr;
     /// Baseline code subtracts an estimate of the instructions that it executes from `Instance::countdown`, and calls
-    /// this when the countdown runs out. If this is null, the code counts nothing.
-    void (*on_tick)(layout::Instance*, std::uint32_t function) noexcept = nullptr;
+    /// this when the countdown runs out. If this is null, the code counts nothing. `loop` is the site of a loop at
+    /// whose head the frame can move to optimised code, or else 0. To move it, this sets `Instance::handed_over` and
+    /// returns a target that holds that code.
+    const Target* (*on_tick)(layout::Instance*, std::uint32_t function, std::uint32_t loop) noexcept = nullptr;
+    Notebook* notebook = nullptr;  ///< Needed with `on_tick`.
+    bool counts_branches = false;
 };
 
 /// What a routine has on the stack, and where it goes on if a call throws. Offsets are from its start.

@@ -33,7 +33,7 @@ void FunctionCompiler::conclude(Condition holds) {
 
 void FunctionCompiler::open() {
     const Survey::Block& block = survey_.blocks[step_->index];
-    const std::optional<Condition> holds = row().op == Op::if_ ? std::optional{condition()} : std::nullopt;
+    const std::optional<Condition> holds = row().op == Op::if_ ? std::optional{counted_condition()} : std::nullopt;
     stack_.spill_all();
     Scope& opened = scopes_.emplace_back(Scope{stack_.height() - block.params.size(), block.params, block.results,
                                                block.is_loop, scopes_.back().handler});
@@ -44,9 +44,10 @@ void FunctionCompiler::open() {
 
     if (holds) out_.jump_if(!*holds, opened.otherwise);
     if (!block.is_loop) return;
+    store_constant_operands();
     out_.bind(opened.label);
     mark_ = {};
-    count_work(block.steps);
+    count_work(block);
 }
 
 void FunctionCompiler::else_() {
@@ -115,6 +116,7 @@ void FunctionCompiler::branch_table() {
     const auto label = [&](std::uint32_t depth) -> Label& { return carries ? scope(depth).pad : scope(depth).label; };
 
     out_.move(Value::of(ValueType::i32, eax), stack_.pop());
+    count_outcome();
     out_.cmp(eax, step_->second);
     out_.jump_if(Condition::above_or_equal, label(step_->index));
     // Each row is the distance from its own end.

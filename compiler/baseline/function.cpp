@@ -12,9 +12,8 @@ using wasm::Op;
 /// With fewer uses, saving and restoring a register costs as much as it gains.
 constexpr std::uint64_t least_weight_for_register = 4;
 
-/// One count subtracts at most this much, because most of a long body is skipped on any one pass.
-constexpr std::uint32_t most_work_at_once = 100;
-/// A function that is shorter than this and calls nothing counts as part of its callers.
+/// A function that is shorter than this, calls nothing and is in no table counts as part of its callers, into which
+/// LLVM inlines it.
 constexpr std::size_t least_steps_to_count = 24;
 
 /// The instructions or detours between two chances to give up: about a millisecond at worst.
@@ -41,12 +40,12 @@ void FunctionCompiler::begin(const Links& links, std::uint32_t function) {
     links_ = &links;
     function_ = function;
     phase_ = Phase::survey;
-    survey_.begin(links.module, function);
+    survey_.begin(links.module, function, links.counts_branches);
     scopes_.assign(1, {0, {}, links.module.type_of(function).results});
     detours_.clear();
     handlers_.clear();
     landings_.clear();
-    tail_exit_ = {};
+    tail_exit_ = hand_over_ = {};
     flags_.reset();
     mark_ = {};
     alive_ = true;
@@ -90,14 +89,17 @@ Routine FunctionCompiler::finish() {
 void FunctionCompiler::enter() {
     const wasm::Body& body = links_->module.body_of(function_);
     const wasm::Types params = links_->module.type_of(function_).params;
-    const std::int64_t cell_bytes = body.has_vectors ? 16 : 8;
+    const auto cell_bytes = static_cast<std::int64_t>(layout::frame_cell_bytes(body.has_vectors));
+    take_notes();
     saved_registers_ = assign_registers(survey_.locals);
     auto top = static_cast<std::int64_t>(survey_.outgoing_bytes);
     depth_ = Value::at(ValueType::i32, rsp, std::exchange(top, top + 8));
+    locals_at_ = top;
     std::size_t used_params = 0;
     for (std::uint32_t id = 0; Survey::Local& local : survey_.locals) {
-        if (!local.home.is_register())
-            local.home = Value::at(local.home.type, rsp, std::exchange(top, top + cell_bytes));
+        if (!local.home.is_register()) local.home = Value::at(local.home.type, rsp, top);
+        // A frame that may be handed over has a cell for each local, so that one copy takes them all.
+        if (!local.home.is_register() || leaves_loops()) top += cell_bytes;
         local.home.local = id++;
         if (local.index < params.size()) used_params = std::max<std::size_t>(used_params, local.index + 1);
     }
@@ -107,7 +109,7 @@ void FunctionCompiler::enter() {
     out_.open_frame(saved_at_ + 8 * saved_registers_);
     out_.sub(edi, 1);
     out_.jump_if(Condition::below, out_.trap(TrapKind::call_depth));
-    if (survey_.calls) out_.mov(depth_.address(0), edi);
+    if (survey_.calls || leaves_loops()) out_.mov(depth_.address(0), edi);
     for (std::size_t i = 0; i < saved_registers_; ++i) out_.mov(ptr[rsp + saved_at_ + 8 * i], preserved_registers[i]);
 
     arguments_.clear();
@@ -124,7 +126,10 @@ void FunctionCompiler::enter() {
         out_.move(local.home, local.home.type == ValueType::v128 ? Value::of(ValueType::v128, xmm0)
                                                                  : Value::constant(local.home.type, 0));
     }
-    if (survey_.calls || survey_.steps.size() >= least_steps_to_count) count_work(survey_.blocks[1].steps);
+    count_entry();
+    const bool is_never_inlined = traits().tiers_by_function && links_->module.functions[function_].escapes;
+    if (survey_.calls || survey_.steps.size() >= least_steps_to_count || is_never_inlined)
+        count_work(survey_.blocks[1]);
 }
 
 void FunctionCompiler::restore_registers() {
@@ -136,6 +141,7 @@ void FunctionCompiler::leave() {
     out_.bind(scopes_.front().label);
     restore_registers();
     out_.close_frame();
+    if (leaves_loops()) hand_over();
     if (tail_exit_.is_awaited()) {
         out_.bind(tail_exit_);
         restore_registers();
@@ -151,23 +157,11 @@ bool FunctionCompiler::write_detours() {
             out_.mov(r10, rax);
             out_.point(rax, links_->targets + links_->module.functions.size() + *detour.foreign_type);
         } else {
-            out_.mov(rdi, instance);
-            out_.mov(esi, function_);
-            out_.point(rax, links_->on_tick);
-            out_.call_host(rax);
+            report_tick(detour);
         }
         out_.jump(detour.back);
     }
     return detours_.empty();
-}
-
-// No operand is in a register here, so the detour need save nothing.
-void FunctionCompiler::count_work(std::uint32_t steps) {
-    if (links_->on_tick == nullptr) return;
-    Detour& detour = detours_.emplace_back();
-    out_.sub(dword[instance + offsetof(layout::Instance, countdown)], std::min(steps, most_work_at_once));
-    out_.jump_if(Condition::negative, detour.start);
-    out_.bind(detour.back);
 }
 
 void FunctionCompiler::set_local(bool keep) {
@@ -189,7 +183,7 @@ void FunctionCompiler::step() {
     case Op::else_: return else_();
     case Op::end: return end();
     case Op::br: alive_ = false; return branch(scope(step_->index));
-    case Op::br_if: return branch_if(condition());
+    case Op::br_if: return branch_if(counted_condition());
     case Op::br_table: alive_ = false; return branch_table();
     case Op::return_: alive_ = false; return branch(scopes_.front());
     case Op::call:

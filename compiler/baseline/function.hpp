@@ -48,6 +48,7 @@ private:
         Label back;
         /// The type of an indirect call that the runtime must finish. If it is absent, the detour reports a tick.
         std::optional<std::uint32_t> foreign_type;
+        std::uint32_t loop = 0;  ///< As `Links::on_tick` takes it.
     };
 
     /// The card that the last store marked.
@@ -64,11 +65,26 @@ private:
     void leave();
     void restore_registers();
     [[nodiscard]] Routine finish();
-    void count_work(std::uint32_t steps);
     void step();
     void set_local(bool keep);
     [[nodiscard]] const wasm::OpInfo& row() const noexcept { return *step_->info; }
     [[nodiscard]] const wasm::Traits& traits() const noexcept { return links_->module.traits(); }
+
+    // tiering.cpp
+    void take_notes();
+    [[nodiscard]] bool leaves_loops() const noexcept;
+    void count_work(const Survey::Block& block);
+    /// Comes before a loop, so that all the operands are in their cells if the frame is handed over.
+    void store_constant_operands();
+    void report_tick(const Detour& detour);
+    void hand_over();
+    /// Points `rdx` at the counters of the next site in the notes.
+    [[nodiscard]] Xbyak::RegExp next_counters();
+    void count_entry();
+    /// Does what `condition` does, for a branch.
+    [[nodiscard]] Condition counted_condition();
+    /// Counts the outcome in `eax`, and changes only the other scratch registers.
+    void count_outcome();
 
     // control.cpp
     /// Pops an integer, and returns what holds if it is not zero.
@@ -148,8 +164,12 @@ private:
     std::vector<Handler> handlers_;
     std::vector<Frame::Landing> landings_;  ///< Until `finish`, each has a handler in place of its offset.
     Label tail_exit_;
+    Label hand_over_;
+    const Notes* notes_ = nullptr;
+    std::size_t counted_ = 0;       ///< How many of the sites in the notes have their code.
     std::vector<Value> arguments_;  ///< Where the function finds its own.
     std::size_t saved_registers_ = 0;
+    std::int64_t locals_at_ = 0;
     std::int64_t saved_at_ = 0;
     Value depth_;  ///< How many frames are left for callees.
     std::optional<Condition> flags_;

@@ -6,13 +6,17 @@ namespace oribi::baseline {
 
 using wasm::Op;
 
-void Survey::begin(const wasm::Module& module, std::uint32_t function) {
+void Survey::begin(const wasm::Module& module, std::uint32_t function, bool counts_branches) {
     module_ = &module;
+    counts_branches_ = counts_branches;
     function_ = function;
     steps.clear();
     locals.clear();
     labels.clear();
     catches.clear();
+    outer_loops.clear();
+    counted.clear();
+    counters = 0;
     open_.clear();
     loops_.clear();
     far_locals_.clear();
@@ -25,6 +29,7 @@ void Survey::begin(const wasm::Module& module, std::uint32_t function) {
 
     open({}, module.type_of(function).results, true);
     code_.emplace(module, function);
+    count(1);
     dead_code_ = {};
     alive_ = true;
 }
@@ -45,6 +50,21 @@ void Survey::open(wasm::Types params, wasm::Types results, bool is_loop) {
     open_.push_back(blocks.size());
     if (is_loop) loops_.push_back(blocks.size());
     blocks.push_back({params, results, is_loop});
+}
+
+void Survey::open_loop(const wasm::Instruction& instruction) {
+    const bool is_outer = loops_.size() == 1;
+    if (is_outer) outer_loops.push_back(code_->site());
+    blocks[loops_.back()].has_inner_loop = true;
+    open(instruction.params, instruction.results, true);
+    blocks.back().is_outer_loop = is_outer;
+    blocks.back().site = code_->site();
+}
+
+void Survey::count(std::uint32_t outcomes) {
+    if (!counts_branches_) return;
+    counted.push_back({code_->site(), counters, outcomes});
+    counters += outcomes == Notes::hashed ? 2 * Notes::buckets : outcomes;
 }
 
 void Survey::close() {
@@ -79,15 +99,19 @@ void Survey::note(const wasm::Instruction& instruction, Step& step) {
         catches.insert(catches.end(), instruction.catches.begin(), instruction.catches.end());
         [[fallthrough]];
     case Op::block:
-    case Op::loop:
-    case Op::if_: step.index = blocks.size(); return open(instruction.params, instruction.results, op == Op::loop);
+    case Op::if_:
+        if (op == Op::if_) count(2);
+        step.index = blocks.size();
+        return open(instruction.params, instruction.results, false);
+    case Op::loop: step.index = blocks.size(); return open_loop(instruction);
+    case Op::br_if: return count(2);
     case Op::else_: close(); return open({}, {}, false);
     case Op::end: return close();
     case Op::br_table:
         step.second = instruction.labels.size();
         step.bits = labels.size();
         labels.insert(labels.end(), instruction.labels.begin(), instruction.labels.end());
-        return;
+        return count(step.second + 1);
     case Op::local_get: {
         // A jump past a set lands after the end of a block around it. So while the innermost one is open, it has run.
         Local& local = use(instruction.index, step);
@@ -106,6 +130,7 @@ void Survey::note(const wasm::Instruction& instruction, Step& step) {
     default:
         if (wasm::is_call(op)) {
             note_call(module_->types[module_->called_type(op, instruction.index)]);
+            if (!wasm::is_direct_call(op) && module_->traits().constant_table) count(Notes::hashed);
         } else if (op > Op::table_set && op <= Op::data_drop) {
             outgoing_bytes = std::max(outgoing_bytes, 3 * sizeof(Slot));  // For `Runtime::execute`.
         } else if (op > Op::data_drop) {

@@ -38,10 +38,13 @@ public:
         wasm::Types results;
         bool is_loop = false;
         bool open = true;
+        bool is_outer_loop = false;  ///< It is a loop, and in no other.
+        bool has_inner_loop = false;
+        std::uint32_t site = 0;   ///< Set for a loop.
         std::uint32_t steps = 0;  ///< For a loop, or the function's own block: those that are in no inner loop.
     };
 
-    void begin(const wasm::Module& module, std::uint32_t function);
+    void begin(const wasm::Module& module, std::uint32_t function, bool counts_branches);
     /// Reads at most so many instructions. True after the last.
     [[nodiscard]] bool advance(std::size_t instructions);
 
@@ -50,13 +53,18 @@ public:
     std::vector<Block> blocks;  ///< The first is never open, and the second is the function's.
     std::vector<std::uint32_t> labels;
     std::vector<wasm::Catch> catches;
+    std::vector<std::uint32_t> outer_loops;  ///< Their sites.
+    std::vector<Notes::Counted> counted;     ///< Empty unless the code counts branches.
+    std::uint32_t counters = 0;
     std::size_t outgoing_bytes = 0;  ///< The most that a call needs at the stack pointer.
     bool calls = false;
 
 private:
     void note(const wasm::Instruction& instruction, Step& step);
     void open(wasm::Types params, wasm::Types results, bool is_loop);
+    void open_loop(const wasm::Instruction& instruction);
     void close();
+    void count(std::uint32_t outcomes);
     void note_call(const FunctionType& type);
     Local& use(std::uint32_t index, Step& step);
 
@@ -64,6 +72,7 @@ private:
     std::uint32_t function_ = 0;
     std::optional<wasm::InstructionReader> code_;
     wasm::DeadCode dead_code_;
+    bool counts_branches_ = false;
     bool alive_ = true;
     std::vector<std::uint32_t> open_;
     std::vector<std::uint32_t> loops_;

@@ -7,13 +7,15 @@ endif()
 
 oribi_library(oribi_codegen
     backend.cpp call_graph.cpp compiler.cpp emitter.cpp emitter_calls.cpp fault_locations.cpp float_assembly.cpp
-    lower_builtins.cpp lower_bulk.cpp lower_calls.cpp lower_control.cpp lower_numeric.cpp lower_state.cpp lower_vector.cpp
-    object_loader.cpp unit.cpp unwind_tables.cpp
+    frequencies.cpp loop_entries.cpp lower_builtins.cpp lower_bulk.cpp lower_calls.cpp lower_control.cpp
+    lower_numeric.cpp lower_state.cpp lower_vector.cpp object_loader.cpp unit.cpp unwind_tables.cpp
     passes/accesses.cpp passes/bases.cpp passes/cards.cpp passes/counted_loop.cpp passes/coverage.cpp
     passes/dispatch.cpp passes/loops.cpp passes/pipeline.cpp passes/probes.cpp passes/reloads.cpp passes/rolled_loop.cpp
     passes/words.cpp)
 target_include_directories(oribi_codegen SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(oribi_codegen PUBLIC oribi_wasm PRIVATE oribi_memory_api LLVM)
+# A worker starts sooner and runs faster with LLVM linked in, and a program waits for its first excerpts.
+llvm_map_components_to_libnames(llvm_libraries debuginfodwarf object passes x86asmparser x86codegen)
+target_link_libraries(oribi_codegen PUBLIC oribi_wasm PRIVATE oribi_memory_api ${llvm_libraries})
 # The time goes into LLVM's own code, and its headers take long to optimise.
 target_compile_options(oribi_codegen PRIVATE $<$<CONFIG:Release>:-O1>)
 set_target_properties(oribi_codegen PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
@@ -24,4 +26,5 @@ endif()
 
 add_executable(oribi-compile main.cpp)
 target_link_libraries(oribi-compile PRIVATE oribi_codegen oribi_sandbox oribi_service)
+target_link_options(oribi-compile PRIVATE LINKER:--gc-sections)
 target_compile_definitions(oribi-compile PRIVATE ORIBI_VERSION="${PROJECT_VERSION}")

@@ -54,6 +54,8 @@ void initialise_llvm() {
         "-lower-interleaved-accesses=false",
         // Arguments are stored and not pushed, so that a landing finds the stack pointer where the call left it.
         "-no-x86-call-frame-opt",
+        // What was rare while branches were counted may become frequent, so it is not made small at the cost of speed.
+        "-pgso=false",
         // These take time, and find nothing in what is lowered from wasm.
         "-experimental-debug-variable-locations=false",
         "-disable-mergeicmps",

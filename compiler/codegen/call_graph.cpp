@@ -23,6 +23,13 @@ void spread(std::vector<CallGraph::Node>& nodes, bool CallGraph::Node::* flag, s
 
 }  // namespace
 
+CallGraph CallGraph::unknown(const wasm::Module& module) {
+    CallGraph graph;
+    graph.nodes.assign(module.functions.size(), {.reachable = true, .may_resize = true});
+    graph.indirect_calls_may_resize = true;
+    return graph;
+}
+
 CallGraph::CallGraph(const wasm::Module& module) : nodes(module.functions.size()) {
     std::vector<std::vector<std::uint32_t>> callees(nodes.size());
     std::vector<std::uint32_t> escaping, growing, calling_indirectly;
@@ -44,9 +51,10 @@ CallGraph::CallGraph(const wasm::Module& module) : nodes(module.functions.size()
         }
     }
 
-    const auto table = module.traits().constant_table ? module.constant_table() : std::nullopt;
-    for (std::uint32_t element = 0; table && element < table->size(); ++element)
-        if (const std::optional<std::uint32_t> function = (*table)[element])
+    if (auto elements = module.traits().constant_table ? module.constant_table() : std::nullopt)
+        table = std::move(*elements);
+    for (std::uint32_t element = 0; element < table.size(); ++element)
+        if (const std::optional<std::uint32_t> function = table[element])
             table_by_type.emplace(module.functions[*function].type, TableEntry{element, *function});
 
     const auto callers = [&](std::uint32_t function) -> const auto& { return nodes[function].callers; };

@@ -4,6 +4,7 @@
 #include "compiler/codegen/conventions.hpp"
 #include "compiler/codegen/object_loader.hpp"
 #include "compiler/codegen/unit.hpp"
+#include "compiler/wasm/validator.hpp"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfo.h>
@@ -11,21 +12,63 @@
 namespace oribi::codegen {
 
 struct Compiler::State {
-    State(std::vector<std::byte> wasm, service::CodeOptions code_options)
+    State(std::vector<std::byte> wasm, service::CodeOptions code_options, service::BranchCounts counts)
         : binary{std::move(wasm)},
           options{std::move(code_options)},
-          module{wasm::decode(binary, wasm::traits_of(options.semantics).widest_rules)},
-          calls{module},
+          dialect{wasm::traits_of(options.semantics).widest_rules},
+          module{wasm::decode_sections(binary, wasm::traits_of(options.semantics).widest_rules, {})},
+          frequencies{std::move(counts)},
           backend{options} {
         if (options.builtins.size() > module.imported_functions)
             throw std::invalid_argument{"more builtins than imported functions"};
     }
 
-    /// Gives `use` the optimised IR of a range.
-    template <class Use>
-    auto with_ir(service::FunctionRange range, Use use) const {
+    /// Validates every body, the first time.
+    Part part_for(service::FunctionRange range) {
         if (range.first > range.end || range.end > module.bodies.size())
             throw std::invalid_argument{"no such range of functions"};
+        if (!calls) {
+            wasm::validate_bodies(module, dialect);
+            calls.emplace(module);
+        }
+        return {range, *calls};
+    }
+
+    /// Validates only what the excerpt may hold, since all of a large program would take longer than most runs.
+    Part part_for(const service::Excerpt& excerpt) {
+        const std::uint32_t index = excerpt.function - module.imported_functions;
+        if (index >= module.bodies.size() || !module.traits().tiers_by_function)
+            throw std::invalid_argument{"no such excerpt"};
+        module.has_tail_calls |= excerpt.has_tail_calls;
+        module.has_handlers |= excerpt.has_handlers;
+        std::vector<std::uint32_t> pending{excerpt.function};
+        for (llvm::DenseSet<std::uint32_t> seen{excerpt.function}; !pending.empty();) {
+            const std::uint32_t function = pending.back();
+            pending.pop_back();
+            wasm::validate_body(module, dialect, function);
+            for (wasm::InstructionReader code{module, function}; !code.done();) {
+                const wasm::Instruction& call = code.next();
+                if (wasm::is_direct_call(call.info->op) && call.index >= module.imported_functions &&
+                    may_be_copied(module, call.index) && seen.insert(call.index).second)
+                    pending.push_back(call.index);
+            }
+        }
+        if (!unknown_calls) unknown_calls = CallGraph::unknown(module);
+        return {{index, index + 1}, *unknown_calls, &excerpt};
+    }
+
+    service::Image compile(const Part& part) const {
+        return with_ir(part, [&](llvm::Module& ir) {
+            service::Image image = load_object(backend.emit(ir, false), module.imported_functions);
+            image.slow_functions = llvm::count_if(
+                ir, [](const llvm::Function& function) { return function.hasFnAttribute(all_volatile_attribute); });
+            return image;
+        });
+    }
+
+    /// Gives `use` the optimised IR of a part.
+    template <class Use>
+    std::invoke_result_t<Use, llvm::Module&> with_ir(const Part& part, Use use) const {
         // Nothing is inlined into a function that has failed, so its callees may fail in their turn. None can once
         // every access is volatile.
         constexpr unsigned attempts_before_everywhere = 4;
@@ -35,7 +78,7 @@ struct Compiler::State {
             context.setDiscardValueNames(true);
             llvm::Module ir{"wasm", context};
             backend.prepare(ir);
-            Unit unit{{module, calls, options}, range, all_volatile, ir};
+            Unit unit{{module, frequencies, options}, part, all_volatile, ir};
             unit.lower();
             const std::vector<std::string> uncovered = backend.optimise(ir, unit.private_functions());
             if (uncovered.empty()) return use(ir);
@@ -47,13 +90,16 @@ struct Compiler::State {
 
     std::vector<std::byte> binary;
     service::CodeOptions options;
+    wasm::Dialect dialect;
     wasm::Module module;
-    CallGraph calls;
+    std::optional<CallGraph> calls;
+    std::optional<CallGraph> unknown_calls;
+    Frequencies frequencies;
     Backend backend;
 };
 
-Compiler::Compiler(std::vector<std::byte> wasm, service::CodeOptions options)
-    : state_{std::make_unique<State>(std::move(wasm), std::move(options))} {}
+Compiler::Compiler(std::vector<std::byte> wasm, service::CodeOptions options, service::BranchCounts counts)
+    : state_{std::make_unique<State>(std::move(wasm), std::move(options), std::move(counts))} {}
 
 Compiler::~Compiler() = default;
 
@@ -62,16 +108,15 @@ std::uint32_t Compiler::function_count() const noexcept {
 }
 
 service::Image Compiler::compile(service::FunctionRange range) const {
-    return state_->with_ir(range, [&](llvm::Module& ir) {
-        service::Image image = load_object(state_->backend.emit(ir, false), state_->module.imported_functions);
-        image.slow_functions = llvm::count_if(
-            ir, [](const llvm::Function& function) { return function.hasFnAttribute(all_volatile_attribute); });
-        return image;
-    });
+    return state_->compile(state_->part_for(range));
+}
+
+service::Image Compiler::compile(const service::Excerpt& excerpt) const {
+    return state_->compile(state_->part_for(excerpt));
 }
 
 std::string Compiler::listing(service::TextKind kind) const {
-    return state_->with_ir({0, function_count()}, [&](llvm::Module& ir) {
+    return state_->with_ir(state_->part_for(service::FunctionRange{0, function_count()}), [&](llvm::Module& ir) {
         llvm::StripDebugInfo(ir);
         if (kind == service::TextKind::assembly) return state_->backend.emit(ir, true);
         std::string text;

@@ -10,8 +10,9 @@ namespace oribi::codegen {
 /// Compiles the parts of one module. The same input gives the same bytes. Failures are exceptions.
 class Compiler {
 public:
-    /// Decodes and validates `wasm` again: a worker trusts nobody.
-    Compiler(std::vector<std::byte> wasm, service::CodeOptions options);
+    /// A worker trusts nobody, so this validates whatever it reads of `wasm` again: for a range or a listing, all of
+    /// it.
+    Compiler(std::vector<std::byte> wasm, service::CodeOptions options, service::BranchCounts counts = {});
     ~Compiler();
 
     /// How many functions the module defines.
@@ -19,6 +20,7 @@ public:
 
     /// The range that starts at 0 also gets the entries.
     [[nodiscard]] service::Image compile(service::FunctionRange range) const;
+    [[nodiscard]] service::Image compile(const service::Excerpt& excerpt) const;
 
     /// The whole module as text.
     [[nodiscard]] std::string listing(service::TextKind kind) const;

@@ -97,6 +97,35 @@ Values call_indirectly(Emitter& out, std::uint32_t type, std::optional<std::uint
     return out.call(helper, operands, module.types[type].results);
 }
 
+/// Tests for the elements of a constant table that a site mostly calls, and calls their functions directly. Each is the
+/// call that the helper would make for that index.
+Values call_with_guesses(Emitter& out, std::uint32_t type, std::uint32_t site, Operands operands) {
+    llvm::BasicBlock* after = nullptr;
+    llvm::SmallVector<llvm::PHINode*> results;
+    const auto join = [&](const Values& values) {
+        if (after == nullptr) {
+            llvm::IRBuilder<> start{after = out.new_block()};
+            for (const Value* value : values) results.push_back(start.CreatePHI(value->getType(), 2));
+        }
+        for (const auto [result, value] : llvm::zip(results, values)) result->addIncoming(value, out.GetInsertBlock());
+        out.CreateBr(after);
+    };
+    for (const auto [element, weights] : out.unit.frequencies.guesses(out.getContext(), site)) {
+        const std::optional<std::uint32_t> function = out.unit.calls.function_at(element);
+        if (!function || out.unit.module.functions[*function].type != type) continue;
+        llvm::BasicBlock *const guessed = out.new_block(), *const next = out.new_block();
+        out.CreateCondBr(out.CreateICmpEQ(operands.back(), out.getInt32(element)), guessed, next, weights);
+        out.SetInsertPoint(guessed);
+        join(out.call(out.unit.function(*function), operands.drop_back(), out.unit.module.types[type].results));
+        out.SetInsertPoint(next);
+    }
+    Values others = call_indirectly(out, type, 0, operands);
+    if (after == nullptr) return others;
+    join(others);
+    out.SetInsertPoint(after);
+    return {results.begin(), results.end()};
+}
+
 void lower_tail_call(Emitter& out, const wasm::Instruction& instruction, Operands operands) {
     // Inlining on either side would keep this function in backtraces, which the other engines have left by then.
     out.function.addFnAttr(llvm::Attribute::NoInline);
@@ -110,8 +139,9 @@ void lower_tail_call(Emitter& out, const wasm::Instruction& instruction, Operand
 
 }  // namespace
 
-Values lower_call(Emitter& out, const wasm::Instruction& instruction, Operands operands) {
+Values lower_call(Emitter& out, const wasm::Instruction& instruction, std::uint32_t site, Operands operands) {
     if (instruction.info->op == wasm::Op::call) return call_directly(out, instruction.index, operands);
+    if (out.unit.traits().constant_table) return call_with_guesses(out, instruction.index, site, operands);
     if (!wasm::is_tail_call(instruction.info->op))
         return call_indirectly(out, instruction.index, table_of(instruction), operands);
     lower_tail_call(out, instruction, operands);

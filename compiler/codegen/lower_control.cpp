@@ -1,4 +1,5 @@
 // The walk over a function's body: the operand stack, blocks and locals.
+#include "compiler/codegen/loop_entries.hpp"
 #include "compiler/codegen/lowering.hpp"
 
 namespace oribi::codegen {
@@ -8,16 +9,21 @@ using wasm::Op;
 
 class BodyLowering {
 public:
-    BodyLowering(Emitter& out, std::uint32_t function) : out_{out}, module_{out.unit.module}, function_{function} {}
+    BodyLowering(Emitter& out, std::uint32_t function)
+        : out_{out}, module_{out.unit.module}, function_{function}, code_{module_, function} {}
 
     void lower() {
+        out_.unit.frequencies.weigh(out_.function, code_.site());
         out_.depth = out_.take_frame();
         const Values parameters = out_.parameters();
         for (std::uint32_t i = 0; i < parameters.size(); ++i) set_local(i, parameters[i]);
         open({}, module_.type_of(function_).results);
+        if (const service::Excerpt* excerpt = out_.unit.excerpt;
+            excerpt != nullptr && excerpt->function == function_ && !excerpt->loops.empty())
+            entries_.emplace(out_, *excerpt);
 
-        for (wasm::InstructionReader code{module_, function_}; !code.done();) {
-            const wasm::Instruction& instruction = code.next();
+        while (!code_.done()) {
+            const wasm::Instruction& instruction = code_.next();
             if (alive() || dead_code_.ends_at(instruction.info->op)) step(instruction);
         }
         if (alive()) out_.return_(stack_);
@@ -45,6 +51,7 @@ private:
         llvm::BasicBlock* otherwise = nullptr;  ///< The false branch of an `if`, until its `else` is reached.
         Values params;
         bool has_handler = false;
+        llvm::SwitchInst* gate = nullptr;  ///< See `LoopEntries`.
     };
 
     [[nodiscard]] bool alive() const { return out_.GetInsertBlock() != nullptr; }
@@ -115,13 +122,48 @@ private:
     }
 
     Block& open(wasm::Types params, wasm::Types results) {
-        return blocks_.emplace_back(Block{stack_.size() - params.size(), {results}});
+        const std::size_t height = stack_.size() - params.size();
+        // The operands under a block that is entered from the side wait in variables, which that way in sets too.
+        while (entries_ && entries_->is_on_the_way(code_.site()) && waiting_.size() < height) {
+            llvm::Value* const operand = stack_[waiting_.size()];
+            out_.CreateStore(operand, waiting_.emplace_back(out_.variable(operand->getType(), false)));
+        }
+        return blocks_.emplace_back(Block{height, {results}});
+    }
+
+    void close() {
+        blocks_.pop_back();
+        for (; !waiting_.empty() && waiting_.size() > blocks_.back().height; waiting_.pop_back())
+            if (alive())
+                stack_[waiting_.size() - 1] = out_.CreateLoad(waiting_.back()->getAllocatedType(), waiting_.back());
     }
 
     void loop(const wasm::Instruction& instruction) {
-        Label& head = open(instruction.params, instruction.results).head.emplace(Label{instruction.params});
+        Block& block = open(instruction.params, instruction.results);
+        Label& head = block.head.emplace(Label{instruction.params});
         jump(head);
+        if (entries_ && entries_->is_entered(code_.site())) enter_from_side(head);
         resume(head.block, head.values);
+        if (entries_) block.gate = entries_->gate_of(code_.site());
+    }
+
+    /// Emits the way from the function's start to the head of the innermost loop.
+    void enter_from_side(Label& head) {
+        entries_->pass(*entries_->first_gate(), code_.site());
+        for (Block& around : blocks_) {
+            if (around.gate == nullptr) continue;
+            for (const llvm::PHINode* unused : around.head->values)
+                push(llvm::Constant::getNullValue(unused->getType()));
+            jump(*around.head);
+            entries_->pass(*around.gate, code_.site());
+        }
+        entries_->arrive();
+        entries_->load_locals([&](std::uint32_t local, llvm::Value* value) { set_local(local, value); });
+        std::size_t height = 0;
+        for (llvm::AllocaInst* const variable : waiting_)
+            out_.CreateStore(entries_->load_operand(height++, variable->getAllocatedType()), variable);
+        for (const llvm::PHINode* param : head.values) push(entries_->load_operand(height++, param->getType()));
+        jump(head);
     }
 
     void if_(const wasm::Instruction& instruction) {
@@ -129,7 +171,7 @@ private:
         Block& block = open(instruction.params, instruction.results);
         block.params.assign(stack_.begin() + block.height, stack_.end());
         llvm::BasicBlock* const then = out_.new_block();
-        out_.CreateCondBr(condition, then, block.otherwise = out_.new_block());
+        weigh(out_.CreateCondBr(condition, then, block.otherwise = out_.new_block()));
         out_.SetInsertPoint(then);
     }
 
@@ -196,12 +238,14 @@ private:
             jump(block.end);
             resume(block.end.block, block.end.values);
         }
-        blocks_.pop_back();
+        close();
     }
+
+    void weigh(llvm::Instruction* branch) { out_.unit.frequencies.weigh(*branch, code_.site()); }
 
     void branch_if(llvm::Value* condition, Label& target) {
         llvm::BasicBlock* const next = out_.new_block();
-        out_.CreateCondBr(condition, edge_to(target), next);
+        weigh(out_.CreateCondBr(condition, edge_to(target), next));
         out_.SetInsertPoint(next);
     }
 
@@ -210,6 +254,7 @@ private:
         llvm::SwitchInst* const table = out_.CreateSwitch(index, edge_to(label(instruction.index)));
         for (std::uint32_t i = 0; i < instruction.labels.size(); ++i)
             table->addCase(out_.getInt32(i), edge_to(label(instruction.labels[i])));
+        weigh(table);
         out_.ClearInsertionPoint();
     }
 
@@ -279,7 +324,7 @@ private:
         if (wasm::is_call(row.op)) {
             const std::size_t params = module_.types[module_.called_type(row.op, index)].params.size();
             return stack_.append(
-                lower_call(out_, instruction, pop(wasm::is_direct_call(row.op) ? params : params + 1)));
+                lower_call(out_, instruction, code_.site(), pop(wasm::is_direct_call(row.op) ? params : params + 1)));
         }
         const Values operands = pop(row.arity());
         push(wasm::is_access(row.op) ? lower_access(out_, instruction, operands)
@@ -289,6 +334,9 @@ private:
     Emitter& out_;
     const wasm::Module& module_;
     std::uint32_t function_;
+    wasm::InstructionReader code_;
+    std::optional<LoopEntries> entries_;
+    llvm::SmallVector<llvm::AllocaInst*> waiting_;  ///< By height. See `open`.
     llvm::SmallVector<llvm::Value*, 32> stack_;
     std::vector<Block> blocks_;
     std::vector<Handler> handlers_;

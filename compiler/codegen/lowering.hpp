@@ -22,7 +22,7 @@ llvm::Value* lower_state(Emitter& out, const wasm::Instruction& instruction, Ope
 [[nodiscard]] llvm::Value* table_element(Emitter& out, std::uint32_t table, llvm::Value* index, TrapKind kind);
 
 /// lower_calls.cpp
-Values lower_call(Emitter& out, const wasm::Instruction& instruction, Operands operands);
+Values lower_call(Emitter& out, const wasm::Instruction& instruction, std::uint32_t site, Operands operands);
 /// Calls the host itself, whatever builtin the import is, and takes no frame.
 Values call_host(Emitter& out, std::uint32_t import, Operands arguments);
 void define_import(Emitter& out, std::uint32_t import);

@@ -12,13 +12,21 @@ namespace {
 
 /// A function up to this size is also lowered into the other units that call it, so that they can inline it.
 constexpr std::size_t max_copied_bytes = 160;
+/// The same for a function that the branch counts show to be hot.
+constexpr std::size_t max_copied_hot_bytes = 400;
 
 }  // namespace
 
-Unit::Unit(const Source& source, service::FunctionRange range, const AllVolatile& all_volatile, llvm::Module& ir)
+bool may_be_copied(const wasm::Module& module, std::uint32_t function) {
+    // The counts have no say here: the cache may hold pieces of one module that were made with different ones.
+    return module.body_of(function).code.size() <=
+           (module.traits().tiers_by_function ? max_copied_bytes : max_copied_hot_bytes);
+}
+
+Unit::Unit(const Source& source, const Part& part, const AllVolatile& all_volatile, llvm::Module& ir)
     : Source{source},
+      Part{part},
       ir{ir},
-      range_{range},
       all_volatile_{all_volatile},
       debug_{ir},
       debug_file_{debug_.createFile("wasm", "")} {
@@ -72,12 +80,14 @@ llvm::Type* Unit::type(ValueType type) const {
 }
 
 bool Unit::in_range(std::uint32_t function) const noexcept {
-    return function >= module.imported_functions + range_.first && function < module.imported_functions + range_.end;
+    return function >= module.imported_functions + range.first && function < module.imported_functions + range.end;
 }
 
 bool Unit::is_copied(std::uint32_t function) const {
     const wasm::Body& body = module.body_of(function);
-    return options.optimise && body.code.size() <= max_copied_bytes && !body.has_tail_calls;
+    return options.optimise && may_be_copied(module, function) && !body.has_tail_calls &&
+           (body.code.size() <= max_copied_bytes ||
+            frequencies.is_hot(wasm::InstructionReader{module, function}.site()));
 }
 
 llvm::Function* Unit::declare(const llvm::Twine& name, const FunctionType& signature) {
@@ -115,7 +125,7 @@ llvm::Function* Unit::function(std::uint32_t index) {
 
     if (index < module.imported_functions) {
         // Each unit has its own way to the host. References name the first unit's.
-        if (range_.first != 0 || !module.functions[index].escapes)
+        if (!has_entries() || !module.functions[index].escapes)
             function->setLinkage(llvm::GlobalValue::InternalLinkage);
         define(function, module.type_of(index).params, [index](Emitter& out) { define_import(out, index); });
     } else if (in_range(index) || is_copied(index)) {
@@ -155,21 +165,23 @@ void Unit::define_entries() {
 }
 
 void Unit::lower() {
-    for (std::uint32_t index = module.imported_functions + range_.first; in_range(index); ++index)
+    for (std::uint32_t index = module.imported_functions + range.first; in_range(index); ++index)
         if (calls.nodes[index].reachable) (void)function(index);
-    if (range_.first == 0) define_entries();
+    if (has_entries()) define_entries();
     for (; !pending_.empty(); pending_.pop_front()) {
         Emitter out{*this, *pending_.front().function, pending_.front().params};
         pending_.front().emit(out);
     }
     debug_.finalize();
+    frequencies.summarise(ir);
 }
 
 std::vector<llvm::Function*> Unit::private_functions() const {
+    if (excerpt != nullptr) return {};
     const auto stays_here = [&](std::uint32_t caller) {
-        return !calls.nodes[caller].reachable || (in_range(caller) && !is_copied(caller));
+        return !calls.nodes[caller].reachable || (in_range(caller) && !may_be_copied(module, caller));
     };
-    const bool only_unit = range_.end - range_.first == module.bodies.size();
+    const bool only_unit = range.end - range.first == module.bodies.size();
     std::vector<llvm::Function*> found;
     for (const auto& [index, function] : functions_)
         if (in_range(index) && !module.functions[index].escapes &&

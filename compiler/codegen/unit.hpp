@@ -2,7 +2,7 @@
 
 #include "compiler/codegen/call_graph.hpp"
 #include "compiler/codegen/float_assembly.hpp"
-#include "compiler/service/code_options.hpp"
+#include "compiler/codegen/frequencies.hpp"
 #include "compiler/wasm/instruction.hpp"
 
 #include <llvm/IR/DIBuilder.h>
@@ -19,9 +19,19 @@ class Emitter;
 /// What is the same for every part of a module.
 struct Source {
     const wasm::Module& module;
-    const CallGraph& calls;
+    const Frequencies& frequencies;
     const service::CodeOptions& options;
 };
+
+/// What one unit is to hold.
+struct Part {
+    service::FunctionRange range;
+    const CallGraph& calls;
+    const service::Excerpt* excerpt = nullptr;  ///< Set if the range is only the function of this.
+};
+
+/// Whether a function is so small that a unit which calls it may lower it too, in order to inline it.
+[[nodiscard]] bool may_be_copied(const wasm::Module& module, std::uint32_t function);
 
 /// The functions in which every access is to be volatile, since one was not covered at an earlier attempt.
 struct AllVolatile {
@@ -33,9 +43,9 @@ struct AllVolatile {
 enum class Region : std::uint8_t { linear, probe, global, runtime, count };
 
 /// The LLVM module for a range of functions. Everything else that they need is emitted on demand.
-class Unit : public Source {
+class Unit : public Source, public Part {
 public:
-    Unit(const Source& source, service::FunctionRange range, const AllVolatile& all_volatile, llvm::Module& ir);
+    Unit(const Source& source, const Part& part, const AllVolatile& all_volatile, llvm::Module& ir);
 
     /// Fills the LLVM module.
     void lower();
@@ -71,12 +81,12 @@ private:
     };
 
     [[nodiscard]] bool in_range(std::uint32_t function) const noexcept;
+    [[nodiscard]] bool has_entries() const noexcept { return range.first == 0 && excerpt == nullptr; }
     [[nodiscard]] bool is_copied(std::uint32_t function) const;
     llvm::Function* declare(const llvm::Twine& name, const FunctionType& signature);
     void define(llvm::Function* function, std::vector<ValueType> params, std::function<void(Emitter&)> emit);
     void define_entries();
 
-    service::FunctionRange range_;
     const AllVolatile& all_volatile_;
     llvm::DIBuilder debug_;
     llvm::DIFile* debug_file_;

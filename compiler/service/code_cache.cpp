@@ -51,10 +51,9 @@ std::optional<Compiled> decode(const Header& expected, Bytes entry, bool linked)
     return compiled;
 }
 
-CacheKey key_for(const CacheKey& module, std::optional<std::uint64_t> piece) {
-    if (!piece) return module;
+CacheKey hash_of(const auto&... values) {
     Encoder out;
-    out(module, *piece);
+    out(values...);
     return sha::digest_of(out.bytes);
 }
 
@@ -105,12 +104,15 @@ CacheKey CodeCache::key_of(const Request& request) {
     return sha::digest_of(out.bytes);
 }
 
-std::optional<Compiled> CodeCache::load(const CacheKey& module, std::optional<std::size_t> piece) {
+CacheKey CodeCache::key_of(const CacheKey& module, std::uint64_t piece) { return hash_of(module, piece); }
+
+CacheKey CodeCache::key_of(const CacheKey& module, const Excerpt& excerpt) { return hash_of(module, excerpt); }
+
+std::optional<Compiled> CodeCache::load(const CacheKey& key, Form form) {
     if (compiler_build().empty()) return std::nullopt;
-    const CacheKey key = key_for(module, piece);
     try {
         const auto entry = CacheDirectory{options_.cache_dir}.read(key, options_.cache_bytes);
-        if (entry) return decode({.key = key, .limits = options_.limits}, *entry, !piece);
+        if (entry) return decode({.key = key, .limits = options_.limits}, *entry, form == Form::linked);
     } catch (const FormatError& error) {
         warn_("the cached " + (options_.cache_dir / CacheDirectory::name_of(key)).string() +
               " is compiled again: " + error.what());
@@ -120,9 +122,8 @@ std::optional<Compiled> CodeCache::load(const CacheKey& module, std::optional<st
     return std::nullopt;
 }
 
-bool CodeCache::store(const CacheKey& module, const Compiled& compiled, std::optional<std::size_t> piece) try {
+bool CodeCache::store(const CacheKey& key, const Compiled& compiled) try {
     if (compiler_build().empty()) return false;
-    const CacheKey key = key_for(module, piece);
     const std::vector<std::byte> entry = encode({.key = key, .limits = options_.limits}, compiled);
     const std::uint64_t size = CacheDirectory::space_for(entry.size());
     if (size > options_.cache_bytes) return false;
@@ -147,7 +148,7 @@ bool CodeCache::store(const CacheKey& module, const Compiled& compiled, std::opt
 void CodeCache::drop_pieces(const CacheKey& module, std::size_t count) try {
     const CacheDirectory directory{options_.cache_dir};
     for (std::size_t piece = 0; piece < count; ++piece)
-        directory.remove(CacheDirectory::name_of(key_for(module, piece)));
+        directory.remove(CacheDirectory::name_of(key_of(module, piece)));
 } catch (const std::exception& error) {
     complain(error);
 }

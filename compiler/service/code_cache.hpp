@@ -20,10 +20,16 @@ public:
     /// Returns a key that is equal for requests that give the same code. It works without a cache directory too.
     [[nodiscard]] CacheKey key_of(const Request& request);
 
-    /// Given a `piece`, `load` and `store` work on that piece's unlinked image instead of the whole module's.
-    [[nodiscard]] std::optional<Compiled> load(const CacheKey& module, std::optional<std::size_t> piece = std::nullopt);
+    // The keys of a module's parts.
+    [[nodiscard]] static CacheKey key_of(const CacheKey& module, std::uint64_t piece);
+    [[nodiscard]] static CacheKey key_of(const CacheKey& module, const Excerpt& excerpt);
+
+    /// A piece and an excerpt still have calls to resolve.
+    enum class Form : std::uint8_t { linked, unlinked };
+
+    [[nodiscard]] std::optional<Compiled> load(const CacheKey& key, Form form = Form::linked);
     /// Returns false if the entry could not be written.
-    bool store(const CacheKey& module, const Compiled& compiled, std::optional<std::size_t> piece = std::nullopt);
+    bool store(const CacheKey& key, const Compiled& compiled);
     void drop_pieces(const CacheKey& module, std::size_t count);
 
 private:

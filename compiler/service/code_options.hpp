@@ -24,6 +24,28 @@ struct FunctionRange {
     std::uint32_t end = 0;
 };
 
+/// One function of a module that is running on baseline code, compiled by itself. Besides calls, it takes over frames
+/// of that code at the heads of some loops. A *site* is as `wasm::InstructionReader::site` gives it.
+struct Excerpt {
+    std::uint32_t function = 0;         ///< Imports count.
+    std::vector<std::uint32_t> loops;   ///< Their sites, ascending.
+    std::vector<std::uint32_t> locals;  ///< The indexes of those that a frame hands over, in its order.
+    // The worker reads only the bodies that it needs, so it is told what the others imply for calls.
+    bool has_tail_calls = false;
+    bool has_handlers = false;
+};
+
+/// How often a site had an outcome. That of a function is 0, of a branch its condition, and of a `br_table` or a
+/// `call_indirect` its index. All the indexes that take the default count as the first of them.
+struct Count {
+    std::uint32_t site;
+    std::uint32_t outcome;
+    std::uint64_t count;
+};
+
+/// Counts by ascending site. Whatever they are, they change only how fast the code is.
+using BranchCounts = std::vector<Count>;
+
 enum class TextKind : std::uint8_t { ir, assembly };
 
 }  // namespace oribi::service

@@ -34,8 +34,8 @@ public:
         if (interest_->open() && (was_partial || rises)) tell_pool();
     }
 
-    void want(std::size_t piece, std::uint64_t heat) override {
-        if (const auto pool = pool_.lock(); pool && interest_->open()) pool->want(key_, piece, heat);
+    void want_all_after(std::chrono::nanoseconds delay) override {
+        if (const auto pool = pool_.lock()) pool->want_all_after(delay, key_, interest_);
     }
 
 private:
@@ -56,15 +56,17 @@ CompileService::~CompileService() { pool_->stop(); }
 
 std::unique_ptr<Ticket> CompileService::submit(Request request, std::function<void(const Compiled&)> done) {
     const std::shared_ptr<Pool> pool = pool_;  // The callback may destroy the service before this returns.
-    const CacheKey key = request.missed ? *request.missed : pool->cache().key_of(request);
+    const CacheKey module = request.missed ? *request.missed : pool->cache().key_of(request);
+    const CacheKey key = request.excerpt ? CodeCache::key_of(module, *request.excerpt) : module;
     const auto interest = std::make_shared<Interest>(request, std::move(done));
     auto ticket = std::make_unique<PoolTicket>(pool, key, interest);
-    if (const auto cached = request.missed ? std::nullopt : pool->cache().load(key)) {
+    const auto form = request.excerpt ? CodeCache::Form::unlinked : CodeCache::Form::linked;
+    if (const auto cached = request.missed == key ? std::nullopt : pool->cache().load(key, form)) {
         interest->deliver(*cached);
         return ticket;
     }
     try {
-        pool->submit(std::make_shared<Job>(key, std::move(request), interest));
+        pool->submit(std::make_shared<Job>(key, module, std::move(request), interest));
     } catch (const std::system_error& error) {
         interest->deliver({.reason = std::string{"cannot start the compile service: "} + error.what()});
     }
@@ -74,14 +76,15 @@ std::unique_ptr<Ticket> CompileService::submit(Request request, std::function<vo
 CacheKey CompileService::key_of(const Request& request) { return pool_->cache().key_of(request); }
 
 std::optional<Compiled> CompileService::cached(const CacheKey& key, std::optional<std::size_t> piece) {
-    return pool_->cache().load(key, piece);
+    CodeCache& cache = pool_->cache();
+    return piece ? cache.load(CodeCache::key_of(key, *piece), CodeCache::Form::unlinked) : cache.load(key);
 }
 
 // A listing is rare and its caller blocks anyway, so it gets a process of its own, outside the pool and its limits.
 std::string CompileService::listing(Request request, TextKind kind) {
     WorkerProcess process{pool_->options().compiler};
     const int socket = process.socket().get();
-    const Task task{.source = Source{std::move(request.options), *request.wasm}, .listing = kind};
+    const Task task{.source = Source{std::move(request.options), *request.wasm, request.counts}, .listing = kind};
     try {
         const auto answer = send_frame(socket, frame(task)) ? receive_frame(socket) : std::nullopt;
         if (!answer) throw std::runtime_error{process.death().cause};

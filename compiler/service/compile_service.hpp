@@ -4,6 +4,7 @@
 #include "compiler/service/pieces.hpp"
 #include "support/sha256.hpp"
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -25,20 +26,25 @@ struct ServiceOptions {
 struct Request {
     std::shared_ptr<const std::vector<std::byte>> wasm;  ///< It must be valid under `options.semantics`.
     CodeOptions options;
-    std::vector<Piece> pieces;  ///< The result of `split`. Tickets and callbacks name a piece by its index here.
+    std::vector<Piece> pieces;  ///< The result of `split`. Callbacks name a piece by its index here.
     int priority = 0;
+    BranchCounts
+        counts;  ///< It is no part of the key, so code that is in the cache keeps the counts that it was made with.
+    /// Asks for this alone, which is left unlinked and is never made without optimisation. `missed` must be set, and
+    /// `pieces` is ignored.
+    std::optional<Excerpt> excerpt;
     /// The SHA-256 of `wasm`, if the caller has it. Otherwise the cache computes it.
     std::optional<sha::Digest> wasm_hash;
     /// Set if the caller has already looked in the cache under this key.
     std::optional<CacheKey> missed;
     bool background = false;  ///< Leave a core to the host, until somebody waits.
-    bool on_demand = false;   ///< Compile only what the ticket asks for.
+    bool on_demand = false;   ///< Compile nothing until the ticket asks.
     /// Gets each optimised piece as it is finished, with its calls of other pieces unresolved. It runs as `done` does.
     std::function<void(std::size_t piece, const Image&)> on_piece;
 };
 
 struct Compiled {
-    std::shared_ptr<const Image> image;  ///< Linked. Null if compilation failed.
+    std::shared_ptr<const Image> image;  ///< Linked, unless it is an excerpt. Null if compilation failed.
     bool optimised = false;              ///< Every piece is optimised.
     bool from_cache = false;
     std::string reason;   ///< Why an attempt failed.
@@ -56,8 +62,8 @@ public:
     virtual void hurry() = 0;
     /// Asks for the whole module, with at least this priority.
     virtual void want_all(std::int64_t priority) = 0;
-    /// Asks for one piece. The hottest goes first.
-    virtual void want(std::size_t piece, std::uint64_t heat) = 0;
+    /// Asks for the whole module once this much time has passed.
+    virtual void want_all_after(std::chrono::nanoseconds delay) = 0;
 };
 
 class Pool;

@@ -29,8 +29,10 @@ bool Interest::withdraw() noexcept {
     return open_.exchange(false);
 }
 
-Job::Job(const CacheKey& key, Request request, std::shared_ptr<Interest> interest)
-    : key_{key}, request_{std::move(request)}, interests_{std::move(interest)}, images_(request_.pieces.size()) {
+Job::Job(const CacheKey& key, const CacheKey& module, Request request, std::shared_ptr<Interest> interest)
+    : key_{key}, module_{module}, request_{std::move(request)}, interests_{std::move(interest)} {
+    if (is_excerpt()) request_.pieces.assign(1, {.weight = 1});
+    images_.resize(request_.pieces.size());
     for (std::size_t piece = 0; piece < request_.pieces.size(); ++piece) {
         unstarted_.push_back(piece);
         weight_ += request_.pieces[piece].weight;
@@ -55,17 +57,11 @@ bool Job::is_background() const {
     return std::ranges::all_of(interests_, [](const auto& interest) { return interest->background.load(); });
 }
 
-void Job::want(std::size_t piece, std::uint64_t heat) {
-    if (std::ranges::find(unstarted_, piece) != unstarted_.end()) wanted_[piece] = heat;
-}
-
 std::optional<std::size_t> Job::start_piece() {
     const bool whole = std::ranges::any_of(interests_, [](const auto& interest) { return interest->whole.load(); });
-    if (unstarted_.empty() || (wanted_.empty() && !whole)) return std::nullopt;
-    const auto hottest = std::ranges::max_element(wanted_, {}, [](const auto& entry) { return entry.second; });
-    const std::size_t piece = wanted_.empty() ? unstarted_.back() : hottest->first;
-    wanted_.erase(piece);
-    std::erase(unstarted_, piece);
+    if (unstarted_.empty() || !whole) return std::nullopt;
+    const std::size_t piece = unstarted_.back();
+    unstarted_.pop_back();
     return piece;
 }
 
@@ -75,8 +71,9 @@ void Job::announce(std::size_t piece, const Image& image) {
 }
 
 Task Job::task(std::size_t piece, bool optimise, bool with_source) const {
-    Task task{.range = request_.pieces[piece].range};
-    if (with_source) task.source.emplace(Source{request_.options, *request_.wasm}).options.optimise = optimise;
+    Task task{.range = request_.pieces[piece].range, .excerpt = request_.excerpt};
+    if (with_source)
+        task.source.emplace(Source{request_.options, *request_.wasm, request_.counts}).options.optimise = optimise;
     return task;
 }
 
@@ -86,6 +83,7 @@ void Job::degrade(const std::string& reason, bool lasting) {
 }
 
 std::optional<Compiled> Job::finish_piece(std::size_t piece, Image image) {
+    if (is_excerpt()) return Compiled{.image = std::make_shared<Image>(std::move(image)), .optimised = true};
     code_bytes_ += image.code.size();
     images_[piece] = std::move(image);
     finished_weight_ += request_.pieces[piece].weight;

@@ -5,7 +5,6 @@
 #include "compiler/service/protocol.hpp"
 
 #include <atomic>
-#include <map>
 #include <mutex>
 
 namespace oribi::service {
@@ -40,13 +39,18 @@ private:
     std::atomic<bool> open_ = true;
 };
 
-/// The compilation of one module, for all who asked for it: which pieces are yet to start, and the images of those that
-/// are done.
+/// The compilation of one module or excerpt, for all who asked for it: which pieces are yet to start, and the images of
+/// those that are done.
 class Job {
 public:
-    Job(const CacheKey& key, Request request, std::shared_ptr<Interest> interest);
+    Job(const CacheKey& key, const CacheKey& module, Request request, std::shared_ptr<Interest> interest);
 
     [[nodiscard]] const CacheKey& key() const noexcept { return key_; }
+    /// Jobs with the same value send the same to a worker. It is nothing for a job that has branch counts of its own.
+    [[nodiscard]] std::optional<CacheKey> shared_source() const noexcept {
+        return request_.counts.empty() ? std::optional{module_} : std::nullopt;
+    }
+    [[nodiscard]] bool is_excerpt() const noexcept { return request_.excerpt.has_value(); }
 
     /// Takes over the interests of a job with the same key.
     void absorb(const Job& duplicate);
@@ -57,9 +61,7 @@ public:
     [[nodiscard]] bool is_background() const;
     [[nodiscard]] std::size_t piece_count() const noexcept { return request_.pieces.size(); }
 
-    void want(std::size_t piece, std::uint64_t heat);
-    /// Picks the hottest piece that is wanted. Failing that, if the whole module is wanted, it picks the heaviest
-    /// piece, so that no long one is left for last.
+    /// Picks the heaviest piece, so that no long one is left for last. It picks none until the module is wanted.
     [[nodiscard]] std::optional<std::size_t> start_piece();
 
     [[nodiscard]] bool optimises() const noexcept { return request_.options.optimise; }
@@ -81,10 +83,10 @@ public:
 
 private:
     CacheKey key_;
+    CacheKey module_;
     Request request_;
     std::vector<std::shared_ptr<Interest>> interests_;
-    std::vector<std::size_t> unstarted_;           // The lightest first.
-    std::map<std::size_t, std::uint64_t> wanted_;  // The heat of each wanted piece among those.
+    std::vector<std::size_t> unstarted_;  // The lightest first.
     std::vector<std::size_t> announced_;
     std::vector<Image> images_;
     std::uint64_t weight_ = 0;

@@ -59,11 +59,6 @@ public:
         dispatch();
     }
 
-    void want(const CacheKey& key, std::size_t piece, std::uint64_t heat) {
-        if (const auto found = jobs_.find(key); found != jobs_.end()) found->second.job->want(piece, heat);
-        reconsider(key);
-    }
-
     /// Ends every worker and fails every job.
     void abandon(const std::string& reason) {
         for (WorkerState& state : workers_) dismiss(state);
@@ -97,8 +92,9 @@ private:
     /// What the scheduler knows of one worker. Its process starts when it is needed, and is replaced after any failure.
     struct WorkerState {
         std::shared_ptr<Worker> worker;
-        std::weak_ptr<Job> loaded;  ///< The job whose module and options the process holds.
-        Attempt attempt;            ///< Its job is null while the worker is idle.
+        std::weak_ptr<Job> loaded;              ///< The job whose module and options the process holds.
+        std::optional<CacheKey> shared_source;  ///< That of the same job, which outlasts it.
+        Attempt attempt;                        ///< Its job is null while the worker is idle.
     };
 
     void dispatch() {
@@ -110,7 +106,9 @@ private:
             const std::optional<std::size_t> piece = job->start_piece();
             if (!piece)
                 queue_.erase(queue_.begin());
-            else if (const auto kept = job->piece_count() > 1 ? cache_.load(job->key(), piece) : std::nullopt)
+            else if (const auto kept = job->piece_count() > 1 ? cache_.load(CodeCache::key_of(job->key(), *piece),
+                                                                            CodeCache::Form::unlinked)
+                                                              : std::nullopt)
                 accept({job, *piece, job->optimises()}, *kept);
             else
                 start(*state, {job, *piece, job->optimises()});
@@ -136,8 +134,11 @@ private:
         } catch (const std::runtime_error& error) {
             return end(attempt.job, {.reason = error.what()});
         }
-        const bool has_module = state.loaded.lock() == attempt.job;
-        state.loaded = attempt.optimise == attempt.job->optimises() ? attempt.job : nullptr;
+        const bool has_module = state.loaded.lock() == attempt.job ||
+                                (state.shared_source && state.shared_source == attempt.job->shared_source());
+        const bool as_asked = attempt.optimise == attempt.job->optimises();
+        state.loaded = as_asked ? attempt.job : nullptr;
+        state.shared_source = as_asked ? attempt.job->shared_source() : std::nullopt;
         state.attempt = attempt;
         state.worker->ask(attempt.job->task(attempt.piece, attempt.optimise, !has_module),
                           [this, &state](std::optional<Reply> reply) {
@@ -166,7 +167,8 @@ private:
         if (done.optimise) job.announce(done.piece, *piece.image);
         auto compiled = job.finish_piece(done.piece, *piece.image);
         if (!compiled) {
-            if (!piece.from_cache && done.optimise == job.optimises()) cache_.store(job.key(), piece, done.piece);
+            if (!piece.from_cache && done.optimise == job.optimises())
+                cache_.store(CodeCache::key_of(job.key(), done.piece), piece);
             return;
         }
         if (job.worth_keeping()) compiled->cached = cache_.store(job.key(), *compiled);
@@ -184,7 +186,7 @@ private:
         if (failure.from_outside && attempt.restarts < max_restarts) {
             warn_("trying again, because " + failure.cause);
             ++attempt.restarts;
-        } else if (attempt.optimise) {
+        } else if (attempt.optimise && !attempt.job->is_excerpt()) {
             warn_("trying again without optimisation, because " + failure.cause);
             attempt.job->degrade(failure.cause, !failure.from_outside);
             attempt = {attempt.job, attempt.piece, false};
@@ -290,8 +292,11 @@ void Pool::reconsider(const CacheKey& key) {
     asio::post(state_->io, [this, key] { state_->scheduler.reconsider(key); });
 }
 
-void Pool::want(const CacheKey& key, std::size_t piece, std::uint64_t heat) {
-    asio::post(state_->io, [=, this] { state_->scheduler.want(key, piece, heat); });
+void Pool::want_all_after(std::chrono::nanoseconds delay, const CacheKey& key, std::weak_ptr<Interest> interest) {
+    const auto timer = std::make_shared<asio::steady_timer>(state_->io, delay);
+    timer->async_wait([this, timer, key, interest = std::move(interest)](auto /*error*/) {
+        if (const auto open = interest.lock(); open && !open->whole.exchange(true)) state_->scheduler.reconsider(key);
+    });
 }
 
 void Pool::stop() {

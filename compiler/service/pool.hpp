@@ -17,7 +17,7 @@ public:
     void submit(std::shared_ptr<Job> job);
     /// An interest in that job was withdrawn or has a new priority.
     void reconsider(const CacheKey& key);
-    void want(const CacheKey& key, std::size_t piece, std::uint64_t heat);
+    void want_all_after(std::chrono::nanoseconds delay, const CacheKey& key, std::weak_ptr<Interest> interest);
     /// Ends the workers and fails the jobs.
     void stop();
 

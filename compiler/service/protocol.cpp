@@ -11,13 +11,13 @@
 namespace oribi::service {
 
 void transfer(auto& archive, Is<Source> auto& source) {
-    auto& [options, wasm] = source;
-    archive(options, wasm);
+    auto& [options, wasm, counts] = source;
+    archive(options, wasm, counts);
 }
 
 void transfer(auto& archive, Is<Task> auto& task) {
-    auto& [source, range, listing] = task;
-    archive(source, range, listing);
+    auto& [source, range, listing, excerpt] = task;
+    archive(source, range, listing, excerpt);
 }
 
 void transfer(auto& archive, Is<Failure> auto& failure) { archive(failure.reason); }
@@ -26,7 +26,7 @@ namespace {
 
 struct Header {
     std::uint32_t magic = 0x6262726f;  // "orbb"
-    std::uint32_t version = 3;
+    std::uint32_t version = 4;
     std::uint64_t size = 0;
 };
 

@@ -26,6 +26,11 @@ void transfer(auto& archive, Is<CodeOptions> auto& options) {
     archive(semantics, optimise, verify, cpu_features, builtins);
 }
 
+void transfer(auto& archive, Is<Excerpt> auto& excerpt) {
+    auto& [function, loops, locals, has_tail_calls, has_handlers] = excerpt;
+    archive(function, loops, locals, has_tail_calls, has_handlers);
+}
+
 void transfer(auto& archive, Is<Image> auto& image) {
     auto& [code, symbols, calls, frames, inlined, saves, handlers, slow_functions] = image;
     archive(code, symbols, calls, frames, inlined, saves, handlers, slow_functions);
@@ -34,12 +39,14 @@ void transfer(auto& archive, Is<Image> auto& image) {
 struct Source {
     CodeOptions options;
     Bytes wasm;
+    BranchCounts counts;
 };
 
 struct Task {
     std::optional<Source> source;  ///< If absent, the worker keeps the module of the previous task.
     FunctionRange range;
     std::optional<TextKind> listing;  ///< Asks for the whole module as text, and not for the image of `range`.
+    std::optional<Excerpt> excerpt;   ///< Asks for this, and not for the image of `range`.
 };
 
 struct Failure {

@@ -25,10 +25,13 @@ template <class Compiler>
     std::optional<Compiler> compiler;
     const auto answer = [&](Bytes message) -> Reply {
         try {
-            const auto [source, range, listing] = decode_task(message);
-            if (source) compiler.emplace(std::vector(source->wasm.begin(), source->wasm.end()), source->options);
+            const auto [source, range, listing, excerpt] = decode_task(message);
+            if (source)
+                compiler.emplace(std::vector(source->wasm.begin(), source->wasm.end()), source->options,
+                                 source->counts);
             if (!compiler) return Failure{"the task names no module"};
             if (listing) return compiler->listing(*listing);
+            if (excerpt) return compiler->compile(*excerpt);
             if (range.first > range.end || range.end > compiler->function_count())
                 return Failure{"the task names functions that the module lacks"};
             return compiler->compile(range);

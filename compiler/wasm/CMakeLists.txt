@@ -6,5 +6,5 @@ target_link_libraries(oribi_wasm_api INTERFACE oribi_support_api)
 
 oribi_library(oribi_wasm
     constants.cpp decoder.cpp dialect.cpp instruction.cpp module.cpp names.cpp reader.cpp validator.cpp)
-target_link_libraries(oribi_wasm PUBLIC oribi_wasm_api)
+target_link_libraries(oribi_wasm PUBLIC oribi_wasm_api PRIVATE oribi_support)
 target_include_directories(oribi_wasm SYSTEM PRIVATE ${Boost_INCLUDE_DIRS})

@@ -29,14 +29,6 @@ static_assert(rows_by_opcode[simd_start - 1] == nullptr && rows_by_opcode.back()
 static_assert(std::ranges::adjacent_find(op_table, std::ranges::greater_equal{}, &OpInfo::opcode) == std::end(op_table),
               "opcodes ascend, so none repeats");
 
-/// Those of one byte that every rule set has.
-constexpr auto common_rows = [] {
-    std::array<const OpInfo*, 0x100> rows{};
-    for (const OpInfo& row : op_table)
-        if (row.feature == Feature::mvp) rows[row.opcode] = &row;
-    return rows;
-}();
-
 std::optional<Feature> feature_without_rows(std::uint8_t first) {
     if (first == 0x06 || first == 0x07 || first == 0x09 || first == 0x18 || first == 0x19)
         return Feature::legacy_exceptions;
@@ -46,6 +38,13 @@ std::optional<Feature> feature_without_rows(std::uint8_t first) {
 }
 
 }  // namespace
+
+constinit const std::array<const OpInfo*, 0x100> InstructionReader::common_rows = [] {
+    std::array<const OpInfo*, 0x100> rows{};
+    for (const OpInfo& row : op_table)
+        if (row.feature == Feature::mvp) rows[row.opcode] = &row;
+    return rows;
+}();
 
 Types only(ValueType type) {
     using enum ValueType;
@@ -154,10 +153,9 @@ void InstructionReader::lane(unsigned lanes) {
     if (current_.lane >= lanes) in_.invalid("lane index out of range");
 }
 
-const Instruction& InstructionReader::next() {
+void InstructionReader::read_rest(std::uint8_t first) {
     Instruction& out = current_;
-    const std::uint8_t first = in_.byte();
-    out.info = common_rows[first] != nullptr ? common_rows[first] : &rare_opcode(first);
+    if (out.info == nullptr) out.info = &rare_opcode(first);
     switch (out.info->immediate) {
     case Immediate::none: out.results = {}; break;
     case Immediate::block_type: block_type(); break;
@@ -218,7 +216,6 @@ const Instruction& InstructionReader::next() {
         if (((out.bits[0] | out.bits[1]) & 0xe0e0'e0e0'e0e0'e0e0) != 0) in_.invalid("lane index out of range");
         break;
     }
-    return out;
 }
 
 }  // namespace oribi::wasm

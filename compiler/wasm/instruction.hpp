@@ -48,10 +48,28 @@ public:
     [[nodiscard]] bool done() const noexcept { return in_.done(); }
     [[nodiscard]] const Reader& reader() const noexcept { return in_; }
 
+    /// Names the last instruction that was read, or the function before the first, among all those of the module.
+    [[nodiscard]] std::uint32_t site() const noexcept { return static_cast<std::uint32_t>(in_.offset()); }
+
     /// The result is valid until the next call.
-    const Instruction& next();
+    const Instruction& next() {
+        // Two instructions in three take one of these two ways, and are not worth a call.
+        const std::uint8_t first = in_.byte();
+        const OpInfo* const row = current_.info = common_rows[first];
+        if (row != nullptr && row->immediate == Immediate::local)
+            current_.index = in_.u32();
+        else if (row != nullptr && row->immediate == Immediate::none)
+            current_.results = {};
+        else
+            read_rest(first);
+        return current_;
+    }
 
 private:
+    /// The rows of one byte that every rule set has.
+    static const std::array<const OpInfo*, 0x100> common_rows;
+
+    void read_rest(std::uint8_t first);
     const OpInfo& rare_opcode(std::uint8_t first);
     void block_type();
     void catches();

@@ -104,7 +104,10 @@ struct Body {
     std::size_t max_operands = 0;     ///< The greatest height of its operand stack.
     std::uint64_t values_passed = 0;  ///< By its calls, blocks and branches.
     bool has_vectors = false;         ///< A v128 is on that stack at some point.
+    // `Module` has the same three for all its bodies.
     bool has_tail_calls = false;
+    bool has_code_after_end = false;
+    bool has_handlers = false;
 
     [[nodiscard]] std::uint32_t local_count() const noexcept { return locals.empty() ? 0 : locals.back().end; }
 };

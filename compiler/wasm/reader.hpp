@@ -38,7 +38,9 @@ public:
 
     Bytes rest() { return bytes(remaining()); }
 
-    std::uint32_t u32() { return peek() < 0x80 ? byte() : static_cast<std::uint32_t>(leb(32, false)); }
+    [[gnu::always_inline]] std::uint32_t u32() {
+        return peek() < 0x80 ? byte() : static_cast<std::uint32_t>(leb(32, false));
+    }
     std::uint64_t u64() { return peek() < 0x80 ? byte() : leb(64, false); }
     std::int64_t signed_leb(unsigned bits) {
         if (peek() < 0x80) return (byte() ^ 0x40) - 0x40;

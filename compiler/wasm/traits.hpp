@@ -45,8 +45,9 @@ struct Traits {
     bool marks_cards = false;
     /// Optimised code handles the common cases of an import that is a `Builtin` without calling the host.
     bool inlines_builtins = false;
-    /// A hot piece moves to optimised code on its own. Otherwise the module changes tier as a whole.
-    bool tiers_by_piece = true;
+    /// A hot function moves to optimised code on its own, even while it runs. Otherwise the module changes tier as a
+    /// whole, after baseline code has counted its branches.
+    bool tiers_by_function = true;
 };
 
 inline constexpr Traits wasm2_traits{};
@@ -66,7 +67,7 @@ inline constexpr Traits antelope_traits{
     .stack_always_suffices = true,
     .marks_cards = true,
     .inlines_builtins = true,
-    .tiers_by_piece = false,
+    .tiers_by_function = false,
 };
 
 [[nodiscard]] constexpr const Traits& traits_of(Semantics semantics) noexcept {

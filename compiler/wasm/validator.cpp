@@ -2,6 +2,8 @@
 
 #include "compiler/wasm/instruction.hpp"
 #include "compiler/wasm/op_table.hpp"
+#include "support/cpu.hpp"
+#include "support/parallel.hpp"
 
 #include <algorithm>
 #include <set>
@@ -37,16 +39,19 @@ constexpr auto row_types = [] {
     return all;
 }();
 
+std::uint64_t most_values_passed(const Module& module, const Dialect& dialect) {
+    return dialect.limits_values_passed ? 16 * module.binary.size() + (1 << 22) : Dialect::unlimited;
+}
+
 /// The algorithm is that of the specification's appendix.
 class Validator {
 public:
-    Validator(Module& module, const Dialect& dialect)
-        : module_{module},
-          dialect_{dialect},
-          most_values_{dialect.limits_values_passed ? 16 * module.binary.size() + (1 << 22) : Dialect::unlimited} {}
+    Validator(const Module& module, const Dialect& dialect)
+        : module_{module}, dialect_{dialect}, most_values_{most_values_passed(module, dialect)} {}
 
     void validate(std::uint32_t function, Body& body) {
         body_ = &body;
+        body.values_passed = 0;
         InstructionReader code{module_, dialect_, Reader{body.code, module_.binary.data()}};
         in_ = &code.reader();
         function_ = function;
@@ -279,7 +284,7 @@ private:
         if (!is_tail_call(op)) return;
         if (!all_fit(callee.results, blocks_[0].results()))
             in_->invalid("type mismatch: a tail call gives other results than its caller");
-        body_->has_tail_calls = module_.has_tail_calls = true;
+        body_->has_tail_calls = true;
         jump();
     }
 
@@ -293,7 +298,7 @@ private:
             if (!all_fit(Declared{operands_}.subspan(height), label(clause.label)))
                 in_->invalid("type mismatch between a catch clause and its label");
             operands_.resize(height);
-            module_.has_handlers = true;
+            body_->has_handlers = true;
         }
         open(Block::of(instruction));
     }
@@ -335,7 +340,7 @@ private:
                                        Op::global_get, Op::memory_size, Op::constant};
         if (!dialect_.code_after_end || std::ranges::count(tolerated, instruction.info->op) == 0)
             in_->malformed("code after the end of a function");
-        module_.has_code_after_end = true;
+        body_->has_code_after_end = true;
         step(instruction);
     }
 
@@ -414,7 +419,7 @@ private:
         }
     }
 
-    Module& module_;
+    const Module& module_;
     const Dialect& dialect_;
     const std::uint64_t most_values_;
     std::uint64_t values_passed_ = 0;
@@ -432,12 +437,51 @@ private:
     std::uint64_t nesting_ = 0;
 };
 
+/// Shares the bodies of a large program among the cores. Returns false if it has not shown them all to be valid.
+bool validate_in_parallel(Module& module, const Dialect& dialect) try {
+    constexpr std::size_t least_bytes_for_a_thread = 1 << 20, most_threads = 8;
+    const std::size_t threads =
+        module.binary.size() < 2 * least_bytes_for_a_thread
+            ? 1
+            : std::min<std::size_t>({module.binary.size() / least_bytes_for_a_thread, most_threads, available_cores()});
+    if (threads == 1) return false;
+    std::atomic<std::size_t> next = 0;
+    for_each_in_parallel(threads, threads, [&](std::size_t /*thread*/) {
+        constexpr std::size_t batch = 32;
+        Validator validator{module, dialect};
+        for (std::size_t first = 0; (first = next.fetch_add(batch)) < module.bodies.size();)
+            for (std::size_t i = first; i < std::min(first + batch, module.bodies.size()); ++i)
+                validator.validate(module.imported_functions + i, module.bodies[i]);
+    });
+    std::uint64_t values = 0;
+    for (const Body& body : module.bodies) values += body.values_passed;
+    return values <= most_values_passed(module, dialect);
+} catch (const std::runtime_error&) {
+    // One thread then finds the first fault, so that the message does not depend on timing.
+    return false;
+}
+
+void note_in_module(Module& module, const Body& body) {
+    module.has_tail_calls |= body.has_tail_calls;
+    module.has_handlers |= body.has_handlers;
+    module.has_code_after_end |= body.has_code_after_end;
+}
+
 }  // namespace
 
-void validate_bodies(Module& module, const Dialect& dialect) {
-    Validator validator{module, dialect};
-    for (std::uint32_t function = module.imported_functions; function < module.functions.size(); ++function)
-        validator.validate(function, module.bodies[function - module.imported_functions]);
+void validate_bodies(Module& module, const Dialect& dialect, Threads threads) {
+    if (threads == Threads::one || !validate_in_parallel(module, dialect)) {
+        Validator validator{module, dialect};
+        for (std::uint32_t function = module.imported_functions; Body& body : module.bodies)
+            validator.validate(function++, body);
+    }
+    for (const Body& body : module.bodies) note_in_module(module, body);
+}
+
+void validate_body(Module& module, const Dialect& dialect, std::uint32_t function) {
+    Body& body = module.bodies.at(function - module.imported_functions);
+    Validator{module, dialect}.validate(function, body);
+    note_in_module(module, body);
 }
 
 }  // namespace oribi::wasm

@@ -21,6 +21,7 @@ oribi_library(oribi_core
     store/linking.cpp
     store/store.cpp
     tiers/baseline_code.cpp
+    tiers/excerpts.cpp
     tiers/heat.cpp
     tiers/native_code.cpp
     tiers/tiers.cpp)

@@ -69,6 +69,7 @@ private:
 
     // idioms.cpp
     void sweep();
+    void stencil();
     void fields();
     void interpreter_loop();
 

@@ -1,10 +1,11 @@
 #include "tests/differential/comparison.hpp"
 
 #include <oribi/antelope/contract.hpp>
-#include "tests/support/pieces.hpp"
+#include "compiler/wasm/instruction.hpp"
+#include "tests/differential/random.hpp"
+#include "tests/support/tiering.hpp"
 
 #include <algorithm>
-#include <random>
 #include <sstream>
 
 namespace oribi::differential {
@@ -174,7 +175,30 @@ private:
 };
 
 EngineOptions engine_options(const std::filesystem::path& compiler, bool self_check) {
-    return {.strategy = Strategy::aot, .compiler = compiler, .compile_workers = 1, .self_check = self_check};
+    return {.strategy = Strategy::aot,
+            .compiler = compiler,
+            .compile_workers = 1,
+            .self_check = self_check,
+            .counts_branches_from_start = true};
+}
+
+/// Counts for some of a module's functions and branches, with outcomes that need not be possible.
+service::BranchCounts random_counts(const wasm::Module& module, Random& random) {
+    service::BranchCounts counts;
+    const auto add = [&](std::uint32_t site) {
+        for (unsigned left = random.below(4); left > 0; --left) {
+            const std::uint32_t outcome = random.below(random.percent(70) ? 3 : 40);
+            const unsigned shift = random.below(64);
+            counts.push_back({site, outcome, random.bits() >> shift});
+        }
+    };
+    for (std::uint32_t function = module.imported_functions; function < module.functions.size(); ++function) {
+        wasm::InstructionReader code{module, function};
+        add(code.site());
+        while (!code.done())
+            if (code.next().info->op < wasm::Op::drop) add(code.site());
+    }
+    return counts;
 }
 
 }  // namespace
@@ -196,7 +220,6 @@ Verdict Comparison::compare(const Case& test, Bytes reference) try {
         options.strategy = strategy;
         return setup.engine.load(test.wasm, host_imports(), options);
     };
-    const std::optional<Module> compiled = optimises_ ? std::optional{load(Strategy::aot)} : std::nullopt;
     Oracle oracle{
         setup.executor, test,
         setup.engine.load(reference, host_imports(), {.rules = test.options.rules, .strategy = Strategy::interpreter})};
@@ -209,22 +232,31 @@ Verdict Comparison::compare(const Case& test, Bytes reference) try {
         verdict.hung_trials = std::ranges::count_if(oracle.expected(), &Behaviour::hangs);
     };
     check({"baseline", load(Strategy::baseline)});
-    if (!compiled) return verdict;
-    const CompileStatus status = compiled->wait();
+
+    Random random{std::hash<std::string_view>{}({reinterpret_cast<const char*>(test.wasm.data()), test.wasm.size()})};
+    const Module compiled = load(Strategy::tiered);
+    test::tiers_of(compiled).replace_heat([] { return false; });
+    if (antelope) check({"counting", compiled});
+    if (!optimises_) return verdict;
+    if (random.percent(70)) test::tiers_of(compiled).replace_counts(random_counts(test::wasm_of(compiled), random));
+    const CompileStatus status = compiled.wait();
     // A second attempt would hide a crash of the optimiser.
     if (!status.reason.empty()) return {status.reason};
     verdict.slow_functions = status.slow_functions;
-    check({.name = "LLVM's", .module = *compiled, .may_reorder_traps = antelope && test.options.optimise});
+    check({.name = "LLVM's", .module = compiled, .may_reorder_traps = antelope && test.options.optimise});
 
-    // A contract changes tier only as a whole, which the runs above cover: they share an executor. And the wait for a
-    // piece would take the time of a run that may hang.
+    // A contract changes tier only as a whole, which the runs above cover: they share an executor. And the wait for an
+    // excerpt would take the time of a run that may hang.
     if (antelope || !test.options.optimise || test.may_hang) return verdict;
-    const Module tiered = test::load_in_pieces(setup.engine, test.wasm, host_imports(), test.options);
-    std::mt19937 random(test.wasm.size());
+    const Module tiered = load(Strategy::tiered);
+    // A frame moves at an inner loop only if it is hot there twice.
+    test::tiers_of(tiered).replace_heat(
+        [&, was_hot = false]() mutable { return was_hot = random.percent(was_hot ? 70 : 15); });
     const auto now_and_then = [&] {
-        if (random() % 4 == 0) test::optimise(tiered, random());
+        if (random.percent(5)) test::optimise(tiered, random.bits());
     };
     check({.name = "changing", .module = tiered, .meanwhile = now_and_then});
+    verdict.frames_moved = test::tiers_of(tiered).frames_moved();
     return verdict;
 } catch (const std::exception& error) {
     return {error.what()};

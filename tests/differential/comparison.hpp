@@ -24,6 +24,7 @@ struct Verdict {
     unsigned failed_trials = 0;
     unsigned hung_trials = 0;
     unsigned slow_functions = 0;  ///< As in `CompileStatus`.
+    unsigned frames_moved = 0;    ///< From baseline code to optimised code, at the head of a loop.
 };
 
 /// Runs cases on every engine, and as they change tier. One thread uses it.

@@ -57,6 +57,74 @@ void Body::sweep() {
     assigned_.insert(sum);
 }
 
+/// An unrolled loop that combines neighbouring elements, and may keep a sum in memory or in a local. Now and then one
+/// of its copies differs from the others, or the stores come in another order.
+void Body::stencil() {
+    struct Kind {
+        ValueType type;
+        Named load, store;
+        std::array<Named, 3> operators;
+        std::uint32_t bytes;
+    };
+    static constexpr Kind kinds[] = {{i32, "i32.load", "i32.store", {"i32.add", "i32.mul", "i32.sub"}, 4},
+                                     {f32, "f32.load", "f32.store", {"f32.add", "f32.mul", "f32.div"}, 4},
+                                     {f64, "f64.load", "f64.store", {"f64.add", "f64.mul", "f64.min"}, 8},
+                                     {f64, "f64.load", "f64.store", {"f64.sub", "f64.mul", "f64.add"}, 8}};
+    plan_.writes_memory = true;
+    const Kind& kind = kinds[themes_.floats ? random_.below(std::size(kinds)) : 0];
+    const std::uint32_t unrolled = random_.pick({1, 2, 2, 3, 4}), bytes = kind.bytes * random_.pick({1, 1, 1, 1, 3});
+    const std::uint32_t step = bytes * unrolled * (random_.percent(85) ? 1 : -1U), rounds = random_.between(4, 40);
+    const std::uint32_t to = add_local(i32), fixed = add_local(i32), end = add_local(i32),
+                        carried = variable(kind.type);
+    const std::uint32_t from = random_.percent(25) ? to : add_local(i32);
+    for (const std::uint32_t array : {fixed, from, to}) {
+        random_.percent(70) ? void(out_.i32(random_.pick({2000U, 2024U, 5000U, 9000U, 64'000U}))) : address();
+        out_.op("local.set", array);
+        for (unsigned count = 0; count < 4; ++count) {
+            const std::uint32_t element = random_.below(6);
+            out_.op("local.get", array).constant(random_.edgy(kind.type)).op(kind.store, 0).number(element * bytes);
+        }
+    }
+    out_.op("local.get", to).i32(step * rounds).op("i32.add").op("local.set", end);
+    steps_ += 40 * repeats_;
+
+    // Each of three terms is an element of one of the arrays, the fixed element, or the local.
+    const std::array sources{from, from, to, fixed, carried};
+    std::array<std::pair<std::uint32_t, std::uint32_t>, 3> terms;
+    for (auto& [source, neighbour] : terms) {
+        source = random_.pick(sources);
+        neighbour = random_.below(3);
+    }
+    const std::uint32_t target = random_.pick({to, to, to, fixed, carried}), own = random_.below(3);
+    const std::uint32_t first = random_.below(3), second = random_.below(3), odd_one = random_.below(4 * unrolled);
+    const bool backwards = random_.percent(15), keeps_last = random_.percent(20);
+    open("loop", {}, false);
+    for (std::uint32_t copy = 0; copy < unrolled; ++copy) {
+        const auto at = [&](std::uint32_t array, std::uint32_t neighbour) {
+            return array == fixed ? 0 : ((backwards ? unrolled - 1 - copy : copy) + neighbour) * bytes;
+        };
+        if (target != carried) out_.op("local.get", target).i32(at(target, own)).op("i32.add");
+        for (std::size_t i = 0; i < terms.size(); ++i) {
+            const auto [source, neighbour] = terms[copy == odd_one && i < 2 ? 1 - i : i];
+            out_.op("local.get", source);
+            if (source != carried) out_.op(kind.load, 0).number(at(source, neighbour));
+            if (i == 2 && keeps_last) out_.op("local.tee", carried);
+            if (i > 0) out_.op(kind.operators[i == 1 ? first : second]);
+        }
+        target != carried ? out_.op(kind.store, 0).number(0) : out_.op("local.set", carried);
+    }
+    if (from != to) out_.op("local.get", from).i32(step).op("i32.add").op("local.set", from);
+    out_.op("local.get", to)
+        .i32(step)
+        .op("i32.add")
+        .op("local.tee", to)
+        .op("local.get", end)
+        .op("i32.ne")
+        .op("br_if", 0);
+    close();
+    assigned_.insert(carried);
+}
+
 /// Clears some words and stores into them, each field by an addition to one pointer.
 void Body::fields() {
     plan_.writes_memory = true;

@@ -84,6 +84,7 @@ private:
         failed_trials_ += verdict.failed_trials;
         hung_trials_ += verdict.hung_trials;
         slow_functions_ += verdict.slow_functions;
+        frames_moved_ += verdict.frames_moved;
         if (!verdict.difference.empty()) {
             ++differences_;
             cli::print(fmt::format("seed {} differs ({} bytes, {}{}{}): {}\n", seed, test.wasm.size(),
@@ -102,8 +103,9 @@ private:
         const std::uint64_t next = running_.empty() ? options_.seed + taken_ : *running_.begin();
         const std::uint64_t left = options_.seed + options_.count - next;
         cli::print(fmt::format(
-            "{} modules, {} differ; {} runs an engine, {} of them to the end and {} endless; {} slow functions{}\n",
-            done_, differences_, trials_, trials_ - failed_trials_, hung_trials_, slow_functions_,
+            "{} modules, {} differ; {} runs an engine, {} of them to the end and {} endless; {} slow functions; "
+            "{} frames moved in a loop{}\n",
+            done_, differences_, trials_, trials_ - failed_trials_, hung_trials_, slow_functions_, frames_moved_,
             left == 0 ? "" : fmt::format("; resume with --seed {} --count {}", next, left)));
     }
 
@@ -117,6 +119,7 @@ private:
     std::uint64_t failed_trials_ = 0;
     std::uint64_t hung_trials_ = 0;
     std::uint64_t slow_functions_ = 0;
+    std::uint64_t frames_moved_ = 0;
 };
 
 }  // namespace

@@ -120,6 +120,7 @@ void Body::statement() {
         {when(themes_.loops && nests && repeats_ < 100, counters_.empty() ? 35 : 6), [&] { loop(); }},
         {when(themes_.memory, 6), [&] { fields(); }},
         {when(themes_.memory && repeats_ < 20, themes_.loops ? 20 : 2), [&] { sweep(); }},
+        {when(themes_.memory && repeats_ < 20, themes_.loops || themes_.floats ? 20 : 2), [&] { stencil(); }},
         {when(themes_.loops && nests && repeats_ < 20, 8), [&] { interpreter_loop(); }},
         {when(themes_.exceptions && nests, is_main() && tries_ == 0 ? 50 : 15), [&] { try_table(); }},
         {when(themes_.exceptions, tries_ > 0  ? 40

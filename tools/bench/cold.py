@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -81,6 +82,9 @@ def make_contracts_chain(programs: Programs) -> Path:
 
 def program_rows(folder: Path, programs: Programs, rounds: int, compiled: Path | None) -> Iterator[Row]:
     for name, (module, arguments) in RUNS.items():
+        if not (folder / module).exists():
+            print(f"Skipped {name}: {folder} has no {module}.", file=sys.stderr)
+            continue
         node = [programs.node, "--no-warnings", "-e", RUN_IN_NODE, folder, folder / module, *arguments]
         check = partial(expect, f"the output of {name}", wanted=output_of(node))
         ours = [programs.oribi, "run", "--dir", f"{folder}::/w", folder / module, *arguments]

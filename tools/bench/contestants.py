@@ -72,8 +72,11 @@ class Chain:
         if programs.adapter and not snapshot.exists():
             commands["adapter"] = self.in_spring("oribi")
 
+        # Chains share contracts, and the cache would keep code that was optimised for another.
+        cache = {"ORIBI_CACHE_DIR": str(programs.scratch / f"cache-{self.folder.name}")}
+
         def run(command: list[object]) -> float:
-            return 1e6 * self.replay(command, programs.warm) / per
+            return 1e6 * self.replay(command, cache) / per
 
         return {name: partial(run, command) for name, command in commands.items()}
 

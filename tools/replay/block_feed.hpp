@@ -40,6 +40,7 @@ public:
     /// Runs a transaction as the producer of the next block would, and undoes it. Returns its error, if it has one.
     [[nodiscard]] std::optional<antelope::Error> attempt(Bytes transaction);
     void wait_for_compiler() const { contracts_.wait(); }
+    void optimise_contracts() const { contracts_.optimise(); }
 
     [[nodiscard]] std::uint32_t confirmed() const noexcept { return controller_.confirmed(); }
     /// The head and the counts.

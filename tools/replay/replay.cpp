@@ -62,7 +62,7 @@ private:
         run_to(last_unreported, {.horizon = last_untimed});
         run_to(last_untimed, {.horizon = last_untimed, .reported = true});
         if (reports_.history) reports_.history->flush();
-        feed_->wait_for_compiler();
+        options_.time_after ? feed_->optimise_contracts() : feed_->wait_for_compiler();
         const Clock::time_point start = Clock::now();
         run_to(last, {.horizon = last, .reported = true, .timed = true});
         if (reports_.history) reports_.history->flush();

@@ -17,6 +17,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace oribi::codegen {
@@ -85,6 +86,15 @@ void make_total(llvm::SwitchInst& jump, llvm::BasicBlock& head, const Table& tab
             for (llvm::PHINode& phi : to->phis()) phi.addIncoming(phi.getIncomingValueForBlock(from), edge);
         }
         total->addCase(llvm::ConstantInt::get(type, i), edge);
+    }
+    if (llvm::SmallVector<std::uint32_t> old; llvm::extractBranchWeights(jump, old)) {
+        // What is out of range, or takes the default, is taken to be rare.
+        llvm::SmallVector<std::uint32_t> weights(size + 2, 1);
+        weights[0] = 0;
+        for (const auto& entry : jump.cases())
+            if (const llvm::APInt i = entry.getCaseValue()->getValue() - table.range.getLower(); i.ult(size))
+                weights[i.getZExtValue() + 1] = old[entry.getSuccessorIndex()];
+        llvm::setBranchWeights(*total, weights, false);
     }
     for (unsigned i = 0; i < old_end->getNumSuccessors(); ++i) old_end->getSuccessor(i)->removePredecessor(&head, true);
     old_end->eraseFromParent();

@@ -13,7 +13,10 @@ namespace {
 // No pass may turn calls into jumps (backtraces), drop arguments (cards) or make `memcpy` calls (GS).
 constexpr std::string_view clean_up = "function(mem2reg,simplifycfg,early-cse)";
 constexpr std::string_view optimise_fully =
-    "cgscc(inline,function-attrs,function(early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>))";
+    "require<profile-summary>,cgscc(inline,function-attrs,function(early-cse<memssa>,simplifycfg,instcombine<no-verify-"
+    "fixpoint>))";
+// The guessed calls of one site join before their result is tested. This gives each a test of its own.
+constexpr std::string_view separate_guesses = "function(jump-threading,simplifycfg)";
 constexpr std::string_view optimise_loops = "function(loop-mssa(loop-rotate,licm,simple-loop-unswitch<trivial>))";
 constexpr std::string_view finish = "function(gvn,dse,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 constexpr std::string_view drop_unused = "elim-avail-extern,globaldce";
@@ -79,6 +82,7 @@ std::vector<std::string> run_passes(llvm::Module& module, llvm::TargetMachine& m
     theirs.run(module, drop_unused);
     if (traits.discards_state_at_trap) on_each(simplify_accesses);
     if (traits.discards_state_at_trap) on_each(store_whole_words);
+    if (module.getProfileSummary(false) != nullptr) theirs.run(module, separate_guesses);
     theirs.run(module, optimise_loops);
     theirs.run(module, finish);
     on_each(thaw_loads);

@@ -62,7 +62,7 @@ ModuleInfo validate(Bytes wasm, Rules rules, const Limits& limits) { return Vali
 
 ValidModule::ValidModule(Bytes wasm, Rules rules, const Limits& limits) {
     auto source = std::make_shared<core::DecodedModule>(wasm, rules, limits);
-    wasm::validate_bodies(source->wasm, wasm::Dialect{rules, limits});
+    wasm::validate_bodies(source->wasm, wasm::Dialect{rules, limits}, wasm::Threads::as_needed);
     if (rules == Rules::wasm3) source->wasm.require_tables_to_fit();
     source->can_run = !source->wasm.has_code_after_end;
     state_ = std::move(source);

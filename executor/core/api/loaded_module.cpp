@@ -70,7 +70,7 @@ void LoadedModule::validate() {
         wasm::Dialect dialect{source_.rules, source_.limits};
         // The legacy `setcode` admits code after a function's end, and a node then refuses to run the contract.
         dialect.code_after_end = false;
-        wasm::validate_bodies(source_.wasm, dialect);
+        wasm::validate_bodies(source_.wasm, dialect, wasm::Threads::as_needed);
         source_.can_run = true;
     }
     program_.emplace(wasm());
@@ -118,7 +118,7 @@ bool LoadedModule::prepare(Clock::time_point until) {
     if (!tiers_.await_code(give_up)) return false;
     const Tier tier = tiers_.tier();
     for (std::uint32_t function = prepared_; tier != Tier::optimised && function < wasm().functions.size();) {
-        const bool made = tier == Tier::baseline ? tiers_.baseline_code(function, give_up) != nullptr
+        const bool made = tier == Tier::baseline ? tiers_.prepare_baseline(function, give_up)
                                                  : function < wasm().imported_functions ||
                                                        program_->translate(function, give_up) != nullptr;
         if (!made) return false;

@@ -103,6 +103,8 @@ const layout::FunctionRef* Run::activate(Instance& instance, std::uint32_t funct
 
     switch_to(outer);
     if (outer != nullptr) memory_moved();
+    // A run that stops while a frame moves to optimised code must not leave that frame for the next call to resume.
+    shared.handed_over = nullptr;
     shared.stop = their_stop;
     shared.caller = their_caller;
     return activation.successor;

@@ -63,6 +63,7 @@ struct Instance {
     std::vector<const Tag*> tags;
     ExceptionHeap* exceptions = nullptr;
     std::vector<std::uint32_t> type_numbers;  ///< Empty while the instance is alone in its store.
+    std::vector<std::byte> handed_over;       ///< The room for `layout::Instance::handed_over`.
     std::vector<bool> dropped_elements;
     std::vector<bool> dropped_data;
 };

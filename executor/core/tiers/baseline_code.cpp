@@ -33,10 +33,11 @@ BaselineCode::BaselineCode(const baseline::Links& links, std::size_t pieces, mem
       links_{links},
       space_{space},
       targets_(functions_.size() + entries_.size()),
+      is_optimised_(functions_.size()),
+      has_piece_(pieces),
+      missing_pieces_{pieces},
       // Each target may have its code and a way in from the host, and there is the resolver.
-      records_{std::make_unique_for_overwrite<Record[]>(2 * targets_.size() + 1)},
-      pieces_(pieces),
-      has_piece_(pieces) {
+      records_{std::make_unique_for_overwrite<Record[]>(2 * targets_.size() + 1)} {
     const wasm::Module& module = links.module;
     largest_frame_ = baseline::largest_frame(module);
     if (const auto table = module.traits().constant_table ? module.constant_table() : std::nullopt) {
@@ -124,22 +125,43 @@ const void* BaselineCode::resolve(std::uint32_t target, const GiveUp& give_up) {
     return targets_[target] = work.mapped().room->executable;
 }
 
-bool BaselineCode::adopt(std::size_t piece, const Image& image) {
-    auto mapped = std::make_unique<MappedImage>(with_stubs(image, targets_));
-    const std::lock_guard lock{mutex_};
-    if (has_piece_.at(piece)) return false;
-    has_piece_[piece] = true;
+const std::byte* BaselineCode::keep(std::unique_ptr<MappedImage> mapped, const Image& image) {
+    if (images_.empty()) images_.resize(has_piece_.size() + most_excerpts);
     const std::byte* const base = mapped->base();
-    pieces_[piece_count_] = std::move(mapped);
-    ++piece_count_;
-    for (const Image::Symbol& symbol : image.symbols) {
-        if (symbol.kind != Image::SymbolKind::function) continue;
-        targets_.at(symbol.index) = base + symbol.offset;
-        unfinished_.erase(symbol.index);
-    }
+    images_.at(image_count_) = std::move(mapped);
+    ++image_count_;
     // A map that cannot be written is reported only for a whole module.
     (void)write_perf_map(links_.module, image.symbols, base);
-    return true;
+    return base;
+}
+
+void BaselineCode::redirect(std::uint32_t function, const void* code) {
+    is_optimised_.at(function) = true;
+    targets_[function] = code;
+    unfinished_.erase(function);
+}
+
+void BaselineCode::adopt_piece(std::size_t piece, const Image& image) {
+    auto mapped = std::make_unique<MappedImage>(with_stubs(image, targets_));
+    const std::lock_guard lock{mutex_};
+    if (has_piece_.at(piece)) return;
+    const std::byte* const base = keep(std::move(mapped), image);
+    has_piece_[piece] = true;
+    --missing_pieces_;
+    for (const Image::Symbol& symbol : image.symbols)
+        if (symbol.kind == Image::SymbolKind::function) redirect(symbol.index, base + symbol.offset);
+}
+
+const void* BaselineCode::adopt_excerpt(std::uint32_t function, const Image& image) {
+    const auto own = std::ranges::find_if(image.symbols, [&](const Image::Symbol& symbol) {
+        return symbol.kind == Image::SymbolKind::function && symbol.index == function;
+    });
+    if (own == image.symbols.end()) throw std::runtime_error{"an excerpt lacks its function"};
+    auto mapped = std::make_unique<MappedImage>(with_stubs(image, targets_));
+    const std::lock_guard lock{mutex_};
+    const void* const code = keep(std::move(mapped), image) + own->offset;
+    if (!is_optimised_.at(function)) redirect(function, code);
+    return code;
 }
 
 std::optional<CodeFrame> BaselineCode::frame_at(std::uintptr_t pc) const noexcept {
@@ -157,8 +179,8 @@ std::optional<CodeFrame> BaselineCode::frame_at(std::uintptr_t pc) const noexcep
                          .saved = {record.frame.saved},
                          .landing = landing != 0 ? record.start + landing : 0};
     }
-    for (const std::unique_ptr<MappedImage>& piece : std::span{pieces_}.first(piece_count_))
-        if (const std::optional<CodeFrame> frame = piece->frame_at(pc)) return frame;
+    for (std::size_t i = 0, count = image_count_; i < count; ++i)
+        if (images_[i]->holds(pc)) return images_[i]->frame_at(pc);
     return std::nullopt;
 }
 

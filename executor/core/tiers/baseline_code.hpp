@@ -12,13 +12,16 @@
 namespace oribi::core {
 
 /// A module's code while it is compiled function by function. Every call goes through the function's target, which
-/// leads first to
-/// the baseline compiler, then to its code, and then perhaps to an optimised piece. Nothing is ever taken away, so a
-/// frame that has started stays in its tier. Any thread may use it.
+/// leads first to the baseline compiler, then to its code, and then perhaps to an excerpt or an optimised piece.
+/// Nothing is ever taken away, so a frame can always finish where it is. Any thread may use it.
 class BaselineCode final : public Code {
 public:
-    /// `links` gives the module and the two callbacks. Throws `ResourceError`.
+    static constexpr std::size_t most_excerpts = 1024;
+
+    /// `links` gives all but the addresses of targets. Throws `ResourceError`.
     BaselineCode(const baseline::Links& links, std::size_t pieces, memory::CodeSpace& space);
+
+    [[nodiscard]] const wasm::Module& module() const noexcept { return links_.module; }
 
     [[nodiscard]] std::uint32_t index_of(const baseline::Target* target) const noexcept {
         return static_cast<std::uint32_t>(target - targets_.data());
@@ -28,9 +31,11 @@ public:
     /// next call resumes the work, so a large function gets its code however short each deadline is.
     const void* resolve(std::uint32_t target, const GiveUp& give_up);
 
-    /// Sends later calls to a piece's functions. Returns false if the piece was adopted before.
-    bool adopt(std::size_t piece, const service::Image& image);
-    [[nodiscard]] std::size_t adopted() const noexcept { return piece_count_; }
+    /// Sends later calls to a piece's functions, unless the piece was adopted before.
+    void adopt_piece(std::size_t piece, const service::Image& image);
+    /// Sends later calls to an excerpt, unless its function has optimised code already. Returns the excerpt's code.
+    const void* adopt_excerpt(std::uint32_t function, const service::Image& image);
+    [[nodiscard]] bool has_every_piece() const noexcept { return missing_pieces_ == 0; }
 
     [[nodiscard]] std::optional<CodeFrame> frame_at(std::uintptr_t pc) const noexcept override;
 
@@ -66,6 +71,9 @@ private:
     memory::CodePages::Room make_room(const baseline::Routine& routine, std::uint32_t function, bool is_entry = false);
     const void* place(const baseline::Routine& routine, bool is_entry = false);
     void open_to_host();
+    /// Keeps an optimised image, and returns where it is. The caller holds the lock.
+    const std::byte* keep(std::unique_ptr<MappedImage> mapped, const service::Image& image);
+    void redirect(std::uint32_t function, const void* code);
 
     baseline::Links links_;
     memory::CodeSpace& space_;
@@ -75,15 +83,17 @@ private:
 
     std::timed_mutex mutex_;
     std::map<std::uint32_t, Unfinished> unfinished_;
+    std::vector<bool> is_optimised_;
+    std::vector<bool> has_piece_;
+    std::atomic<std::size_t> missing_pieces_;
 
     // Signal handlers read these without the lock. So each only grows, in place, and its count is written last.
     std::unique_ptr<Record[]> records_;
     std::size_t record_count_ = 0;
     std::array<std::unique_ptr<Chunk>, 32> chunks_;  ///< Each is at least twice as large as the last.
     std::atomic<std::size_t> chunk_count_ = 0;
-    std::vector<std::unique_ptr<MappedImage>> pieces_;  ///< In order of arrival.
-    std::atomic<std::size_t> piece_count_ = 0;
-    std::vector<bool> has_piece_;
+    std::vector<std::unique_ptr<MappedImage>> images_;  ///< In order of arrival. It has its size from the first on.
+    std::atomic<std::size_t> image_count_ = 0;
 };
 
 }  // namespace oribi::core

@@ -5,9 +5,13 @@
 namespace oribi::core {
 namespace {
 
-// What LLVM costs, in ticks: a worker starts, decodes the whole module, and then optimises at about 15 ms a KB.
+constexpr std::chrono::microseconds tick_time{150};
+
+// What LLVM costs, in ticks: a worker starts and receives the module, sets up each task, and then optimises at about
+// 15 ms a KB.
 constexpr std::uint64_t ticks_to_start = 200;
-constexpr std::uint64_t bytes_decoded_in_a_tick = 5000;
+constexpr std::uint64_t bytes_received_in_a_tick = 50'000;
+constexpr std::uint64_t ticks_for_a_task = 30;
 constexpr std::uint64_t bytes_optimised_in_a_tick = 10;
 
 // Code is hot once it has run for this fraction of what compiling it would cost. If LLVM must share the guest's core,
@@ -16,29 +20,50 @@ constexpr std::uint64_t bytes_optimised_in_a_tick = 10;
 constexpr std::uint64_t busy_share = 2;
 constexpr std::uint64_t spare_share = 32;
 
-/// The cold pieces of a program gain little, so they wait this many times longer. They are compiled only so that its
-/// next start finds a linked image.
-constexpr std::uint64_t patience_for_the_rest = 8;
+/// One tick may fall in any function by chance.
+constexpr std::uint64_t fewest_ticks = 2;
+/// Branches are counted for at least this long, so that even a small contract shows more than its first action.
+constexpr std::uint64_t fewest_ticks_to_count = 64;
+
+std::optional<unsigned> doublings(std::uint64_t ticks, std::uint64_t hot_at) noexcept {
+    if (ticks % hot_at != 0 || !std::has_single_bit(ticks / hot_at)) return std::nullopt;
+    return std::countr_zero(ticks / hot_at);
+}
 
 }  // namespace
 
-Heat::Heat(const std::vector<service::Piece>& pieces, bool by_piece, bool spare_core) : pieces_(pieces.size()) {
-    std::uint64_t whole = 0;
-    for (const service::Piece& piece : pieces) whole += piece.weight;
-    const auto hot_at = [&](std::uint64_t weight) {
-        return (ticks_to_start + whole / bytes_decoded_in_a_tick + weight / bytes_optimised_in_a_tick) /
-               (spare_core ? spare_share : busy_share);
-    };
-    module_.hot_at = hot_at(whole) * (by_piece ? patience_for_the_rest : 1);
-    for (std::size_t i = 0; i < pieces.size() && by_piece; ++i) pieces_[i].hot_at = hot_at(pieces[i].weight);
+Heat::Heat(const wasm::Module& module, bool spare_core)
+    : module_{module},
+      share_{spare_core ? spare_share : busy_share},
+      ticks_by_function_(module.traits().tiers_by_function ? module.functions.size() : 0) {
+    for (const wasm::Body& body : module.bodies) code_bytes_ += body.code.size();
+    const std::uint64_t start = ticks_to_start + module.binary.size() / bytes_received_in_a_tick;
+    if (module.traits().tiers_by_function) {
+        warm_at_ = start / share_;
+    } else {
+        warm_at_ = (start + code_bytes_ / bytes_optimised_in_a_tick) / share_ / 2;
+        ticks_to_count_ = std::max(warm_at_, fewest_ticks_to_count);
+    }
 }
 
-std::optional<unsigned> Heat::Gauge::add_tick() noexcept {
-    const std::uint64_t now = ticks.fetch_add(1, std::memory_order_relaxed) + 1;
-    if (hot_at == 0 || now % hot_at != 0 || !std::has_single_bit(now / hot_at)) return std::nullopt;
-    return std::countr_zero(now / hot_at);
+std::optional<unsigned> Heat::add_tick(std::uint32_t function) noexcept {
+    // No function repays the start of a worker until the module has.
+    if (ticks_.fetch_add(1, std::memory_order_relaxed) < warm_at_) return std::nullopt;
+    const std::uint64_t cost = ticks_for_a_task + module_.body_of(function).code.size() / bytes_optimised_in_a_tick;
+    return doublings(ticks_by_function_[function].fetch_add(1, std::memory_order_relaxed) + 1,
+                     std::max(cost / share_, fewest_ticks));
 }
 
-Heat::Verdict Heat::add_tick(std::size_t piece) noexcept { return {pieces_[piece].add_tick(), module_.add_tick()}; }
+std::optional<unsigned> Heat::add_tick_to_module(bool counts_branches) noexcept {
+    ticks_.fetch_add(1, std::memory_order_relaxed);
+    if (!counts_branches && counted_ticks_ < ticks_to_count_) return std::nullopt;
+    return doublings(counted_ticks_.fetch_add(1, std::memory_order_relaxed) + 1, ticks_to_count_);
+}
+
+std::chrono::nanoseconds Heat::patience() const noexcept {
+    // The rest gains little, and its pieces keep hot functions waiting. But its calls are direct, and the next load
+    // finds one linked image.
+    return tick_time * (ticks_to_start + code_bytes_ / bytes_optimised_in_a_tick) * (2 * spare_share / share_);
+}
 
 }  // namespace oribi::core

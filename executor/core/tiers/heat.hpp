@@ -1,8 +1,9 @@
 #pragma once
 
-#include "compiler/service/pieces.hpp"
+#include "compiler/wasm/module.hpp"
 
 #include <atomic>
+#include <chrono>
 #include <optional>
 
 namespace oribi::core {
@@ -14,28 +15,30 @@ public:
     /// The value that `layout::Instance::countdown` restarts from after each tick.
     static constexpr std::int32_t work_per_tick = 1 << 20;
 
-    /// With `by_piece`, each piece can become hot on its own. Otherwise only the whole module can.
-    Heat(const std::vector<service::Piece>& pieces, bool by_piece, bool spare_core);
+    Heat(const wasm::Module& module, bool spare_core);
 
-    /// A member is set when the piece or the module first becomes hot, and again each time its ticks have doubled. Its
-    /// value is the number of doublings.
-    struct Verdict {
-        std::optional<unsigned> piece;
-        std::optional<unsigned> module;
-    };
+    // These two return something when the code first becomes hot, and again each time its ticks have doubled: the
+    // number of doublings.
 
-    [[nodiscard]] Verdict add_tick(std::size_t piece) noexcept;
+    /// For a module that changes tier by function.
+    [[nodiscard]] std::optional<unsigned> add_tick(std::uint32_t function) noexcept;
+    /// For one that changes tier as a whole. It becomes hot only through the ticks of code that counts branches.
+    [[nodiscard]] std::optional<unsigned> add_tick_to_module(bool counts_branches) noexcept;
+    /// Whether such a module is so near to being hot that it should count its branches.
+    [[nodiscard]] bool is_warm() const noexcept { return ticks_ >= warm_at_; }
+
+    /// How long a module that changes tier by function should be in use before all of it is compiled.
+    [[nodiscard]] std::chrono::nanoseconds patience() const noexcept;
 
 private:
-    struct Gauge {
-        std::uint64_t hot_at = 0;  ///< The ticks that make the code hot, or 0 if it never is.
-        std::atomic<std::uint64_t> ticks;
-
-        [[nodiscard]] std::optional<unsigned> add_tick() noexcept;
-    };
-
-    std::vector<Gauge> pieces_;
-    Gauge module_;
+    const wasm::Module& module_;
+    std::uint64_t share_;
+    std::uint64_t code_bytes_ = 0;
+    std::uint64_t warm_at_ = 0;
+    std::uint64_t ticks_to_count_ = 0;
+    std::atomic<std::uint64_t> ticks_ = 0;
+    std::atomic<std::uint64_t> counted_ticks_ = 0;
+    std::vector<std::atomic<std::uint32_t>> ticks_by_function_;
 };
 
 }  // namespace oribi::core

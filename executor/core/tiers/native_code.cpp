@@ -30,9 +30,8 @@ std::size_t MappedImage::largest_frame() const noexcept {
 }
 
 std::optional<CodeFrame> MappedImage::frame_at(std::uintptr_t pc) const noexcept {
-    const std::uintptr_t distance = pc - reinterpret_cast<std::uintptr_t>(base());
-    if (distance >= mapping_.size()) return std::nullopt;
-    const auto offset = static_cast<std::uint32_t>(distance);
+    if (!holds(pc)) return std::nullopt;
+    const auto offset = static_cast<std::uint32_t>(pc - reinterpret_cast<std::uintptr_t>(base()));
     const auto symbols = up_to(symbols_, offset);
     const auto frames = up_to(frames_, offset);
     if (symbols.empty() || frames.empty() || symbols.back().kind == Image::SymbolKind::entry) return CodeFrame{};

@@ -11,6 +11,9 @@ public:
     explicit MappedImage(const service::Image& image);
 
     [[nodiscard]] const std::byte* base() const noexcept { return mapping_.data(); }
+    [[nodiscard]] bool holds(std::uintptr_t pc) const noexcept {
+        return pc - reinterpret_cast<std::uintptr_t>(base()) < mapping_.size();
+    }
     [[nodiscard]] std::size_t largest_frame() const noexcept;
     [[nodiscard]] std::optional<CodeFrame> frame_at(std::uintptr_t pc) const noexcept;
 

@@ -3,7 +3,7 @@
 #include <oribi/engine.hpp>
 #include "compiler/service/compile_service.hpp"
 #include "executor/core/run/watchdog.hpp"
-#include "executor/core/tiers/baseline_code.hpp"
+#include "executor/core/tiers/excerpts.hpp"
 #include "executor/core/tiers/heat.hpp"
 
 #include <condition_variable>
@@ -30,13 +30,15 @@ public:
     }
     /// The code to run now. Null means the interpreter.
     [[nodiscard]] const Code* code() const noexcept { return ready_.load(std::memory_order_acquire); }
-    /// Returns a target's baseline code, and compiles it first if there is none. Returns null if `give_up` stopped
-    /// that.
-    const void* baseline_code(std::uint32_t target, const GiveUp& give_up);
+    /// Makes a function's baseline code, unless that is done. Returns false if `give_up` stopped it.
+    bool prepare_baseline(std::uint32_t function, const GiveUp& give_up) {
+        return code_of(*baseline_, function, give_up) != nullptr;
+    }
 
     /// The value that a new instance's countdown starts at. It is spread evenly over a tick, so that many short-lived
     /// instances get their share of ticks too.
     [[nodiscard]] std::int32_t first_countdown() noexcept {
+        if (is_hot_) return 0;
         constexpr std::uint32_t golden = 0x9e37'79b9;
         return static_cast<std::int32_t>(instances_.fetch_add(golden, std::memory_order_relaxed) % Heat::work_per_tick);
     }
@@ -49,13 +51,30 @@ public:
     bool wait_until(Clock::time_point deadline);
     void cancel();
 
-    /// Treats the piece that holds a function as hot, and waits until it has arrived or nothing more will.
+    // Tests choose with these what heat would choose, before the module runs.
+
+    /// Waits until calls of a function go to optimised code, or never will.
     void optimise(std::uint32_t function);
+    /// At each turn of a loop and each call, baseline code asks this whether it is hot there, and then waits for LLVM.
+    void replace_heat(std::function<bool()> is_hot) { is_hot_ = std::move(is_hot); }
+    [[nodiscard]] std::uint64_t frames_moved() const noexcept { return frames_moved_; }
+    void replace_counts(service::BranchCounts counts) { request_.counts = std::move(counts); }
 
 private:
-    // Baseline code calls these two.
+    // Baseline code calls these.
     static const void* resolve(layout::Instance* shared, const baseline::Target* target) noexcept;
-    static void on_tick(layout::Instance* shared, std::uint32_t function) noexcept;
+    static const baseline::Target* on_tick(layout::Instance* shared, std::uint32_t function,
+                                           std::uint32_t loop) noexcept;
+
+    [[nodiscard]] std::unique_ptr<BaselineCode> make_baseline(bool counts_branches);
+    const void* code_of(BaselineCode& code, std::uint32_t target, const GiveUp& give_up);
+    void tick_in_module(const Code* code);
+    void tick_in_function(std::uint32_t function, std::uint32_t loop);
+    /// Returns where the frame is to go on, or null.
+    const baseline::Target* leave_loop(layout::Instance& shared, std::uint32_t function, std::uint32_t loop);
+    void start_counting();
+    /// Gives the request the counts so far, and goes back to the code that does not count.
+    void stop_counting();
 
     bool start_baseline();
     bool wait(const GiveUp& give_up);
@@ -71,22 +90,26 @@ private:
     const wasm::Module& module_;
     Strategy strategy_;
     service::Request request_;
-    bool by_piece_ = false;
     std::optional<Heat> heat_;
+    std::function<bool()> is_hot_;
     std::atomic<std::uint32_t> instances_ = Heat::work_per_tick - 1;
     std::vector<std::atomic<bool>> looked_for_;  ///< For each piece, whether the cache was searched for it.
+    baseline::Notebook notebook_;
     std::unique_ptr<BaselineCode> baseline_;
+    std::optional<Excerpts> excerpts_;  ///< Set if functions change tier on their own.
+    std::atomic<bool> has_hot_function_ = false;
+    std::atomic<std::uint64_t> frames_moved_ = 0;
     std::unique_ptr<NativeCode> optimised_;
     std::atomic<const Code*> ready_{nullptr};
 
     std::mutex mutex_;  ///< Guards the status. The service's callbacks take it.
     std::condition_variable changed_;
     CompileStatus status_;  ///< `compiling` from the moment that LLVM may be asked, whether or not it has been.
-    std::vector<bool> arrived_;
 
     std::mutex ticket_mutex_;  ///< Guards the members below, and is taken before `mutex_`.
     bool cancelled_ = false;
     bool wants_all_ = false;
+    std::unique_ptr<BaselineCode> counting_;  ///< A contract's second baseline code, which counts its branches.
     std::unique_ptr<service::Ticket> ticket_;
 };
 

@@ -37,6 +37,9 @@ struct EngineOptions {
     std::filesystem::path cache_dir;
     std::uint64_t cache_bytes = std::uint64_t{1} << 30;  ///< Beyond this, the least recently used code goes.
     CompileLimits compile_limits;
+    /// Under `Strategy::tiered`, a contract counts its branches from its first action, and not only once it is nearly
+    /// hot. This is for a host that runs a sample of actions and then calls `Module::optimise`.
+    bool counts_branches_from_start = false;
 };
 
 struct ModuleOptions {

@@ -1,4 +1,5 @@
 #include "compiler/codegen/compiler.hpp"
+#include "compiler/wasm/instruction.hpp"
 #include "tests/support/guest.hpp"
 
 #include <gmock/gmock.h>
@@ -64,11 +65,36 @@ TEST(codegen, the_same_input_gives_the_same_bytes) {
       (table 2 funcref) (elem (i32.const 0) $a $host)
       (func $a (param f64) (f64.store (i32.const 8) (f64.add (local.get 0) (f64.const 1.5))))
       (func (export "f") (param i32) (call_indirect (param f64) (f64.const 2.5) (local.get 0)))))wat");
-    const auto compile = [&] { return codegen::Compiler{binary, {Semantics::antelope}}.compile({0, 2}); };
+    const auto compile = [&] {
+        return codegen::Compiler{binary, {Semantics::antelope}}.compile(service::FunctionRange{0, 2});
+    };
     const service::Image first = compile();
     EXPECT_FALSE(first.code.empty());
     EXPECT_TRUE(first.calls.empty());
     EXPECT_EQ(compile().code, first.code);
+}
+
+TEST(codegen, branch_counts_become_weights_and_guesses_but_a_wrong_guess_is_left_out) {
+    const auto binary = wat(R"wat((module (table funcref (elem $a $b $other)) (global (mut i32) (i32.const 0))
+      (func $a (global.set 0 (i32.const 111))) (func $b (global.set 0 (i32.const 222))) (func $other (param i32))
+      (func (export "f") (param i32 i32) (br_if 0 (local.get 1)) (call_indirect (local.get 0)))))wat");
+    const wasm::Module module = wasm::decode(binary, Rules::antelope);
+    std::map<wasm::Op, std::uint32_t> sites;
+    for (wasm::InstructionReader code{module, 3}; !code.done();) {
+        const wasm::Op op = code.next().info->op;
+        sites[op] = code.site();
+    }
+    const auto listing = [&](std::uint32_t element) {
+        const service::BranchCounts counts{{sites[wasm::Op::br_if], 0, 900},
+                                           {sites[wasm::Op::br_if], 1, 70},
+                                           {sites[wasm::Op::call_indirect], element, 800}};
+        return codegen::Compiler{binary, {Semantics::antelope}, counts}.listing(service::TextKind::ir);
+    };
+    EXPECT_THAT(listing(1), ContainsRegex(R"("branch_weights", i32 (901, i32 71|71, i32 901))"));
+    // LLVM may merge the guess into the table's switch, and scale its weight.
+    const auto has_guess = ContainsRegex("i32 (801|1602)");
+    EXPECT_THAT(listing(1), has_guess);
+    for (const std::uint32_t wrong : {2, 3}) EXPECT_THAT(listing(wrong), Not(has_guess));
 }
 
 }  // namespace

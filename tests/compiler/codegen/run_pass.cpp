@@ -27,7 +27,8 @@ int main(int argc, char** argv) {
         {"thread-dispatch", thread_dispatch},
     };
     const std::string_view pass = argc == 3 ? argv[1] : "";
-    if (!function_passes.contains(pass) && pass != "vectorise-loops") {
+    const bool on_loops = pass == "vectorise-loops" || pass == "roll-loops";
+    if (!function_passes.contains(pass) && !on_loops) {
         llvm::errs() << "usage: run_pass PASS FILE.ll\n";
         return 2;
     }
@@ -42,7 +43,7 @@ int main(int argc, char** argv) {
     const oribi::service::CodeOptions options;
     const Backend backend{options};
     backend.prepare(*module);
-    if (pass == "vectorise-loops")
+    if (on_loops)
         vectorise_loops(*module, backend.machine(), true);
     else
         for (llvm::Function* function : definitions(*module)) function_passes.at(pass)(*function);

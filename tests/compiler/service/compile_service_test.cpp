@@ -30,9 +30,23 @@ TEST_F(compile_service, one_worker_serves_modules_that_come_one_by_one) {
     restart();
     const pid_t pid = function_of(compile(request("work"))).pid;
     for (std::uint32_t count = 2; count < 200; ++count) {
-        const MockFunction function = function_of(compile(request("work")));
+        const MockFunction function = function_of(compile(request("work " + std::to_string(count))));
         ASSERT_EQ(function.pid, pid);
         ASSERT_EQ(function.modules, count);
+    }
+}
+
+TEST_F(compile_service, a_worker_receives_a_module_once_for_all_its_excerpts_which_stay_unlinked) {
+    options.workers = 1;
+    restart();
+    for (std::uint32_t function = 1; function <= 3; ++function) {
+        Request wanted = request("work");
+        wanted.missed = service->key_of(wanted);
+        wanted.excerpt = {.function = function};
+        const Compiled compiled = compile(wanted);
+        EXPECT_EQ(function_of(compiled).modules, 1);
+        EXPECT_EQ(compiled.image->symbols.at(0).index, function);
+        EXPECT_EQ(compiled.image->calls.size(), 1);
     }
 }
 

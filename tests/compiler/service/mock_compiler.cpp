@@ -21,7 +21,7 @@ using namespace oribi::service;
 
 class MockCompiler {
 public:
-    MockCompiler(const std::vector<std::byte>& wasm, const CodeOptions& options)
+    MockCompiler(const std::vector<std::byte>& wasm, const CodeOptions& options, const BranchCounts& /*counts*/)
         : features_{options.cpu_features}, optimise_{options.optimise} {
         std::istringstream{std::string{reinterpret_cast<const char*>(wasm.data()), wasm.size()}} >> verb_ >> path_;
         ++modules_;
@@ -46,6 +46,10 @@ public:
         if (verb_ == "overreach") image.code.pop_back();
         if (bad && verb_ == "bloat") image.code.resize(100'000);
         return image;
+    }
+
+    [[nodiscard]] Image compile(const Excerpt& excerpt) const {
+        return compile(FunctionRange{excerpt.function, excerpt.function + 1});
     }
 
     [[nodiscard]] std::string listing(TextKind kind) const {

@@ -69,6 +69,11 @@ constexpr Statement statements[] = {
     {"loop_walk", "(local.set $i (i32.sub @p (i32.add @c #40)))"
                   " (loop (i32.store8 @i (i32.add (i32.load8_u @i) #1))"
                   " (br_if 0 (i32.ne (local.tee $i (i32.add @i #1)) @p)))"},
+    // Its copy is rolled, and stores to the last bytes only once.
+    {"loop_sum", "(local.set $i (i32.sub @p (i32.add @c #160)))"
+                 " (loop (f32.store @p (f32.add (f32.load @p) (f32.load @i)))"
+                 " (f32.store @p (f32.add (f32.load @p) (f32.load offset=4 @i)))"
+                 " (br_if 0 (i32.ne (local.tee $i (i32.add @i #8)) (i32.sub @p @c))))"},
     {.name = "loop_around", .antelope = "(loop", .closing = "(br_if 0 (i32.lt_u (local.tee $rounds (i32.add @rounds #1)) (i32.add @c #2))))"},
 };
 // clang-format on

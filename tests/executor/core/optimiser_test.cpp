@@ -62,6 +62,48 @@ TEST_P(optimiser, a_loop_that_is_vectorised_still_wraps_overlaps_and_traps) {
     }
 }
 
+TEST_P(optimiser, a_float_loop_that_is_rolled_and_vectorised_keeps_which_nan_comes_out) {
+    // The second loop swaps the operands in its second half, so it must not be taken for two rounds of one loop.
+    const auto loop = [](const std::string& name, const std::string& second) {
+        return "(func (export \"" + name + R"wat(") (param $at i32) (result i64) (local $i i32)
+          (memory.fill (i32.const 0) (i32.const 0xff) (i32.const 1024))
+          (loop (i64.store offset=1024 (local.get $i) (i64.const 0x7ff0000000000001))
+                (br_if 0 (i32.ne (local.tee $i (i32.add (local.get $i) (i32.const 8))) (i32.const 1024))))
+          (local.set $i (i32.const 0))
+          (loop (f64.store (local.get $i) (f64.add (f64.load offset=1024 (local.get $i)) (f64.load (local.get $i))))
+                (f64.store offset=8 (local.get $i) (f64.add )wat" +
+               second + R"wat())
+                (br_if 0 (i32.ne (local.tee $i (i32.add (local.get $i) (i32.const 16))) (i32.const 1024))))
+          (i64.load (local.get $at))))wat";
+    };
+    const std::string own = "(f64.load offset=8 (local.get $i))", other = "(f64.load offset=1032 (local.get $i))";
+    Guest guest = load("(memory 1)" + loop("alike", other + own) + loop("swapped", own + other), Rules::wasm2);
+    for (const int at : {0, 8, 512, 1008, 1016}) {
+        EXPECT_EQ(guest.call("alike", at), returned(std::int64_t{0x7ff8'0000'0000'0001}));
+        EXPECT_EQ(guest.call("swapped", at), returned(std::int64_t{at % 16 == 0 ? 0x7ff8'0000'0000'0001 : -1}));
+    }
+}
+
+TEST_P(optimiser, a_sum_that_is_kept_in_a_register_is_still_seen_by_the_array_that_holds_it) {
+    for (const Rules rules : {Rules::antelope, Rules::wasm2}) {
+        Guest guest = load(R"wat((memory 1)
+          (func (export "sum") (param $sum i32) (param $end i32) (result i32) (local $p i32)
+            (loop (i32.store (local.get $p) (i32.const 1))
+                  (br_if 0 (i32.ne (local.tee $p (i32.add (local.get $p) (i32.const 4))) (i32.const 404))))
+            (local.set $p (i32.const 0))
+            (loop (i32.store (local.get $sum) (i32.add (i32.load (local.get $sum)) (i32.load (local.get $p))))
+                  (br_if 0 (i32.ne (local.tee $p (i32.add (local.get $p) (i32.const 4))) (local.get $end))))
+            (i32.load (local.get $sum))))wat",
+                           rules);
+        EXPECT_EQ(guest.call("sum", 400, 400), returned(101));
+        EXPECT_EQ(guest.call("sum", 396, 400), returned(200));
+        EXPECT_EQ(guest.call("sum", 65532, 400), returned(100));
+        EXPECT_EQ(guest.call("sum", 65533, 400), trapped(TrapKind::out_of_bounds));
+        // The pointer steps over this end.
+        EXPECT_EQ(guest.call("sum", 400, 402), trapped(TrapKind::out_of_bounds));
+    }
+}
+
 TEST_P(optimiser, a_store_that_changes_one_byte_still_traps_at_its_full_width) {
     const auto wasm = wat(R"wat((module (memory 1)
       (func (export "after a store") (param $p i32)

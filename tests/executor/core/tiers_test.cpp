@@ -1,7 +1,7 @@
 // Which engine runs a module, with the real compiler.
 #include "tests/support/guest.hpp"
-#include "tests/support/pieces.hpp"
 #include "tests/support/temp_dir.hpp"
+#include "tests/support/tiering.hpp"
 
 #include <gmock/gmock.h>
 
@@ -95,7 +95,7 @@ std::vector<std::uint32_t> run_program(const Engine& engine, const std::function
         EXPECT_EQ(sum, std::exchange(expected, expected + 4));
         return go_on(*module) ? 100'000 : 0;
     });
-    module = load_in_pieces(engine, program(), imports);
+    module = engine.load(program(), imports, {.piece_bytes = 1});
     const Outcome outcome = Executor{engine}.run(module->function("main").value(), {});
     std::vector<std::uint32_t> functions;
     for (const auto& frame : outcome.trap.value().backtrace) functions.push_back(frame.function);
@@ -139,30 +139,49 @@ TEST_F(tiers, a_running_program_mixes_tiers_in_every_way) {
     }
 }
 
-TEST_F(tiers, the_cache_keeps_pieces_until_it_has_the_linked_image) {
+TEST_F(tiers, a_running_program_takes_the_pieces_of_the_whole_and_the_next_load_their_image) {
     const EngineOptions options{.compiler = compiler, .cache_dir = folder / "cache"};
-    const auto entries = [&] { return std::distance(std::filesystem::directory_iterator{folder / "cache"}, {}); };
-    for (std::uint32_t function = 1; function <= 2; ++function) {
-        (void)run_program(Engine{options}, [&](const Module& module) {
-            EXPECT_EQ(module.tier(), Tier::baseline);
-            optimise(module, function);
+    for (const bool warm : {false, true}) {
+        unsigned turn = 0;
+        const auto go_on = [&](const Module& module) {
+            if (++turn == 2) EXPECT_EQ(module.wait().from_cache, warm);
+            return turn < 4;
+        };
+        EXPECT_THAT(run_program(Engine{options}, go_on), testing::ElementsAre(1, 2, 3));
+    }
+}
+
+TEST_F(tiers, the_cache_keeps_the_code_of_single_functions) {
+    const std::string gated = gated_compiler();
+    open_gate();
+    for (const bool warm : {false, true}) {
+        (void)run_program(Engine{{.compiler = gated, .cache_dir = folder / "cache"}}, [](const Module& module) {
+            optimise(module, 1);
             return false;
         });
-        EXPECT_EQ(entries(), function);
+        EXPECT_EQ(remove(folder / "pid"), !warm) << "a worker starts only the first time";
     }
-    // Those two are found when they are first called. With the third they are linked, long before the rest is hot.
-    unsigned turn = 0;
-    (void)run_program(Engine{options}, [&](const Module& module) {
-        if (++turn == 1) return true;
-        optimise(module, 3);
-        while (module.tier() != Tier::optimised) std::this_thread::yield();
-        return false;
-    });
-    EXPECT_EQ(entries(), 1);
-    (void)run_program(Engine{options}, [&](const Module& module) {
-        EXPECT_TRUE(module.status().from_cache);
-        return false;
-    });
+}
+
+TEST_F(tiers, a_contract_counts_its_branches_before_it_is_optimised_and_the_cache_keeps_that_code) {
+    const auto wasm = wat(R"wat((table funcref (elem $odd $even)) (memory 1)
+        (func $odd (param i32) (result i32) (i32.add (local.get 0) (i32.const 1)))
+        (func $even (param i32) (result i32) (i32.add (local.get 0) (i32.const 2)))
+        (func (export "f") (param $n i32) (param $which i32) (result i32) (local $sum i32)
+          (loop (local.set $sum (call_indirect (param i32) (result i32) (local.get $sum) (local.get $which)))
+                (br_if 0 (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+          (local.get $sum)))wat");
+    for (const bool warm : {false, true}) {
+        const Engine engine{{.compiler = compiler, .cache_dir = folder / "cache"}};
+        Executor executor{engine};
+        const Module module = engine.load(wasm, {}, {.rules = Rules::antelope});
+        const auto run = [&](int which) { return executor.run(module.function("f").value(), {10'000, which}); };
+        EXPECT_EQ(module.tier() == Tier::optimised, warm);
+        while (module.tier() != Tier::optimised) ASSERT_EQ(run(1).results, std::vector<Value>{20'000});
+        // What was never seen while it counted still works.
+        EXPECT_EQ(run(0).results, std::vector<Value>{10'000});
+        EXPECT_EQ(run(2).trap.value().kind, TrapKind::indirect_call);
+    }
 }
 
 TEST_F(tiers, an_import_that_is_missing_is_refused_before_anything_compiles) {

@@ -43,7 +43,7 @@ const antelope::Contract& Contracts::first_use(const Code& code, Name account) {
     const Module module = load(code.hash, Bytes{code.wasm}, needed_now).contract.module();
     label_for_profile(module, to_string(account));
     const auto start = std::chrono::steady_clock::now();
-    await(module);
+    if (engine_.strategy() == Strategy::aot) await(module);
     waited_ = std::chrono::steady_clock::now() - start;
     // Waiting may have loaded others, and so dropped this entry.
     Entry& entry = load(code.hash, Bytes{code.wasm}, needed_now);
@@ -52,15 +52,23 @@ const antelope::Contract& Contracts::first_use(const Code& code, Name account) {
 }
 
 void Contracts::await(const Module& module) const {
-    if (engine_.strategy() != Strategy::aot) return;
     if (on_waiting_) on_waiting_(module);
     module.wait();
 }
 
-void Contracts::wait() const {
+std::vector<Module> Contracts::modules() const {
     std::vector<Module> modules;
     for (const auto& entry : entries_.entries()) modules.push_back(entry.value.contract.module());
-    for (const Module& module : modules) await(module);
+    return modules;
+}
+
+void Contracts::wait() const {
+    if (engine_.strategy() == Strategy::aot) optimise();
+}
+
+void Contracts::optimise() const {
+    for (const Module& module : modules()) module.optimise();
+    for (const Module& module : modules()) await(module);
 }
 
 }  // namespace oribi::chain

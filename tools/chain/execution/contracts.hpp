@@ -45,6 +45,8 @@ public:
 
     /// Under `Strategy::aot`, waits until nothing is compiling.
     void wait() const;
+    /// Waits until every loaded contract has the best code that the strategy allows.
+    void optimise() const;
 
     /// How long `get` has waited for the compiler since this was last called.
     [[nodiscard]] std::chrono::nanoseconds take_time_waited() noexcept { return std::exchange(waited_, {}); }
@@ -64,6 +66,8 @@ private:
         bool operator()(const Digest& a, const Digest& b) const noexcept { return std::memcmp(&a, &b, sizeof a) == 0; }
     };
 
+    /// A copy, since a wait may load or drop contracts.
+    [[nodiscard]] std::vector<Module> modules() const;
     void await(const Module& module) const;
     /// `code` is bytes or a `ValidModule`.
     Entry& load(const Digest& hash, const auto& code, int priority);

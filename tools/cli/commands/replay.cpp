@@ -95,8 +95,8 @@ int run_replay(const Options& options) try {
     if (!replay.checkpoints.empty()) stop_on_signals();
     report_file_size_limits();
     EngineOptions settings = options.engine;
-    // What is timed is warm code.
-    if (replay.time_after && settings.strategy == Strategy::tiered) settings.strategy = Strategy::aot;
+    // What is timed is warm code, which is optimised by what the blocks before it have done.
+    settings.counts_branches_from_start = replay.time_after.has_value();
     const Engine engine{settings};
     const ProfileReport profile{engine, options.profile};
     if (!options.manifest.file.empty()) {
