@@ -134,6 +134,9 @@ struct alignas(Slot) Instance {
     std::byte* handed_over;
     /// One more than the index of a function whose frame should ask to move at its next outermost loop.
     std::uint32_t leaving;
+    /// What the run has left. Metered code subtracts the price of each stretch, and traps if the result is negative.
+    std::int64_t fuel;
+    std::uint64_t* fuel_by_function;  ///< Under `Metering::by_function`, the code then adds the price here.
 
     [[nodiscard]] Slot* globals() noexcept { return reinterpret_cast<Slot*>(this + 1); }
 };

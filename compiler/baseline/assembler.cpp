@@ -6,7 +6,8 @@ using In = Value::In;
 
 void Assembler::open_frame(std::size_t frame_bytes) {
     resetSize();
-    unwinds_ = {};
+    unwinds_.clear();
+    sites_.clear();
     frame_ = {.bytes = static_cast<std::uint32_t>((frame_bytes + 7) / 16 * 16 + 8)};
     sub(rsp, frame_.bytes);
 }
@@ -29,10 +30,17 @@ void Assembler::close_frame_for_tail_call() {
     jmp(ptr[rax]);
 }
 
+Label& Assembler::unwind(std::uint32_t reason) {
+    const std::uint32_t site = sites_.empty() ? 0 : sites_.back().site;
+    for (auto known = unwinds_.rbegin(); known != unwinds_.rend() && known->site == site; ++known)
+        if (known->reason == reason) return known->label;
+    return unwinds_.emplace_back(Unwind{reason, site}).label;
+}
+
 Routine Assembler::finish(layout::SavedRegisters saved, std::span<const Frame::Landing> landings) {
-    for (std::size_t reason = 0; reason < unwinds_.size(); ++reason) {
-        if (!unwinds_[reason].is_awaited()) continue;
-        bind(unwinds_[reason]);
+    for (auto& [reason, site, label] : unwinds_) {
+        if (!sites_.empty()) start_site(site);
+        bind(label);
         mov(rdi, instance);
         mov(esi, reason);
         call_host(ptr[instance + offsetof(layout::Instance, runtime.unwind)]);
@@ -45,7 +53,7 @@ Routine Assembler::finish(layout::SavedRegisters saved, std::span<const Frame::L
         dd(after_call);
         dd(offset);
     }
-    return {std::as_bytes(std::span{top_, size_}), frame_};
+    return {std::as_bytes(std::span{top_, size_}), frame_, sites_};
 }
 
 void Assembler::bind(Label& label) {

@@ -5,12 +5,13 @@
 #define XBYAK_NO_OP_NAMES
 #include <xbyak/xbyak.h>
 
+#include <deque>
 #include <utility>
 
 namespace oribi::baseline {
 
 // The registers and the address forms that baseline code names.
-using Xbyak::util::al, Xbyak::util::cl;
+using Xbyak::util::al, Xbyak::util::cl, Xbyak::util::dl;
 using Xbyak::util::eax, Xbyak::util::ecx, Xbyak::util::edx, Xbyak::util::esi, Xbyak::util::edi;
 using Xbyak::util::ptr, Xbyak::util::byte, Xbyak::util::dword, Xbyak::util::qword;
 using Xbyak::util::r8, Xbyak::util::r9, Xbyak::util::r10, Xbyak::util::r11, Xbyak::util::r12, Xbyak::util::r14,
@@ -137,9 +138,11 @@ public:
         distance_to(label);
     }
 
-    [[nodiscard]] Label& trap(TrapKind kind) { return unwinds_[static_cast<std::size_t>(kind)]; }
+    /// The code from here on is that of the instruction at a site, and has traps of its own.
+    void start_site(std::uint32_t site) { sites_.push_back({static_cast<std::uint32_t>(position()), site}); }
+    [[nodiscard]] Label& trap(TrapKind kind) { return unwind(static_cast<std::uint32_t>(kind)); }
     /// Unwinds for whatever has stopped the run.
-    [[nodiscard]] Label& stopped() { return unwinds_[0]; }
+    [[nodiscard]] Label& stopped() { return unwind(0); }
     /// Calls the runtime or a host function, after the probe that `layout::host_stack_bytes` describes.
     void call_host(const Xbyak::Operand& function) {
         cmp(byte[rsp - layout::host_stack_bytes], 0);
@@ -172,8 +175,16 @@ private:
     }
     void store(const Value& to, const Value& from);
 
-    /// By the argument of `Runtime::unwind`.
-    std::array<Label, static_cast<std::size_t>(TrapKind::null_reference) + 1> unwinds_;
+    /// A call of `Runtime::unwind`, which comes after the routine's other code.
+    struct Unwind {
+        std::uint32_t reason;
+        std::uint32_t site;
+        Label label;
+    };
+    [[nodiscard]] Label& unwind(std::uint32_t reason);
+
+    std::deque<Unwind> unwinds_;
+    std::vector<Routine::Site> sites_;
     Frame frame_{};
 };
 

@@ -62,8 +62,15 @@ struct Frame {
 
 /// Code that runs at any address that is a multiple of 4.
 struct Routine {
+    /// The code from `offset` until the next row is that of the instruction at a site.
+    struct Site {
+        std::uint32_t offset;
+        std::uint32_t site;
+    };
+
     Bytes bytes;
     Frame frame{};
+    std::span<const Site> sites;  ///< Empty unless the module has source lines.
 };
 
 /// False for a module whose code would be out of all proportion to its size: one that passes hundreds of values in

@@ -55,6 +55,7 @@ std::optional<Routine> FunctionCompiler::advance() {
     if (phase_ == Phase::survey && survey_.advance(most_at_once)) {
         enter();
         step_ = survey_.steps.data();
+        landmarks_ = survey_.landmarks;
         phase_ = Phase::body;
     }
     if (phase_ == Phase::body && write_body()) {
@@ -72,6 +73,10 @@ bool FunctionCompiler::write_body() {
         const Value* const home =
             next == Op::local_set || next == Op::local_tee ? &survey_.locals[step_[1].index].home : nullptr;
         stack_.next_instruction(home != nullptr && home->is_register() ? home : nullptr);
+        if (!landmarks_.empty() && &survey_.steps[landmarks_.front().step] == step_) {
+            pass(landmarks_.front());
+            landmarks_ = landmarks_.subspan(1);
+        }
         step();
     }
     return step_ == last;
@@ -162,6 +167,22 @@ bool FunctionCompiler::write_detours() {
         out_.jump(detour.back);
     }
     return detours_.empty();
+}
+
+void FunctionCompiler::pass(const Survey::Landmark& landmark) {
+    if (landmark.site != 0) out_.start_site(landmark.site);
+    if (landmark.fuel == 0) return;
+    // Only a stretch that has grown too costly starts between a comparison and its use.
+    if (flags_) out_.set_if(*flags_, dl);
+    out_.sub(qword[instance + offsetof(layout::Instance, fuel)], landmark.fuel);
+    out_.jump_if(Condition::negative, out_.trap(TrapKind::out_of_fuel));
+    if (links_->module.metering == wasm::Metering::by_function) {
+        out_.mov(rax, ptr[instance + offsetof(layout::Instance, fuel_by_function)]);
+        out_.add(qword[rax + function_ * sizeof(std::uint64_t)], landmark.fuel);
+    }
+    if (!flags_) return;
+    out_.test(dl, dl);
+    flags_ = Condition::not_equal;
 }
 
 void FunctionCompiler::set_local(bool keep) {

@@ -65,6 +65,7 @@ private:
     void leave();
     void restore_registers();
     [[nodiscard]] Routine finish();
+    void pass(const Survey::Landmark& landmark);
     void step();
     void set_local(bool keep);
     [[nodiscard]] const wasm::OpInfo& row() const noexcept { return *step_->info; }
@@ -159,6 +160,7 @@ private:
     std::uint32_t function_ = 0;
     Phase phase_ = Phase::survey;
     const Step* step_ = nullptr;
+    std::span<const Survey::Landmark> landmarks_;  ///< Those that are still ahead.
     std::vector<Scope> scopes_;
     std::vector<Detour> detours_;  ///< Those that are still to be written.
     std::vector<Handler> handlers_;

@@ -14,6 +14,9 @@ void Survey::begin(const wasm::Module& module, std::uint32_t function, bool coun
     locals.clear();
     labels.clear();
     catches.clear();
+    landmarks.clear();
+    stretches_ = module.is_metered() ? std::optional{wasm::Stretches{module}} : std::nullopt;
+    has_source_lines_ = module.has_source_lines();
     outer_loops.clear();
     counted.clear();
     counters = 0;
@@ -41,9 +44,18 @@ bool Survey::advance(std::size_t instructions) {
         if (!alive_ && !dead_code_.ends_at(op)) continue;
         alive_ = !wasm::never_goes_on(op);
         ++blocks[loops_.back()].steps;
+        if (stretches_ || has_source_lines_) note_landmark(instruction);
         note(instruction, steps.emplace_back(Step{instruction.info, instruction.index, instruction.second, 0}));
     }
     return open_.empty();
+}
+
+void Survey::note_landmark(const wasm::Instruction& instruction) {
+    const bool pays = stretches_ && stretches_->add(instruction);
+    if (pays) paying_ = landmarks.size();
+    if (pays || (has_source_lines_ && wasm::may_stop(instruction.info->op)))
+        landmarks.push_back({static_cast<std::uint32_t>(steps.size()), has_source_lines_ ? code_->site() : 0, 0});
+    if (stretches_ && stretches_->total() != 0) landmarks[paying_].fuel = stretches_->total();
 }
 
 void Survey::open(wasm::Types params, wasm::Types results, bool is_loop) {

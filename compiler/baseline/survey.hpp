@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/baseline/assembler.hpp"
-#include "compiler/wasm/instruction.hpp"
+#include "compiler/wasm/fuel.hpp"
 
 #include <map>
 
@@ -44,6 +44,13 @@ public:
         std::uint32_t steps = 0;  ///< For a loop, or the function's own block: those that are in no inner loop.
     };
 
+    /// A step that pays for a stretch, or whose site a backtrace may need.
+    struct Landmark {
+        std::uint32_t step;
+        std::uint32_t site;  ///< 0 unless the module has source lines.
+        std::uint32_t fuel;
+    };
+
     void begin(const wasm::Module& module, std::uint32_t function, bool counts_branches);
     /// Reads at most so many instructions. True after the last.
     [[nodiscard]] bool advance(std::size_t instructions);
@@ -53,6 +60,7 @@ public:
     std::vector<Block> blocks;  ///< The first is never open, and the second is the function's.
     std::vector<std::uint32_t> labels;
     std::vector<wasm::Catch> catches;
+    std::vector<Landmark> landmarks;
     std::vector<std::uint32_t> outer_loops;  ///< Their sites.
     std::vector<Notes::Counted> counted;     ///< Empty unless the code counts branches.
     std::uint32_t counters = 0;
@@ -60,6 +68,7 @@ public:
     bool calls = false;
 
 private:
+    void note_landmark(const wasm::Instruction& instruction);
     void note(const wasm::Instruction& instruction, Step& step);
     void open(wasm::Types params, wasm::Types results, bool is_loop);
     void open_loop(const wasm::Instruction& instruction);
@@ -72,6 +81,9 @@ private:
     std::uint32_t function_ = 0;
     std::optional<wasm::InstructionReader> code_;
     wasm::DeadCode dead_code_;
+    std::optional<wasm::Stretches> stretches_;
+    std::size_t paying_ = 0;  ///< The landmark that pays for the latest stretch.
+    bool has_source_lines_ = false;
     bool counts_branches_ = false;
     bool alive_ = true;
     std::vector<std::uint32_t> open_;

@@ -19,8 +19,12 @@ struct Compiler::State {
           module{wasm::decode_sections(binary, wasm::traits_of(options.semantics).widest_rules, {})},
           frequencies{std::move(counts)},
           backend{options} {
-        if (options.builtins.size() > module.imported_functions)
-            throw std::invalid_argument{"more builtins than imported functions"};
+        if (std::max(options.builtins.size(), options.prices.size()) > module.imported_functions)
+            throw std::invalid_argument{"more builtins or prices than imported functions"};
+        if (options.is_metered)
+            module.metering = options.meters_by_function ? wasm::Metering::by_function : wasm::Metering::total;
+        for (std::size_t import = 0; import < options.prices.size(); ++import)
+            module.functions[import].price = options.prices[import];
     }
 
     /// Validates every body, the first time.
@@ -59,7 +63,7 @@ struct Compiler::State {
 
     service::Image compile(const Part& part) const {
         return with_ir(part, [&](llvm::Module& ir) {
-            service::Image image = load_object(backend.emit(ir, false), module.imported_functions);
+            service::Image image = load_object(backend.emit(ir, false), module);
             image.slow_functions = llvm::count_if(
                 ir, [](const llvm::Function& function) { return function.hasFnAttribute(all_volatile_attribute); });
             return image;

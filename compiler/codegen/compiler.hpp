@@ -25,6 +25,8 @@ public:
     /// The whole module as text.
     [[nodiscard]] std::string listing(service::TextKind kind) const;
 
+    [[nodiscard]] static service::SourceLines source_lines(const service::SourceQuery& query);
+
 private:
     struct State;
     std::unique_ptr<State> state_;

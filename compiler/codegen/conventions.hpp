@@ -21,6 +21,10 @@ inline constexpr char probe_metadata[] = "oribi.probe";
 /// that calls `eosio_exit`, or that never ends.
 inline constexpr char trap_attribute[] = "oribi-trap";
 
+/// An attribute of calls that end the run because its fuel has run out. Such a call does not have `trap_attribute`: it
+/// is another outcome than other traps, and so no pass may move a fault past it.
+inline constexpr char out_of_fuel_attribute[] = "oribi-out-of-fuel";
+
 /// An attribute of functions that may add or drop pages.
 inline constexpr char may_resize_attribute[] = "oribi-may-resize";
 
@@ -29,6 +33,9 @@ inline constexpr char range_tested_attribute[] = "oribi-range-tested";
 
 /// An attribute of functions that were compiled again with every access volatile, since one was not covered.
 inline constexpr char all_volatile_attribute[] = "oribi-all-volatile";
+
+/// In a module with source lines, the line of a location is a site. Elsewhere it is this, which no site is.
+inline constexpr unsigned line_of_no_site = 1;
 
 /// Symbols are one of these and a number.
 inline constexpr char function_prefix[] = "function.";

@@ -21,12 +21,16 @@ Emitter::Emitter(Unit& unit, llvm::Function& function, wasm::Types params)
       function{function},
       depth{function.getArg(1)},
       variables_{new_block()} {
-    SetCurrentDebugLocation(llvm::DILocation::get(Context, 1, 0, function.getSubprogram()));
+    start_site(line_of_no_site);
     llvm::BasicBlock* const body = new_block();
     SetInsertPoint(variables_);
     CreateBr(body);
     SetInsertPoint(body);
     receive(params);
+}
+
+void Emitter::start_site(std::uint32_t site) {
+    SetCurrentDebugLocation(llvm::DILocation::get(Context, site, 0, function.getSubprogram()));
 }
 
 llvm::AllocaInst* Emitter::variable(llvm::Type* type, bool zeroed) {
@@ -62,7 +66,9 @@ llvm::BasicBlock* Emitter::unwind_block(std::uint32_t reason) {
     call->setCannotMerge();
     call->setDoesNotReturn();
     call->addFnAttr(llvm::Attribute::Cold);
-    if (trap != stopped) call->addFnAttr(llvm::Attribute::get(Context, trap_attribute));
+    const bool lacks_fuel = trap == static_cast<std::uint32_t>(TrapKind::out_of_fuel);
+    if (trap != stopped)
+        call->addFnAttr(llvm::Attribute::get(Context, lacks_fuel ? out_of_fuel_attribute : trap_attribute));
     CreateUnreachable();
     return block;
 }
@@ -110,10 +116,29 @@ llvm::Value* Emitter::take_frame() {
     return CreateSub(depth, getInt32(1));
 }
 
+// Both accesses are volatile, so the count is exact wherever the run may stop, even at a fault.
+llvm::SmallVector<llvm::Use*, 2> Emitter::pay(std::uint32_t index) {
+    llvm::SmallVector<llvm::Use*, 2> prices;
+    const auto update = [&](llvm::Instruction::BinaryOps operation, llvm::Value* counter) {
+        llvm::LoadInst* const before = read(getInt64Ty(), counter, Region::fuel);
+        before->setVolatile(true);
+        llvm::Instruction* const after = Insert(llvm::BinaryOperator::Create(operation, before, getInt64(0)));
+        write(after, counter, Region::fuel)->setVolatile(true);
+        prices.push_back(&after->getOperandUse(1));
+        return after;
+    };
+    trap_if(CreateIsNeg(update(llvm::Instruction::Sub, at(instance(), offsetof(layout::Instance, fuel)))),
+            TrapKind::out_of_fuel);
+    if (unit.module.metering == wasm::Metering::by_function)
+        update(llvm::Instruction::Add,
+               at(pointer_at(instance(), offsetof(layout::Instance, fuel_by_function)), index * sizeof(std::uint64_t)));
+    return prices;
+}
+
 Values Emitter::as_function(std::uint32_t index, llvm::function_ref<Values()> body) {
     const llvm::DebugLoc outside = getCurrentDebugLocation();
-    SetCurrentDebugLocation(
-        llvm::DILocation::get(Context, 1, 0, unit.subprogram(function_prefix + std::to_string(index)), outside.get()));
+    SetCurrentDebugLocation(llvm::DILocation::get(
+        Context, line_of_no_site, 0, unit.subprogram(function_prefix + std::to_string(index)), outside.get()));
     Values results = body();
     SetCurrentDebugLocation(outside);
     return results;

@@ -18,6 +18,8 @@ public:
     [[nodiscard]] llvm::Value* instance() const { return function.getArg(0); }
     [[nodiscard]] Values parameters() const { return parameters_; }
     [[nodiscard]] llvm::BasicBlock* new_block() { return llvm::BasicBlock::Create(Context, "", &function); }
+    /// Makes backtraces show what follows as the instruction at a site.
+    void start_site(std::uint32_t site);
     /// A variable in the frame.
     [[nodiscard]] llvm::AllocaInst* variable(llvm::Type* type, bool zeroed);
     [[nodiscard]] llvm::Constant* constant(ValueType type, std::array<std::uint64_t, 2> bits);
@@ -34,6 +36,9 @@ public:
     void return_(Operands results);
     /// Leaves the function with the exception that has stopped the run.
     void rethrow();
+
+    /// Pays for a stretch of that function. Returns the operands that are to be set to its price.
+    [[nodiscard]] llvm::SmallVector<llvm::Use*, 2> pay(std::uint32_t index);
 
     // Calls.
     /// Traps if no frame is left, and otherwise returns how many are left after this one.

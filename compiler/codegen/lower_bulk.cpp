@@ -1,4 +1,5 @@
 #include "compiler/codegen/lowering.hpp"
+#include "compiler/wasm/fuel.hpp"
 
 namespace oribi::codegen {
 namespace {
@@ -8,6 +9,7 @@ using llvm::Value;
 constexpr unsigned widest_move = 16;
 constexpr std::uint64_t max_constant_length = 128;
 constexpr std::uint64_t max_variable_length = 64;
+static_assert(std::max(max_constant_length, max_variable_length) <= wasm::bytes_in_price, "inline moves pay no fuel");
 
 /// `bytes` at `shift + offset` into both ranges. `shift` is an i64 or null.
 struct Move {

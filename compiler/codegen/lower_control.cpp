@@ -1,6 +1,7 @@
 // The walk over a function's body: the operand stack, blocks and locals.
 #include "compiler/codegen/loop_entries.hpp"
 #include "compiler/codegen/lowering.hpp"
+#include "compiler/wasm/fuel.hpp"
 
 namespace oribi::codegen {
 namespace {
@@ -24,7 +25,9 @@ public:
 
         while (!code_.done()) {
             const wasm::Instruction& instruction = code_.next();
-            if (alive() || dead_code_.ends_at(instruction.info->op)) step(instruction);
+            if (!alive() && !dead_code_.ends_at(instruction.info->op)) continue;
+            pay_and_keep_site(instruction);
+            step(instruction);
         }
         if (alive()) out_.return_(stack_);
     }
@@ -274,6 +277,13 @@ private:
         push(as(result, out_.unit.type(wasm::type_of(row.result))));
     }
 
+    void pay_and_keep_site(const wasm::Instruction& instruction) {
+        const bool pays = module_.is_metered() && stretches_.add(instruction);
+        if (keeps_sites_ && (pays || wasm::may_stop(instruction.info->op))) out_.start_site(code_.site());
+        if (pays) prices_ = out_.pay(function_);
+        for (llvm::Use* const price : prices_) price->set(out_.getInt64(stretches_.total()));
+    }
+
     void step(const wasm::Instruction& instruction) {
         const std::uint32_t index = instruction.index;
         const wasm::OpInfo& row = *instruction.info;
@@ -335,6 +345,9 @@ private:
     const wasm::Module& module_;
     std::uint32_t function_;
     wasm::InstructionReader code_;
+    bool keeps_sites_ = module_.has_source_lines();
+    wasm::Stretches stretches_{module_};
+    llvm::SmallVector<llvm::Use*, 2> prices_;  ///< Of the latest stretch.
     std::optional<LoopEntries> entries_;
     llvm::SmallVector<llvm::AllocaInst*> waiting_;  ///< By height. See `open`.
     llvm::SmallVector<llvm::Value*, 32> stack_;

@@ -30,8 +30,8 @@ std::optional<std::uint32_t> number_after(llvm::StringRef prefix, llvm::StringRe
 
 class Loader {
 public:
-    Loader(const llvm::object::ObjectFile& object, std::uint32_t imported_functions)
-        : object_{object}, imported_functions_{imported_functions} {}
+    Loader(const llvm::object::ObjectFile& object, const wasm::Module& module)
+        : object_{object}, imported_functions_{module.imported_functions}, keeps_sites_{module.has_source_lines()} {}
 
     Image load() && {
         // The code comes first, so that offsets into its section are offsets into the image.
@@ -46,8 +46,11 @@ public:
         for (const llvm::dwarf::FrameEntry& entry : take(debug->getDebugFrame())->entries())
             if (const auto* function = llvm::dyn_cast<llvm::dwarf::FDE>(&entry))
                 record_frames(image_, *function, can_throw_);
-        for (const auto& unit : debug->compile_units())
+        for (const auto& unit : debug->compile_units()) {
             for (const llvm::DWARFDie function : unit->getUnitDIE(false).children()) record_inlined(function, 0);
+            if (const auto* const lines = keeps_sites_ ? debug->getLineTableForUnit(unit.get()) : nullptr)
+                record_sites(*lines);
+        }
 
         std::ranges::sort(image_.symbols, {}, &Image::Symbol::offset);
         std::ranges::sort(image_.calls, {}, &Image::Call::offset);
@@ -129,16 +132,29 @@ private:
         for (const llvm::DWARFDie child : parent.children()) {
             if (child.getTag() != llvm::dwarf::DW_TAG_inlined_subroutine) continue;
             const auto function = number_after(function_prefix, child.getShortName());
-            if (function)
+            const bool is_kept = function || keeps_sites_;
+            const std::uint32_t site = site_of(llvm::dwarf::toUnsigned(child.find(llvm::dwarf::DW_AT_call_line), 0));
+            if (is_kept)
                 for (const llvm::DWARFAddressRange& range : take(child.getAddressRanges()))
-                    image_.inlined.push_back(
-                        {narrow(range.LowPC), narrow(range.HighPC - range.LowPC), *function, depth});
-            record_inlined(child, function ? depth + 1 : depth);
+                    image_.inlined.push_back({narrow(range.LowPC), narrow(range.HighPC - range.LowPC),
+                                              function.value_or(Image::no_function), depth, site});
+            record_inlined(child, is_kept ? depth + 1 : depth);
         }
     }
 
+    void record_sites(const llvm::DWARFDebugLine::LineTable& lines) {
+        std::map<std::uint32_t, std::uint32_t> sites;
+        for (const llvm::DWARFDebugLine::Row& row : lines.Rows)
+            if (!row.EndSequence) sites[narrow(row.Address.Address)] = site_of(row.Line);
+        for (const auto [offset, site] : sites)
+            if (image_.sites.empty() || image_.sites.back().site != site) image_.sites.push_back({offset, site});
+    }
+
+    static std::uint32_t site_of(std::uint64_t line) { return line == line_of_no_site ? 0 : narrow(line); }
+
     const llvm::object::ObjectFile& object_;
     std::uint32_t imported_functions_;
+    bool keeps_sites_;
     std::map<std::uint64_t, std::uint64_t> offsets_;  ///< In the image, by section index.
     bool can_throw_ = false;
     Image image_;
@@ -146,9 +162,9 @@ private:
 
 }  // namespace
 
-Image load_object(std::string_view object, std::uint32_t imported_functions) {
+Image load_object(std::string_view object, const wasm::Module& module) {
     const auto file = take(llvm::object::ObjectFile::createELFObjectFile({object, "object"}));
-    return Loader{*file, imported_functions}.load();
+    return Loader{*file, module}.load();
 }
 
 }  // namespace oribi::codegen

@@ -40,7 +40,7 @@ struct AllVolatile {
 };
 
 /// Kinds of memory that never overlap.
-enum class Region : std::uint8_t { linear, probe, global, runtime, count };
+enum class Region : std::uint8_t { linear, probe, global, runtime, fuel, count };
 
 /// The LLVM module for a range of functions. Everything else that they need is emitted on demand.
 class Unit : public Source, public Part {

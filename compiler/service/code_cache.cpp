@@ -15,7 +15,7 @@ namespace {
 /// An entry is this, the reason for any piece that is not optimised, the image, and the SHA-256 of all that.
 struct Header {
     std::uint32_t magic = 0x6362726f;  // "orbc"
-    std::uint32_t version = 3;
+    std::uint32_t version = 4;
     CacheKey key;
     CompileLimits limits;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <oribi/rules.hpp>
+#include <oribi/source_line.hpp>
 
 #include <string>
 #include <vector>
@@ -14,6 +15,9 @@ struct CodeOptions {
     bool verify = false;            ///< Run LLVM's verifier.
     std::string cpu_features;       ///< In LLVM's spelling: `+avx2,+bmi2`.
     std::vector<Builtin> builtins;  ///< One for each imported function, or none.
+    bool is_metered = false;
+    bool meters_by_function = false;
+    std::vector<std::uint32_t> prices;  ///< Each `wasm::Function::price` of the imported functions, or none.
 
     friend bool operator==(const CodeOptions&, const CodeOptions&) = default;
 };
@@ -45,6 +49,20 @@ struct Count {
 
 /// Counts by ascending site. Whatever they are, they change only how fast the code is.
 using BranchCounts = std::vector<Count>;
+
+/// Asks where some addresses of a module's code are in its source.
+struct SourceQuery {
+    struct Section {
+        std::string name;
+        Bytes content;
+    };
+
+    std::vector<Section> dwarf;
+    std::vector<std::uint32_t> addresses;
+};
+
+/// For each address its line, and then those of the calls that the module's compiler has inlined it through.
+using SourceLines = std::vector<std::vector<SourceLine>>;
 
 enum class TextKind : std::uint8_t { ir, assembly };
 

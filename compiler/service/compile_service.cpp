@@ -3,7 +3,10 @@
 #include "compiler/service/pool.hpp"
 #include "compiler/service/worker_process.hpp"
 
+#include <sys/socket.h>
+
 #include <limits>
+#include <system_error>
 
 namespace oribi::service {
 namespace {
@@ -48,6 +51,19 @@ private:
     std::shared_ptr<Interest> interest_;
 };
 
+/// Such a task is rare and its caller blocks anyway, so it gets a process of its own, outside the pool.
+template <class Answer>
+Answer ask_alone(WorkerProcess& process, const Task& task) try {
+    const int socket = process.socket().get();
+    const auto message = send_frame(socket, frame(task)) ? receive_frame(socket) : std::nullopt;
+    if (!message) throw std::runtime_error{process.death().cause};
+    Reply reply = decode_reply(message->message());
+    if (auto* const answer = std::get_if<Answer>(&reply)) return std::move(*answer);
+    throw std::runtime_error{reason_of(reply)};
+} catch (const FormatError& error) {
+    throw std::runtime_error{reason_of(error)};
+}
+
 }  // namespace
 
 CompileService::CompileService(ServiceOptions options) : pool_{std::make_shared<Pool>(std::move(options))} {}
@@ -80,20 +96,21 @@ std::optional<Compiled> CompileService::cached(const CacheKey& key, std::optiona
     return piece ? cache.load(CodeCache::key_of(key, *piece), CodeCache::Form::unlinked) : cache.load(key);
 }
 
-// A listing is rare and its caller blocks anyway, so it gets a process of its own, outside the pool and its limits.
 std::string CompileService::listing(Request request, TextKind kind) {
     WorkerProcess process{pool_->options().compiler};
-    const int socket = process.socket().get();
-    const Task task{.source = Source{std::move(request.options), *request.wasm, request.counts}, .listing = kind};
-    try {
-        const auto answer = send_frame(socket, frame(task)) ? receive_frame(socket) : std::nullopt;
-        if (!answer) throw std::runtime_error{process.death().cause};
-        Reply reply = decode_reply(answer->message());
-        if (auto* text = std::get_if<std::string>(&reply)) return std::move(*text);
-        throw std::runtime_error{reason_of(reply)};
-    } catch (const FormatError& error) {
-        throw std::runtime_error{reason_of(error)};
-    }
+    return ask_alone<std::string>(
+        process, {.source = Source{std::move(request.options), *request.wasm, request.counts}, .listing = kind});
+}
+
+SourceLines CompileService::source_lines(SourceQuery query) {
+    WorkerProcess process{pool_->options().compiler, pool_->options().limits.memory_bytes};
+    constexpr timeval patience{.tv_sec = 5};
+    if (::setsockopt(process.socket().get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) != 0)
+        throw std::system_error{errno, std::generic_category(), "limiting the wait for the compiler"};
+    const std::size_t addresses = query.addresses.size();
+    auto lines = ask_alone<SourceLines>(process, {.query = std::move(query)});
+    lines.resize(addresses);
+    return lines;
 }
 
 }  // namespace oribi::service

@@ -86,6 +86,8 @@ public:
 
     /// Blocks until the text is ready. Throws `std::runtime_error` with the reason on failure.
     [[nodiscard]] std::string listing(Request request, TextKind kind);
+    /// Does the same for source lines, of which there is a list for each address. It gives up after some seconds.
+    [[nodiscard]] SourceLines source_lines(SourceQuery query);
 
 private:
     std::shared_ptr<Pool> pool_;  // Shared with its thread.

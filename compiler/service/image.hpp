@@ -40,12 +40,20 @@ struct Image {
         std::uint32_t size;
     };
 
-    /// The code from `offset` for `size` bytes is the inlined body of `function`.
+    /// The code from `offset` for `size` bytes is the inlined body of `function`, or of a helper if that is
+    /// `no_function`.
     struct Inlined {
         std::uint32_t offset;
         std::uint32_t size;
         std::uint32_t function;
-        std::uint32_t depth;  ///< 0 if inlined straight into the symbol.
+        std::uint32_t depth;      ///< 0 if inlined straight into the symbol.
+        std::uint32_t call_site;  ///< Where it is called, or 0.
+    };
+
+    /// The code from `offset` until the next row is that of the instruction at a site, or of none if that is 0.
+    struct Site {
+        std::uint32_t offset;
+        std::uint32_t site;
     };
 
     /// The function at `offset` saves registers as these `layout::SavedRegisters` say.
@@ -67,6 +75,7 @@ struct Image {
     std::vector<Call> calls;
     std::vector<FrameSize> frames;
     std::vector<Inlined> inlined;
+    std::vector<Site> sites;  ///< Empty unless the module has source lines.
     // Empty unless the module has handlers.
     std::vector<Saves> saves;
     std::vector<Handler> handlers;

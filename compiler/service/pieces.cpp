@@ -44,6 +44,7 @@ void append(Image& image, const Image& piece) {
     append_rows(image.calls, piece.calls, base);
     append_rows(image.frames, piece.frames, base);
     append_rows(image.inlined, piece.inlined, base);
+    append_rows(image.sites, piece.sites, base);
     append_rows(image.saves, piece.saves, base);
     append_rows(image.handlers, piece.handlers, base);
     image.slow_functions += piece.slow_functions;
@@ -76,6 +77,7 @@ void check(const Image& image) {
     check_rows(image, image.calls, "calls", [](const auto& /*call*/) { return sizeof(std::uint32_t); });
     check_rows(image, image.frames, "frames", [](const auto& /*frame*/) { return 0U; });
     check_rows(image, image.inlined, "inlined ranges", [](const auto& inlined) { return inlined.size; });
+    check_rows(image, image.sites, "sites", [](const auto& /*site*/) { return 0U; });
     check_rows(image, image.saves, "saved registers", [](const auto& /*saves*/) { return 0U; });
     check_rows(image, image.handlers, "handlers", [](const auto& handler) { return handler.size; });
     for (const Image::Handler& handler : image.handlers)

@@ -15,9 +15,18 @@ void transfer(auto& archive, Is<Source> auto& source) {
     archive(options, wasm, counts);
 }
 
+void transfer(auto& archive, Is<SourceQuery::Section> auto& section) { archive(section.name, section.content); }
+
+void transfer(auto& archive, Is<SourceQuery> auto& query) { archive(query.dwarf, query.addresses); }
+
+void transfer(auto& archive, Is<SourceLine> auto& place) {
+    auto& [function, file, line, column] = place;
+    archive(function, file, line, column);
+}
+
 void transfer(auto& archive, Is<Task> auto& task) {
-    auto& [source, range, listing, excerpt] = task;
-    archive(source, range, listing, excerpt);
+    auto& [source, range, listing, query, excerpt] = task;
+    archive(source, range, listing, query, excerpt);
 }
 
 void transfer(auto& archive, Is<Failure> auto& failure) { archive(failure.reason); }
@@ -98,6 +107,7 @@ Reply decode_reply(Bytes message) {
         return image;
     }
     case 2: return decode_last<std::string>(in);
+    case 3: return decode_last<SourceLines>(in);
     default: throw FormatError{"unknown kind of reply"};
     }
 }

@@ -22,8 +22,8 @@ inline constexpr int out_of_memory_status = 12;
 // Each `transfer` binds every field by name, so a new field does not compile until it is sent too.
 
 void transfer(auto& archive, Is<CodeOptions> auto& options) {
-    auto& [semantics, optimise, verify, cpu_features, builtins] = options;
-    archive(semantics, optimise, verify, cpu_features, builtins);
+    auto& [semantics, optimise, verify, cpu_features, builtins, is_metered, meters_by_function, prices] = options;
+    archive(semantics, optimise, verify, cpu_features, builtins, is_metered, meters_by_function, prices);
 }
 
 void transfer(auto& archive, Is<Excerpt> auto& excerpt) {
@@ -32,8 +32,8 @@ void transfer(auto& archive, Is<Excerpt> auto& excerpt) {
 }
 
 void transfer(auto& archive, Is<Image> auto& image) {
-    auto& [code, symbols, calls, frames, inlined, saves, handlers, slow_functions] = image;
-    archive(code, symbols, calls, frames, inlined, saves, handlers, slow_functions);
+    auto& [code, symbols, calls, frames, inlined, sites, saves, handlers, slow_functions] = image;
+    archive(code, symbols, calls, frames, inlined, sites, saves, handlers, slow_functions);
 }
 
 struct Source {
@@ -45,15 +45,16 @@ struct Source {
 struct Task {
     std::optional<Source> source;  ///< If absent, the worker keeps the module of the previous task.
     FunctionRange range;
-    std::optional<TextKind> listing;  ///< Asks for the whole module as text, and not for the image of `range`.
-    std::optional<Excerpt> excerpt;   ///< Asks for this, and not for the image of `range`.
+    std::optional<TextKind> listing;   ///< Asks for the whole module as text, and not for the image of `range`.
+    std::optional<SourceQuery> query;  ///< Asks only for source lines, and needs no module.
+    std::optional<Excerpt> excerpt;    ///< Asks for this, and not for the image of `range`.
 };
 
 struct Failure {
     std::string reason;
 };
 
-using Reply = std::variant<Failure, Image, std::string>;
+using Reply = std::variant<Failure, Image, std::string, SourceLines>;
 
 /// Why `reply` is not what was asked for.
 [[nodiscard]] std::string reason_of(const Reply& reply);

@@ -25,7 +25,8 @@ template <class Compiler>
     std::optional<Compiler> compiler;
     const auto answer = [&](Bytes message) -> Reply {
         try {
-            const auto [source, range, listing, excerpt] = decode_task(message);
+            const auto [source, range, listing, query, excerpt] = decode_task(message);
+            if (query) return Compiler::source_lines(*query);
             if (source)
                 compiler.emplace(std::vector(source->wasm.begin(), source->wasm.end()), source->options,
                                  source->counts);

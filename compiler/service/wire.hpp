@@ -25,6 +25,11 @@ concept Plain = std::has_unique_object_representations_v<T> && !std::is_same_v<T
 template <class T>
 concept PlainSequence = Plain<typename T::value_type> && requires(T sequence) { sequence.data(); };
 
+template <class T>
+inline constexpr bool is_vector = false;
+template <class T>
+inline constexpr bool is_vector<std::vector<T>> = true;
+
 class Encoder {
 public:
     template <class... T>
@@ -48,6 +53,9 @@ private:
             append(std::as_bytes(std::span{value}));
         } else if constexpr (Plain<T> || std::is_same_v<T, bool>) {
             append(std::as_bytes(std::span{&value, 1}));
+        } else if constexpr (is_vector<T>) {
+            put(std::uint64_t{value.size()});
+            for (const auto& element : value) put(element);
         } else {
             transfer(*this, value);
         }
@@ -94,6 +102,9 @@ private:
             if (!elements.empty()) std::memcpy(value.data(), elements.data(), elements.size());
         } else if constexpr (Plain<T>) {
             std::memcpy(&value, take(sizeof value).data(), sizeof value);
+        } else if constexpr (is_vector<T>) {
+            std::uint64_t count = 0;
+            for (get(count); count > 0; --count) get(value.emplace_back());
         } else {
             transfer(*this, value);
         }

@@ -46,6 +46,7 @@ public:
                 in.malformed("a section is repeated or out of order");
             last_rank = std::max(last_rank, rank_of(id));
             Reader content = in.sized();
+            if (id == Section::code) module_.code_start = static_cast<std::uint32_t>(content.offset());
             section(id, content);
             if (!content.done()) content.malformed("a section is longer than its content");
         }
@@ -104,7 +105,9 @@ private:
         Dialect::limit(in, "bytes in a custom section's name", name.size(), dialect_.custom_name_bytes);
         Dialect::limit(in, "bytes in a custom section", in.remaining(), dialect_.custom_payload_bytes);
         if (name == "name") names_ = in;
-        in.rest();
+        const Bytes content = in.rest();
+        constexpr std::size_t most_dwarf_sections = 64;
+        if (name.starts_with(".debug_") && module_.dwarf.size() < most_dwarf_sections) module_.dwarf[name] = content;
     }
 
     /// A damaged name section does not make a module invalid, so this keeps what comes before the damage.

@@ -60,6 +60,9 @@ struct Function {
     std::uint32_t type = 0;  ///< Canonical.
     bool escapes = false;    ///< Exported, the start function, or named by a reference.
     bool referable = false;  ///< `ref.func` may name it.
+    /// What a direct call pays ahead for this host function, besides its own instruction. Only a metered module has
+    /// any.
+    std::uint32_t price = 0;
     std::string_view name;
 };
 
@@ -112,6 +115,9 @@ struct Body {
     [[nodiscard]] std::uint32_t local_count() const noexcept { return locals.empty() ? 0 : locals.back().end; }
 };
 
+/// Whether code counts its fuel. The choice is the embedder's, and no part of a binary.
+enum class Metering : std::uint8_t { none, total, by_function };
+
 /// A valid module. It points into its binary, which must outlive it. Every index space has its imports first.
 struct Module {
     Bytes binary;
@@ -135,6 +141,9 @@ struct Module {
     std::vector<DataSegment> data;
     std::vector<Body> bodies;
     std::vector<Term> terms;
+    std::map<std::string_view, Bytes> dwarf;  ///< The custom sections whose names start with `.debug_`.
+    std::uint32_t code_start = 0;             ///< The offset from which DWARF counts addresses.
+    Metering metering = Metering::none;
 
     std::uint32_t imported_functions = 0;
     std::uint32_t imported_tables = 0;
@@ -148,6 +157,9 @@ struct Module {
     bool has_handlers = false;        ///< Some `try_table` can catch.
 
     [[nodiscard]] const Traits& traits() const noexcept { return traits_of(semantics); }
+    [[nodiscard]] bool is_metered() const noexcept { return metering != Metering::none; }
+    /// If so, every engine keeps track of the site that each frame of a backtrace is at.
+    [[nodiscard]] bool has_source_lines() const { return dwarf.contains(".debug_line"); }
     [[nodiscard]] const FunctionType& type_of(std::uint32_t function) const { return types[functions[function].type]; }
     [[nodiscard]] const Body& body_of(std::uint32_t function) const { return bodies[function - imported_functions]; }
     /// What a call instruction with this index calls.

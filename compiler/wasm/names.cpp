@@ -70,6 +70,7 @@ std::string_view to_string(TrapKind kind) noexcept {
     case TrapKind::null_reference: return "null reference";
     case TrapKind::uncaught_exception: return "uncaught exception";
     case TrapKind::exception_limit: return "too many live exceptions";
+    case TrapKind::out_of_fuel: return "out of fuel";
     }
     return "unknown trap";
 }

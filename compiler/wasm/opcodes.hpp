@@ -61,11 +61,23 @@ enum class Feature : std::uint8_t {
            op == Op::throw_ || op == Op::throw_ref;
 }
 
+/// It may go on to the instruction after it, or jump.
+[[nodiscard]] constexpr bool may_branch(Op op) {
+    return op == Op::if_ || op == Op::br_if || op == Op::br_on_null || op == Op::br_on_non_null;
+}
+
 /// A load or a store.
 [[nodiscard]] constexpr bool is_access(Op op) { return op >= Op::load && op <= Op::store_lane; }
 
 /// Its result depends on its operands and immediates alone.
 [[nodiscard]] constexpr bool is_computation(Op op) { return op > Op::constant; }
+
+/// A backtrace may show a function at it, because it calls, throws or traps.
+[[nodiscard]] constexpr bool may_stop(Op op) {
+    return op == Op::unreachable || is_call(op) || op == Op::throw_ || op == Op::throw_ref ||
+           op == Op::ref_as_non_null || (op >= Op::table_get && op < Op::constant) || op == Op::div || op == Op::rem ||
+           op == Op::to_int;
+}
 
 [[nodiscard]] constexpr bool is_vector(Shape shape) { return shape >= Shape::i8x16; }
 

@@ -12,6 +12,7 @@ oribi_library(oribi_antelope
     iterators.cpp
     key_checks.cpp
     known_keys.cpp
+    prices.cpp
     text.cpp
     transaction.cpp
     crypto/blake2.cpp
@@ -43,6 +44,8 @@ oribi_library(oribi_antelope
 target_include_directories(oribi_antelope PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(oribi_antelope PUBLIC oribi_core oribi_support PRIVATE Boost::headers OpenSSL::Crypto ${GMP_LIBRARY} ${SECP256K1_LIBRARY})
 target_include_directories(oribi_antelope SYSTEM PRIVATE ${RAPIDJSON_HEADERS})
+# OpenSSL's older interface to hashes allocates nothing, and has RIPEMD-160 whichever providers the system has enabled.
+target_compile_definitions(oribi_antelope PRIVATE OPENSSL_SUPPRESS_DEPRECATED)
 
 oribi_shared_library(antelope DESCRIPTION "Antelope host functions for Oribi" LAYERS oribi_antelope HEADERS include)
 

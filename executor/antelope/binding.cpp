@@ -1,5 +1,7 @@
 #include "executor/antelope/binding.hpp"
 
+#include "executor/antelope/prices.hpp"
+
 namespace oribi::antelope {
 namespace {
 
@@ -23,7 +25,9 @@ struct Registry {
     void add(std::span<const HostRow> rows, std::vector<HostFunctionInfo>& infos) {
         for (const HostRow& row : rows) {
             infos.push_back(row.info);
-            imports.define("env", row.info.name, row.bind(row.builtin));
+            HostFunction function = row.bind(row.builtin);
+            function.price = price_of(row.info.name);
+            imports.define("env", row.info.name, std::move(function));
         }
     }
 };

@@ -116,7 +116,7 @@ void Runner::begin_action() noexcept {
 
 void Runner::use(const KnownKeys* keys) noexcept { host_->known_keys = keys != nullptr ? keys->memo_.get() : nullptr; }
 
-Outcome Runner::deliver(const Contract& contract, const Delivery& delivery) {
+Outcome Runner::deliver(const Contract& contract, const Delivery& delivery) try {
     const Limits& limits = host_->chain.parameters().wasm;
     host_->delivery = &delivery;
     Outcome outcome =
@@ -124,10 +124,20 @@ Outcome Runner::deliver(const Contract& contract, const Delivery& delivery) {
                       {.context = host_.get(),
                        .max_pages = limits.max_pages,
                        .max_call_depth = limits.max_call_depth,
-                       .deadline = delivery.deadline});
+                       .deadline = delivery.deadline,
+                       .fuel = delivery.fuel,
+                       .if_thrown = &thrown_});
+    fuel_used_ = outcome.fuel;
     if (outcome.trap) [[unlikely]]
         throw Error{std::move(*outcome.trap)};
     return outcome;
+} catch (Error& error) {
+    // A host function threw it, if the run has said where.
+    if (std::optional<Trap> where = std::exchange(thrown_.trap, std::nullopt)) {
+        fuel_used_ = thrown_.fuel;
+        error.set_backtrace(std::move(where->backtrace));
+    }
+    throw;
 }
 
 }  // namespace oribi::antelope

@@ -4,6 +4,7 @@ namespace oribi::antelope {
 namespace {
 
 ErrorCode code_of(TrapKind kind) {
+    if (kind == TrapKind::out_of_fuel) return ErrorCode::tx_cpu_usage_exceeded;
     if (kind == TrapKind::deadline) return ErrorCode::deadline_exception;
     return kind == TrapKind::interrupted ? ErrorCode::interrupt_exception : ErrorCode::wasm_execution_error;
 }
@@ -14,6 +15,15 @@ Error::Error(Trap trap)
     : runtime_error{std::string{to_string(trap.kind)} + (trap.detail.empty() ? "" : ": " + trap.detail)},
       code_{code_of(trap.kind)},
       trap_{std::make_shared<Trap>(std::move(trap))} {}
+
+std::span<const StackFrame> Error::backtrace() const noexcept {
+    if (trap_) return trap_->backtrace;
+    return backtrace_ ? *backtrace_ : std::span<const StackFrame>{};
+}
+
+void Error::set_backtrace(std::vector<StackFrame> backtrace) {
+    backtrace_ = std::make_shared<std::vector<StackFrame>>(std::move(backtrace));
+}
 
 std::string_view to_string(ErrorCode code) noexcept {
 #define ORIBI_NAME(name) \

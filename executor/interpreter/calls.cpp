@@ -36,10 +36,13 @@ Slot* transfer_cells(const Machine& machine) {
         frame[local] = {};
         asm("");  // Keeps this from becoming `memset`, which is slower for the usual few locals.
     }
+    if (routine.keeps_site) frame[routine.frame_cells - 1] = {};
     const Step* step = routine.steps.data();
     do {
         step = step->handler(step, reinterpret_cast<std::byte*>(frame), machine, memory, stop);
     } while (step != nullptr);
+    if (routine.keeps_site && stop.load(std::memory_order_relaxed))
+        machine.site = frame[routine.frame_cells - 1].get<std::uint32_t>();
     copy_cells(cells, frame + routine.locals, routine.results, routine.wide);
 }
 
@@ -64,7 +67,7 @@ Slot* transfer_cells(const Machine& machine) {
     }
     if (!stop.load(std::memory_order_relaxed)) [[likely]]
         return true;
-    machine.supervisor.on_unwind(function);
+    machine.supervisor.on_unwind(function, std::exchange(machine.site, 0));
     return false;
 }
 

@@ -57,7 +57,7 @@ public:
     virtual void on_exception() noexcept = 0;
     virtual void on_stack_overflow() noexcept = 0;
     /// Called for each live function once the run has stopped, innermost first.
-    virtual void on_unwind(std::uint32_t function) noexcept = 0;
+    virtual void on_unwind(std::uint32_t function, std::uint32_t site) noexcept = 0;
 
     /// Asked while a function is translated.
     [[nodiscard]] virtual bool gives_up_compiling() noexcept = 0;

@@ -88,6 +88,14 @@ ORIBI_HANDLER(jump_table) {
     ORIBI_JUMP(taken);
 }
 
+ORIBI_HANDLER(pay) {
+    layout::Instance& instance = machine.instance;
+    instance.fuel -= static_cast<std::int64_t>(step->immediate);
+    if (instance.fuel < 0) return trap(machine, TrapKind::out_of_fuel);
+    if (instance.fuel_by_function != nullptr) instance.fuel_by_function[step->b] += step->immediate;
+    ORIBI_CONTINUE_AT(step + 1);
+}
+
 ORIBI_HANDLER(leave) { return nullptr; }
 
 ORIBI_HANDLER(unreachable) { return trap(machine, TrapKind::unreachable); }
@@ -116,6 +124,7 @@ const ControlHandlers& control_handlers() noexcept {
         .jump_table = jump_table,
         .leave = leave,
         .unreachable = unreachable,
+        .pay = pay,
         .state = state,
     };
     return handlers;

@@ -23,6 +23,7 @@ struct Machine {
     std::uint32_t depth;  ///< Frames left.
     wasm::Traits traits;
     Callee successor;  ///< The function that was just tail-called, if any. Its arguments are in the transfer cells.
+    std::uint32_t site = 0;  ///< Where the function that has just been left was, if its module has source lines.
 };
 
 /// Executes a step and perhaps its successors. Returns the step to go on with, or null to leave the function.
@@ -46,7 +47,8 @@ struct Routine {
     std::uint32_t locals = 0;  ///< Parameters included. The results end up after them.
     std::uint32_t results = 0;
     std::uint32_t frame_cells = 0;
-    bool wide = false;  ///< It handles vectors, so it moves whole cells and not just their low halves.
+    bool keeps_site = false;  ///< The frame's last cell has the site that it is at.
+    bool wide = false;        ///< It handles vectors, so it moves whole cells and not just their low halves.
 };
 
 /// An upper bound that needs no translation.
@@ -89,6 +91,7 @@ struct ControlHandlers {
         jump_table;  ///< Takes jump `a` of the `b` + 1 after it, with `immediate` cells from `c` to that jump's `a`.
     Handler leave;
     Handler unreachable;
+    Handler pay;    ///< Function `b` pays the fuel in `immediate`.
     Handler state;  ///< The `wasm::Op` in `immediate` with indexes `b` and `c`. Operands and result are at `a`.
 };
 

@@ -1,6 +1,6 @@
 // From stack code to steps. Locals and constants are used where they are, a result goes straight into the local that
 // takes it, and a comparison joins the branch that tests it.
-#include "compiler/wasm/instruction.hpp"
+#include "compiler/wasm/fuel.hpp"
 #include "compiler/wasm/op_table.hpp"
 #include "executor/interpreter/routine.hpp"
 
@@ -18,7 +18,8 @@ consteval const wasm::OpInfo& row_named(std::string_view name) {
 
 class Translator final : public Translation {
 public:
-    Translator(const wasm::Module& module, std::uint32_t function) : module_{module}, code_{module, function} {
+    Translator(const wasm::Module& module, std::uint32_t function)
+        : module_{module}, function_{function}, code_{module, function} {
         const std::uint64_t cells = frame_cells(module, function);
         if (cells > std::numeric_limits<std::uint32_t>::max() / sizeof(Slot))
             throw ResourceError{"a function's frame is too large to interpret"};
@@ -27,9 +28,11 @@ public:
         routine_.locals = routine_.params + module.body_of(function).local_count();
         routine_.results = static_cast<std::uint32_t>(module.type_of(function).results.size());
         routine_.wide = module.body_of(function).has_vectors;
+        routine_.keeps_site = module.has_source_lines();
         blocks_.push_back({.results = routine_.results});
         // Nothing could interrupt the copy of a vector that grows. Pages that get no step cost nothing.
-        routine_.steps.reserve(module.body_of(function).code.size() + 1);
+        routine_.steps.reserve(
+            (routine_.keeps_site || module.is_metered() ? 3 : 1) * module.body_of(function).code.size() + 1);
     }
 
     std::optional<Routine> advance() override {
@@ -37,7 +40,9 @@ public:
         for (std::size_t count = 0; !code_.done(); ++count) {
             if (count == most_at_once) return std::nullopt;
             const wasm::Instruction& instruction = code_.next();
-            if (alive_ || dead_code_.ends_at(instruction.info->op)) step(instruction);
+            if (!alive_ && !dead_code_.ends_at(instruction.info->op)) continue;
+            pay_and_keep_site(instruction);
+            step(instruction);
         }
         emit({control_.leave});
         if (routine_.steps.size() <= most_at_once) routine_.steps.shrink_to_fit();
@@ -354,6 +359,14 @@ private:
         alive_ = false;
     }
 
+    void pay_and_keep_site(const wasm::Instruction& instruction) {
+        const bool pays = module_.is_metered() && stretches_.add(instruction);
+        if (routine_.keeps_site && (pays || wasm::may_stop(instruction.info->op)))
+            emit_move(place_of_local(routine_.frame_cells - 1), {0, code_.site()});
+        if (pays) paying_ = emit({.handler = control_.pay, .b = function_});
+        if (stretches_.total() != 0) routine_.steps[paying_].immediate = stretches_.total();
+    }
+
     void step(const wasm::Instruction& instruction) {
         const wasm::OpInfo& row = *instruction.info;
         const std::uint32_t index = instruction.index;
@@ -425,7 +438,10 @@ private:
     }
 
     const wasm::Module& module_;
+    std::uint32_t function_;
     wasm::InstructionReader code_;
+    wasm::Stretches stretches_{module_};
+    std::size_t paying_ = 0;  ///< The step that pays for the latest stretch.
     const ControlHandlers& control_ = control_handlers();
     Routine routine_;
     std::vector<Operand> stack_;
@@ -441,8 +457,8 @@ private:
 
 std::uint64_t frame_cells(const wasm::Module& module, std::uint32_t function) {
     const wasm::Body& body = module.body_of(function);
-    // One more, for the lanes of a shuffle.
-    return module.type_of(function).params.size() + body.local_count() + body.max_operands + 1;
+    // Two more, for the lanes of a shuffle and for the site.
+    return module.type_of(function).params.size() + body.local_count() + body.max_operands + 2;
 }
 
 std::unique_ptr<Translation> start_translation(const wasm::Module& module, std::uint32_t function) {

@@ -19,6 +19,7 @@ Buffers buffers(const Call& call, Address array, std::uint32_t count, bool writt
     for (std::uint32_t index = 0; index < count && index < IOV_MAX; ++index) {
         const auto [address, length] = call.load<std::array<std::uint32_t, 2>>(array, index);
         const Bytes bytes = written ? call.caller.write(address, length) : call.caller.read(address, length);
+        call.pay_for(bytes);
         found.push_back({const_cast<std::byte*>(bytes.data()), length});
     }
     return found;

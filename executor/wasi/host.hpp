@@ -103,6 +103,9 @@ public:
     /// Until a file is ready or the time has passed. Leaves the host function if the run is being stopped.
     void wait(std::span<pollfd> files, std::chrono::nanoseconds time = std::chrono::nanoseconds::max()) const;
 
+    /// Uses the fuel for a buffer that is to be filled or written out.
+    void pay_for(Bytes buffer) const { caller.use_fuel(buffer.size() / 8); }
+
     Caller& caller;
     ProcessState& process;
     Version version;
@@ -133,10 +136,14 @@ struct Binding<function, version> {
     }
 };
 
+/// The price of every function, since most make a system call.
+inline constexpr std::uint32_t call_fuel = 1000;
+
 template <auto function, Version version>
 void define_in(Imports& imports, std::string_view name) {
-    imports.define(version == Version::unstable ? unstable_module_name : module_name, name,
-                   host_function<Binding<function, version>::call>());
+    const std::string_view module = version == Version::unstable ? unstable_module_name : module_name;
+    imports.define(module, name, host_function<Binding<function, version>::call>())
+        .set_price(module, name, {call_fuel});
 }
 
 template <auto function>

@@ -46,6 +46,7 @@ void clock_time_get(const Call& call, std::uint32_t id, std::uint64_t /*precisio
 
 void random_get(const Call& call, std::span<std::byte> out) {
     constexpr std::size_t step = 1 << 16;
+    call.pay_for(out);
     while (!out.empty()) {
         call.caller.poll();
         out = out.subspan(checked(TEMP_FAILURE_RETRY(::getrandom(out.data(), std::min(out.size(), step), 0))));

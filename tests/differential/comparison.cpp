@@ -34,6 +34,7 @@ std::uint64_t observe(Caller& caller, std::uint64_t value, bool last) {
     // A call in a loop would otherwise spend the whole run reading memory.
     constexpr std::size_t early = 16;
     caller.context<Watch>()->meanwhile();
+    caller.use_fuel(value % 5);
     std::vector<std::uint64_t>& calls = caller.context<Watch>()->behaviour.host_calls;
     calls.push_back(value);
     calls.push_back(last || calls.size() < early ? digest(caller.memory()) : caller.memory().size());
@@ -84,17 +85,23 @@ Behaviour run(Executor& executor, const Subject& subject, const Case& test, cons
     const Function function = subject.module.function(trial.function).value();
     options.context = &watch;
     options.deadline = std::chrono::steady_clock::now() + patience;
+    const auto note = [&](const Outcome& outcome) {
+        behaviour.fuel = outcome.fuel;
+        if (!outcome.trap) return;
+        behaviour.failed = true;
+        behaviour.trap = outcome.trap->kind;
+        for (const StackFrame& frame : outcome.trap->backtrace)
+            behaviour.backtrace.emplace_back(frame.function, frame.offset);
+    };
+    Outcome thrown;
+    options.if_thrown = &thrown;
     try {
         Outcome outcome = executor.run(function, trial.arguments, options);
         if (outcome.interpreted != subject.interpreted) throw std::runtime_error{"the wrong engine ran"};
-        if (outcome.trap) {
-            behaviour.failed = true;
-            behaviour.trap = outcome.trap->kind;
-            for (const StackFrame& frame : outcome.trap->backtrace) behaviour.backtrace.push_back(frame.function);
-        }
+        note(outcome);
         behaviour.ending = describe(std::move(outcome), test.options.rules);
     } catch (const antelope::Error& error) {
-        behaviour.failed = true;
+        note(thrown);
         behaviour.ending = std::string{error.name()} + ": " + error.what();
     }
     if (behaviour.hangs() && !test.may_hang) throw std::runtime_error{"a run did not end"};
@@ -110,7 +117,7 @@ bool agree(const Subject& subject, const Behaviour& found, const Behaviour& expe
     }
     const bool reordered = subject.may_reorder_traps &&
                            (found.trap == TrapKind::out_of_bounds || expected.trap == TrapKind::out_of_bounds);
-    return found.host_calls == expected.host_calls &&
+    return found.host_calls == expected.host_calls && found.fuel == expected.fuel &&
            (reordered || (found.trap == expected.trap && found.backtrace == expected.backtrace));
 }
 
@@ -119,13 +126,14 @@ std::string describe(std::string_view tier, const Trial& trial, const Behaviour&
     out << "on " << tier << " code, " << trial.function << '(' << std::span{trial.arguments} << " ) with at most "
         << trial.limits.max_pages.value() << " pages";
     if (trial.limits.max_call_depth) out << " and " << *trial.limits.max_call_depth << " frames";
+    if (trial.limits.fuel) out << " and " << *trial.limits.fuel << " fuel";
     const std::size_t agreed =
         std::ranges::mismatch(native.host_calls, interpreted.host_calls).in1 - native.host_calls.begin();
     for (const Behaviour* behaviour : {&native, &interpreted}) {
         out << (behaviour == &native ? "\n  native:      " : "\n  interpreter: ") << behaviour->ending;
         if (behaviour->trap) out << " (" << to_string(*behaviour->trap) << ") in";
-        for (const std::uint32_t function : behaviour->backtrace) out << ' ' << function;
-        out << ", after " << behaviour->host_calls.size() << " words to the host";
+        for (const auto& [function, offset] : behaviour->backtrace) out << ' ' << function << '@' << offset;
+        out << ", after " << behaviour->fuel << " fuel and " << behaviour->host_calls.size() << " words to the host";
         if (agreed < behaviour->host_calls.size())
             out << "; word " << agreed << " is 0x" << std::hex << behaviour->host_calls[agreed] << std::dec;
     }
@@ -142,12 +150,23 @@ public:
             expected_.push_back(run(executor, interpreter_, test, trial, test.may_hang ? brief : patience()));
     }
 
+    /// Repeats each trial with at most the fuel that it has used.
+    void add_limited_trials(Random& random) {
+        for (std::size_t i = 0; i < test_.trials.size(); ++i) {
+            const std::uint64_t used = expected_[i].fuel;
+            Trial& trial = trials_.emplace_back(test_.trials[i]);
+            trial.limits.fuel =
+                random.percent(20) ? used - std::min<std::uint64_t>(used, random.below(3)) : random.bits() % (used + 1);
+            expected_.push_back(run(executor_, interpreter_, test_, trial, patience()));
+        }
+    }
+
     [[nodiscard]] const std::vector<Behaviour>& expected() const noexcept { return expected_; }
 
     /// The first difference, or nothing.
     [[nodiscard]] std::string check(const Subject& subject) {
         prepare(subject);
-        for (std::size_t i = 0; const Trial& trial : test_.trials) {
+        for (std::size_t i = 0; const Trial& trial : trials_) {
             Behaviour& expected = expected_[i++];
             const Behaviour found = run(executor_, subject, test_, trial, expected.hangs() ? brief : patience());
             // The interpreter may only have been slow.
@@ -170,16 +189,18 @@ private:
 
     Executor& executor_;
     const Case& test_;
+    std::vector<Trial> trials_ = test_.trials;
     Subject interpreter_;
     std::vector<Behaviour> expected_;
 };
 
-EngineOptions engine_options(const std::filesystem::path& compiler, bool self_check) {
+EngineOptions engine_options(const std::filesystem::path& compiler, bool self_check, bool metered) {
     return {.strategy = Strategy::aot,
             .compiler = compiler,
             .compile_workers = 1,
             .self_check = self_check,
-            .counts_branches_from_start = true};
+            .counts_branches_from_start = true,
+            .metered = metered};
 }
 
 /// Counts for some of a module's functions and branches, with outcomes that need not be possible.
@@ -204,14 +225,20 @@ service::BranchCounts random_counts(const wasm::Module& module, Random& random) 
 }  // namespace
 
 const Imports& host_imports() {
-    static const Imports imports = Imports{antelope::imports()}
-                                       .define("env", "observe", host_function<observe>())
-                                       .define("env", "scribble", host_function<scribble>());
+    static const Imports imports =
+        Imports{antelope::imports()}
+            .define("env", "observe", host_function<observe>())
+            .define("env", "scribble", host_function<scribble>())
+            .set_price("env", "scribble", {7, [](const Slot* arguments) noexcept {
+                                               return std::uint64_t{arguments[2].get<std::uint32_t>() % 100};
+                                           }});
     return imports;
 }
 
-Comparison::Comparison(const std::filesystem::path& compiler, bool optimises)
-    : optimises_{optimises}, plain_{engine_options(compiler, false)}, self_checking_{engine_options(compiler, true)} {}
+Comparison::Comparison(const std::filesystem::path& compiler, bool optimises, bool metered)
+    : optimises_{optimises},
+      plain_{engine_options(compiler, false, metered)},
+      self_checking_{engine_options(compiler, true, metered)} {}
 
 Verdict Comparison::compare(const Case& test, Bytes reference) try {
     Setup& setup = test.self_check ? self_checking_ : plain_;
@@ -224,16 +251,19 @@ Verdict Comparison::compare(const Case& test, Bytes reference) try {
         setup.executor, test,
         setup.engine.load(reference, host_imports(), {.rules = test.options.rules, .strategy = Strategy::interpreter})};
     const bool antelope = semantics_of(test.options.rules) == Semantics::antelope;
+    Random random{std::hash<std::string_view>{}({reinterpret_cast<const char*>(test.wasm.data()), test.wasm.size()})};
+    if (setup.engine.is_metered()) oracle.add_limited_trials(random);
 
     Verdict verdict;
     const auto check = [&](const Subject& subject) {
         if (verdict.difference.empty()) verdict.difference = oracle.check(subject);
         verdict.failed_trials = std::ranges::count_if(oracle.expected(), &Behaviour::failed);
         verdict.hung_trials = std::ranges::count_if(oracle.expected(), &Behaviour::hangs);
+        verdict.trials = oracle.expected().size();
+        verdict.trials_out_of_fuel = std::ranges::count(oracle.expected(), TrapKind::out_of_fuel, &Behaviour::trap);
     };
     check({"baseline", load(Strategy::baseline)});
 
-    Random random{std::hash<std::string_view>{}({reinterpret_cast<const char*>(test.wasm.data()), test.wasm.size()})};
     const Module compiled = load(Strategy::tiered);
     test::tiers_of(compiled).replace_heat([] { return false; });
     if (antelope) check({"counting", compiled});

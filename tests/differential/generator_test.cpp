@@ -90,7 +90,7 @@ TEST(comparison, notices_a_result_a_byte_of_memory_a_lost_trap_a_kind_of_trap_an
     EXPECT_THAT(difference(observe, "(i32.store8 (i32.const 65535) (i32.const 1))" + observe), HasSubstr("word 1"));
     EXPECT_THAT(difference("(i64.const 0)", stray), HasSubstr("interpreter: wasm_execution_error"));
     EXPECT_THAT(difference("unreachable", stray), HasSubstr("on baseline code"));
-    EXPECT_THAT(difference("unreachable) (func", "(call 2) unreachable) (func unreachable"), HasSubstr("in 2 1"));
+    EXPECT_THAT(difference("unreachable) (func", "(call 2) unreachable) (func unreachable"), HasSubstr("in 2@0 1@0"));
     EXPECT_THAT(difference("unreachable", stray, Rules::wasm2), HasSubstr("bounds"));
 }
 

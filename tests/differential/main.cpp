@@ -16,11 +16,12 @@ namespace {
 
 constexpr std::string_view usage =
     R"(usage: differential [--seed FIRST] [--count N] [--jobs N] [--effort N] [--unoptimised PERCENT] [--save DIR]
-                    [--llvm PERCENT] [--endless N]
+                    [--llvm PERCENT] [--endless N] [--fuel PERCENT]
 Each seed makes one module, of about --effort instructions if that is given. A module on which the engines differ is
 written to DIR/SEED.wasm, and the exit status is then 1. Each progress line has the options that resume from there.
 With --llvm, only that share of the modules goes through LLVM, which takes most of the time. With --endless, each
-module instead exports N functions that may never end.
+module instead exports N functions that may never end. With --fuel, that share of the modules is metered and also runs
+under random limits, and every other one of them claims to have source lines, so that its frames have offsets.
 )";
 
 struct Options {
@@ -29,6 +30,7 @@ struct Options {
     unsigned jobs = 1;
     unsigned llvm = 100;
     unsigned endless = 0;
+    unsigned fuel = 0;
     Mix mix;
     std::filesystem::path save = ".";
 };
@@ -42,9 +44,16 @@ Options parse(std::span<char*> words) {
                           {"--unoptimised", cli::into(options.mix.unoptimised)},
                           {"--llvm", cli::into(options.llvm)},
                           {"--endless", cli::into(options.endless)},
+                          {"--fuel", cli::into(options.fuel)},
                           {"--save", cli::into(options.save)}});
     if (options.jobs == 0) throw std::invalid_argument{"at least one job"};
     return options;
+}
+
+void add_empty_line_table(std::vector<std::byte>& wasm) {
+    using namespace std::string_view_literals;
+    const Bytes section = std::as_bytes(std::span{"\0\14\13.debug_line"sv});
+    wasm.insert(wasm.end(), section.begin(), section.end());
 }
 
 /// Deals out seeds to the jobs and keeps the tally.
@@ -63,11 +72,15 @@ public:
 
 private:
     void work() {
-        Comparison with_llvm{{}}, without_llvm{{}, false};
+        std::map<std::pair<bool, bool>, Comparison> comparisons;
         while (const auto seed = take()) {
-            const Case test =
+            Case test =
                 options_.endless != 0 ? generate_endless(*seed, options_.endless) : generate(*seed, options_.mix);
-            record(*seed, test, (*seed % 100 < options_.llvm ? with_llvm : without_llvm).compare(test));
+            const bool optimises = *seed % 100 < options_.llvm, metered = *seed / 2 % 100 < options_.fuel;
+            if (metered && *seed % 2 == 0) add_empty_line_table(test.wasm);
+            Comparison& comparison =
+                comparisons.try_emplace({optimises, metered}, "", optimises, metered).first->second;
+            record(*seed, test, comparison.compare(test));
         }
     }
 
@@ -80,7 +93,8 @@ private:
     void record(std::uint64_t seed, const Case& test, const Verdict& verdict) {
         const std::scoped_lock lock{mutex_};
         running_.erase(seed);
-        trials_ += test.trials.size();
+        trials_ += verdict.trials;
+        trials_out_of_fuel_ += verdict.trials_out_of_fuel;
         failed_trials_ += verdict.failed_trials;
         hung_trials_ += verdict.hung_trials;
         slow_functions_ += verdict.slow_functions;
@@ -103,10 +117,11 @@ private:
         const std::uint64_t next = running_.empty() ? options_.seed + taken_ : *running_.begin();
         const std::uint64_t left = options_.seed + options_.count - next;
         cli::print(fmt::format(
-            "{} modules, {} differ; {} runs an engine, {} of them to the end and {} endless; {} slow functions; "
+            "{} modules, {} differ; {} runs an engine, {} of them to the end, {} out of fuel and {} endless; {} slow "
+            "functions; "
             "{} frames moved in a loop{}\n",
-            done_, differences_, trials_, trials_ - failed_trials_, hung_trials_, slow_functions_, frames_moved_,
-            left == 0 ? "" : fmt::format("; resume with --seed {} --count {}", next, left)));
+            done_, differences_, trials_, trials_ - failed_trials_, trials_out_of_fuel_, hung_trials_, slow_functions_,
+            frames_moved_, left == 0 ? "" : fmt::format("; resume with --seed {} --count {}", next, left)));
     }
 
     const Options options_;
@@ -118,6 +133,7 @@ private:
     std::uint64_t trials_ = 0;
     std::uint64_t failed_trials_ = 0;
     std::uint64_t hung_trials_ = 0;
+    std::uint64_t trials_out_of_fuel_ = 0;
     std::uint64_t slow_functions_ = 0;
     std::uint64_t frames_moved_ = 0;
 };

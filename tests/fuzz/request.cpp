@@ -44,7 +44,7 @@ std::vector<Input> seeds() {
 }
 
 void run(Bytes input) {
-    static const Engine engine{{.strategy = Strategy::interpreter}};
+    static const Engine engine{{.strategy = Strategy::interpreter, .metered = true}};
     static devnode::DevChain node{engine, {.impersonates = true}, devnode::Use::serve};
     static const std::uint64_t start = node.mark();
     const std::string_view text{reinterpret_cast<const char*>(input.data()), input.size()};

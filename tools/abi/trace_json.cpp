@@ -66,12 +66,20 @@ void TraceWriter::write(const ActionTrace& trace, TraceField field) {
     case TraceField::microseconds:
         out_.value(std::chrono::round<std::chrono::microseconds>(trace.elapsed).count());
         break;
+    case TraceField::expense: write_expense(out_, trace.expense); break;
     case TraceField::ordinal: out_.value(&trace - transaction_.actions.data() + 1); break;
     case TraceField::creator_ordinal: out_.value(trace.creator); break;
     case TraceField::transaction_id: out_.value(transaction_.id); break;
     case TraceField::block: out_.value(transaction_.block); break;
     case TraceField::block_time: out_.value(slot_json(transaction_.slot)); break;
     }
+}
+
+void write_expense(JsonWriter& out, const Expense& expense) {
+    out.object([&] {
+        out.add("fuel", expense.fuel).add("cpu_us", expense.cpu);
+        out.add("net_bytes", expense.net).add("ram_bytes", expense.ram);
+    });
 }
 
 void write_receipt(JsonWriter& out, const ActionReceipt& receipt, const Digest& action_digest) {

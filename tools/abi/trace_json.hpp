@@ -24,6 +24,7 @@ enum class TraceField : std::uint8_t {
     context_free,
     depth,
     microseconds,
+    expense,
     ordinal,  ///< The delivery's number in its transaction, from 1.
     creator_ordinal,
     transaction_id,
@@ -70,6 +71,7 @@ private:
     std::string data_;
 };
 
+void write_expense(JsonWriter& out, const chain::Expense& expense);
 void write_receipt(JsonWriter& out, const chain::ActionReceipt& receipt, const antelope::Digest& action_digest);
 
 /// Writes an action as a node does, in a trace or in a transaction.

@@ -37,8 +37,8 @@ public:
     /// The best block that the node knows, which a node that shows only irreversible blocks has not applied.
     [[nodiscard]] virtual BlockStamp best_known() const = 0;
     [[nodiscard]] virtual const TransactionTracker& transactions() const = 0;
-    /// Whether it takes declared authorizations as signed.
-    [[nodiscard]] virtual bool impersonates() const { return false; }
+    /// Whether it takes an account's declared authorizations as signed.
+    [[nodiscard]] virtual bool impersonates(antelope::Name /*account*/) const { return false; }
 
     /// Runs a transaction, and shows `report` what it did. `view` is the calling thread's. Throws `Error` only for
     /// bytes that are no transaction.

@@ -16,8 +16,8 @@ std::string_view compression_of(const PackedTransaction& packed) { return packed
 
 class TraceJson {
 public:
-    TraceJson(const Query& query, const Execution& execution)
-        : query_{query}, out_{query.out}, execution_{execution}, actions_{execution.view.actions} {
+    TraceJson(const Query& query, const Execution& execution, TraceForm form)
+        : query_{query}, out_{query.out}, execution_{execution}, form_{form}, actions_{execution.view.actions} {
         for (const ActionTrace& trace : actions_) {
             // A notification passes on the action that it is about.
             const ActionTrace* const creator = trace.creator == 0 ? nullptr : &actions_[trace.creator - 1];
@@ -26,7 +26,7 @@ public:
         }
     }
 
-    void write(bool nested) {
+    void write() {
         const TransactionView& view = execution_.view;
         out_.object([&] {
             out_.add("id", view.id)
@@ -37,14 +37,20 @@ public:
                              : out_.key("receipt").object([&] { add_receipt_header(out_, execution_.receipt); });
             out_.add("elapsed", std::chrono::round<std::chrono::microseconds>(execution_.elapsed).count());
             out_.add("net_usage", execution_.net).add("scheduled", false).key("action_traces");
-            nested ? write_nested()
-                   : void(out_.objects(actions_, [&](const ActionTrace& trace) { add_action(trace); }));
+            form_ == TraceForm::nested
+                ? write_nested()
+                : void(out_.objects(actions_, [&](const ActionTrace& trace) { add_action(trace); }));
             out_.add("account_ram_delta", nullptr);
             add_failure(execution_.error ? std::optional{execution_.failure} : std::nullopt);
+            add_cost(execution_.expense.value_or(Expense{}));
         });
     }
 
 private:
+    void add_cost(const Expense& expense) {
+        if (form_ == TraceForm::costed && execution_.expense) abi::write_expense(out_.key("cost"), expense);
+    }
+
     void write_nested() {
         children_.resize(actions_.size() + 1);
         for (const ActionTrace* const trace : finished(actions_))
@@ -80,6 +86,7 @@ private:
                  .try_write(out_.key("return_value_data"), &abi::Abi::action_results, trace.action.name,
                             writer_.result_of(trace), abi::Style::nodeos))
             out_.text.resize(without);
+        add_cost(trace.expense);
     }
 
     void add_failure(const std::optional<Failure>& failure) {
@@ -120,6 +127,7 @@ private:
     const Query& query_;
     JsonWriter& out_;
     const Execution& execution_;
+    TraceForm form_;
     std::span<const ActionTrace> actions_;
     const abi::AbiOf abi_of_ = [this](Name account) -> const abi::Abi& { return query_.abi_of(account); };
     abi::TraceWriter writer_{out_, execution_.view, abi_of_, abi::Style::nodeos};
@@ -231,8 +239,8 @@ void write_transaction(JsonWriter& out, const Query& query, const Transaction& t
     });
 }
 
-void write_trace(const Query& query, const Execution& execution, bool nested) {
-    TraceJson{query, execution}.write(nested);
+void write_trace(const Query& query, const Execution& execution, TraceForm form) {
+    TraceJson{query, execution, form}.write();
 }
 
 std::string_view pending_console(const Execution& execution) {

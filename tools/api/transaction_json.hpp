@@ -14,8 +14,13 @@ void write_packed(JsonWriter& out, const chain::PackedTransaction& packed);
 void write_decoded(JsonWriter& out, const Query& query, const chain::TransactionReceipt& receipt);
 void write_transaction(JsonWriter& out, const Query& query, const antelope::Transaction& transaction);
 
-/// With `nested`, an action's trace holds those of the actions that it caused, as `push_transaction` has it.
-void write_trace(const Query& query, const chain::Execution& execution, bool nested);
+enum class TraceForm : std::uint8_t {
+    flat,
+    nested,  ///< An action's trace holds those of the actions that it caused, as `push_transaction` has it.
+    costed,  ///< Flat, and with what the transaction and each action cost, if the engine counts fuel.
+};
+
+void write_trace(const Query& query, const chain::Execution& execution, TraceForm form);
 /// What the delivery that failed had printed.
 [[nodiscard]] std::string_view pending_console(const chain::Execution& execution);
 

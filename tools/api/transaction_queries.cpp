@@ -11,7 +11,7 @@ using namespace chain;
 struct Sending {
     Purpose purpose = Purpose::keep;
     bool traces_failure = false;  ///< A failure is a reply with a trace, and not an error.
-    bool nested = false;
+    TraceForm form = TraceForm::flat;
 };
 
 /// Calls `read`. An error of the chain keeps its code, and any other that is about the transaction's form gets this
@@ -38,7 +38,7 @@ void send(const Query& query, const Json& packed, Sending how) {
             throw Rejection{*execution.error, std::string{pending_console(execution)}};
         query.out.object([&] {
             query.out.add("transaction_id", execution.view.id).key("processed");
-            write_trace(query, execution, how.nested);
+            write_trace(query, execution, how.form);
         });
     };
     with_code(ErrorCode::packed_transaction_type_exception, [&] {
@@ -79,8 +79,8 @@ void get_required_keys(const Query& query) {
     Authorization authorization{query.state()};
     for (const Action& action : transaction.actions)
         for (const PermissionLevel level : action.authorization) authorization.note(level);
-    const std::vector<PublicKey> keys =
-        query.node.impersonates() ? std::vector<PublicKey>{} : authorization.required_keys(available);
+    authorization.excuse([&](Name actor) { return query.node.impersonates(actor); });
+    const std::vector<PublicKey> keys = authorization.required_keys(available);
     query.out.object([&] { query.out.add("required_keys", keys); });
 }
 
@@ -141,7 +141,7 @@ void get_scheduled_transactions(const Query& query) {
 
 void push_transaction(const Query& query) {
     (void)query.fields();
-    send(query, query.body, {.nested = true});
+    send(query, query.body, {.form = TraceForm::nested});
 }
 
 void push_transactions(const Query& query) {
@@ -158,7 +158,7 @@ void push_transactions(const Query& query) {
                 require(std::chrono::steady_clock::now() < deadline && out.text.size() < PageLimit::most_bytes,
                         ErrorCode::resource_exhausted_exception,
                         "the transactions before it took all the time or the room that a request has");
-                send(query, packed, {.nested = true});
+                send(query, packed, {.form = TraceForm::nested});
             } catch (const Error& error) {
                 const std::string text =
                     concat(static_cast<std::uint32_t>(error.code()), " ", error.name(), ": ", error.what());
@@ -179,7 +179,9 @@ void send_transaction2(const Query& query) {
     send(query, query.fields()["transaction"], {.traces_failure = query.fields().flag("return_failure_trace", true)});
 }
 
-void compute_transaction(const Query& query) { send(query, query.fields()["transaction"], {Purpose::try_out, true}); }
+void compute_transaction(const Query& query) {
+    send(query, query.fields()["transaction"], {Purpose::try_out, true, TraceForm::costed});
+}
 
 void send_read_only_transaction(const Query& query) {
     send(query, query.fields()["transaction"], {Purpose::read_only, true});

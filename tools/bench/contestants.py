@@ -55,7 +55,7 @@ class Chain:
         return [self.programs.spring, "replay", self.folder, runtime, self.after]
 
     def contestants(self, per: int, variants: bool) -> dict[str, Contestant]:
-        """With `variants`, also on one core and without wrgsbase. A large state loads too slowly for those."""
+        """With `variants`, also on one core, metered and without wrgsbase. A large state loads too slowly for those."""
         programs = self.programs
         options = ["--json", "--integrity-hash", "--time-after", self.after]
         if (snapshot := self.folder / "snapshot.bin").exists():
@@ -66,6 +66,7 @@ class Chain:
         if variants and not snapshot.exists():
             one_core = ["taskset", "--cpu-list", max(os.sched_getaffinity(0))]
             commands |= {f"{name}, one core": one_core + command for name, command in commands.items()}
+            commands["metered"] = [*commands["oribi"], "--fuel"]
             commands["arch_prctl"] = ["env", "ORIBI_DISABLE_FSGSBASE=1", *commands["oribi"]]
         if programs.earlier:
             commands["earlier"] = [programs.earlier, *commands["oribi"][1:]]

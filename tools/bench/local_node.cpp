@@ -132,7 +132,7 @@ void time_history(std::uint32_t first, std::uint32_t last, std::uint16_t port) {
 
 /// A transfer comes between each mark and its revert, and is not timed.
 void time_marks(const std::filesystem::path& token) {
-    const Engine engine{{.strategy = Strategy::baseline}};
+    const Engine engine{{.strategy = Strategy::baseline, .metered = true}};
     devnode::DevChain node{engine, {}, devnode::Use::serve};
     // The rows are in no block, which only a replay of this chain would miss.
     Tables& tables = node.controller().actions().state().tables;

@@ -21,6 +21,7 @@ TARGETS = {
     "market": Target("market, warm", OC, 6.5, True),
     "system": Target("system, warm", OC, 5.5, True),
     "evm": Target("evm, warm", OC, 3.5, True),
+    "metered market": Target("market, warm and metered", "Oribi without fuel", 1.15, False),
     "dispatch": Target("The `dispatch` kernel", OC, 1.5, True),
     "sort": Target("The `sort` kernel", OC, 2, True),
     "telos": Target("telos, cold", "Spring's JIT, less its start", 2, True),
@@ -49,6 +50,7 @@ class Scores:
     def add_warm(self, rows: Mapping[str, Times]) -> None:
         for name, times in rows.items():
             self.add(name, times, "oribi", "oc")
+            self.add(f"metered {name}", times, "metered", "oribi")
             self.add("earlier", times, "oribi", "earlier", name)
 
     def rows(self) -> Iterator[str]:

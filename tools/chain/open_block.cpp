@@ -66,7 +66,9 @@ Execution OpenBlock::push(const PackedTransaction& transaction, Checks checks, C
     TransactionRunner& runner = controller_.runner_.transactions();
     Session session{controller_.chain_->state};
     execution.record(runner.actions(), log_, hasher_, [&] {
-        receipt.net_words = {static_cast<std::uint32_t>(runner.apply(receipt, checks, log_).net / net_word)};
+        const Cost billed = runner.apply(receipt, checks, log_);
+        receipt.cpu = static_cast<std::uint32_t>(billed.cpu);
+        receipt.net_words = {static_cast<std::uint32_t>(billed.net / net_word)};
     });
     if (execution.error) return execution;
     if (on_success) on_success(execution);
@@ -77,10 +79,11 @@ Execution OpenBlock::push(const PackedTransaction& transaction, Checks checks, C
     return execution;
 }
 
-bool OpenBlock::push_deferred(const Digest& id, std::uint32_t cpu) try {
+bool OpenBlock::push_deferred(const Digest& id, std::uint32_t cpu, Keep keep) try {
     start_transaction();
     Session session{controller_.chain_->state};
     const TransactionRunner::Retirement end = controller_.runner_.transactions().apply_deferred(id, cpu, log_);
+    if (keep == Keep::never) return true;
     receipts_.push_back({.status = end.status,
                          .cpu = cpu,
                          .net_words = {static_cast<std::uint32_t>(end.net / net_word)},

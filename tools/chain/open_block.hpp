@@ -19,14 +19,14 @@ public:
     /// Why `onblock` failed, if it did.
     [[nodiscard]] const std::optional<Error>& onblock_error() const noexcept { return onblock_error_; }
 
-    /// Runs a client's transaction, of which it takes a copy, and bills it `cost.cpu`. Its NET is `cost.net` unless
-    /// `checks` has limits. A failure changes nothing. `on_success` is called before the transaction is kept or undone,
-    /// and if it throws, the transaction is undone. Throws `Error` only for bytes that are no transaction.
+    /// Runs a client's transaction, of which it takes a copy, and bills it as `TransactionRunner::apply` does for a
+    /// receipt with this `cost`. A failure changes nothing. `on_success` is called before the transaction is kept or
+    /// undone, and if it throws, the transaction is undone. Throws `Error` only for bytes that are no transaction.
     Execution push(const PackedTransaction& transaction, Checks checks, Cost cost, Keep keep = Keep::if_it_succeeds,
                    const std::function<void(const Execution&)>& on_success = {});
 
     /// Runs or expires a stored transaction. False if no block may hold it now, or it passes the runner's bounds.
-    [[nodiscard]] bool push_deferred(const Digest& id, std::uint32_t cpu);
+    [[nodiscard]] bool push_deferred(const Digest& id, std::uint32_t cpu, Keep keep = Keep::if_it_succeeds);
 
     /// Completes the header, signs it, and makes the block the head. `store` is shown the block first, and if it
     /// throws, the block is left unfit for anything but its end. Under Savanna the block claims its parent without a

@@ -1,5 +1,9 @@
 #include "tools/cli/chain_options.hpp"
 
+#include "tools/abi/builtin_types.hpp"
+#include "tools/chain/types.hpp"
+
+#include <cmath>
 #include <csignal>
 
 namespace oribi::cli {
@@ -8,6 +12,23 @@ namespace {
 /// An empty value has a meaning of its own, as it has for nodeos.
 Setter folder_into(std::optional<std::filesystem::path>& folder) {
     return [&folder](const std::string& text) { folder = text; };
+}
+
+antelope::Time parse_block_time(const std::string& text) {
+    // The type also takes a count of slots, which would be mistaken for one of seconds.
+    const std::optional<antelope::Blob> slot = abi::encode_builtin("block_timestamp_type", text);
+    if (text.find('T') == std::string::npos || !slot)
+        throw std::invalid_argument{"a time in UTC such as 2030-01-31T23:59:59, in half seconds from 2000 to 2067"};
+    return chain::time_of(antelope::from_bytes<chain::BlockSlot>(*slot));
+}
+
+chain::Tariff parse_tariff(const std::string& text) {
+    double factor = -1;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), factor);
+    if (error != std::errc{} || end != text.data() + text.size() ||
+        !(factor == 0 || (factor >= 0.001 && factor <= 1000)))
+        throw std::invalid_argument{"0, or a factor from 0.001 to 1000 such as 1.5"};
+    return {static_cast<std::uint32_t>(std::lround(factor * chain::Tariff::whole))};
 }
 
 }  // namespace
@@ -55,6 +76,15 @@ void add_http_options(Command& command, net::HttpOptions& http) {
                    Command::Count::any);
     command.option("--access-control-allow-origin", "ORIGIN", into(http.origins),
                    "Let web pages of this origin call, or of any with *", Command::Count::any);
+}
+
+void add_producer_options(Command& command, devnode::ChainOptions& chain, const std::string& time_help) {
+    command.option(
+        "--time", "T", [&chain](const std::string& text) { chain.time = parse_block_time(text); },
+        time_help + " in UTC, such as 2030-01-31T23:59:59");
+    command.option(
+        "--cpu-scale", "FACTOR", [&chain](const std::string& text) { chain.tariff = parse_tariff(text); },
+        "Multiply the CPU that fuel is billed as; 0 bills the least (default: 1)");
 }
 
 void report_file_size_limits() {

@@ -4,6 +4,7 @@
 
 #include "tools/chain/blocks/log_folders.hpp"
 #include "tools/cli/command_line.hpp"
+#include "tools/devnode/options.hpp"
 #include "tools/history/entry_filter.hpp"
 #include "tools/history/options.hpp"
 #include "tools/net/http_server.hpp"
@@ -16,6 +17,8 @@ void add_history_options(Command& command, history::HistoryOptions& history);
 void check_history_options(const history::HistoryOptions& history);
 void add_stream_options(Command& command, std::optional<std::string>& address, history::EntryFilter& filter);
 void add_http_options(Command& command, net::HttpOptions& http);
+/// `--time`, with this help, and `--cpu-scale`.
+void add_producer_options(Command& command, devnode::ChainOptions& chain, const std::string& time_help);
 
 /// Makes a limit on the size of files an error that names the file, as a full disk is.
 void report_file_size_limits();

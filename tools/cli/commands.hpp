@@ -24,6 +24,10 @@ void add_manual_command(CommandLine& command_line);
 
 /// Waits for native code, keeps it in the user's cache, and logs to standard error.
 [[nodiscard]] EngineOptions default_engine_options();
+[[nodiscard]] inline EngineOptions metered(EngineOptions options, bool wanted = true) {
+    options.metered = wanted;
+    return options;
+}
 
 void add_engine_option(Command& command, EngineOptions& options);
 void add_chain_option(Command& command, chain::Network& network);

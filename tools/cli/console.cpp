@@ -5,6 +5,9 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 
+#include <poll.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -78,15 +81,31 @@ void log(LogLevel level, std::string_view text) {
     logger.log(level_of(level), spdlog::string_view_t{escaped(text)});
 }
 
+void log_without_waiting(LogLevel level, std::string_view text) {
+    pollfd output{.fd = STDERR_FILENO, .events = POLLOUT, .revents = 0};
+    if (level > LogLevel::info || (::poll(&output, 1, 0) == 1 && output.revents == POLLOUT)) log(level, text);
+}
+
 void report(const Trap& trap) {
     std::string text = fmt::format("trap: {}", to_string(trap.kind));
     if (trap.address) text += fmt::format(" at address {:#x}", *trap.address);
     if (!trap.detail.empty()) text += ": " + escaped(trap.detail);
-    for (const StackFrame& frame : trap.backtrace) {
-        text += fmt::format("\n  in function {}", frame.function);
-        if (!frame.name.empty()) text += " (" + escaped(frame.name) + ")";
-    }
     std::fprintf(stderr, "%s\n", text.c_str());
+    report(trap.backtrace);
+}
+
+void report(std::span<const StackFrame> backtrace) {
+    std::string text;
+    for (const StackFrame& frame : backtrace) {
+        text += fmt::format("  in function {}", frame.function);
+        text += frame.name.empty() ? "\n" : " (" + escaped(frame.name) + ")\n";
+        for (const SourceLine& place : frame.source) {
+            text += fmt::format("    at {}:{}", escaped(place.file), place.line);
+            if (place.column != 0) text += fmt::format(":{}", place.column);
+            text += place.function.empty() ? "\n" : " in " + escaped(place.function) + '\n';
+        }
+    }
+    std::fputs(text.c_str(), stderr);
 }
 
 }  // namespace oribi::cli

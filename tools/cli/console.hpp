@@ -17,10 +17,14 @@ void print(std::string_view text);
 /// Writes one escaped line to standard error, if `ORIBI_LOG` lets its level through. Any thread may call it.
 void log(LogLevel level, std::string_view text);
 
+/// As `log`, but drops an informative line rather than wait for a reader of standard error that may never come.
+void log_without_waiting(LogLevel level, std::string_view text);
+
 /// Shows a line on standard error in place of the last such one, until a log line or an empty one removes it.
 void show_status(std::string_view line);
 
 /// Writes a trap and its backtrace to standard error.
 void report(const Trap& trap);
+void report(std::span<const StackFrame> backtrace);
 
 }  // namespace oribi::cli

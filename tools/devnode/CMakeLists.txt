@@ -1,4 +1,5 @@
 oribi_library(oribi_devnode
+    backtrace.cpp
     block_store.cpp
     boot.cpp
     chain_folder.cpp
@@ -11,5 +12,7 @@ oribi_library(oribi_devnode
     restore.cpp
     routes.cpp
     row_changes.cpp
+    row_edit.cpp
+    setup_routes.cpp
     state_file.cpp)
 target_link_libraries(oribi_devnode PUBLIC oribi_chain_api oribi_history oribi_net PRIVATE oribi_wat)

@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 fs::path state_in(const fs::path& folder) { return folder / "state.bin"; }
 /// The record says that a development chain wrote the log, and with which options it began.
 fs::path record_in(const fs::path& folder) { return folder / "local-chain.json"; }
+fs::path impersonated_in(const fs::path& folder) { return folder / "impersonated.json"; }
 
 /// Block 1 follows from the genesis.
 std::uint32_t first_made(const BlockLog& log) { return std::max(log.first(), 2U); }
@@ -73,6 +74,8 @@ ChainFolder::ChainFolder(const ChainOptions& options, Use use) : options_{option
     }
     if (log_) read_record();
     choose_first_state(std::move(saved));
+    // An earlier chain may have left it in the folder.
+    if (is_new_ && options.folder) remove(impersonated_in(*options.folder));
     if (fork_) first_->state.chain_id = options.keeps_chain_id ? fork_->chain_id : fork_->own_chain_id();
     if (use == Use::serve) first_->state.index_for_queries();
 }
@@ -188,6 +191,26 @@ BlockStore ChainFolder::open_store(const ChainState& chain, BlockSlot next_slot)
     BlockLogWriter writer{BlockStore::log_in(folder)};
     if (writer.last() == 0) writer = start_log(BlockStore::log_in(folder), chain);
     return {std::move(writer), folder};
+}
+
+std::set<Name> ChainFolder::read_impersonated() const {
+    if (!options_.folder) return {};
+    const fs::path file = impersonated_in(*options_.folder);
+    const Json record = oribi::read_record(file);
+    std::set<Name> accounts;
+    for (const Json& account : record["accounts"].items) {
+        const std::optional<Name> name = antelope::parse_name(account.text);
+        if (!name) throw InputError{concat(file.string(), ": '", account.text, "' is not a name")};
+        accounts.insert(*name);
+    }
+    return accounts;
+}
+
+void ChainFolder::write_impersonated(const std::set<Name>& accounts) const {
+    if (!options_.folder) return;
+    Json list{.kind = Json::Kind::array};
+    for (const Name account : accounts) list.items.push_back(Json::string(to_string(account)));
+    write_record(impersonated_in(*options_.folder), Json::object().add("accounts", std::move(list)));
 }
 
 void ChainFolder::save_state(const ChainState& chain) const {

@@ -6,6 +6,8 @@
 #include "tools/devnode/options.hpp"
 #include "tools/devnode/state_file.hpp"
 
+#include <set>
+
 namespace oribi::devnode {
 
 /// Finds out which development chain the options and a folder mean, and keeps others from writing to that folder.
@@ -32,6 +34,10 @@ public:
     /// Opens the log for writing, or starts one after the head. `next_slot` is that of the next block.
     [[nodiscard]] BlockStore open_store(const chain::ChainState& chain, chain::BlockSlot next_slot);
     void save_state(const chain::ChainState& chain) const;
+
+    /// The accounts that were impersonated one by one. Without a folder these two do nothing.
+    [[nodiscard]] std::set<antelope::Name> read_impersonated() const;
+    void write_impersonated(const std::set<antelope::Name>& accounts) const;
 
     /// Whether a folder holds a chain.
     [[nodiscard]] static bool has_chain(const std::filesystem::path& folder);

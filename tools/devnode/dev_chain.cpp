@@ -16,8 +16,25 @@ using Keep = OpenBlock::Keep;
 constexpr BlockSlot last_slot = ~BlockSlot{0} - (1U << 26);
 /// After a longer pause, the blocks before these are left out.
 constexpr std::uint32_t most_idle_blocks = 240;
-/// How long one request may spend on making blocks.
+/// The effort that one request may spend on making blocks.
 constexpr std::chrono::seconds request_patience{20};
+constexpr std::chrono::microseconds block_effort{100};
+/// A node puts no limit on `onblock`, but one that never ends must not hang the chain.
+constexpr std::uint64_t onblock_fuel = Tariff{}.fuel_for(1'000'000);
+
+/// Gives a controller other bounds while it lives.
+class OtherBounds {
+public:
+    OtherBounds(Controller& controller, std::optional<Bounds> bounds)
+        : bounds_{controller.actions().bounds}, usual_{std::exchange(bounds_, bounds)} {}
+    OtherBounds(const OtherBounds&) = delete;
+    OtherBounds& operator=(const OtherBounds&) = delete;
+    ~OtherBounds() { bounds_ = usual_; }
+
+private:
+    std::optional<Bounds>& bounds_;
+    std::optional<Bounds> usual_;
+};
 
 BlockSlot minus(BlockSlot slot, BlockSlot count) { return slot - std::min(slot, count); }
 
@@ -39,12 +56,16 @@ DevChain::DevChain(const Engine& engine, ChainOptions options, Use use)
     if (options_.keeps_history)
         history_.emplace(history::HistoryOptions{.folder = history_folder_.emplace().path()}, controller_,
                          [this](std::uint32_t block) { return store_->find(block); });
-    if (folder_.log() != nullptr) restore_blocks(controller_, *folder_.log(), onblock_patience());
+    if (folder_.log() != nullptr)
+        restore_blocks(controller_, *folder_.log(), std::max<std::chrono::nanoseconds>(options_.timeout, 5s));
     controller_.detail = Detail::timing;
     const bool was_open = restore_open_block(*records);
     folder_.check_options(chain().state);
-    controller_.actions().bounds = {options_.timeout};
     if (use == Use::read) return;
+
+    if (!engine.is_metered()) throw std::logic_error{"a development chain needs a metered engine"};
+    controller_.actions().bounds = {.time = options_.timeout, .tariff = options_.tariff};
+    controller_.actions().impersonated = folder_.read_impersonated();
 
     start_clock();
     const bool boots = folder_.genesis() && head().number() == 1 && !was_open;
@@ -76,18 +97,20 @@ DevChain::~DevChain() {
     }
 }
 
-// An `onblock` that never ends must not hang the node, but `--timeout` is for transactions.
-std::chrono::nanoseconds DevChain::onblock_patience() const {
-    return std::max<std::chrono::nanoseconds>(options_.timeout, 5s);
+DevChain::Effort DevChain::effort() {
+    return Effort{Tariff{}.cpu_for(controller_.actions().fuel_ever_used())} + block_effort * blocks_opened_;
 }
 
-// A fork stays in its own time, and no chain goes back.
+// A fork stays in its own time, and no chain goes back. A server may be started again with the same options.
 void DevChain::start_clock() {
     const Time head_time = time_of(head().header().slot);
-    if (options_.time && *options_.time < head_time)
+    const bool goes_on = use_ == Use::serve && folder_.log() != nullptr;
+    if (options_.time && *options_.time < head_time && !goes_on)
         throw std::invalid_argument{"the time is before that of the chain's last block, " +
                                     abi::slot_json(head().header().slot).text};
-    if (options_.time || is_fork() || clock_.now() < head_time) clock_.set(options_.time.value_or(head_time));
+    if (options_.is_frozen) clock_.stop();
+    if (options_.time || is_fork() || clock_.now() < head_time)
+        clock_.set(std::max(options_.time.value_or(head_time), head_time));
 }
 
 void DevChain::boot(BlockSlot slot) {
@@ -98,11 +121,10 @@ void DevChain::boot(BlockSlot slot) {
         const api::SignedTransaction transaction = boot_transaction(chain(), slot, !settings.no_features, settings.key);
         const Checks checks = folder_.genesis()->key == development_key() ? checks::produce : checks::impersonate;
         // The machine may be busy, and --timeout short.
-        const std::optional<Bounds> bounds = std::exchange(controller_.actions().bounds, std::nullopt);
+        const OtherBounds none{controller_, std::nullopt};
         std::vector<RowChange> rows;
         if (const std::optional<Error> error = push(transaction.packed(), checks, Keep::if_it_succeeds, rows).error)
             throw std::invalid_argument{concat("the chain cannot start with this genesis and key: ", error->what())};
-        controller_.actions().bounds = bounds;
     }
     seal();
     make_block(use_ == Use::push && options_.time ? std::min(slot + 1, slot_of(*options_.time)) : slot + 1);
@@ -126,7 +148,7 @@ bool DevChain::restore_open_block(const BlockBatch& records) try {
     std::erase_if(scheduled_,
                   [&](const Digest& feature) { return std::ranges::count(chain().state.preactivated, feature) != 0; });
     open_changes_ = LocalChanges::of(first);
-    start_block(first.header.slot, {std::chrono::hours{1}});
+    start_block(first.header.slot, {});
     for (const Block& record : records.blocks) {
         if (record.header.previous != first.header.previous) break;
         for (const TransactionReceipt& receipt : records.transactions_of(record)) {
@@ -148,13 +170,13 @@ BlockSlot DevChain::next_slot() const {
 void DevChain::start_block(BlockSlot slot, Bounds onblock) {
     open_ = controller_.build(slot, scheduled_, open_changes_.intervention(controller_.actions().block, onblock));
     stored_receipts_ = 0;
+    ++blocks_opened_;
 }
 
 void DevChain::open(BlockSlot slot, std::vector<Edit> edits) {
-    const std::chrono::microseconds briefly{chain().state.parameters.config.max_transaction_cpu_usage};
+    const std::uint64_t little = Tariff{}.fuel_for(chain().state.parameters.config.max_transaction_cpu_usage);
     open_changes_ = {.edits = std::move(edits)};
-    start_block(slot, {onblock_overran_ ? std::min<std::chrono::nanoseconds>(briefly, onblock_patience())
-                                        : onblock_patience()});
+    start_block(slot, {.fuel = onblock_overran_ ? std::min(little, onblock_fuel) : onblock_fuel});
     const std::optional<Error>& error = open_->onblock_error();
     open_changes_.skips_onblock = error && Bounds::caused(*error);
     if (open_changes_.skips_onblock && !onblock_overran_)
@@ -174,20 +196,34 @@ void DevChain::run_deferred() {
         if (stored->due > now || due.size() == most) break;
         if (stored->expires < now || !overrunning_deferred_.contains(stored->id)) due.push_back(stored->id);
     }
-    const Clock::time_point deadline = Clock::now() + options_.timeout;
+    const std::uint64_t fuel = options_.tariff.fuel_for(config.max_transaction_cpu_usage);
+    const OtherBounds by_fuel{controller_, Bounds{.fuel = fuel == Tariff::no_limit ? onblock_fuel : fuel}};
+    const Effort deadline = effort() + 5s;
     for (const Digest& id : due) {
-        if (Clock::now() > deadline ||
-            state.usage.pending_cpu + config.min_transaction_cpu_usage > state.usage_config.cpu.maximum)
-            return;
+        if (state.usage.pending_cpu + config.min_transaction_cpu_usage > state.usage_config.cpu.maximum) return;
         // An earlier one may have cancelled it.
         if (state.find_deferred(id) == nullptr) continue;
         const bool expires =
             state.find_deferred(id)->expires < now || state.features.has(Feature::disable_deferred_trxs_stage_1);
-        if (open_->push_deferred(id, expires ? 0 : config.min_transaction_cpu_usage))
+        const std::optional<std::uint32_t> cpu = expires ? 0 : price_deferred(id);
+        if (state.usage.pending_cpu + cpu.value_or(0) > state.usage_config.cpu.maximum) return;
+        if (cpu && open_->push_deferred(id, *cpu))
             overrunning_deferred_.erase(id);
         else
             overrunning_deferred_.insert(id);
+        if (effort() > deadline) return;
     }
+}
+
+// A node that validates knows the bill before the transaction runs, and whether it fails may depend on that bill. So
+// the chain finds the bill by a run that it undoes.
+std::optional<std::uint32_t> DevChain::price_deferred(const Digest& id) {
+    const Config& config = chain().state.parameters.config;
+    const std::uint64_t before = controller_.actions().fuel_ever_used();
+    if (!open_->push_deferred(id, config.min_transaction_cpu_usage, Keep::never)) return std::nullopt;
+    const std::uint64_t cpu = options_.tariff.cpu_for(controller_.actions().fuel_ever_used() - before);
+    return static_cast<std::uint32_t>(
+        std::clamp<std::uint64_t>(cpu, config.min_transaction_cpu_usage, config.max_transaction_cpu_usage));
 }
 
 void DevChain::seal() {
@@ -200,9 +236,8 @@ void DevChain::seal() {
         // What was acknowledged is on the disk, and stays in the open block.
         open_.reset();
         if (options_.folder && stored_receipts_ != 0) {
-            const std::optional<Bounds> bounds = std::exchange(controller_.actions().bounds, std::nullopt);
+            const OtherBounds none{controller_, std::nullopt};
             restore_open_block(*BlockStore::read_open_block(*options_.folder));
-            controller_.actions().bounds = bounds;
         }
         throw;
     }
@@ -227,14 +262,13 @@ void DevChain::make_block(BlockSlot slot) {
     seal();
 }
 
-void DevChain::make_blocks_to(BlockSlot slot, std::uint32_t recent, Clock::duration patience) {
-    const Clock::time_point deadline = Clock::now() + patience;
+void DevChain::make_blocks_to(BlockSlot slot, std::uint32_t recent, Effort patience) {
+    const Effort deadline = effort() + patience;
     while (head().header().slot < slot) {
-        BlockSlot next = Clock::now() < deadline ? minus(slot + 1, recent) : slot;
+        BlockSlot next = effort() < deadline ? minus(slot + 1, recent) : slot;
         for (const auto& [key, stored] : chain().state.deferred_by_time()) {
             if (overrunning_deferred_.contains(stored->id)) continue;
-            if (Clock::now() < deadline && stored->due < time_of(next))
-                next = slot_of(stored->due + one_second / 2 - 1);
+            if (effort() < deadline && stored->due < time_of(next)) next = slot_of(stored->due + one_second / 2 - 1);
             break;
         }
         make_block(std::max(next, head().header().slot + 1));
@@ -257,14 +291,14 @@ void DevChain::advance_to(BlockSlot slot) {
 }
 
 void DevChain::make_blocks(std::uint32_t count) {
-    const Clock::time_point deadline = Clock::now() + request_patience;
+    const Effort deadline = effort() + request_patience;
     require_in_range(std::uint64_t{head().header().slot} + count);
     seal();
     std::uint32_t made = 0;
-    for (; made < count && Clock::now() < deadline; ++made) make_block(head().header().slot + 1);
+    for (; made < count && effort() < deadline; ++made) make_block(head().header().slot + 1);
     if (store_) store_->sync();
-    require(made == count, ErrorCode::deadline_exception, "only ", made, " blocks were made in the ",
-            request_patience.count(), " seconds that a request has");
+    require(made == count, ErrorCode::deadline_exception, "only ", made, " blocks were made with the ",
+            request_patience.count(), " seconds of CPU that a request has");
 }
 
 Execution DevChain::push(const PackedTransaction& transaction, Checks checks, Keep keep, std::vector<RowChange>& rows) {
@@ -283,7 +317,8 @@ Execution DevChain::push(const PackedTransaction& transaction, Checks checks, Ke
     });
 }
 
-Execution DevChain::submit(const PackedTransaction& transaction, Keep keep, std::vector<RowChange>& rows) {
+Execution DevChain::submit(const PackedTransaction& transaction, Keep keep, std::vector<RowChange>& rows,
+                           const std::function<void()>& on_start) {
     const State& state = chain().state;
     const Config& config = state.parameters.config;
     // The bytes of a transaction are about its NET, but its actions may send deferred ones that take more.
@@ -292,12 +327,39 @@ Execution DevChain::submit(const PackedTransaction& transaction, Keep keep, std:
     const bool is_full = state.usage.pending_cpu + config.min_transaction_cpu_usage > state.usage_config.cpu.maximum ||
                          state.usage.pending_net + net > state.usage_config.net.maximum;
     if (use_ == Use::serve && open_ && is_full && !open_->receipts().empty()) seal();
-    if (!open_) open(next_slot());
-    return push(transaction,
-                options_.impersonates ? checks::impersonate
-                : keep == Keep::never ? checks::compute
-                                      : checks::produce,
-                keep, rows);
+    const Checks checks = options_.impersonates ? checks::impersonate
+                          : keep == Keep::never ? checks::compute
+                                                : checks::produce;
+    for (bool may_retry = use_ == Use::serve;; may_retry = false) {
+        if (!open_) open(next_slot());
+        if (on_start) on_start();
+        Execution execution = push(transaction, checks, keep, rows);
+        // As on a node, a transaction that has used up the rest of a block is tried again in the next.
+        const std::uint64_t rest = state.usage_config.cpu.maximum - state.usage.pending_cpu;
+        const bool lacked_room = execution.error && execution.error->code() == ErrorCode::tx_cpu_usage_exceeded &&
+                                 execution.expense.value().cpu >= rest && !open_->receipts().empty();
+        if (!may_retry || !lacked_room) return execution;
+        seal();
+    }
+}
+
+void DevChain::edit(std::vector<Edit> edits) {
+    seal();
+    open(next_slot(), std::move(edits));
+    seal();
+    if (store_) store_->sync();
+}
+
+void DevChain::impersonate(Name account, bool wanted) {
+    std::set<Name> accounts = impersonated();
+    wanted ? void(accounts.insert(account)) : void(accounts.erase(account));
+    set_impersonated(std::move(accounts));
+}
+
+void DevChain::set_impersonated(std::set<Name> accounts) {
+    if (accounts == impersonated()) return;
+    folder_.write_impersonated(accounts);
+    controller_.actions().impersonated = std::move(accounts);
 }
 
 void DevChain::save() {
@@ -332,12 +394,13 @@ void DevChain::schedule_features(std::vector<Digest> features) {
 std::uint64_t DevChain::mark() {
     require(marks_.size() < max_marks, ErrorCode::out_of_range_exception, "there are ", max_marks, " marks already");
     seal();
-    return marks_.emplace_back(Mark{++marks_made_, head().number()}).number;
+    return marks_.emplace_back(Mark{++marks_made_, head().number(), impersonated()}).number;
 }
 
 bool DevChain::revert(std::uint64_t number) {
     const auto found = std::ranges::find(marks_, number, &Mark::number);
     if (found == marks_.end()) return false;
+    set_impersonated(found->impersonated);
     store_->drop_after(found->block);
     open_.reset();
     scheduled_.clear();

@@ -24,7 +24,7 @@ public:
     static constexpr std::uint32_t lead_blocks = 8;
     static constexpr std::size_t max_marks = 10'000;
 
-    /// Throws as `ChainFolder` does.
+    /// Unless the use is to read, the engine must be metered. Throws as `ChainFolder` does.
     DevChain(const Engine& engine, ChainOptions options, Use use);
     ~DevChain();
 
@@ -54,9 +54,16 @@ public:
     void seal();
 
     /// Runs a transaction in the open block, and opens one if need be. A failure changes nothing. `rows` gets the rows
-    /// that a success changed. Throws `Error` only for bytes that are no transaction.
+    /// that a success changed, and `on_start` is called right before each try. Throws `Error` only for bytes that are
+    /// no transaction.
     chain::Execution submit(const chain::PackedTransaction& transaction, chain::OpenBlock::Keep keep,
-                            std::vector<RowChange>& rows);
+                            std::vector<RowChange>& rows, const std::function<void()>& on_start = {});
+
+    /// Makes a block that has these changes alone. Throws as `Edit::apply` does, and then makes none.
+    void edit(std::vector<Edit> edits);
+    /// Sets whether an account's declared authorizations count as signed.
+    void impersonate(antelope::Name account, bool wanted);
+    [[nodiscard]] const std::set<antelope::Name>& impersonated() noexcept { return controller_.actions().impersonated; }
 
     /// Seals the open block and saves the state in the folder, as `push` ends.
     void save();
@@ -77,14 +84,17 @@ public:
     [[nodiscard]] bool revert(std::uint64_t number);
 
 private:
-    using Clock = std::chrono::steady_clock;
+    /// Time as the chain estimates it from its work, so that no clock decides which blocks are made.
+    using Effort = std::chrono::microseconds;
 
     struct Mark {
         std::uint64_t number;
         std::uint32_t block;
+        std::set<antelope::Name> impersonated;
     };
 
-    [[nodiscard]] std::chrono::nanoseconds onblock_patience() const;
+    [[nodiscard]] Effort effort();
+    void set_impersonated(std::set<antelope::Name> accounts);
     void start_clock();
     void publish_history();
     void boot(chain::BlockSlot slot);
@@ -92,9 +102,11 @@ private:
     bool restore_open_block(const chain::BlockBatch& records);
     void start_block(chain::BlockSlot slot, chain::Bounds onblock);
     void run_deferred();
+    /// The CPU to bill a stored transaction that is due. Nothing if it passes the limit on a transaction.
+    [[nodiscard]] std::optional<std::uint32_t> price_deferred(const antelope::Digest& id);
     void make_block(chain::BlockSlot slot);
     /// Makes the blocks up to `slot`: the last `recent` of them, and those in which a deferred transaction falls due.
-    void make_blocks_to(chain::BlockSlot slot, std::uint32_t recent, Clock::duration patience);
+    void make_blocks_to(chain::BlockSlot slot, std::uint32_t recent, Effort patience);
     chain::Execution push(const chain::PackedTransaction& transaction, chain::Checks checks,
                           chain::OpenBlock::Keep keep, std::vector<RowChange>& rows);
 
@@ -114,8 +126,10 @@ private:
     std::unique_ptr<chain::OpenBlock> open_;
     LocalChanges open_changes_;
     std::size_t stored_receipts_ = 0;  ///< How many of the open block's are on the disk.
-    bool onblock_overran_ = false;     ///< It did so in the last block, and so gets little time in the next.
+    bool onblock_overran_ = false;     ///< It did so in the last block, and so gets little fuel in the next.
     std::set<antelope::Digest> overrunning_deferred_;  ///< These are left to expire.
+
+    std::uint64_t blocks_opened_ = 0;
 
     std::vector<Mark> marks_;
     std::uint64_t marks_made_ = 0;

@@ -2,6 +2,7 @@
 
 #include "tools/chain/development_key.hpp"
 #include "tools/chain/execution/native_actions.hpp"
+#include "tools/devnode/row_edit.hpp"
 
 namespace oribi::devnode {
 namespace {
@@ -10,25 +11,34 @@ using namespace chain;
 
 constexpr std::uint8_t extension_version = 1;
 
-void charge(State& state, Name name, std::int64_t bytes) {
-    const Account& account = state.account(name);
-    state.modifying(account, AccountPart::usage);
-    state.edit(account.ram_usage) += bytes;
-}
-
 const Permission& create_permission(State& state, PermissionLevel level, const Permission* parent, Time now) {
     const Authority authority{.threshold = 1, .keys = {{development_key(), 1}}};
-    charge(state, level.actor, permission_bytes(authority));
+    charge_directly(state, level.actor, permission_bytes(authority));
     return state.create_permission(level, parent, authority, now);
+}
+
+std::uint16_t weight_to_act_alone(const Authority& authority) {
+    return static_cast<std::uint16_t>(std::min<std::uint32_t>(authority.threshold, UINT16_MAX));
+}
+
+void change_authority(State& state, const Permission& permission, Authority authority) {
+    charge_directly(state, permission.level.actor,
+                    permission_bytes(authority) - permission_bytes(permission.authority));
+    state.set_authority(permission, std::move(authority));
 }
 
 void add_code(State& state, const Permission& permission, PermissionLevel code) {
     Authority authority = permission.authority;
-    const auto weight = static_cast<std::uint16_t>(std::min<std::uint32_t>(authority.threshold, UINT16_MAX));
     authority.accounts.insert(std::ranges::lower_bound(authority.accounts, code, {}, &AccountWeight::level),
-                              {code, weight});
-    charge(state, permission.level.actor, permission_bytes(authority) - permission_bytes(permission.authority));
-    state.set_authority(permission, std::move(authority));
+                              {code, weight_to_act_alone(authority)});
+    change_authority(state, permission, std::move(authority));
+}
+
+void set_key(State& state, const Permission& permission, const PublicKey& key) {
+    Authority authority = permission.authority;
+    authority.threshold = weight_to_act_alone(authority);
+    authority.keys = {{key, weight_to_act_alone(authority)}};
+    change_authority(state, permission, std::move(authority));
 }
 
 }  // namespace
@@ -46,6 +56,8 @@ bool Edit::is_done(const State& state) const {
                                   &AccountWeight::level) != 0;
     case Kind::set_code: return account->code && account->code->wasm == bytes;
     case Kind::set_abi: return std::ranges::equal(account->abi.bytes(), bytes);
+    case Kind::set_key:
+    case Kind::edit_row: return false;
     }
     fail(ErrorCode::assert_exception, "a block has an edit of an unknown kind");
 }
@@ -55,7 +67,7 @@ void Edit::apply(State& state, const PendingBlock& block) const {
     const Name actor = level.actor;
     if (kind == Kind::create_account) {
         state.create_account(actor, block.slot);
-        charge(state, actor, account_bytes);
+        charge_directly(state, actor, account_bytes);
         create_permission(state, {actor, active_permission},
                           &create_permission(state, {actor, owner_permission}, nullptr, block.time()), block.time());
         return;
@@ -65,13 +77,17 @@ void Edit::apply(State& state, const PendingBlock& block) const {
         create_permission(state, level, &state.permission({actor, active_permission}), block.time());
         if (state.links.contains({actor, contract})) return;
         state.add_link({actor, contract}, any_permission);
-        charge(state, actor, link_bytes);
+        charge_directly(state, actor, link_bytes);
     } else if (kind == Kind::add_code) {
         add_code(state, state.permission(level), {contract, code_permission});
+    } else if (kind == Kind::set_key) {
+        set_key(state, state.permission(level), from_bytes<PublicKey>(bytes));
+    } else if (kind == Kind::edit_row) {
+        from_bytes<RowEdit>(bytes).apply(state);
     } else if (kind == Kind::set_code) {
-        charge(state, actor, change_code(state, account, sha256(bytes), bytes, block));
+        charge_directly(state, actor, change_code(state, account, sha256(bytes), bytes, block));
     } else {
-        charge(state, actor, change_abi(state, account, bytes));
+        charge_directly(state, actor, change_abi(state, account, bytes));
     }
 }
 

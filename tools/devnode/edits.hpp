@@ -12,6 +12,8 @@ struct Edit {
         add_code,           ///< Lets the contract send actions with the level.
         set_code,           ///< The actor's.
         set_abi,            ///< The actor's.
+        set_key,            ///< The bytes are a key, which replaces those of the level and is enough for it.
+        edit_row,           ///< The bytes are a `RowEdit`.
     };
 
     Kind kind{};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/chain/execution/tariff.hpp"
 #include "tools/chain/state/network.hpp"
 
 #include <oribi/antelope/keys.hpp>
@@ -28,7 +29,9 @@ struct ChainOptions {
     bool keeps_chain_id = false;         ///< A fork has the id of the real chain.
     bool keeps_history = false;          ///< A server writes the state history, in a temporary folder.
     bool impersonates = false;           ///< Declared authorizations count as signed.
-    std::optional<antelope::Time> time;  ///< When the command's first block is to be.
+    std::optional<antelope::Time> time;  ///< When a push's block is to be, or where a server's clock starts.
+    bool is_frozen = false;              ///< A server's clock moves only when a request moves it.
+    chain::Tariff tariff;
     std::chrono::nanoseconds timeout = std::chrono::seconds{5};  ///< How long a transaction may run.
     LogSink log = [](LogLevel /*level*/, std::string_view /*text*/) {};
 };

@@ -1,5 +1,6 @@
 // The routes under `/v1/oribi`.
 
+#include "tools/devnode/backtrace.hpp"
 #include "tools/devnode/routes.hpp"
 
 namespace oribi::devnode {
@@ -54,20 +55,19 @@ void Routes::get_report(const api::Fields& request, JsonWriter& out) {
     const Report* const report = reports_.find(id);
     if (report == nullptr) fail(ErrorCode::tx_not_found, "it is not among the last ", reports_kept, " transactions");
     const std::optional<Error>& error = report->error;
-    const Trap* const trap = error ? error->trap() : nullptr;
     out.object([&] {
         out.add("id", id).key("actions").raw(report->actions);
         write_rows(out.key("rows"), report->rows, abi_of_);
         error ? out.key("error").object([&] { out.add("name", error->name()).add("message", error->what()); })
               : out.add("error", nullptr);
-        out.key("backtrace")
-            .objects(trap != nullptr ? std::span{trap->backtrace} : std::span<const StackFrame>{},
-                     [&](const StackFrame& frame) { out.add("function", frame.function).add("name", frame.name); });
+        write_backtrace(out.key("backtrace"), backtrace_of(error, engine_));
+        abi::write_expense(out.key("cost"), report->expense);
         if (profiler_ == nullptr) return void(out.add("profile", nullptr));
         out.key("profile").objects(report->profile, [&](const ProfileEntry& entry) {
             out.add("account", entry.module)
                 .add("function", entry.function)
                 .add("calls", entry.calls)
+                .add("fuel", entry.fuel)
                 .add("time_us", entry.time.count() / 1000);
         });
     });

@@ -1,5 +1,6 @@
 #include "tools/devnode/push.hpp"
 
+#include "tools/devnode/backtrace.hpp"
 #include "tools/devnode/boot.hpp"
 
 namespace oribi::devnode {
@@ -68,6 +69,7 @@ Push::Push(DevChain& chain, const PushRequest& request)
         execution = chain.submit({.transaction = packed},
                                  left == 1 ? OpenBlock::Keep::if_it_succeeds : OpenBlock::Keep::never, rows);
     if (execution.error) rows.clear();
+    backtrace = backtrace_of(execution.error, chain.controller().actions().contracts().engine());
 }
 
 const ActionTrace* Push::last_delivery() const {
@@ -85,23 +87,24 @@ std::string Push::advice() const {
         return concat(contract == account_ ? "" : concat("in a push to ", contract, ", "), "--add-code ", level,
                       " lets ", contract, " send actions with that permission");
     }
+    if (execution.error && execution.error->code() == ErrorCode::tx_cpu_usage_exceeded)
+        return "--cpu-scale 0 bills every transaction the least CPU";
     const Name missing = execution.missing_account.value_or(Name{});
     return missing == Name{} ? ""
                              : concat("there is no account ", missing, ", which --create ", missing, " would create");
 }
 
 std::string Push::json() const {
-    static constexpr abi::TraceMember started[] = {{"receiver", Field::receiver},
-                                                   {"account", Field::account},
-                                                   {"name", Field::name},
-                                                   {"data", Field::data},
-                                                   {"console", Field::console}};
+    static constexpr abi::TraceMember started[] = {{"receiver", Field::receiver}, {"account", Field::account},
+                                                   {"name", Field::name},         {"data", Field::data},
+                                                   {"console", Field::console},   {"cost", Field::expense}};
     static constexpr abi::TraceMember ended[] = {
         {"depth", Field::depth}, {"elapsed_us", Field::microseconds}, {"return_value", Field::result}};
     return json_object([&](JsonWriter& out) {
         abi::TraceWriter writer{out, execution.view, abi_of, abi::Style::oribi};
         out.add("elapsed_us", std::chrono::round<std::chrono::microseconds>(execution.elapsed).count())
             .add("id", execution.view.id);
+        abi::write_expense(out.key("cost"), execution.expense.value());
         out.key("actions").objects(finished(execution.view.actions), [&](const ActionTrace* trace) {
             writer.add(*trace, started);
             writer.add(*trace, ended);
@@ -116,6 +119,7 @@ std::string Push::json() const {
                 .key("action");
             last_delivery() != nullptr ? out.object([&] { writer.add(*last_delivery(), started); })
                                        : out.value(nullptr);
+            write_backtrace(out.key("backtrace"), backtrace);
         });
     });
 }

@@ -26,6 +26,7 @@ public:
 
     chain::Execution execution;
     std::vector<RowChange> rows;
+    std::vector<StackFrame> backtrace;      ///< Where it failed.
     std::vector<std::string> skipped_keys;  ///< Those of the data that are no fields.
 
     /// The delivery that failed, or else the last that was started. Null if none was.

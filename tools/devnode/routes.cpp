@@ -15,10 +15,30 @@ std::vector<ProfileEntry> since(const std::vector<ProfileEntry>& before, std::ve
         if (earlier == before.end()) continue;
         entry.calls -= earlier->calls;
         entry.time -= earlier->time;
+        entry.fuel -= earlier->fuel;
     }
-    std::erase_if(now, [](const ProfileEntry& entry) { return entry.calls == 0 && entry.time.count() == 0; });
-    std::ranges::sort(now, std::greater{}, &ProfileEntry::time);
+    std::erase_if(
+        now, [](const ProfileEntry& entry) { return entry.calls == 0 && entry.time.count() == 0 && entry.fuel == 0; });
+    std::ranges::sort(now, std::greater{}, [](const ProfileEntry& entry) { return std::pair{entry.time, entry.fuel}; });
     return now;
+}
+
+/// A transaction's line in the log.
+std::string summary_of(const Execution& execution, api::Purpose purpose) {
+    constexpr std::size_t longest_message = 200;
+    std::string text = concat("transaction ", to_hex(execution.view.id));
+    if (const ActionList& actions = execution.receipt.input.view.actions; !actions.empty()) {
+        const Action first = *actions.begin();
+        text += concat(" (", first.account, "::", first.name,
+                       actions.size() > 1 ? concat(" and ", actions.size() - 1, " more") : "", ")");
+    }
+    if (const std::optional<Error>& error = execution.error)
+        return concat(text, " failed: ", error->name(), ": ",
+                      std::string_view{error->what()}.substr(0, longest_message));
+    const Expense& expense = execution.expense.value();
+    return concat(text,
+                  purpose == api::Purpose::keep ? concat(" is in block ", execution.view.block) : " was only tried",
+                  ": ", expense.cpu, " us of CPU, ", expense.net, " bytes of NET");
 }
 
 }  // namespace
@@ -30,6 +50,11 @@ std::span<const Routes::OwnRoute> Routes::own_routes() {
         {"/v1/oribi/mark", &Routes::mark},
         {"/v1/oribi/revert", &Routes::revert},
         {"/v1/oribi/get_report", &Routes::get_report},
+        {"/v1/oribi/set_row", &Routes::set_row},
+        {"/v1/oribi/erase_row", &Routes::erase_row},
+        {"/v1/oribi/set_code", &Routes::set_code},
+        {"/v1/oribi/set_key", &Routes::set_key},
+        {"/v1/oribi/impersonate", &Routes::impersonate},
         {"/v1/producer/pause", &Routes::pause, 201},
         {"/v1/producer/resume", &Routes::resume, 201},
         {"/v1/producer/paused", &Routes::paused, 201},
@@ -79,16 +104,21 @@ api::BlockStamp Routes::irreversible() const {
 
 void Routes::submit(const PackedTransaction& transaction, api::Purpose purpose, ChainView& view,
                     const std::function<void(const Execution&)>& report) {
+    std::vector<ProfileEntry> profile;
     // `onblock` is no part of the transaction's profile.
-    if (purpose != api::Purpose::read_only && !chain_.has_open_block()) chain_.open(chain_.next_slot());
-    const std::vector<ProfileEntry> profile = profiler_ != nullptr ? profiler_->entries() : std::vector<ProfileEntry>{};
+    const auto on_start = [&] {
+        if (profiler_ != nullptr) profile = profiler_->entries();
+    };
+    const ChainOptions& options = chain_.options();
     std::vector<RowChange> rows;
+    if (purpose == api::Purpose::read_only) on_start();
     const Execution execution =
         purpose == api::Purpose::read_only
-            ? view.read(transaction, chain_.next_slot(), {chain_.options().timeout})
+            ? view.read(transaction, chain_.next_slot(), {.time = options.timeout, .tariff = options.tariff})
             : chain_.submit(transaction,
                             purpose == api::Purpose::keep ? OpenBlock::Keep::if_it_succeeds : OpenBlock::Keep::never,
-                            rows);
+                            rows, on_start);
+    options.log(LogLevel::info, summary_of(execution, purpose));
     keep_report(execution, std::move(rows), profile);
     report(execution);
 }
@@ -96,8 +126,11 @@ void Routes::submit(const PackedTransaction& transaction, api::Purpose purpose, 
 void Routes::keep_report(const Execution& execution, std::vector<RowChange> rows,
                          const std::vector<ProfileEntry>& profile_before) {
     using Field = abi::TraceField;
-    static constexpr abi::TraceMember form[] = {
-        {"receiver", Field::receiver}, {"account", Field::account}, {"name", Field::name}, {"console", Field::console}};
+    static constexpr abi::TraceMember form[] = {{"receiver", Field::receiver},
+                                                {"account", Field::account},
+                                                {"name", Field::name},
+                                                {"console", Field::console},
+                                                {"cost", Field::expense}};
     latest_ = execution.view.id;
     // Sending a transaction again does not replace the report of the time that it ran.
     if (execution.view.actions.empty() && reports_.find(latest_) != nullptr) return;
@@ -111,7 +144,7 @@ void Routes::keep_report(const Execution& execution, std::vector<RowChange> rows
     std::size_t bytes = out.text.size();
     for (const RowChange& row : rows)
         bytes += sizeof row + (row.before ? row.before->size() : 0) + (row.after ? row.after->size() : 0);
-    Report report{std::move(out.text), std::move(rows), execution.error};
+    Report report{std::move(out.text), std::move(rows), execution.error, execution.expense.value()};
     if (profiler_ != nullptr) report.profile = since(profile_before, profiler_->entries());
     reports_.erase(latest_);
     reports_.add(latest_, std::move(report), 1 + bytes / report_bytes);

@@ -15,7 +15,7 @@ class Routes final : private api::Node {
 public:
     /// With a profiler, which must be older than the chain, reports have profiles.
     Routes(DevChain& chain, const Engine& engine, const Profiler* profiler = nullptr)
-        : chain_{chain}, profiler_{profiler}, chain_api_{*this, chain.chain(), engine} {}
+        : chain_{chain}, engine_{engine}, profiler_{profiler}, chain_api_{*this, chain.chain(), engine} {}
 
     /// Whatever is wrong with a request is in its reply.
     [[nodiscard]] api::Reply answer(const net::HttpRequest& request);
@@ -29,6 +29,7 @@ private:
         std::string actions;  ///< As JSON.
         std::vector<RowChange> rows;
         std::optional<antelope::Error> error;
+        chain::Expense expense;
         std::vector<ProfileEntry> profile;
     };
 
@@ -45,7 +46,9 @@ private:
     api::BlockStamp irreversible() const override;
     api::BlockStamp best_known() const override { return api::BlockStamp::of(chain_.head()); }
     const api::TransactionTracker& transactions() const override { return chain_.transactions(); }
-    bool impersonates() const override { return chain_.options().impersonates; }
+    bool impersonates(antelope::Name account) const override {
+        return chain_.options().impersonates || chain_.impersonated().contains(account);
+    }
     void submit(const chain::PackedTransaction& transaction, api::Purpose purpose, chain::ChainView& view,
                 const std::function<void(const chain::Execution&)>& report) override;
     void keep_report(const chain::Execution& execution, std::vector<RowChange> rows,
@@ -59,6 +62,14 @@ private:
     void revert(const api::Fields& request, JsonWriter& out);
     void get_report(const api::Fields& request, JsonWriter& out);
 
+    // setup_routes.cpp
+    void apply(std::vector<Edit> edits, JsonWriter& out);
+    void set_row(const api::Fields& request, JsonWriter& out);
+    void erase_row(const api::Fields& request, JsonWriter& out);
+    void set_code(const api::Fields& request, JsonWriter& out);
+    void set_key(const api::Fields& request, JsonWriter& out);
+    void impersonate(const api::Fields& request, JsonWriter& out);
+
     // producer_routes.cpp
     void pause(const api::Fields& request, JsonWriter& out);
     void resume(const api::Fields& request, JsonWriter& out);
@@ -70,6 +81,7 @@ private:
     void create_snapshot(const api::Fields& request, JsonWriter& out);
 
     DevChain& chain_;
+    Engine engine_;
     const Profiler* profiler_;
     api::ChainApi chain_api_;
     const abi::AbiOf abi_of_ = [this](antelope::Name account) -> const abi::Abi& { return chain_api_.abi_of(account); };

@@ -28,8 +28,8 @@ Intake::Intake(BlockTree& tree, const State& state, Engine engine, ValidationMod
 
 void Intake::add(ConnectionId source, Blob message) {
     const std::scoped_lock lock{mutex_};
-    waiting_bytes_ += sizeof(Message) + message.size();
     waiting_.push_back({source, std::move(message)});
+    waiting_bytes_ += waiting_.back().weight();
     changed_.notify_one();
 }
 
@@ -54,9 +54,9 @@ std::vector<Intake::Message> Intake::take_batch(const std::stop_token& stop) {
     std::vector<Message> batch;
     for (std::size_t bytes = 0; !waiting_.empty() && batch.size() < most_blocks && bytes < most_bytes;
          waiting_.pop_front()) {
-        const std::size_t size = batch.emplace_back(std::move(waiting_.front())).bytes.size();
-        bytes += size;
-        waiting_bytes_ -= sizeof(Message) + size;
+        const Message& message = batch.emplace_back(std::move(waiting_.front()));
+        bytes += message.bytes.size();
+        waiting_bytes_ -= message.weight();
     }
     return batch;
 }
@@ -123,7 +123,7 @@ void Intake::refuse(ConnectionId source, const std::string& cause) {
     {
         const std::scoped_lock lock{mutex_};
         std::erase_if(waiting_, [&](const Message& message) {
-            if (message.source == source) waiting_bytes_ -= sizeof message + message.bytes.size();
+            if (message.source == source) waiting_bytes_ -= message.weight();
             return message.source == source;
         });
     }

@@ -39,6 +39,9 @@ private:
     struct Message {
         ConnectionId source;
         antelope::Blob bytes;
+
+        /// The memory that it takes while it waits.
+        [[nodiscard]] std::size_t weight() const noexcept { return sizeof(Message) + bytes.size(); }
     };
 
     void run(const std::stop_token& stop);

@@ -44,6 +44,7 @@ void JsonTraces::write(const BlockTraces& traces) {
             out_.add("block", traces.block.header.number()).add("block_id", traces.block.id).add("block_time", time);
             out_.add("id", transaction.id).add("status", to_string(transaction.status));
             out_.add("cpu_usage_us", transaction.billed.cpu).add("net_usage_words", transaction.billed.net / net_word);
+            if (transaction.fuel) out_.add("fuel", *transaction.fuel);
             out_.key("actions").array(
                 [&] { is_kept = write_actions(traces.view_of(transaction), transaction.failure.has_value()); });
         });

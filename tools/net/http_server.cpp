@@ -135,8 +135,10 @@ private:
             return refuse(400, "Bad Request", "the Host header is not this server's; see --http-alias");
         // A browser sends a simple request without asking first, so leaving out a header would not stop it.
         const bool has_origin = request.count(http::field::origin) != 0;
-        if (has_origin && !allows(request[http::field::origin]))
+        if (has_origin && !allows(request[http::field::origin])) {
+            if (handlers_.on_foreign_origin) handlers_.on_foreign_origin(request[http::field::origin]);
             return refuse(403, "Forbidden", "pages of this origin may not call; see --access-control-allow-origin");
+        }
         const http::verb method = request.method();
         if (method == http::verb::options) return {200, "{}"};
         if (method != http::verb::post && method != http::verb::get && method != http::verb::head)

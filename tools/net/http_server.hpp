@@ -40,6 +40,8 @@ struct HttpHandlers {
     std::function<HttpReply(const HttpRequest&)> answer;
     /// The body of a reply to a request that the server turns away by itself.
     std::function<std::string(unsigned status, std::string_view title, std::string_view cause)> refusal;
+    /// Hears of each request that is refused for its origin. It may be empty.
+    std::function<void(std::string_view origin)> on_foreign_origin{};
 };
 
 /// Serves HTTP on a loop's threads until the loop stops, and returns the address that it listens on. Throws

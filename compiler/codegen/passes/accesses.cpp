@@ -16,7 +16,8 @@ bool may_resize(const llvm::Instruction& instruction) {
     if (!is_real_call(instruction)) return false;
     // An indirect call goes to the runtime, which may be growing the memory.
     const auto& call = llvm::cast<llvm::CallBase>(instruction);
-    return call.getCalledFunction() != nullptr ? call.hasFnAttr(may_resize_attribute) : !call.hasFnAttr(trap_attribute);
+    if (call.getCalledFunction() != nullptr) return call.hasFnAttr(may_resize_attribute);
+    return !call.hasFnAttr(trap_attribute) && !call.hasFnAttr(out_of_fuel_attribute);
 }
 
 llvm::Value* linear_pointer(llvm::Instruction& instruction) {

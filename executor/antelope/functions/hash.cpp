@@ -4,8 +4,6 @@
 #include "executor/antelope/functions/primitive.hpp"
 #include "executor/antelope/sha256.hpp"
 
-// The older interface allocates nothing, and has RIPEMD-160 whichever providers the system has enabled.
-#define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/ripemd.h>
 #include <openssl/sha.h>
 

@@ -7,14 +7,6 @@ namespace {
 using Iterator = std::int32_t;
 using Primary = std::uint64_t;
 
-constexpr std::int64_t table_bytes = 112;
-
-/// What a row is billed for.
-constexpr std::int64_t row_bytes(Index index, Bytes value) {
-    const auto size = static_cast<std::int64_t>(value.size());
-    return index == Index::primary ? 112 + size : (120 + size + 15) / 16 * 16;
-}
-
 /// The rules that all six kinds of row share.
 template <Index index>
 class Rows {

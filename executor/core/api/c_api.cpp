@@ -26,7 +26,7 @@ static_assert(same_value(ORIBI_I32, ValueType::i32) && same_value(ORIBI_V128, Va
 static_assert(same_value(ORIBI_FUNCREF, ValueType::funcref) && same_value(ORIBI_EXTERNREF, ValueType::externref));
 static_assert(same_value(ORIBI_EXNREF, ValueType::exnref));
 static_assert(same_value(ORIBI_TRAP_HOST, TrapKind::host));
-static_assert(same_value(ORIBI_TRAP_EXCEPTION_LIMIT, TrapKind::exception_limit));
+static_assert(same_value(ORIBI_TRAP_OUT_OF_FUEL, TrapKind::out_of_fuel));
 static_assert(same_value(ORIBI_BASELINE, Strategy::baseline));
 static_assert(same_value(ORIBI_LOG_ERROR, LogLevel::error));
 static_assert(same_value(ORIBI_BUILTIN_LSHRTI3, Builtin::lshrti3));
@@ -114,6 +114,7 @@ RunOptions run_options(const oribi_run_options& given) {
     if (given.max_pages != 0) options.max_pages = given.max_pages;
     if (given.max_call_depth != 0) options.max_call_depth = given.max_call_depth;
     if (given.deadline_ns != 0) options.deadline.emplace(std::chrono::nanoseconds{given.deadline_ns});
+    if (given.fuel != 0) options.fuel = given.fuel;
     return options;
 }
 
@@ -170,6 +171,11 @@ oribi_status oribi_config_set_log(oribi_config* config, oribi_log_sink* sink, vo
     });
 }
 
+oribi_status oribi_config_set_metered(oribi_config* config, bool metered) {
+    config->metered = metered;
+    return ORIBI_OK;
+}
+
 oribi_status oribi_engine_new(const oribi_config* config, oribi_engine** engine) {
     return create(engine, [&] { return config != nullptr ? Engine{*config} : Engine{}; });
 }
@@ -200,6 +206,10 @@ oribi_status oribi_imports_define(oribi_imports* imports, const char* module, co
     });
 }
 
+oribi_status oribi_imports_set_price(oribi_imports* imports, const char* module, const char* name, uint32_t fuel) {
+    return guarded([&] { imports->set_price(module, name, {fuel}); });
+}
+
 void* oribi_caller_context(const oribi_caller* caller) { return unwrap(caller).context(); }
 
 const void* oribi_caller_read(oribi_caller* caller, uint32_t address, uint64_t length) {
@@ -212,6 +222,11 @@ void* oribi_caller_write(oribi_caller* caller, uint32_t address, uint64_t length
     void* data = nullptr;
     in_host_call(caller, [&](Caller& guest) { data = guest.write(address, length).data(); });
     return data;
+}
+
+bool oribi_caller_use_fuel(oribi_caller* caller, uint64_t fuel) {
+    in_host_call(caller, [&](Caller& guest) { guest.use_fuel(fuel); });
+    return !unwrap(caller).stopping();
 }
 
 void oribi_caller_trap(oribi_caller* caller, const char* detail) {
@@ -285,7 +300,7 @@ oribi_status oribi_run(oribi_executor* executor, const oribi_function* function,
             throw std::invalid_argument{"the wrong number of results for " + to_string(function->type())};
         const Outcome ran = run(*executor, *function, {arguments, argument_count},
                                 options != nullptr ? run_options(*options) : RunOptions{});
-        ending = {ORIBI_TRAP_NONE, ran.exit_code.has_value(), ran.interpreted, ran.exit_code.value_or(0)};
+        ending = {ORIBI_TRAP_NONE, ran.exit_code.has_value(), ran.interpreted, ran.exit_code.value_or(0), ran.fuel};
         std::ranges::transform(ran.results, results, [](const Value& value) {
             return oribi_value{static_cast<oribi_type>(value.type()), std::bit_cast<oribi_slot>(value.bits())};
         });

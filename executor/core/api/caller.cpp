@@ -18,6 +18,10 @@ void Caller::out_of_bounds(std::uint32_t address, std::uint64_t length) const {
     throw core::HostTrap{};
 }
 
+void Caller::use_fuel(std::uint64_t fuel) const {
+    if (!core::Run::of(*this).pay(fuel, core::Run::Payee::host)) throw core::HostTrap{};
+}
+
 void Caller::exit(std::int32_t code) noexcept { core::Run::of(*this).set_exit(code); }
 
 void Caller::fail_with_current_exception() noexcept { core::Run::of(*this).set_exception(); }

@@ -1,4 +1,5 @@
 // The public handles that are shared between threads.
+#include "compiler/wasm/fuel.hpp"
 #include "compiler/wasm/validator.hpp"
 #include "executor/core/api/engine_state.hpp"
 #include "executor/core/api/loaded_module.hpp"
@@ -42,6 +43,8 @@ Engine::Engine(EngineOptions options) : state_{std::make_shared<core::EngineStat
 
 Strategy Engine::strategy() const noexcept { return state_->options().strategy; }
 
+bool Engine::is_metered() const noexcept { return state_->options().metered; }
+
 Module Engine::load(Bytes wasm, const Imports& imports, const ModuleOptions& options) const {
     return load_decoded(state_, {wasm, options.rules, options.limits}, imports, options);
 }
@@ -56,6 +59,22 @@ std::string Engine::listing(Bytes wasm, Listing kind, const Imports& imports, co
     if (options.rules == Rules::wasm3) module.wasm().require_tables_to_fit();
     return state_->service().listing(module.request(),
                                      kind == Listing::ir ? service::TextKind::ir : service::TextKind::assembly);
+}
+
+void Engine::add_source_lines(std::span<StackFrame> backtrace) const {
+    std::map<const core::DebugInfo*, std::vector<StackFrame*>> by_module;
+    for (StackFrame& frame : backtrace)
+        if (frame.debug_info && frame.source.empty()) by_module[frame.debug_info.get()].push_back(&frame);
+    for (const auto& [module, frames] : by_module) {
+        service::SourceQuery query{module->dwarf};
+        for (const StackFrame* const frame : frames) query.addresses.push_back(frame->offset - module->code_start);
+        try {
+            service::SourceLines lines = state_->service().source_lines(std::move(query));
+            for (std::size_t i = 0; i < frames.size(); ++i) frames[i]->source = std::move(lines[i]);
+        } catch (const std::runtime_error& error) {
+            state_->log(LogLevel::warning, std::string{"cannot read a module's DWARF: "} + error.what());
+        }
+    }
 }
 
 ModuleInfo validate(Bytes wasm, Rules rules, const Limits& limits) { return ValidModule{wasm, rules, limits}.info(); }
@@ -108,8 +127,18 @@ const FunctionType& Function::type() const noexcept { return module_->wasm().typ
 
 Imports& Imports::define(std::string_view module, std::string_view name, HostFunction function) {
     if (function.call == nullptr) throw std::invalid_argument{"the host function " + std::string{name} + " is empty"};
+    if (function.price.call > wasm::highest_price)
+        throw std::invalid_argument{"the price of " + std::string{name} + " is over 2^30"};
     modules_[std::string{module}].insert_or_assign(std::string{name}, std::move(function));
     return *this;
+}
+
+Imports& Imports::set_price(std::string_view module, std::string_view name, Price price) {
+    const HostFunction* const known = find(module, name);
+    if (known == nullptr) throw std::invalid_argument{"there is no host function " + std::string{name}};
+    HostFunction priced = *known;
+    priced.price = price;
+    return define(module, name, std::move(priced));
 }
 
 const HostFunction* Imports::find(std::string_view module, std::string_view name) const {

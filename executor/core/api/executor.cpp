@@ -61,11 +61,10 @@ Outcome ExecutorState::run(const std::shared_ptr<LoadedModule>& module, std::uin
     // A host function may drop the caller's handle, so from then on only the instance keeps the module alive.
     const FunctionType& type = module->wasm().type_of(function);
     Arguments arguments{type, values};
-    const wasm::Traits& traits = module->wasm().traits();
-    if (traits.fresh_instance_per_run) {
+    if (module->wasm().traits().fresh_instance_per_run) {
         const bool huge = options.max_pages > layout::max_native_action_pages;
         if (huge) module->validate();
-        return with_run(traits, options, [&](Run& run) {
+        return with_run(module->wasm(), options, [&](Run& run) {
             const bool may_start = huge || run.await_code(*module);
             const Code* const code = huge ? nullptr : module->tiers().code();
             if (may_start) run_action(run, module, code, function, arguments.cells());
@@ -74,7 +73,7 @@ Outcome ExecutorState::run(const std::shared_ptr<LoadedModule>& module, std::uin
     }
 
     StoreState store;
-    return with_run(traits, options, [&](Run& run) {
+    return with_run(module->wasm(), options, [&](Run& run) {
         if (!run.await_code(*module)) return run.finish({}, nullptr, module->tiers().code() == nullptr);
         Instance& instance = store.link(module);
         store.check_references(instance, function, values);

@@ -27,9 +27,9 @@ public:
 
     /// Calls `body` with a new `Run` at the next level of nesting.
     template <class Body>
-    auto with_run(const wasm::Traits& traits, const RunOptions& options, Body body) {
+    auto with_run(const wasm::Module& module, const RunOptions& options, Body body) {
         const Nesting nesting{*this};
-        Run run{alarm_, nesting_ == 1, level().stack, traits, options};
+        Run run{alarm_, nesting_ == 1, level().stack, module, options};
         return body(run);
     }
 

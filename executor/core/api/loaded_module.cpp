@@ -1,8 +1,10 @@
 #include "executor/core/api/loaded_module.hpp"
 
+#include "compiler/wasm/fuel.hpp"
 #include "compiler/wasm/validator.hpp"
 #include "executor/core/api/cpu.hpp"
 #include "executor/core/api/engine_state.hpp"
+#include "executor/core/run/run.hpp"
 
 namespace oribi::core {
 namespace {
@@ -53,8 +55,15 @@ LoadedModule::LoadedModule(std::shared_ptr<EngineState> engine, DecodedModule so
     // Validating the bodies is most of the cost of a load, so it waits until the code cache has missed: a worker has
     // validated any cached code. A worker applies only the widest rules, so stricter ones must be checked now.
     if (!source_.can_run && source_.rules != wasm().traits().widest_rules) validate();
+    const std::shared_ptr<ProfileBook> book = engine_->profile();
+    if (engine_->options().metered) source_.wasm.metering = book ? wasm::Metering::by_function : wasm::Metering::total;
     bind(imports);
-    if (const auto book = engine_->profile()) {
+    if (wasm().has_source_lines()) {
+        DebugInfo info{source_.binary, {}, wasm().code_start};
+        for (const auto& [name, content] : wasm().dwarf) info.dwarf.push_back({std::string{name}, content});
+        debug_info_ = std::make_shared<DebugInfo>(std::move(info));
+    }
+    if (book) {
         profile_ = book->add(wasm());
         profile_->watch(imports_);
     }
@@ -88,7 +97,41 @@ void LoadedModule::bind(const Imports& imports) {
         imports_[import.index] = {host->call, host->state.get()};
         builtins_[import.index] = host->builtin;
         if (host->state) import_states_.push_back(host->state);
+        if (wasm().is_metered()) set_price(import.index, *host);
     }
+}
+
+// Direct calls pay the fixed price with their stretch, so an inlined builtin costs no more time than it did. A function
+// that can be reached in other ways pays on each call instead, and is never inlined.
+void LoadedModule::set_price(std::uint32_t import, const HostFunction& host) {
+    struct Priced {
+        layout::Import host;
+        Price price;
+    };
+    Price price = host.price;
+    if (host.builtin != Builtin::none) price.by_arguments = nullptr;
+    const bool moves_bytes =
+        host.builtin == Builtin::memcpy || host.builtin == Builtin::memmove || host.builtin == Builtin::memset;
+    if (moves_bytes && host.type.params.size() == 3)
+        price.by_arguments = [](const Slot* cells) noexcept {
+            return wasm::fuel_for_bytes(cells[2].get<std::uint32_t>());
+        };
+    wasm::Function& function = source_.wasm.functions[import];
+    if (function.escapes)
+        builtins_[import] = Builtin::none;
+    else
+        function.price = std::exchange(price.call, 0);
+    if (price.call == 0 && price.by_arguments == nullptr) return;
+
+    const auto call = [](void* state, Caller& caller, Slot* cells) noexcept {
+        const auto& [inner, price] = *static_cast<const Priced*>(state);
+        Run& run = Run::of(caller);
+        if (run.pay(price.call, Run::Payee::host) &&
+            (price.by_arguments == nullptr || run.pay(price.by_arguments(cells), Run::Payee::host)))
+            inner.call(inner.state, caller, cells);
+    };
+    imports_[import] = {call,
+                        import_states_.emplace_back(std::make_shared<Priced>(Priced{imports_[import], price})).get()};
 }
 
 void LoadedModule::require_all_imports() const {
@@ -101,6 +144,10 @@ service::Request LoadedModule::request() const {
     service::Request request{source_.binary,
                              {wasm().semantics, options_.optimise, engine_->options().self_check,
                               options_.baseline_cpu ? "" : cpu_features(), builtins_}};
+    request.options.is_metered = wasm().is_metered();
+    request.options.meters_by_function = wasm().metering == wasm::Metering::by_function;
+    for (std::uint32_t import = 0; wasm().is_metered() && import < wasm().imported_functions; ++import)
+        request.options.prices.push_back(wasm().functions[import].price);
     std::vector<std::uint32_t> body_sizes;
     for (const wasm::Body& body : wasm().bodies) body_sizes.push_back(static_cast<std::uint32_t>(body.code.size()));
     request.pieces = service::split(body_sizes, std::max(options_.piece_bytes, 1U));

@@ -33,6 +33,13 @@ struct DecodedModule {
     bool can_run = false;  ///< The bodies are validated, and none has code after its end.
 };
 
+/// What it takes to find the source lines of a module, which may be gone by then.
+struct DebugInfo {
+    std::shared_ptr<const std::vector<std::byte>> binary;
+    std::vector<service::SourceQuery::Section> dwarf;
+    std::uint32_t code_start;
+};
+
 /// What a `Module` handle shares.
 class LoadedModule {
 public:
@@ -58,12 +65,15 @@ public:
     [[nodiscard]] std::span<const layout::Import> imports() const noexcept { return imports_; }
     /// Returns null unless a profiler covers the module.
     [[nodiscard]] ModuleProfile* profile() const noexcept { return profile_.get(); }
+    /// Null unless the module has source lines.
+    [[nodiscard]] const std::shared_ptr<const DebugInfo>& debug_info() const noexcept { return debug_info_; }
     [[nodiscard]] const InitialState& initial_state() const noexcept { return *initial_state_; }
 
     [[nodiscard]] Tiers& tiers() noexcept { return tiers_; }
 
 private:
     void bind(const Imports& imports);
+    void set_price(std::uint32_t import, const HostFunction& host);
 
     std::shared_ptr<EngineState> engine_;
     DecodedModule source_;
@@ -74,6 +84,7 @@ private:
     std::vector<std::shared_ptr<void>> import_states_;
     std::vector<Builtin> builtins_;
     std::shared_ptr<ModuleProfile> profile_;
+    std::shared_ptr<const DebugInfo> debug_info_;
     std::optional<InitialState> initial_state_;  ///< Set if every run gets a fresh instance.
     std::atomic<std::uint32_t> prepared_ = 0;    ///< The functions below this one have their code.
     Tiers tiers_;

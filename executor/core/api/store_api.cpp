@@ -16,7 +16,7 @@ Store::Instantiation Store::instantiate(Executor& executor, const Module& module
     core::LoadedModule& loaded = *Access::module(module);
     core::Instance* instance = nullptr;
     Instantiation made;
-    made.outcome = Access::state(executor)->with_run(loaded.wasm().traits(), options, [&](core::Run& run) {
+    made.outcome = Access::state(executor)->with_run(loaded.wasm(), options, [&](core::Run& run) {
         if (!run.await_code(loaded)) return run.finish({}, nullptr, loaded.tiers().code() == nullptr);
         instance = &store->link(Access::module(module));
         store->initialise(run, *instance);
@@ -56,7 +56,7 @@ Outcome Instance::call(Executor& executor, const Function& function, std::span<c
     const FunctionType& type = function.type();
     core::Arguments cells{type, arguments};
     store->check_references(instance, Access::index(function), arguments);
-    return Access::state(executor)->with_run(instance.wasm().traits(), options, [&](core::Run& run) {
+    return Access::state(executor)->with_run(instance.wasm(), options, [&](core::Run& run) {
         store->call(run, instance, Access::index(function), cells.cells());
         return run.finish(type.results, cells.cells(), instance.code == nullptr);
     });

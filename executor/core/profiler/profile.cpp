@@ -30,9 +30,9 @@ std::string hex(std::uint64_t value) {
 }  // namespace
 
 ModuleProfile::ModuleProfile(const wasm::Module& module)
-    : functions_(module.functions.size()), imports_{module.imported_functions} {
+    : functions_(module.functions.size() + 1), imports_{module.imported_functions} {
     for (std::uint32_t index = 0; index < functions_.size(); ++index) {
-        functions_[index].name = name_of(module, index);
+        functions_[index].name = index < module.functions.size() ? name_of(module, index) : "(bulk instructions)";
         functions_[index].index = index;
     }
 }
@@ -49,6 +49,11 @@ void ModuleProfile::watch(std::span<layout::Import> imports) {
             functions_[index].host = std::exchange(imports[index], {call, &functions_[index]});
 }
 
+void ModuleProfile::take_fuel(std::span<std::uint64_t> counters) noexcept {
+    for (std::size_t index = 0; index < counters.size(); ++index)
+        if (counters[index] != 0) functions_[index].fuel += std::exchange(counters[index], 0);
+}
+
 void ModuleProfile::set_label(std::string_view label) {
     const std::lock_guard lock{mutex_};
     label_ = label;
@@ -57,9 +62,9 @@ void ModuleProfile::set_label(std::string_view label) {
 void ModuleProfile::append_entries(std::vector<ProfileEntry>& entries) const {
     const std::lock_guard lock{mutex_};
     for (const Counters& function : functions_)
-        if (function.calls != 0 || function.nanoseconds != 0)
+        if (function.calls != 0 || function.nanoseconds != 0 || function.fuel != 0)
             entries.push_back({label_, function.name, function.index < imports_, function.calls,
-                               std::chrono::nanoseconds{function.nanoseconds}});
+                               std::chrono::nanoseconds{function.nanoseconds}, function.fuel});
 }
 
 std::shared_ptr<ModuleProfile> ProfileBook::add(const wasm::Module& module) {
@@ -82,6 +87,7 @@ std::vector<ProfileEntry> ProfileBook::entries() const {
         } else {
             sums.back().calls += entry.calls;
             sums.back().time += entry.time;
+            sums.back().fuel += entry.fuel;
         }
     }
     std::ranges::sort(sums, std::greater{},

@@ -22,6 +22,9 @@ public:
         if (function < functions_.size()) functions_[function].nanoseconds += time.count();
     }
 
+    /// Takes the counters of `Instance::fuel_by_function`, and clears them.
+    void take_fuel(std::span<std::uint64_t> counters) noexcept;
+
     void set_label(std::string_view label);
     void append_entries(std::vector<ProfileEntry>& entries) const;
 
@@ -32,9 +35,10 @@ private:
         layout::Import host{};
         std::atomic<std::uint64_t> calls{0};
         std::atomic<std::int64_t> nanoseconds{0};
+        std::atomic<std::uint64_t> fuel{0};
     };
 
-    std::vector<Counters> functions_;
+    std::vector<Counters> functions_;  ///< The last stands for what bulk instructions pay for their sizes.
     std::uint32_t imports_;
     mutable std::mutex mutex_;
     std::string label_;

@@ -27,21 +27,30 @@ constexpr unsigned mxcsr_flags = 0x3f;
 
 __attribute__((tls_model("initial-exec"))) constinit thread_local std::atomic<Run*> current_run{nullptr};
 
+std::optional<std::int64_t> fuel_limit_of(const wasm::Module& module, const RunOptions& options) {
+    constexpr std::uint64_t most = std::numeric_limits<std::int64_t>::max();
+    if (module.is_metered()) return std::min(options.fuel.value_or(most), most);
+    if (options.fuel) throw std::invalid_argument{"a limit on fuel needs a module of a metered engine"};
+    return std::nullopt;
+}
+
 }  // namespace
 
 Run* Run::current() noexcept { return current_run.load(std::memory_order_relaxed); }
 
-Run::Run(Alarm& alarm, bool outermost, memory::Stack& stack, const wasm::Traits& traits, const RunOptions& options)
+Run::Run(Alarm& alarm, bool outermost, memory::Stack& stack, const wasm::Module& module, const RunOptions& options)
     : alarm_{alarm},
       stack_{stack},
       outer_{current()},
       enclosing_{outermost ? std::nullopt : std::optional{alarm.setting()}},
-      traits_{traits},
+      traits_{module.traits()},
       max_pages_{std::min(
-          options.max_pages.value_or(traits.defaults_to_chain_limits ? Limits{}.max_pages : layout::max_memory_pages),
+          options.max_pages.value_or(traits_.defaults_to_chain_limits ? Limits{}.max_pages : layout::max_memory_pages),
           layout::max_memory_pages)},
-      max_depth_{options.max_call_depth.value_or(traits.defaults_to_chain_limits ? Limits{}.max_call_depth
-                                                                                 : default_wasm2_depth)},
+      max_depth_{options.max_call_depth.value_or(traits_.defaults_to_chain_limits ? Limits{}.max_call_depth
+                                                                                  : default_wasm2_depth)},
+      fuel_limit_{fuel_limit_of(module, options)},
+      if_thrown_{options.if_thrown},
       deadline_{std::min({options.deadline.value_or(never), outer_ != nullptr ? outer_->deadline_ : never,
                           enclosing_ ? enclosing_->deadline : never})},
       embedder_mxcsr_{_mm_getcsr()} {
@@ -77,6 +86,27 @@ void Run::memory_moved() const noexcept {
     gs_.set_base(current.shared->memory->base);
 }
 
+std::int64_t& Run::fuel_left() noexcept {
+    const Activation* const active = activation_.load(std::memory_order_relaxed);
+    return active != nullptr ? active->instance.shared->fuel : fuel_;
+}
+
+bool Run::pay(std::uint64_t fuel, Payee payee) noexcept {
+    if (!is_metered()) return true;
+    std::int64_t& left = fuel_left();
+    if (std::cmp_greater(fuel, left)) {
+        left = -1;
+        set_trap(TrapKind::out_of_fuel);
+        return false;
+    }
+    left -= static_cast<std::int64_t>(fuel);
+    // These counters exist only under a profiler, which notes the host function that is running.
+    if (std::vector<std::uint64_t>& counters = instance().fuel_by_function; !counters.empty())
+        counters[std::min<std::size_t>(payee == Payee::host ? running.load() : counters.size(), counters.size() - 1)] +=
+            fuel;
+    return true;
+}
+
 void Run::switch_to(Activation* activation) noexcept {
     publish(activation_, activation);
     if (activation != nullptr) memory_ = activation->instance.host_memory;
@@ -89,6 +119,7 @@ const layout::FunctionRef* Run::activate(Instance& instance, std::uint32_t funct
     const auto* const their_stop = std::exchange(shared.stop, &stopped_);
     Caller* const their_caller = std::exchange(shared.caller, this);
     Activation* const outer = activation_.load(std::memory_order_relaxed);
+    const std::int64_t their_fuel = is_metered() ? std::exchange(shared.fuel, std::int64_t{fuel_left()}) : 0;
     Activation activation{instance, stack, depth};
     switch_to(&activation);
 
@@ -103,6 +134,10 @@ const layout::FunctionRef* Run::activate(Instance& instance, std::uint32_t funct
 
     switch_to(outer);
     if (outer != nullptr) memory_moved();
+    if (is_metered()) {
+        fuel_left() = std::exchange(shared.fuel, their_fuel);
+        if (ModuleProfile* const profile = instance.module->profile()) profile->take_fuel(instance.fuel_by_function);
+    }
     // A run that stops while a frame moves to optimised code must not leave that frame for the next call to resume.
     shared.handed_over = nullptr;
     shared.stop = their_stop;

@@ -12,7 +12,7 @@ namespace oribi::core {
 /// which is how signal handlers find it. Destroying it gives the embedder back its GS base and MXCSR.
 class Run final : public Caller, private interpreter::Supervisor {
 public:
-    Run(Alarm& alarm, bool outermost, memory::Stack& stack, const wasm::Traits& traits, const RunOptions& options);
+    Run(Alarm& alarm, bool outermost, memory::Stack& stack, const wasm::Module& module, const RunOptions& options);
     ~Run();
 
     [[nodiscard]] static Run* current() noexcept;
@@ -44,6 +44,12 @@ public:
     void call_from_guest(const layout::FunctionRef& target, bool as_import, Slot* cells) noexcept;
     /// Points the GS base at the current instance's memory, which a resize may have moved.
     void memory_moved() const noexcept;
+
+    /// What fuel is paid for, other than the stretches that the code pays for itself.
+    enum class Payee : bool { host, bulk };
+    /// Uses fuel while guest code runs, if the run is metered. If there is too little, it traps and returns false.
+    [[nodiscard]] bool pay(std::uint64_t fuel, Payee payee) noexcept;
+    [[nodiscard]] bool is_metered() const noexcept { return fuel_limit_.has_value(); }
 
     // Each of these stops the run. The first one to be called decides the outcome.
     void set_trap(TrapKind kind, std::optional<std::uint64_t> address = std::nullopt, std::string detail = {}) noexcept;
@@ -90,8 +96,9 @@ private:
     };
 
     struct TraceEntry {
-        const wasm::Module* module;
+        const LoadedModule* module;
         std::uint32_t function;
+        std::uint32_t site;
     };
 
     enum class Ending : std::uint8_t { none, trap, thrown, exit, exception, no_memory };
@@ -107,7 +114,7 @@ private:
     void on_trap(TrapKind kind, std::optional<std::uint64_t> address) noexcept override { set_trap(kind, address); }
     void on_exception() noexcept override { set_exception(); }
     void on_stack_overflow() noexcept override;
-    void on_unwind(std::uint32_t function) noexcept override { add_to_trace(function); }
+    void on_unwind(std::uint32_t function, std::uint32_t site) noexcept override { add_to_trace(function, site); }
 
     bool end_with(Ending ending) noexcept;
     void use_stack(std::size_t bytes);
@@ -115,8 +122,10 @@ private:
     const layout::FunctionRef* activate(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* cells,
                                         void* stack) noexcept;
     void enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* cells, void* stack) noexcept;
+    /// Where the fuel is: with the innermost instance, or here between activations.
+    [[nodiscard]] std::int64_t& fuel_left() noexcept;
     void switch_to(Activation* activation) noexcept;
-    bool add_to_trace(std::uint32_t function) noexcept;
+    bool add_to_trace(std::uint32_t function, std::uint32_t site) noexcept;
     bool add_to_trace(const CodeFrame& frame, const std::byte* sp) noexcept;
     [[nodiscard]] Trap describe_trap();
     [[nodiscard]] std::string describe_thrown() const;
@@ -130,6 +139,8 @@ private:
     const wasm::Traits& traits_;
     const std::uint32_t max_pages_;
     const std::uint32_t max_depth_;
+    const std::optional<std::int64_t> fuel_limit_;  ///< Set if the run is metered.
+    Outcome* const if_thrown_;
     Clock::time_point deadline_;
     const unsigned embedder_mxcsr_;
     mutable std::optional<const void*> embedder_gs_;
@@ -138,6 +149,7 @@ private:
     std::atomic<bool> stopped_{false};
     /// A deadline or an interruption. It is kept apart from `trap_`, because a signal may set it at any moment.
     std::atomic<TrapKind> due_{};
+    std::int64_t fuel_ = fuel_limit_.value_or(0);
     Ending ending_ = Ending::none;
     bool abandoned_ = false;
     bool was_compiling_ = false;

@@ -34,9 +34,9 @@ void Run::set_exception() noexcept {
     if (end_with(Ending::exception)) exception_ = std::current_exception();
 }
 
-bool Run::add_to_trace(std::uint32_t function) noexcept {
+bool Run::add_to_trace(std::uint32_t function, std::uint32_t site) noexcept {
     if (trace_size_ == trace_.size()) return false;
-    trace_[trace_size_++] = {&instance().wasm(), function};
+    trace_[trace_size_++] = {instance().module.get(), function, site};
     return true;
 }
 
@@ -44,11 +44,12 @@ bool Run::add_to_trace(const CodeFrame& frame, const std::byte* sp) noexcept {
     if (trace_size_ == trace_.size()) return false;
     if (std::less_equal{}(sp, traced_up_to_)) return true;
     traced_up_to_ = sp;
-    return frame.visit_functions([&](std::uint32_t function) { return add_to_trace(function); });
+    return frame.visit_functions(
+        [&](std::uint32_t function, std::uint32_t site) { return add_to_trace(function, site); });
 }
 
 void* Run::leave(std::uintptr_t pc, const std::byte* sp) noexcept {
-    if (ending_ == Ending::trap || ending_ == Ending::none)
+    if (ending_ == Ending::trap || ending_ == Ending::none || (ending_ == Ending::exception && if_thrown_ != nullptr))
         instance().code->walk_frames(pc, sp, stack_.bytes(), [&](const CodeFrame& frame, const std::byte* at) {
             return add_to_trace(frame, at);
         });
@@ -57,9 +58,13 @@ void* Run::leave(std::uintptr_t pc, const std::byte* sp) noexcept {
 
 Trap Run::describe_trap() {
     Trap trap{trap_, std::move(detail_), address_, {}};
-    for (const auto& [module, function] : std::span{trace_}.first(trace_size_)) {
-        const bool known = function < module->functions.size();
-        trap.backtrace.push_back({function, known ? std::string{module->functions[function].name} : std::string{}});
+    for (const auto& [module, function, site] : std::span{trace_}.first(trace_size_)) {
+        const std::vector<wasm::Function>& functions = module->wasm().functions;
+        StackFrame& frame = trap.backtrace.emplace_back(StackFrame{function});
+        if (function < functions.size()) frame.name = functions[function].name;
+        if (site == 0) continue;
+        frame.offset = site - 1;
+        frame.debug_info = module->debug_info();
     }
     return trap;
 }
@@ -67,6 +72,7 @@ Trap Run::describe_trap() {
 Outcome Run::finish(std::span<const ValueType> results, const Slot* cells, bool interpreted) {
     Outcome outcome;
     outcome.interpreted = interpreted;
+    outcome.fuel = fuel_limit_.value_or(0) - std::max<std::int64_t>(fuel_, 0);
     const TrapKind due = due_;
     if (due != TrapKind{} && (ending_ == Ending::none || ending_ == Ending::thrown ||
                               (ending_ == Ending::trap && trap_ == TrapKind::interrupted))) {
@@ -86,7 +92,13 @@ Outcome Run::finish(std::span<const ValueType> results, const Slot* cells, bool 
         [[fallthrough]];
     case Ending::trap: outcome.trap = describe_trap(); break;
     case Ending::exit: outcome.exit_code = exit_code_; break;
-    case Ending::exception: std::rethrow_exception(exception_);
+    case Ending::exception:
+        if (if_thrown_ != nullptr) {
+            trap_ = TrapKind::host;
+            outcome.trap = describe_trap();
+            *if_thrown_ = std::move(outcome);
+        }
+        std::rethrow_exception(exception_);
     case Ending::no_memory: throw ResourceError{"the system has no memory for a page that the guest touched"};
     }
     return outcome;

@@ -16,7 +16,7 @@ void Run::take_sample(std::uintptr_t pc, const std::byte* sp) noexcept {
     if (profile == nullptr) return;
     if (!is_guest_code(pc)) return profile->add_sample(running, time);
     instance().code->walk_frames(pc, sp, stack_.bytes(), [&](const CodeFrame& frame, const std::byte* /*sp*/) {
-        return frame.visit_functions([&](std::uint32_t function) {
+        return frame.visit_functions([&](std::uint32_t function, std::uint32_t /*site*/) {
             profile->add_sample(function, time);
             return false;
         });

@@ -1,6 +1,6 @@
 #include "executor/core/run/runtime.hpp"
 
-#include "compiler/wasm/instruction.hpp"
+#include "compiler/wasm/fuel.hpp"
 #include "executor/core/run/run.hpp"
 #include "executor/core/run/stack_switch.hpp"
 
@@ -106,10 +106,43 @@ private:
     std::uint64_t count_;
 };
 
+/// What a bulk instruction costs for its count, which is paid before its ranges are checked.
+std::uint64_t fuel_for_count(const wasm::Module& module, Op op, std::uint32_t index, std::uint32_t second,
+                             const Slot* operands) {
+    const auto count = [&](const wasm::Size& a, const wasm::Size& b) {
+        // No range that is in bounds is this long, and so a run with no limit gets the trap for its range.
+        constexpr std::uint64_t longest = std::uint64_t{1} << 40;
+        return std::min(number(operands[2], a.is_64() && b.is_64() ? ValueType::i64 : ValueType::i32), longest);
+    };
+    switch (op) {
+    case Op::memory_fill: return wasm::fuel_for_bytes(count(module.memories[index], module.memories[index]));
+    case Op::memory_copy: return wasm::fuel_for_bytes(count(module.memories[index], module.memories[second]));
+    case Op::memory_init: return wasm::fuel_for_bytes(count({}, {}));
+    case Op::table_fill: return count(module.tables[index].size, module.tables[index].size);
+    case Op::table_copy: return count(module.tables[index].size, module.tables[second].size);
+    case Op::table_init: return count({}, {});
+    default: return 0;
+    }
+}
+
+/// Growing is paid for afterwards, since an attempt that fails adds nothing.
+void execute_metered(Run& run, Instance& instance, Op op, std::uint32_t index, std::uint32_t second, Slot* cells) {
+    const auto size_in_fuel = [&]() -> std::uint64_t {
+        if (op == Op::memory_grow) return instance.memories[index].linear->pages() * wasm::fuel_for_a_page;
+        return op == Op::table_grow ? instance.table(index).size : 0;
+    };
+    const std::uint64_t before = size_in_fuel();
+    if (!run.pay(fuel_for_count(instance.wasm(), op, index, second, cells), Run::Payee::bulk)) return;
+    execute(run, instance, op, index, second, cells);
+    std::ignore = run.pay(std::max(size_in_fuel(), before) - before, Run::Payee::bulk);
+}
+
 void execute_for_guest(layout::Instance* shared, std::uint32_t op, std::uint32_t index, std::uint32_t second,
                        Slot* cells) noexcept {
     Run& run = Run::of(*shared->caller);
     try {
+        if (run.is_metered()) [[unlikely]]
+            return execute_metered(run, Instance::of(*shared), static_cast<Op>(op), index, second, cells);
         execute(run, Instance::of(*shared), static_cast<Op>(op), index, second, cells);
     } catch (...) {
         run.set_exception();

@@ -19,6 +19,7 @@ void ActionInstance::adopt(const std::shared_ptr<LoadedModule>& module) {
     instance_.memories.clear();
     if (!wasm.memories.empty()) instance_.memories.push_back({&memory_, wasm.memories[0].maximum});
     instance_.share_memory();
+    instance_.prepare_fuel_counters();
 }
 
 Instance& ActionInstance::fresh_instance(const std::shared_ptr<LoadedModule>& module, const Code* code) {

@@ -16,6 +16,12 @@ void Instance::share_memory() noexcept {
     host_memory = shared->memory = memories.empty() ? &no_memory : &memories[0].linear->view();
 }
 
+void Instance::prepare_fuel_counters() {
+    const bool is_wanted = wasm().metering == wasm::Metering::by_function;
+    fuel_by_function.assign(is_wanted ? wasm().functions.size() + 1 : 0, 0);
+    shared->fuel_by_function = is_wanted ? fuel_by_function.data() : nullptr;
+}
+
 Slot& Instance::global(std::uint32_t index) const noexcept {
     Slot& cell = shared->globals()[index];
     return index < wasm().imported_globals ? *reinterpret_cast<Slot*>(cell.low) : cell;

@@ -34,6 +34,9 @@ struct Instance {
     /// Shows generated code and host functions the first of `memories`.
     void share_memory() noexcept;
 
+    /// Prepares `fuel_by_function` for the instance's module. It has one more counter, for bulk instructions.
+    void prepare_fuel_counters();
+
     [[nodiscard]] const wasm::Module& wasm() const noexcept { return module->wasm(); }
     /// The most native stack that one call of a contract takes.
     [[nodiscard]] std::size_t bytes_per_call() const noexcept {
@@ -62,8 +65,9 @@ struct Instance {
     const MemoryView* host_memory = nullptr;  ///< The memory that host functions see.
     std::vector<const Tag*> tags;
     ExceptionHeap* exceptions = nullptr;
-    std::vector<std::uint32_t> type_numbers;  ///< Empty while the instance is alone in its store.
-    std::vector<std::byte> handed_over;       ///< The room for `layout::Instance::handed_over`.
+    std::vector<std::uint32_t> type_numbers;      ///< Empty while the instance is alone in its store.
+    std::vector<std::byte> handed_over;           ///< The room for `layout::Instance::handed_over`.
+    std::vector<std::uint64_t> fuel_by_function;  ///< What its module's profile has not been told yet.
     std::vector<bool> dropped_elements;
     std::vector<bool> dropped_data;
 };

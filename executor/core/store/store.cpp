@@ -100,6 +100,8 @@ Instance& StoreState::link(const std::shared_ptr<LoadedModule>& module) {
     if (exceptions_.is_in_call()) throw std::invalid_argument{"a store cannot instantiate during a call into it"};
     const wasm::Module& wasm = module->wasm();
     wasm.require_tables_to_fit();
+    if (!records_.empty() && records_.front()->instance.wasm().is_metered() != wasm.is_metered())
+        throw std::invalid_argument{"the modules of a store must all be metered, or none"};
     auto record = std::make_unique<Record>();
     Instance& instance = record->instance;
     instance.module = module;
@@ -108,6 +110,7 @@ Instance& StoreState::link(const std::shared_ptr<LoadedModule>& module) {
     record->imports.assign(module->imports().begin(), module->imports().end());
     record->tables.resize(wasm.tables.size());
     instance.attach(record->block.data());
+    instance.prepare_fuel_counters();
     instance.shared->countdown = module->tiers().first_countdown();
     instance.shared->imports = record->imports.data();
     instance.shared->tables = record->tables.data();

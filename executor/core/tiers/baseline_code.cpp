@@ -82,7 +82,9 @@ memory::CodePages::Room BaselineCode::make_room(const baseline::Routine& routine
         room = chunks_[count]->pages.take(routine.bytes.size());
         chunk_count_ = ++count;
     }
-    records_[record_count_] = {reinterpret_cast<std::uintptr_t>(room->executable), routine.frame, function, is_entry};
+    records_[record_count_] = {
+        reinterpret_cast<std::uintptr_t>(room->executable), routine.frame, function, is_entry,
+        routine.sites.empty() ? nullptr : &sites_.emplace_back(routine.sites.begin(), routine.sites.end())};
     chunks_[count - 1]->end.store(++record_count_, std::memory_order_release);
     return *room;
 }
@@ -174,8 +176,11 @@ std::optional<CodeFrame> BaselineCode::frame_at(std::uintptr_t pc) const noexcep
         const Record& record = after[-1];
         const auto offset = static_cast<std::uint32_t>(pc - record.start);
         const std::uint32_t landing = record.frame.landing_of(reinterpret_cast<const std::byte*>(record.start), offset);
+        const auto sites =
+            record.sites != nullptr ? up_to(*record.sites, offset) : std::span<const baseline::Routine::Site>{};
         return CodeFrame{.size = record.frame.bytes_at(offset) + std::uint32_t{sizeof pc},
                          .function = record.function,
+                         .site = sites.empty() ? 0 : sites.back().site,
                          .saved = {record.frame.saved},
                          .landing = landing != 0 ? record.start + landing : 0};
     }

@@ -5,6 +5,7 @@
 #include "memory/code_pages.hpp"
 #include "support/give_up.hpp"
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -45,6 +46,7 @@ private:
         baseline::Frame frame;
         std::uint32_t function;
         bool is_entry;
+        const std::vector<baseline::Routine::Site>* sites;  ///< Null if it has none.
     };
 
     /// A block of code pages. The records of its routines are those from `first` up to `end`.
@@ -90,6 +92,7 @@ private:
     // Signal handlers read these without the lock. So each only grows, in place, and its count is written last.
     std::unique_ptr<Record[]> records_;
     std::size_t record_count_ = 0;
+    std::deque<std::vector<baseline::Routine::Site>> sites_;
     std::array<std::unique_ptr<Chunk>, 32> chunks_;  ///< Each is at least twice as large as the last.
     std::atomic<std::size_t> chunk_count_ = 0;
     std::vector<std::unique_ptr<MappedImage>> images_;  ///< In order of arrival. It has its size from the first on.

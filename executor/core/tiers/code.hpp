@@ -9,6 +9,12 @@
 
 namespace oribi::core {
 
+/// The rows of a table that start at an offset or before it.
+template <class Row>
+[[nodiscard]] std::span<const Row> up_to(const std::vector<Row>& rows, std::uint32_t offset) noexcept {
+    return {rows.begin(), std::ranges::upper_bound(rows, offset, {}, &Row::offset)};
+}
+
 /// What the code at one address has on the stack.
 struct CodeFrame {
     std::uint32_t size = 0;  ///< Includes the return address. It is 0 where guest code ends.
@@ -16,15 +22,22 @@ struct CodeFrame {
     /// The rows that cover `offset` are functions that were inlined here. A later row is inlined more deeply.
     std::span<const service::Image::Inlined> inlined;
     std::uint32_t offset = 0;
+    std::uint32_t site = 0;  ///< Where the innermost function is, if the module has source lines.
     // The next two members are valid at a call that may throw, in a module with handlers.
     layout::SavedRegisters saved;
     std::uintptr_t landing = 0;  ///< Where the function tries to catch what that call throws.
 
-    /// Calls `visit` with the index of each function in this frame, innermost first, until `visit` returns false.
+    /// Calls `visit` with the index and the site of each function in this frame, innermost first, until `visit` returns
+    /// false.
     [[nodiscard]] bool visit_functions(auto visit) const noexcept {
-        for (auto row = inlined.rbegin(); row != inlined.rend(); ++row)
-            if (offset - row->offset < row->size && !visit(row->function)) return false;
-        return function == service::Image::no_function || visit(function);
+        constexpr std::uint32_t none = service::Image::no_function;
+        std::uint32_t at = site;
+        for (auto row = inlined.rbegin(); row != inlined.rend(); ++row) {
+            if (offset - row->offset >= row->size) continue;
+            if (row->function != none && !visit(row->function, at)) return false;
+            at = row->call_site;
+        }
+        return function == none || visit(function, at);
     }
 };
 

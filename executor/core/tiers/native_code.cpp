@@ -3,22 +3,15 @@
 #include <algorithm>
 
 namespace oribi::core {
-namespace {
 
 using service::Image;
-
-template <class Row>
-std::span<const Row> up_to(const std::vector<Row>& rows, std::uint32_t offset) noexcept {
-    return {rows.begin(), std::ranges::upper_bound(rows, offset, {}, &Row::offset)};
-}
-
-}  // namespace
 
 MappedImage::MappedImage(const Image& image)
     : mapping_{memory::whole_host_pages(image.code.size() + 1), memory::Mapping::Access::read_write, "native code"},
       symbols_{image.symbols},
       frames_{image.frames},
       inlined_{image.inlined},
+      sites_{image.sites},
       saves_{image.saves},
       handlers_{image.handlers} {
     std::ranges::copy(image.code, mapping_.data());
@@ -38,6 +31,8 @@ std::optional<CodeFrame> MappedImage::frame_at(std::uintptr_t pc) const noexcept
     const auto inlined = up_to(inlined_, offset);
     const auto first = std::ranges::lower_bound(inlined, symbols.back().offset, {}, &Image::Inlined::offset);
     CodeFrame frame{frames.back().size, symbols.back().index, {first, inlined.end()}, offset};
+    if (const auto sites = up_to(sites_, offset); !sites.empty() && sites.back().offset >= symbols.back().offset)
+        frame.site = sites.back().site;
     if (const auto saves = up_to(saves_, offset); !saves.empty() && saves.back().offset == symbols.back().offset)
         frame.saved = {saves.back().registers};
     if (const auto rows = up_to(handlers_, offset); !rows.empty() && offset - rows.back().offset < rows.back().size)

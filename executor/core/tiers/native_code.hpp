@@ -22,6 +22,7 @@ private:
     std::vector<service::Image::Symbol> symbols_;
     std::vector<service::Image::FrameSize> frames_;
     std::vector<service::Image::Inlined> inlined_;
+    std::vector<service::Image::Site> sites_;
     std::vector<service::Image::Saves> saves_;
     std::vector<service::Image::Handler> handlers_;
 };

@@ -41,6 +41,10 @@ public:
     /// Leaves the host function, by an exception that it must let pass, and ends the run with a trap.
     [[noreturn]] void trap(TrapKind kind, std::string_view detail = {}) const;
 
+    /// Uses fuel, for work that the function's `Price` cannot foresee. Traps if the run has less left, and does nothing
+    /// if the run is not metered. A `Builtin` must not call it.
+    void use_fuel(std::uint64_t fuel) const;
+
     /// Ends the run successfully once the host function returns.
     void exit(std::int32_t code = 0) noexcept;
 

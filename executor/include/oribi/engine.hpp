@@ -40,6 +40,7 @@ struct EngineOptions {
     /// Under `Strategy::tiered`, a contract counts its branches from its first action, and not only once it is nearly
     /// hot. This is for a host that runs a sample of actions and then calls `Module::optimise`.
     bool counts_branches_from_start = false;
+    bool metered = false;  ///< Its modules count their fuel, and a run can be given a limit.
 };
 
 struct ModuleOptions {
@@ -66,6 +67,7 @@ public:
     explicit Engine(EngineOptions options = {});
 
     [[nodiscard]] Strategy strategy() const noexcept;
+    [[nodiscard]] bool is_metered() const noexcept;
 
     /// Validates a module and binds it to `imports`. It copies what it needs, and does not wait for LLVM.
     /// Throws `ModuleError`.
@@ -77,6 +79,10 @@ public:
     /// The optimised LLVM IR or the assembly of a module. Imports that `imports` lacks are plain host calls.
     [[nodiscard]] std::string listing(Bytes wasm, Listing kind, const Imports& imports = {},
                                       const ModuleOptions& options = {}) const;
+
+    /// Fills in the `source` of the frames whose modules have DWARF, which takes a worker some milliseconds. If that
+    /// fails, it logs a warning and leaves them empty.
+    void add_source_lines(std::span<StackFrame> backtrace) const;
 
 private:
     friend core::Access;

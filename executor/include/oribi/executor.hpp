@@ -22,6 +22,10 @@ struct RunOptions {
     /// The run does not start if this is set. Whoever sets it and then calls `Executor::interrupt` thus stops the run
     /// whether or not it has begun.
     const std::atomic<bool>* interrupted = nullptr;
+    /// The most fuel that the run may use. It is an error to give one for a module whose engine is not metered.
+    std::optional<std::uint64_t> fuel;
+    /// If a host function throws, this gets the fuel and a trap of kind `host` with the backtrace.
+    Outcome* if_thrown = nullptr;
 };
 
 /// Runs guest code. One thread uses it at a time, and a host function may call it again.

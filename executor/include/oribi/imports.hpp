@@ -66,12 +66,20 @@ struct Result<T> {
     }
 };
 
+/// What a call of a host function costs in fuel, besides the instruction that makes it.
+struct Price {
+    std::uint32_t call = 0;  ///< At most 2^30.
+    /// Gives what it costs on top of that. For a `Builtin` it is ignored, and bytes cost as for `memory.copy`.
+    std::uint64_t (*by_arguments)(const Slot* arguments) noexcept = nullptr;
+};
+
 /// A host function in its raw form. `call` finds the arguments in `slots` and writes the results over them.
 struct HostFunction {
     FunctionType type;
     void (*call)(void* state, Caller& caller, Slot* slots) noexcept = nullptr;
     std::shared_ptr<void> state;
     Builtin builtin = Builtin::none;
+    Price price{};
 };
 
 namespace detail {
@@ -152,6 +160,9 @@ public:
     Imports& define(std::string_view module, std::string_view name, F callable, Builtin builtin = Builtin::none) {
         return define(module, name, host_function(std::move(callable), builtin));
     }
+
+    /// Throws `std::invalid_argument` if there is no such function, or the price is too high.
+    Imports& set_price(std::string_view module, std::string_view name, Price price);
 
     [[nodiscard]] const HostFunction* find(std::string_view module, std::string_view name) const;
 

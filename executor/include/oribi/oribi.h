@@ -73,7 +73,8 @@ typedef enum oribi_trap_kind {
     ORIBI_TRAP_HOST,
     ORIBI_TRAP_NULL_REFERENCE,
     ORIBI_TRAP_UNCAUGHT_EXCEPTION,
-    ORIBI_TRAP_EXCEPTION_LIMIT
+    ORIBI_TRAP_EXCEPTION_LIMIT,
+    ORIBI_TRAP_OUT_OF_FUEL
 } oribi_trap_kind;
 
 /* Engines, which any thread may use */
@@ -96,6 +97,8 @@ oribi_status oribi_config_set_compile_limits(oribi_config* config, uint32_t cpu_
                                              uint64_t code_bytes);
 oribi_status oribi_config_set_cache(oribi_config* config, const char* directory, uint64_t bytes);
 oribi_status oribi_config_set_log(oribi_config* config, oribi_log_sink* sink, void* state);
+/* The modules of a metered engine count their fuel. */
+oribi_status oribi_config_set_metered(oribi_config* config, bool metered);
 
 /* `config` may be NULL. */
 oribi_status oribi_engine_new(const oribi_config* config, oribi_engine** engine);
@@ -131,12 +134,17 @@ void oribi_imports_delete(oribi_imports* imports);
  * i32. A funcref or an exnref that the function returns must be null, or one that it was given in the same run. */
 oribi_status oribi_imports_define(oribi_imports* imports, const char* module, const char* name, const char* signature,
                                   oribi_host_function* function, void* state, oribi_builtin builtin);
+/* The fuel that each call of a defined function costs, at most 2^30. It is 0 at first. */
+oribi_status oribi_imports_set_price(oribi_imports* imports, const char* module, const char* name, uint32_t fuel);
 
 void* oribi_caller_context(const oribi_caller* caller);
 /* Guest memory, valid until the host function returns. NULL if the range is out of bounds: the run has then trapped,
  * and the host function should return. Write only through oribi_caller_write. */
 const void* oribi_caller_read(oribi_caller* caller, uint32_t address, uint64_t length);
 void* oribi_caller_write(oribi_caller* caller, uint32_t address, uint64_t length);
+/* Uses more fuel than the function's price. False if the run had less left: it has then trapped, and the host function
+ * should return. */
+bool oribi_caller_use_fuel(oribi_caller* caller, uint64_t fuel);
 /* These two end the run once the host function returns. */
 void oribi_caller_trap(oribi_caller* caller, const char* detail);
 void oribi_caller_exit(oribi_caller* caller, int32_t code);
@@ -201,6 +209,7 @@ typedef struct oribi_run_options {
     uint32_t max_pages;
     uint32_t max_call_depth;
     int64_t deadline_ns; /* On CLOCK_MONOTONIC. */
+    uint64_t fuel;       /* The most that the run may use, for a module of a metered engine. */
 } oribi_run_options;
 
 typedef struct oribi_outcome {
@@ -208,6 +217,7 @@ typedef struct oribi_outcome {
     bool exited; /* Through oribi_caller_exit, with `exit_code`. There are no results then. */
     bool interpreted;
     int32_t exit_code;
+    uint64_t fuel; /* What the run has used. */
 } oribi_outcome;
 
 oribi_status oribi_executor_new(const oribi_engine* engine, oribi_executor** executor);

@@ -16,6 +16,8 @@ struct ProfileEntry {
     bool is_import = false;
     std::uint64_t calls = 0;          ///< Counted for host functions only, and not where native code inlines them.
     std::chrono::nanoseconds time{};  ///< In the function itself, estimated from samples.
+    /// Exact, if the engine is metered. A function's includes the fixed prices of the host functions that it calls.
+    std::uint64_t fuel = 0;
 };
 
 /// Samples where an engine's executors spend their time, about 4,000 times a second. It covers the modules that are

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <oribi/memory_view.hpp>
+#include <oribi/source_line.hpp>
 #include <oribi/types.hpp>
 
 #include <concepts>
+#include <memory>
 #include <optional>
 #include <type_traits>
 
@@ -48,9 +50,18 @@ private:
     ValueType type_;
 };
 
+namespace core {
+struct DebugInfo;
+}
+
 struct StackFrame {
     std::uint32_t function = 0;  ///< Its index in the module, imports first.
     std::string name;            ///< From the name section, an export or an import. May be empty, and is not escaped.
+    /// If the module has DWARF, the offset in its binary of the last byte of the frame's instruction. Otherwise 0.
+    std::uint32_t offset = 0;
+    /// Empty until `Engine::add_source_lines`. If the module's compiler has inlined calls, the innermost comes first.
+    std::vector<SourceLine> source;
+    std::shared_ptr<const core::DebugInfo> debug_info;  ///< What that function reads.
 };
 
 struct Trap {
@@ -66,6 +77,7 @@ struct Outcome {
     std::optional<std::int32_t> exit_code;  ///< Set if a host function called `Caller::exit`.
     std::optional<Trap> trap;
     bool interpreted = false;  ///< The interpreter ran it, and not native code.
+    std::uint64_t fuel = 0;    ///< What it has used, if its engine is metered. A run that ran out has used all it had.
 
     [[nodiscard]] bool ok() const noexcept { return !trap; }
 };

@@ -52,6 +52,8 @@ public:
         return compile(FunctionRange{excerpt.function, excerpt.function + 1});
     }
 
+    [[nodiscard]] static SourceLines source_lines(const SourceQuery& /*query*/) { return {}; }
+
     [[nodiscard]] std::string listing(TextKind kind) const {
         misbehave();
         if (verb_ == "confine") return abilities();

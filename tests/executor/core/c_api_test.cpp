@@ -27,11 +27,13 @@ protected:
         ASSERT_EQ(oribi_config_new(&config), ORIBI_OK);
         ASSERT_EQ(oribi_config_set_strategy(config, GetParam()), ORIBI_OK);
         ASSERT_EQ(oribi_config_set_compiler(config, ORIBI_BIN_DIR "/oribi-compile", 1), ORIBI_OK);
+        ASSERT_EQ(oribi_config_set_metered(config, is_metered), ORIBI_OK);
         ASSERT_EQ(oribi_engine_new(config, &engine), ORIBI_OK);
         ASSERT_EQ(oribi_imports_new(&imports), ORIBI_OK);
         EXPECT_EQ(oribi_imports_define(imports, "env", "peek", "ix:", peek, nullptr, ORIBI_BUILTIN_NONE),
                   ORIBI_INVALID_ARGUMENT);
         ASSERT_EQ(oribi_imports_define(imports, "env", "peek", "ii:F", peek, nullptr, ORIBI_BUILTIN_NONE), ORIBI_OK);
+        ASSERT_EQ(oribi_imports_set_price(imports, "env", "peek", 10), ORIBI_OK);
         ASSERT_EQ(oribi_module_load(engine, wasm.data(), wasm.size(), ORIBI_RULES_ANTELOPE, imports, 0, &module),
                   ORIBI_OK);
         ASSERT_EQ(oribi_function_new(module, "f", &function), ORIBI_OK);
@@ -57,6 +59,7 @@ protected:
         wat(R"wat((module (import "env" "peek" (func $peek (param i32 i32) (result f64)))
       (memory 2) (data (i32.const 5) "\2a")
       (func (export "f") (param i32 i32) (result f64) (call $peek (local.get 0) (local.get 1)))))wat");
+    bool is_metered = false;
     oribi_module* module = nullptr;
     oribi_function* function = nullptr;
     oribi_executor* executor = nullptr;
@@ -65,6 +68,21 @@ protected:
 };
 
 INSTANTIATE_TEST_SUITE_P(on, c_api, testing::Values(ORIBI_AOT, ORIBI_INTERPRETER));
+
+struct metered_c_api : c_api {
+    metered_c_api() { is_metered = true; }
+};
+
+INSTANTIATE_TEST_SUITE_P(on, metered_c_api, testing::Values(ORIBI_AOT, ORIBI_INTERPRETER));
+
+TEST_P(metered_c_api, counts_and_limits_fuel) {
+    ASSERT_EQ(run(5, 0), ORIBI_OK);
+    EXPECT_EQ(outcome.fuel, 13);
+    oribi_run_options options{};
+    options.fuel = 12;
+    EXPECT_EQ(run(5, 0, options), ORIBI_TRAPPED);
+    EXPECT_EQ(outcome.trap, ORIBI_TRAP_OUT_OF_FUEL);
+}
 
 TEST_P(c_api, returns_values_and_exit_codes) {
     ASSERT_EQ(run(5, 0), ORIBI_OK);

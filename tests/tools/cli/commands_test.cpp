@@ -85,6 +85,22 @@ TEST_F(cli, run_reports_a_trap_with_status_1) {
                 ends(1, &ProgramResult::err, AllOf(HasSubstr("trap: "), HasSubstr("bounds"))));
 }
 
+TEST_F(cli, run_counts_fuel_and_stops_without_it) {
+    const auto with_fuel = [&](const char* fuel) {
+        return run_oribi({"run", "--fuel", fuel, "--invoke", "add", module, "1", "2"});
+    };
+    EXPECT_THAT(with_fuel("3"), AllOf(prints("3\n"), ends(0, &ProgramResult::err, HasSubstr("used 3 fuel"))));
+    EXPECT_THAT(with_fuel("2"), ends(1, &ProgramResult::err, HasSubstr("trap: out of fuel")));
+}
+
+TEST_F(cli, a_trap_has_source_lines_in_every_engine) {
+    const std::string file = ORIBI_SOURCE_DIR "/tests/data/source_lines/average.wasm";
+    for (const char* engine : {"interpreter", "baseline", "aot"})
+        EXPECT_THAT(run_oribi({"run", "--engine", engine, "--invoke", "average", file, "7", "0"}),
+                    ends(1, &ProgramResult::err,
+                         HasSubstr("    at average.c:3:58 in divide\n    at average.c:5:42 in average\n")));
+}
+
 TEST_F(cli, run_checks_the_export_and_its_arguments) {
     EXPECT_THAT(invoke("sub"), refuses("no function 'sub' is exported; it exports add, scale, nothing, peek"));
     EXPECT_THAT(invoke("add", {"1"}), refuses("takes 2 arguments, not 1"));

@@ -74,7 +74,7 @@ TEST_F(answers, it_checks_what_a_node_checks_and_a_failure_changes_nothing) {
               "tx_net_usage_exceeded");
     EXPECT_EQ(send(packed("token"_n, "transfer"_n, "bob"_n, to_bob("1 SYS"))), "missing_auth_exception");
     EXPECT_EQ(send(transfer("10 SYS")), "eosio_assert_message_exception");
-    EXPECT_EQ(send(transfer("2 SYS")), "deadline_exception");
+    EXPECT_EQ(send(transfer("2 SYS")), "tx_cpu_usage_exceeded");
     EXPECT_EQ(error_of("chain/send_transaction", R"({"signatures":[],"compression":0,"packed_trx":"00"})"),
               "packed_transaction_type_exception");
     EXPECT_EQ(send(transfer("1 SYS").add("packed_context_free_data", Json::string("05"))),

@@ -12,7 +12,9 @@ Blob asset(const std::string& text) { return api::encoded(Json::string(text), "a
 
 void Served::start(ChainOptions options) {
     stop();
-    options.log = [this](LogLevel /*level*/, std::string_view text) { warnings += text; };
+    options.log = [this](LogLevel level, std::string_view text) {
+        level == LogLevel::info ? void(infos.emplace_back(text)) : void(warnings += text);
+    };
     routes.emplace(node.emplace(engine, std::move(options), Use::serve), engine);
     node->clock().stop();
     node->catch_up();
@@ -67,6 +69,20 @@ void Served::deploy() {
     ASSERT_EQ(
         send(packed("token"_n, "issue"_n, "alice"_n, to_bytes("alice"_n, Verbatim{asset("10 SYS")}, std::string{}))),
         "");
+}
+
+void Served::open_shop() {
+    ASSERT_EQ(create("shop"_n), "");
+    const std::string files = ORIBI_SOURCE_DIR "/tests/data/shop/shop.";
+    post("oribi/set_code", Json::object()
+                               .add("account", Json::string("shop"))
+                               .add("code", Json::string(to_hex(read_file(files + "wasm"))))
+                               .add("abi", parse_json(read_text(files + "abi"))));
+    ASSERT_EQ(status, 200) << dump(last);
+}
+
+std::string Served::buy(std::uint64_t item, std::uint64_t count) {
+    return send(packed("shop"_n, "buy"_n, "shop"_n, to_bytes(item, count)));
 }
 
 Blob Served::to_bob(const std::string& quantity) {

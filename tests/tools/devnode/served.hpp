@@ -48,6 +48,10 @@ protected:
     /// Creates `token`, `alice` and `bob`, and gives `alice` 10 SYS.
     void deploy();
 
+    /// Creates `shop` with the contract that has DWARF.
+    void open_shop();
+    std::string buy(std::uint64_t item, std::uint64_t count);
+
     static Blob to_bob(const std::string& quantity);
     Json transfer(const std::string& quantity, unsigned signatures = 1, const Change& change = nullptr);
     std::string bobs() { return dump(post("chain/get_currency_balance", R"({"code":"token","account":"bob"})")); }
@@ -55,8 +59,9 @@ protected:
     antelope::Digest hash() { return integrity_hash(node->chain()); }
 
     test::TempDir folder;
-    Engine engine{{.strategy = Strategy::baseline}};
+    Engine engine{{.strategy = Strategy::baseline, .metered = true}};
     std::string warnings;
+    std::vector<std::string> infos;
     std::optional<DevChain> node;
     std::optional<Routes> routes;
     unsigned status = 0;

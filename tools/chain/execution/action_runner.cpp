@@ -24,7 +24,11 @@ void ActionRunner::begin(const InputTransaction& transaction, Time published, Ch
     published_ = published;
     checks_ = checks;
     delivery_.producing = checks.producing;
-    delivery_.deadline = bounds ? std::optional{std::chrono::steady_clock::now() + bounds->time} : std::nullopt;
+    delivery_.deadline =
+        bounds && bounds->time ? std::optional{std::chrono::steady_clock::now() + *bounds->time} : std::nullopt;
+    fuel_used_ = is_metered_ ? Tariff::transaction_fuel : 0;
+    fuel_ever_used_ += fuel_used_;
+    fuel_limit_ = bounds ? bounds->fuel : Tariff::no_limit;
     budget = bounds ? MemoryBudget{bounds->memory} : MemoryBudget{};
     // A console is copied several times on its way to a client, and escaping makes it longer still.
     constexpr std::size_t console_share = 16;
@@ -53,6 +57,10 @@ void ActionRunner::run(const ActionList& context_free, const ActionList& actions
     });
 }
 
+void ActionRunner::limit_cpu(std::uint64_t cpu) {
+    if (bounds && bounds->tariff) fuel_limit_ = std::min(fuel_limit_, bounds->tariff->fuel_for(cpu));
+}
+
 void ActionRunner::trace_failure(const Failure& failure) {
     if (running_ != 0) end_trace().failure = failure;
 }
@@ -64,6 +72,13 @@ ActionTrace& ActionRunner::end_trace() {
     trace.console = log_->arena.copy(std::as_bytes(std::span{console_}));
     delivery_.console_limit -= std::min(delivery_.console_limit, console_.size());
     console_.clear();
+    if (is_metered_) {
+        const std::uint64_t fuel = fuel_used_ - fuel_before_;
+        // Only the transaction's own actions are among its bytes.
+        trace.expense = {fuel, (bounds ? bounds->tariff : std::nullopt).value_or(Tariff{}).cpu_for(fuel),
+                         net.bytes - net_before_ + (trace.creator == 0 ? packed_size(trace.action) : 0)};
+        for (const RamDelta& delta : ram_deltas_) trace.expense.ram += delta.bytes;
+    }
     return trace;
 }
 
@@ -101,6 +116,11 @@ void ActionRunner::run(const Action& action, Recipient first, bool context_free,
         return_value_.clear();
         ram_deltas_.clear();
         missed_account_.reset();
+        if (is_metered_) [[unlikely]] {
+            fuel_before_ = fuel_used_;
+            net_before_ = net.bytes;
+            use_fuel(Tariff::delivery_fuel);
+        }
         const Account& receiver = delivery_.receiver == action.account ? contract : state_.account(delivery_.receiver);
         if (!context_free || checks_.authority) deliver(receiver);
         write_receipt(receiver, contract);
@@ -136,16 +156,47 @@ void ActionRunner::deliver(const Account& receiver) {
     delivery_.privileged = receiver.privileged;
     bool reaches_code = true;
     if (receiver.name == system_account && action.account == system_account) {
+        if (is_metered_ && action.name == "setcode"_n) use_fuel(Tariff::setcode_byte_fuel * action.data.size());
         run_native_action(*this, action);
         reaches_code = action.name != "setcode"_n || state_.features.has(Feature::forward_setcode);
     }
     if (receiver.code && reaches_code) {
         const antelope::Contract& contract = contracts_.get(*receiver.code, receiver.name);
         if (delivery_.deadline) *delivery_.deadline += contracts_.take_time_waited();
-        if (runner_.deliver(contract, delivery_).interpreted) ++log_->interpreted;
+        run_code(contract);
     }
     if (!ram_deltas_.empty() && !delivery_.privileged && state_.features.has(Feature::ram_restrictions))
         check_ram_restrictions();
+}
+
+void ActionRunner::run_code(const antelope::Contract& contract) {
+    if (is_metered_) [[unlikely]] {
+        use_fuel(Tariff::code_fuel);
+        delivery_.fuel = fuel_limit_ - fuel_used_;
+    }
+    try {
+        if (runner_.deliver(contract, delivery_).interpreted) ++log_->interpreted;
+    } catch (const Error& error) {
+        if (is_metered_) use_fuel(runner_.fuel_used());
+        if (error.trap() != nullptr && error.trap()->kind == TrapKind::out_of_fuel) run_out_of_fuel(*error.trap());
+        throw;
+    }
+    if (is_metered_) [[unlikely]]
+        use_fuel(runner_.fuel_used());
+}
+
+void ActionRunner::use_fuel(std::uint64_t fuel) {
+    const std::uint64_t taken = std::min(fuel, fuel_limit_ - std::min(fuel_limit_, fuel_used_));
+    fuel_used_ += taken;
+    fuel_ever_used_ += taken;
+    if (taken != fuel) run_out_of_fuel({.kind = TrapKind::out_of_fuel});
+}
+
+void ActionRunner::run_out_of_fuel(Trap trap) const {
+    trap.detail = bounds && bounds->tariff
+                      ? concat("the transaction may use ", bounds->tariff->cpu_for(fuel_limit_), " us of CPU")
+                      : concat("the transaction may use ", fuel_limit_, " fuel");
+    throw Error{std::move(trap)};
 }
 
 void ActionRunner::check_ram_restrictions() const {

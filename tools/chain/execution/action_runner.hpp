@@ -4,7 +4,10 @@
 #include "tools/chain/execution/contracts.hpp"
 #include "tools/chain/execution/meter.hpp"
 #include "tools/chain/execution/receipt_log.hpp"
+#include "tools/chain/execution/tariff.hpp"
 #include "tools/chain/validation.hpp"
+
+#include <set>
 
 namespace oribi::chain {
 
@@ -26,12 +29,17 @@ struct PendingBlock {
 
 /// What ends a transaction that has no bill yet.
 struct Bounds {
-    std::chrono::nanoseconds time;  ///< A wait for the compiler does not count.
+    std::optional<std::chrono::nanoseconds> time;  ///< A wait for the compiler does not count.
     std::size_t memory = 128 << 20;
+    // These two need a metered engine.
+    std::uint64_t fuel = Tariff::no_limit;
+    std::optional<Tariff> tariff;  ///< Bills a client's transaction for its fuel, and so limits that too.
 
     /// Whether an error comes from these, and so would not come again elsewhere.
     [[nodiscard]] static bool caused(const Error& error) noexcept {
-        return error.code() == ErrorCode::deadline_exception || error.code() == ErrorCode::resource_exhausted_exception;
+        return error.code() == ErrorCode::deadline_exception ||
+               error.code() == ErrorCode::resource_exhausted_exception ||
+               (error.trap() != nullptr && error.trap()->kind == TrapKind::out_of_fuel);
     }
 };
 
@@ -51,6 +59,19 @@ public:
     void finish();
     /// Notes its failure in the trace of the delivery that was running, if one was.
     void trace_failure(const Failure& failure);
+
+    /// If the bounds have a tariff, leaves the transaction only the fuel that so many microseconds buy.
+    void limit_cpu(std::uint64_t cpu);
+    /// What the transaction's fuel costs so far by that tariff, or 0 without one.
+    [[nodiscard]] std::uint64_t cpu_used() const noexcept {
+        return bounds && bounds->tariff ? bounds->tariff->cpu_for(fuel_used_) : 0;
+    }
+    /// The transaction's. Nothing if the engine is not metered.
+    [[nodiscard]] std::optional<std::uint64_t> fuel_used() const noexcept {
+        return is_metered_ ? std::optional{fuel_used_} : std::nullopt;
+    }
+    /// That of all transactions, kept or not. It wraps.
+    [[nodiscard]] std::uint64_t fuel_ever_used() const noexcept { return fuel_ever_used_; }
 
     /// As `Runner::use`.
     void use(const antelope::KnownKeys* keys) noexcept { runner_.use(keys); }
@@ -101,6 +122,7 @@ public:
     NetUsage net;                  ///< What the transaction has used. `begin` lifts its limit.
     std::optional<Bounds> bounds;  ///< Those of each transaction that begins from now on.
     MemoryBudget budget;           ///< What `bounds` leave to this one.
+    std::set<Name> impersonated;   ///< A client's transaction needs no signature of these accounts.
 
 private:
     /// Numbers the traces of a transaction from 1. It is 0 when there are none.
@@ -131,6 +153,10 @@ private:
     void run(const Action& action, Recipient first, bool context_free, std::uint32_t depth);
     void run_inline_actions(std::size_t first, std::uint32_t depth);
     void deliver(const Account& receiver);
+    void run_code(const antelope::Contract& contract);
+    /// Fails if that is more than the transaction has left.
+    void use_fuel(std::uint64_t fuel);
+    [[noreturn]] void run_out_of_fuel(Trap trap) const;
     void check_ram_restrictions() const;
     void write_receipt(const Account& receiver, const Account& contract);
     std::span<const AuthSequence> advance_auth_sequences();
@@ -144,6 +170,8 @@ private:
     State* writable_ = nullptr;
     Contracts& contracts_;
     antelope::Runner runner_;
+    bool is_metered_ = contracts_.engine().is_metered();
+    std::uint64_t fuel_ever_used_ = 0;
 
     // The transaction.
     const InputTransaction* transaction_ = nullptr;
@@ -152,6 +180,8 @@ private:
     ReceiptLog* log_ = nullptr;
     LogMark start_;
     Proposals proposals_;
+    std::uint64_t fuel_used_ = 0;
+    std::uint64_t fuel_limit_ = 0;
     std::vector<const Account*> quotas_to_check_;
     std::vector<Inline> inline_actions_;  ///< A stack: each level of depth owns a part of it.
 
@@ -163,6 +193,8 @@ private:
     Blob return_value_;
     std::string console_;
     std::vector<RamDelta> ram_deltas_;
+    std::uint64_t fuel_before_ = 0;  ///< What the transaction had used when the traced delivery began.
+    std::uint64_t net_before_ = 0;
 };
 
 }  // namespace oribi::chain

@@ -26,6 +26,10 @@ public:
 
     /// Takes a declared permission as satisfied.
     void excuse(PermissionLevel level) { declared_.erase(level); }
+    /// Does so for all that belong to the accounts that `is_excused` picks. False if none does.
+    bool excuse(const std::predicate<Name> auto& is_excused) {
+        return std::erase_if(declared_, [&](const auto& entry) { return is_excused(entry.first.actor); }) != 0;
+    }
 
     /// Checks that the credentials satisfy all that was declared, and need each of their keys for it.
     void check_satisfied(const Credentials& credentials) const;

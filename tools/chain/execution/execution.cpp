@@ -25,6 +25,10 @@ void Execution::record(ActionRunner& actions, ReceiptLog& log, ReceiptHasher& ha
     if (log.traced()) hasher.digest(receipts, actions.features());
     view = {receipt.input.id, actions.block.number,   actions.block.slot, std::span{log.actions}.subspan(start.actions),
             receipts,         hasher.action_digests()};
+    if (const std::optional<std::uint64_t> fuel = actions.fuel_used()) {
+        expense = {*fuel, std::max<std::uint64_t>(receipt.cpu, actions.cpu_used()), net};
+        for (const ActionTrace& trace : view.actions) expense->ram += trace.expense.ram;
+    }
 }
 
 }  // namespace oribi::chain

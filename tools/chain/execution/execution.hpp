@@ -9,7 +9,8 @@ struct Execution {
     TransactionReceipt receipt;  ///< With its bill, if it succeeded.
     TransactionView view;
     std::chrono::nanoseconds elapsed{};
-    std::uint64_t net = 0;  ///< The bytes of NET that it used, even if it then failed.
+    std::uint64_t net = 0;           ///< The bytes of NET that it used, even if it then failed.
+    std::optional<Expense> expense;  ///< Likewise, if the engine counts fuel.
 
     std::optional<Error> error;
     Failure failure;  ///< What a trace keeps of that error.

@@ -77,11 +77,12 @@ Meter::Meter(const State& state, const Transaction& transaction, std::uint64_t c
       slot_{slot},
       net_limit_{limit_of(state.usage_config.net.maximum - state.usage.pending_net,
                           state.parameters.config.max_transaction_net_usage,
-                          transaction.max_net_usage_words * net_word)} {
-    const std::uint64_t limit =
-        limit_of(state.usage_config.cpu.maximum - state.usage.pending_cpu,
-                 state.parameters.config.max_transaction_cpu_usage, transaction.max_cpu_usage_ms * std::uint64_t{1000});
-    require(cpu <= limit, ErrorCode::tx_cpu_usage_exceeded, "it is billed ", cpu, " us of CPU but may use ", limit);
+                          transaction.max_net_usage_words * net_word)},
+      cpu_limit_{limit_of(state.usage_config.cpu.maximum - state.usage.pending_cpu,
+                          state.parameters.config.max_transaction_cpu_usage,
+                          transaction.max_cpu_usage_ms * std::uint64_t{1000})} {
+    require(cpu <= cpu_limit_, ErrorCode::tx_cpu_usage_exceeded, "it is billed ", cpu, " us of CPU but may use ",
+            cpu_limit_);
 }
 
 NetUsage Meter::allowance(std::span<const Account* const> payers) const {
@@ -95,13 +96,13 @@ NetUsage Meter::allowance(std::span<const Account* const> payers) const {
     return {.limit = whole_words(limit)};
 }
 
-Cost Meter::final_bill(std::span<const Account* const> payers, NetUsage& net) const {
+Cost Meter::final_bill(std::span<const Account* const> payers, NetUsage& net, std::uint64_t cpu_used) const {
     boost::container::small_vector<std::pair<std::optional<Share>, std::optional<Share>>, 2> shares;
     for (const Account* payer : payers)
         shares.emplace_back(net_share(state_, *payer, slot_), cpu_share(state_, *payer, slot_));
     // A trace shows whether a failure came before this.
     net.bytes = whole_words(net.bytes + net_word - 1);
-    const Cost cost{cpu_, net.bytes};
+    const Cost cost{std::max(cpu_, cpu_used), net.bytes};
     require(cost.cpu >= state_.parameters.config.min_transaction_cpu_usage, ErrorCode::transaction_exception,
             "it is billed less CPU than the minimum");
     for (std::size_t i = 0; i < payers.size(); ++i) {

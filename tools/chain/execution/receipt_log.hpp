@@ -26,6 +26,14 @@ struct Failure {
     [[nodiscard]] static Failure of(const Error& error);
 };
 
+/// What a delivery or a transaction has cost, where the engine counts fuel.
+struct Expense {
+    std::uint64_t fuel = 0;
+    std::uint64_t cpu = 0;  ///< Microseconds.
+    std::uint64_t net = 0;  ///< Bytes.
+    std::int64_t ram = 0;   ///< Bytes, over all payers.
+};
+
 /// A delivery that was asked for, whether or not it came to run.
 struct ActionTrace {
     Name receiver{};
@@ -39,6 +47,7 @@ struct ActionTrace {
     std::span<const RamDelta> ram_deltas;  ///< Ascending by account.
     Bytes console;
     std::chrono::nanoseconds elapsed{};
+    Expense expense;
 };
 
 /// The traces of one transaction that finished, in the order in which they did.
@@ -60,6 +69,7 @@ struct TransactionTrace {
     std::uint64_t net_used = 0;  ///< After a failure it is not billed.
     bool deferred = false;
     std::optional<RamDelta> ram_delta;  ///< For storing the transaction itself.
+    std::optional<std::uint64_t> fuel;  ///< If the engine counts it.
     std::optional<Failure> failure;
     /// After a failure, the receipts that it had and their action digests. No root covers them.
     std::vector<ActionReceipt> undone;

@@ -53,6 +53,7 @@ Cost TransactionRunner::apply(const TransactionReceipt& receipt, Checks checks, 
     }
     if (meter) {
         const Config& config = state_.parameters.config;
+        actions_.limit_cpu(meter->cpu_limit());
         actions_.net = meter->allowance(payers_);
         actions_.net.add(net_of(receipt.packed.value(), config));
         // A delayed transaction pays ahead for the receipt that will retire it.
@@ -65,10 +66,11 @@ Cost TransactionRunner::apply(const TransactionReceipt& receipt, Checks checks, 
     std::optional<RamDelta> stored;
     if (is_delayed) stored = store_delayed(actions_, input, payers_.empty() ? Name{} : payers_.front()->name);
     actions_.finish();
-    const Cost cost = meter ? meter->final_bill(payers_, actions_.net) : receipt.cost();
+    const Cost cost = meter ? meter->final_bill(payers_, actions_.net, actions_.cpu_used()) : receipt.cost();
     state_.bill(payers_, cost, actions_.block.slot);
     if (log.traced())
-        log.add({input.id, transaction, start, log.mark(), status_of(transaction), cost, cost.net, false, stored});
+        log.add({input.id, transaction, start, log.mark(), status_of(transaction), cost, cost.net, false, stored,
+                 actions_.fuel_used()});
     return cost;
 }
 
@@ -86,8 +88,13 @@ void TransactionRunner::check_authority(const Transaction& transaction, std::vec
                                         Checks checks) const {
     Authorization authorization{state_};
     for (const Action& action : transaction.actions) authorization.declare(action);
-    if (checks.signatures)
-        authorization.check_satisfied({.keys = std::move(keys), .delay = transaction.delay_sec * one_second});
+    if (!checks.signatures) return;
+    const Credentials credentials{.keys = std::move(keys), .delay = transaction.delay_sec * one_second};
+    // Some clients cannot send a transaction without signing it with some key, which is then no fault.
+    if (checks.producing && authorization.excuse([&](Name actor) { return actions_.impersonated.contains(actor); }))
+        (void)authorization.required_keys(credentials);
+    else
+        authorization.check_satisfied(credentials);
 }
 
 void TransactionRunner::check_expiration_and_reference(const Transaction& transaction) const {
@@ -178,6 +185,7 @@ TransactionRunner::Attempt TransactionRunner::attempt(const InputTransaction& in
     }
     trace.end = log.mark();
     trace.net_used = actions_.net.bytes;
+    trace.fuel = actions_.fuel_used();
     if (result.error) log.undo(trace, state_.features);
     return result;
 }

@@ -19,9 +19,9 @@ public:
 
     [[nodiscard]] ActionRunner& actions() noexcept { return actions_; }
 
-    /// Applies a transaction that somebody sent, and returns its bill. The CPU is that of the receipt, and so is the
-    /// NET unless `checks` has limits. A failure throws `Error` and leaves the work half done, so open a `Session`
-    /// first unless a failure is fatal.
+    /// Applies a transaction that somebody sent, and returns its bill. That is the receipt's, unless `checks` has
+    /// limits: then the NET is counted, and a tariff in the bounds may raise the CPU. A failure throws `Error` and
+    /// leaves the work half done, so open a `Session` first unless a failure is fatal.
     Cost apply(const TransactionReceipt& receipt, Checks checks, ReceiptLog& log);
 
     /// How a stored transaction ended.

@@ -1,11 +1,14 @@
 #include "tools/devnode/push.hpp"
 #include "support/text.hpp"
 #include "tools/abi/abi_def.hpp"
+#include "tools/cli/chain_options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/files.hpp"
 #include "tools/cli/local_input.hpp"
 #include "tools/cli/profile.hpp"
+
+#include <spdlog/fmt/fmt.h>
 
 namespace oribi::cli {
 namespace {
@@ -28,7 +31,7 @@ struct PushOptions {
     std::uint32_t runs = 1;
     bool json = false;
     bool profile = false;
-    EngineOptions engine = default_engine_options();
+    EngineOptions engine = metered(default_engine_options());
 };
 
 /// The account that stands in place of a file, if there is no such file and the chain may have the account.
@@ -39,14 +42,6 @@ std::optional<Name> existing_account(const PushOptions& options) {
     const bool is_new =
         !options.chain.snapshot && !(options.chain.folder && devnode::ChainFolder::has_chain(*options.chain.folder));
     return is_new && name != chain::system_account ? std::nullopt : name;
-}
-
-antelope::Time parse_block_time(const std::string& text) {
-    // The type also takes a count of slots, which would be mistaken for one of seconds.
-    const std::optional<antelope::Blob> slot = abi::encode_builtin("block_timestamp_type", text);
-    if (text.find('T') == std::string::npos || !slot)
-        throw std::invalid_argument{"a time in UTC such as 2030-01-31T23:59:59, in half seconds from 2000 to 2067"};
-    return chain::time_of(antelope::from_bytes<chain::BlockSlot>(*slot));
 }
 
 Name account_of(const PushOptions& options) {
@@ -124,18 +119,32 @@ std::string delivery_text(const devnode::Push& push, const chain::ActionTrace& t
     return text;
 }
 
+std::string cost_table(std::span<const chain::ActionTrace* const> deliveries, const chain::Expense& total) {
+    constexpr auto form = "{:>12} {:>8} {:>10} {:>10}  {}\n";
+    const auto row = [&](const chain::Expense& cost, const std::string& subject) {
+        return fmt::format(form, cost.fuel, cost.cpu, cost.net, cost.ram, subject);
+    };
+    std::string text = fmt::format(form, "fuel", "CPU us", "NET bytes", "RAM bytes", "action");
+    for (const chain::ActionTrace* trace : deliveries)
+        text += row(trace->expense,
+                    concat(trace->receiver, " <= ", trace->action.account, "::", to_string(trace->action.name)));
+    return text + row(total, "the transaction");
+}
+
 std::string text_report(const devnode::Push& push) {
-    std::string text;
-    for (const chain::ActionTrace* trace : finished(push.execution.view.actions)) text += delivery_text(push, *trace);
+    std::vector<const chain::ActionTrace*> deliveries = finished(push.execution.view.actions);
     if (const chain::ActionTrace* last = push.last_delivery(); last != nullptr && !last->receipt)
-        text += delivery_text(push, *last);
-    if (push.execution.error) return text;
+        deliveries.push_back(last);
+    std::string text;
+    for (const chain::ActionTrace* trace : deliveries) text += delivery_text(push, *trace);
     for (const devnode::RowChange& row : push.rows) {
         const auto& [code, scope, table] = row.table;
         text += concat("row ", code, " ", to_string(scope), " ", to_string(table), " ", row.primary, "\n");
         if (row.before) text += "  - " + shown(push.abi_of(code), &abi::Abi::tables, table, *row.before) + '\n';
         if (row.after) text += "  + " + shown(push.abi_of(code), &abi::Abi::tables, table, *row.after) + '\n';
     }
+    if (!deliveries.empty()) text += cost_table(deliveries, push.execution.expense.value());
+    if (push.execution.error) return text;
     return text + concat("executed transaction ", antelope::to_hex(push.execution.view.id), " in ",
                          in_microseconds(push.execution.elapsed), "\n");
 }
@@ -165,7 +174,8 @@ int run_push(const PushOptions& options) {
     if (!error) return exit_success;
     const std::string advice = push.advice();
     log(LogLevel::error, concat(error->name(), ": ", error->what(), advice.empty() ? "" : "; ", advice));
-    if (const Trap* trap = error->trap()) report(*trap);
+    if (const Trap* trap = error->trap()) report(Trap{trap->kind, trap->detail, trap->address});
+    report(push.backtrace);
     return exit_failed;
 }
 
@@ -188,9 +198,7 @@ void add_push_command(CommandLine& command_line) {
                    Command::Count::any);
     command.option("--add-code", "ACTOR[@PERMISSION]", into(options.grants),
                    "Let the contract send actions with this permission, from now on", Command::Count::any);
-    command.option(
-        "--time", "T", [&options](const std::string& text) { options.chain.time = parse_block_time(text); },
-        "The block's time in UTC, such as 2030-01-31T23:59:59");
+    add_producer_options(command, options.chain, "The block's time");
     command.option("--timeout", "T", into(options.chain.timeout), "Fail the action after this long (default: 5s)");
     command.option("--repeat", "N", into(options.runs), "Run the action N times and keep the last, for --profile");
     command.flag("--json", options.json, "Print the result as one JSON object");

@@ -190,6 +190,7 @@ void add_replay_command(CommandLine& command_line) {
     add_chain_option(command, replay.network);
     add_manifest_options(command, options.manifest);
     command.flag("--json", options.json, "Print the result as one JSON object");
+    command.flag("--fuel", options.engine.metered, "Count fuel, and show it in traces and profiles");
     add_profile_option(command, options.profile);
     add_engine_option(command, options.engine);
 }

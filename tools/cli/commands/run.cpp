@@ -27,6 +27,7 @@ struct RunCommandOptions {
     wasi::ProcessOptions process;
     std::optional<std::chrono::nanoseconds> timeout;
     std::optional<std::uint32_t> max_call_depth;
+    std::optional<std::uint64_t> fuel;
     bool profile = false;
     EngineOptions engine = default_engine_options();
 };
@@ -94,19 +95,27 @@ Function function_to_call(const Module& module, const RunCommandOptions& options
     return *function;
 }
 
-/// In a new instance. A reactor is initialised first.
+/// In a new instance. A reactor is initialised first. The fuel is that of all the runs together.
 Outcome call(const Engine& engine, const Module& module, const Function& function, std::span<const Value> arguments,
-             const RunCommandOptions& options, const RunOptions& run_options) {
+             const RunCommandOptions& options, RunOptions run_options) {
     Executor executor{engine};
     if (semantics_of(options.module.rules) == Semantics::antelope)
         return executor.run(function, arguments, run_options);
 
     auto [outcome, instance] = Store{}.instantiate(executor, module, run_options);
     if (!instance) return outcome;
+    const auto go_on = [&](const Function& next, std::span<const Value> values) {
+        if (outcome.trap || outcome.exit_code) return;
+        const std::uint64_t used = outcome.fuel;
+        if (options.fuel) run_options.fuel = *options.fuel - used;
+        outcome = instance->call(executor, next, values, run_options);
+        outcome.fuel += used;
+    };
     if (const auto initialise = module.function("_initialize");
         initialise && entry_point(module, options) != "_initialize")
-        outcome = instance->call(executor, *initialise, {}, run_options);
-    return outcome.trap || outcome.exit_code ? outcome : instance->call(executor, function, arguments, run_options);
+        go_on(*initialise, {});
+    go_on(function, arguments);
+    return outcome;
 }
 
 int exit_status(const Outcome& outcome, bool is_program) {
@@ -122,19 +131,23 @@ int run_module(Bytes wasm, const RunCommandOptions& options) {
     settings.arguments.insert(settings.arguments.begin(), options.module.path.filename());
     wasi::Process process{std::move(settings)};
 
-    const Engine engine{options.engine};
+    const Engine engine{metered(options.engine, options.fuel || options.profile)};
     const ProfileReport profile{engine, options.profile};
     const Module module = engine.load(wasm, wasi::imports(), {.rules = options.module.rules, .standalone = true});
     const Function function = function_to_call(module, options);
     const auto arguments = options.invoke ? parse_arguments(options, function.type()) : std::vector<Value>{};
     if (engine.strategy() == Strategy::aot) wait_with_progress(module);
 
-    RunOptions run_options{.context = &process, .max_call_depth = options.max_call_depth};
+    RunOptions run_options{.context = &process, .max_call_depth = options.max_call_depth, .fuel = options.fuel};
     if (!options.max_call_depth && semantics_of(options.module.rules) != Semantics::antelope)
         run_options.max_call_depth = default_call_depth;
     if (options.timeout) run_options.deadline = std::chrono::steady_clock::now() + *options.timeout;
-    const Outcome outcome = call(engine, module, function, arguments, options, run_options);
-    if (outcome.trap) report(*outcome.trap);
+    Outcome outcome = call(engine, module, function, arguments, options, run_options);
+    if (outcome.trap) {
+        engine.add_source_lines(outcome.trap->backtrace);
+        report(*outcome.trap);
+    }
+    if (options.fuel) log(LogLevel::info, "used " + std::to_string(outcome.fuel) + " fuel");
     if (!outcome.exit_code)
         for (const Value& result : outcome.results) print(format_value(result) + "\n");
     // WASI's are the only imports there can be.
@@ -159,6 +172,7 @@ void add_run_command(CommandLine& command_line) {
     command.option("--dir", "HOST[::GUEST]", grant, "Let it read and change a directory", Command::Count::any);
     command.option("--env", "NAME[=VALUE]", export_variable, "Give it an environment variable", Command::Count::any);
     command.option("--timeout", "T", into(options.timeout), "Stop it after this long, such as 500ms or 2s");
+    command.option("--fuel", "N", into(options.fuel), "Stop it once it has used this much fuel, and say what it used");
     command.option("--max-call-depth", "N", into(options.max_call_depth),
                    "The most frames that may be live (default: " + std::to_string(default_call_depth) + ", or " +
                        std::to_string(Limits{}.max_call_depth) + " under Antelope's rules)");

@@ -9,11 +9,11 @@ namespace {
 
 struct ServeOptions {
     net::HttpOptions http;
-    devnode::ChainOptions chain{.log = log};
+    devnode::ChainOptions chain{.log = log_without_waiting};
     std::optional<std::string> history_address;
     history::EntryFilter history_filter;
     bool profile = false;
-    EngineOptions engine = default_engine_options();
+    EngineOptions engine = metered(default_engine_options());
 };
 
 int serve(const ServeOptions& options) {
@@ -34,7 +34,16 @@ int serve(const ServeOptions& options) {
         api::Reply reply = routes.answer(request);
         return net::HttpReply{reply.status, std::move(reply.json)};
     };
-    const net::Listening listening = net::serve_http(loop, options.http, {answer, api::refusal_json});
+    constexpr std::size_t origins_kept = 1000, longest_origin = 200;
+    Lru<std::string, bool> refused{origins_kept};
+    const auto note_origin = [&](std::string_view whole) {
+        const std::string origin{whole.substr(0, longest_origin)};
+        if (refused.find(origin) != nullptr) return;
+        refused.add(origin, true);
+        log_without_waiting(LogLevel::info,
+                            "refused a page of " + origin + "; --access-control-allow-origin lets one call");
+    };
+    const net::Listening listening = net::serve_http(loop, options.http, {answer, api::refusal_json, note_origin});
     std::optional<net::WebSocketServer> history;
     if (options.history_address) {
         history.emplace(*options.history_address, [&](net::WebSocket& client) {
@@ -81,6 +90,8 @@ void add_serve_command(CommandLine& command_line) {
                  "Start a new chain with no protocol feature, as nodeos does");
     command.option("--key", "PUBLIC_KEY", set_key, "The key of eosio on a new chain (default: the development key)");
     command.flag("--impersonate", options.chain.impersonates, "Take declared authorizations as signed");
+    add_producer_options(command, options.chain, "Start the chain's clock at this time");
+    command.flag("--frozen", options.chain.is_frozen, "Move the clock only when a request does");
     command.option("--timeout", "TIME", into(options.chain.timeout), "How long a transaction may run (default: 5s)");
     command.flag("--profile", options.profile, "Give each transaction's report a profile");
     add_chain_option(command, options.chain.network);

@@ -22,6 +22,7 @@ enum class TrapKind : std::uint8_t {
     null_reference,       ///< A null reference was called, thrown or asserted not to be null.
     uncaught_exception,   ///< The guest threw an exception and did not catch it.
     exception_limit,      ///< The guest holds on to more exceptions than the limit.
+    out_of_fuel,          ///< The run would have used more than `RunOptions::fuel`.
 };
 
 [[nodiscard]] ORIBI_API std::string_view to_string(TrapKind kind) noexcept;

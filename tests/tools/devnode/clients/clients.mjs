@@ -18,7 +18,7 @@ const abi = Serializer.encode({ object: ABI.from(readFileSync("token.abi", "utf8
 
 async function serve(context, ...options) {
     const child = spawn(process.env.ORIBI, ["serve", "--http-server-address", "127.0.0.1:0", ...options], {
-        stdio: ["ignore", "pipe", "inherit"],
+        stdio: ["ignore", "pipe", "pipe"],
     });
     context.after(() => child.kill());
     const [line] = await Promise.race([once(child.stdout, "data"), once(child, "exit")]);
@@ -108,6 +108,13 @@ test("it answers only under its own names, and to the pages that it was told of"
     assert.deepEqual(await answer(node, { origin: "http://app.test" }), [200, "http://app.test"]);
     assert.deepEqual(await answer(node, { origin: "http://other.test" }), [403, undefined]);
     assert.equal((await fetch(`${node.url}/v1/oribi/make_blocks`)).status, 405);
+});
+
+test("it logs an origin that it refuses once, and does not wait for a reader of its log", async (context) => {
+    const node = await serve(context);
+    for (const origin of ["http://one.test", "http://one.test", "http://two.test"]) await answer(node, { origin });
+    for (let count = 0; count < 2000; ++count) await answer(node, { origin: `http://${count}.${"long".repeat(40)}.test` });
+    assert.match(String(node.child.stderr.read()), /^.*refused a page of http:..one.test.*\n.*two.test/);
 });
 
 test("a bad request gets an error and harms nothing", async (context) => {

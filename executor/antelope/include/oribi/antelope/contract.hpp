@@ -69,6 +69,7 @@ struct Delivery {
     bool producing = false;  ///< Applies the caps on `mod_exp` and on signatures that bind only producers.
     bool read_only = false;  ///< Lifts the limit on a return value, as for a read-only transaction.
     std::size_t console_limit = ~std::size_t{0};  ///< Printing that makes the console longer than this fails.
+    std::optional<std::uint64_t> fuel;            ///< As `RunOptions::fuel`. Running out is `tx_cpu_usage_exceeded`.
 };
 
 struct Host;
@@ -88,6 +89,9 @@ public:
     /// Runs `apply`. Throws `Error` if the contract fails, by a trap or otherwise.
     Outcome deliver(const Contract& contract, const Delivery& delivery);
 
+    /// What the last delivery has used of a metered engine's fuel, whether or not it failed.
+    [[nodiscard]] std::uint64_t fuel_used() const noexcept { return fuel_used_; }
+
     /// Lets contracts take recovered keys from `keys`, which must live until another or null takes its place.
     void use(const KnownKeys* keys) noexcept;
 
@@ -97,6 +101,8 @@ public:
 private:
     Executor executor_;
     std::unique_ptr<Host> host_;
+    Outcome thrown_;
+    std::uint64_t fuel_used_ = 0;
 };
 
 }  // namespace oribi::antelope

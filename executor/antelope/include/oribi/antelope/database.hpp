@@ -15,6 +15,15 @@ inline constexpr std::size_t index_kinds = 6;
     return index == Index::idx128 || index == Index::idx_long_double ? 16 : 8;
 }
 
+/// The RAM that a table is billed for.
+inline constexpr std::int64_t table_bytes = 112;
+
+/// The RAM that a row is billed for.
+[[nodiscard]] constexpr std::int64_t row_bytes(Index index, Bytes value) noexcept {
+    const auto size = static_cast<std::int64_t>(value.size());
+    return index == Index::primary ? 112 + size : (120 + size + 15) / 16 * 16;
+}
+
 struct TableName {
     Name code{};
     Name scope{};

@@ -114,10 +114,14 @@ public:
     [[nodiscard]] std::string_view name() const noexcept { return to_string(code_); }
     /// The trap behind this error, or null.
     [[nodiscard]] const Trap* trap() const noexcept { return trap_.get(); }
+    /// Where the contract was, innermost first, whether it trapped or a host function failed it. Otherwise empty.
+    [[nodiscard]] std::span<const StackFrame> backtrace() const noexcept;
+    void set_backtrace(std::vector<StackFrame> backtrace);
 
 private:
     ErrorCode code_;
     std::shared_ptr<const Trap> trap_;
+    std::shared_ptr<const std::vector<StackFrame>> backtrace_;
 };
 
 }  // namespace oribi::antelope

@@ -1,0 +1,49 @@
+#pragma once
+
+// What instructions cost in fuel, and where it is paid. Every engine takes both from here.
+
+#include "compiler/wasm/instruction.hpp"
+
+namespace oribi::wasm {
+
+/// The price of a bulk instruction or of a builtin covers this many bytes, which is all that native code moves inline.
+inline constexpr std::uint64_t bytes_in_price = 128;
+
+[[nodiscard]] constexpr std::uint64_t fuel_for_bytes(std::uint64_t bytes) noexcept {
+    return (std::max(bytes, bytes_in_price) - bytes_in_price) / 8;
+}
+
+inline constexpr std::uint64_t fuel_for_a_page = page_size / 8;
+
+/// The most that a stretch or a call of a host function costs, so that it fits in an instruction.
+inline constexpr std::uint32_t highest_price = 1 << 30;
+
+/// Cuts a function into *stretches*, each of which is paid for as a whole before its first instruction. A stretch has
+/// no label and no branch inside it, so a run that ends well has paid for exactly the instructions that it has
+/// executed.
+class Stretches {
+public:
+    explicit Stretches(const Module& module) noexcept : module_{&module} {}
+
+    /// Takes each instruction that can be reached, in turn. True if it is the first of a stretch.
+    [[nodiscard]] bool add(const Instruction& instruction) noexcept {
+        const Op op = instruction.info->op;
+        const bool is_free = op == Op::nop || op == Op::else_ || op == Op::end || (opens_block(op) && op != Op::if_);
+        const std::uint32_t price =
+            is_free ? 0 : 1 + (is_direct_call(op) ? module_->functions[instruction.index].price : 0);
+        const bool starts = price != 0 && (is_closed_ || total_ + std::uint64_t{price} > highest_price);
+        total_ = starts ? price : total_ + price;
+        is_closed_ = (is_closed_ && !starts) || op == Op::loop || op == Op::else_ || op == Op::end || may_branch(op);
+        return starts;
+    }
+
+    /// What the latest stretch costs so far.
+    [[nodiscard]] std::uint32_t total() const noexcept { return total_; }
+
+private:
+    const Module* module_;
+    std::uint32_t total_ = 0;
+    bool is_closed_ = true;
+};
+
+}  // namespace oribi::wasm
