@@ -114,6 +114,14 @@ struct Runtime {
     void (*call_reference)(Instance*, const FunctionRef*, std::uint32_t type, Slot* cells) noexcept;
 };
 
+/// What a metered run has left.
+struct Fuel {
+    /// Each stretch subtracts its price. Optimised code may keep this in a register between calls, so a trap loses it.
+    std::int64_t left;
+    /// A test copies `left` here, and traps if it is negative.
+    std::int64_t tested;
+};
+
 /// The first argument of every function. One `Slot` for each global follows; that of an imported global holds the
 /// address of the real one. Then, except under Antelope, come the *transfer cells*. They carry what has no register:
 /// several results, the values of an exception, and arguments in a module with tail calls. The receiver reads them
@@ -134,9 +142,8 @@ struct alignas(Slot) Instance {
     std::byte* handed_over;
     /// One more than the index of a function whose frame should ask to move at its next outermost loop.
     std::uint32_t leaving;
-    /// What the run has left. Metered code subtracts the price of each stretch, and traps if the result is negative.
-    std::int64_t fuel;
-    std::uint64_t* fuel_by_function;  ///< Under `Metering::by_function`, the code then adds the price here.
+    Fuel fuel;
+    std::uint64_t* fuel_by_function;  ///< Under `Metering::by_function`, each stretch also adds its price here.
 
     [[nodiscard]] Slot* globals() noexcept { return reinterpret_cast<Slot*>(this + 1); }
 };

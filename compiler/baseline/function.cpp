@@ -174,8 +174,12 @@ void FunctionCompiler::pass(const Survey::Landmark& landmark) {
     if (landmark.fuel == 0) return;
     // Only a stretch that has grown too costly starts between a comparison and its use.
     if (flags_) out_.set_if(*flags_, dl);
-    out_.sub(qword[instance + offsetof(layout::Instance, fuel)], landmark.fuel);
-    out_.jump_if(Condition::negative, out_.trap(TrapKind::out_of_fuel));
+    out_.sub(qword[instance + offsetof(layout::Instance, fuel.left)], landmark.fuel);
+    if (landmark.tests_fuel) {
+        out_.mov(rax, ptr[instance + offsetof(layout::Instance, fuel.left)]);
+        out_.mov(ptr[instance + offsetof(layout::Instance, fuel.tested)], rax);
+        out_.jump_if(Condition::negative, out_.trap(TrapKind::out_of_fuel));
+    }
     if (links_->module.metering == wasm::Metering::by_function) {
         out_.mov(rax, ptr[instance + offsetof(layout::Instance, fuel_by_function)]);
         out_.add(qword[rax + function_ * sizeof(std::uint64_t)], landmark.fuel);

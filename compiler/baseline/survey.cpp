@@ -15,7 +15,7 @@ void Survey::begin(const wasm::Module& module, std::uint32_t function, bool coun
     labels.clear();
     catches.clear();
     landmarks.clear();
-    stretches_ = module.is_metered() ? std::optional{wasm::Stretches{module}} : std::nullopt;
+    stretches_ = module.is_metered() ? std::optional{wasm::Stretches{module, function}} : std::nullopt;
     has_source_lines_ = module.has_source_lines();
     outer_loops.clear();
     counted.clear();
@@ -54,7 +54,8 @@ void Survey::note_landmark(const wasm::Instruction& instruction) {
     const bool pays = stretches_ && stretches_->add(instruction);
     if (pays) paying_ = landmarks.size();
     if (pays || (has_source_lines_ && wasm::may_stop(instruction.info->op)))
-        landmarks.push_back({static_cast<std::uint32_t>(steps.size()), has_source_lines_ ? code_->site() : 0, 0});
+        landmarks.push_back({static_cast<std::uint32_t>(steps.size()), has_source_lines_ ? code_->site() : 0, 0,
+                             pays && stretches_->tests()});
     if (stretches_ && stretches_->total() != 0) landmarks[paying_].fuel = stretches_->total();
 }
 

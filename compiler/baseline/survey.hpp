@@ -49,6 +49,7 @@ public:
         std::uint32_t step;
         std::uint32_t site;  ///< 0 unless the module has source lines.
         std::uint32_t fuel;
+        bool tests_fuel;
     };
 
     void begin(const wasm::Module& module, std::uint32_t function, bool counts_branches);

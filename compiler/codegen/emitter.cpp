@@ -116,22 +116,27 @@ llvm::Value* Emitter::take_frame() {
     return CreateSub(depth, getInt32(1));
 }
 
-// Both accesses are volatile, so the count is exact wherever the run may stop, even at a fault.
-llvm::SmallVector<llvm::Use*, 2> Emitter::pay(std::uint32_t index) {
+// LLVM may add up the prices of several stretches in a register. What a trap reports is the volatile copy, which keeps
+// its order with the accesses that may fault.
+llvm::SmallVector<llvm::Use*, 2> Emitter::pay(std::uint32_t index, bool tests) {
     llvm::SmallVector<llvm::Use*, 2> prices;
-    const auto update = [&](llvm::Instruction::BinaryOps operation, llvm::Value* counter) {
-        llvm::LoadInst* const before = read(getInt64Ty(), counter, Region::fuel);
-        before->setVolatile(true);
-        llvm::Instruction* const after = Insert(llvm::BinaryOperator::Create(operation, before, getInt64(0)));
-        write(after, counter, Region::fuel)->setVolatile(true);
+    const auto update = [&](llvm::Instruction::BinaryOps operation, llvm::Value* counter, bool is_volatile) {
+        llvm::Instruction* const after =
+            Insert(llvm::BinaryOperator::Create(operation, read(getInt64Ty(), counter, Region::fuel), getInt64(0)));
+        write(after, counter, Region::fuel)->setVolatile(is_volatile);
         prices.push_back(&after->getOperandUse(1));
         return after;
     };
-    trap_if(CreateIsNeg(update(llvm::Instruction::Sub, at(instance(), offsetof(layout::Instance, fuel)))),
-            TrapKind::out_of_fuel);
+    llvm::Value* const left =
+        update(llvm::Instruction::Sub, at(instance(), offsetof(layout::Instance, fuel.left)), false);
+    if (tests) {
+        write(left, at(instance(), offsetof(layout::Instance, fuel.tested)), Region::fuel)->setVolatile(true);
+        trap_if(CreateIsNeg(left), TrapKind::out_of_fuel);
+    }
     if (unit.module.metering == wasm::Metering::by_function)
         update(llvm::Instruction::Add,
-               at(pointer_at(instance(), offsetof(layout::Instance, fuel_by_function)), index * sizeof(std::uint64_t)));
+               at(pointer_at(instance(), offsetof(layout::Instance, fuel_by_function)), index * sizeof(std::uint64_t)),
+               true);
     return prices;
 }
 

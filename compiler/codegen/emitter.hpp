@@ -38,7 +38,7 @@ public:
     void rethrow();
 
     /// Pays for a stretch of that function. Returns the operands that are to be set to its price.
-    [[nodiscard]] llvm::SmallVector<llvm::Use*, 2> pay(std::uint32_t index);
+    [[nodiscard]] llvm::SmallVector<llvm::Use*, 2> pay(std::uint32_t index, bool tests);
 
     // Calls.
     /// Traps if no frame is left, and otherwise returns how many are left after this one.

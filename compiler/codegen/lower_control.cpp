@@ -280,7 +280,7 @@ private:
     void pay_and_keep_site(const wasm::Instruction& instruction) {
         const bool pays = module_.is_metered() && stretches_.add(instruction);
         if (keeps_sites_ && (pays || wasm::may_stop(instruction.info->op))) out_.start_site(code_.site());
-        if (pays) prices_ = out_.pay(function_);
+        if (pays) prices_ = out_.pay(function_, stretches_.tests());
         for (llvm::Use* const price : prices_) price->set(out_.getInt64(stretches_.total()));
     }
 
@@ -346,7 +346,7 @@ private:
     std::uint32_t function_;
     wasm::InstructionReader code_;
     bool keeps_sites_ = module_.has_source_lines();
-    wasm::Stretches stretches_{module_};
+    wasm::Stretches stretches_{module_, function_};
     llvm::SmallVector<llvm::Use*, 2> prices_;  ///< Of the latest stretch.
     std::optional<LoopEntries> entries_;
     llvm::SmallVector<llvm::AllocaInst*> waiting_;  ///< By height. See `open`.

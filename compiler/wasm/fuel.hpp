@@ -4,6 +4,8 @@
 
 #include "compiler/wasm/instruction.hpp"
 
+#include <utility>
+
 namespace oribi::wasm {
 
 /// The price of a bulk instruction or of a builtin covers this many bytes, which is all that native code moves inline.
@@ -21,9 +23,13 @@ inline constexpr std::uint32_t highest_price = 1 << 30;
 /// Cuts a function into *stretches*, each of which is paid for as a whole before its first instruction. A stretch has
 /// no label and no branch inside it, so a run that ends well has paid for exactly the instructions that it has
 /// executed.
+///
+/// Only some stretches then *test* whether the fuel has run out: the first of each loop, and the first of a function
+/// that calls guest code. Whatever never ends passes one of those again and again.
 class Stretches {
 public:
-    explicit Stretches(const Module& module) noexcept : module_{&module} {}
+    Stretches(const Module& module, std::uint32_t function) noexcept
+        : module_{&module}, next_tests_{module.body_of(function).calls_guest} {}
 
     /// Takes each instruction that can be reached, in turn. True if it is the first of a stretch.
     [[nodiscard]] bool add(const Instruction& instruction) noexcept {
@@ -34,16 +40,21 @@ public:
         const bool starts = price != 0 && (is_closed_ || total_ + std::uint64_t{price} > highest_price);
         total_ = starts ? price : total_ + price;
         is_closed_ = (is_closed_ && !starts) || op == Op::loop || op == Op::else_ || op == Op::end || may_branch(op);
+        if (starts) tests_ = std::exchange(next_tests_, false);
+        next_tests_ |= op == Op::loop;
         return starts;
     }
 
     /// What the latest stretch costs so far.
     [[nodiscard]] std::uint32_t total() const noexcept { return total_; }
+    [[nodiscard]] bool tests() const noexcept { return tests_; }
 
 private:
     const Module* module_;
     std::uint32_t total_ = 0;
     bool is_closed_ = true;
+    bool tests_ = false;
+    bool next_tests_;
 };
 
 }  // namespace oribi::wasm

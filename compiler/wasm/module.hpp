@@ -107,6 +107,7 @@ struct Body {
     std::size_t max_operands = 0;     ///< The greatest height of its operand stack.
     std::uint64_t values_passed = 0;  ///< By its calls, blocks and branches.
     bool has_vectors = false;         ///< A v128 is on that stack at some point.
+    bool calls_guest = false;         ///< It has a call that is not a direct one of an import.
     // `Module` has the same three for all its bodies.
     bool has_tail_calls = false;
     bool has_code_after_end = false;

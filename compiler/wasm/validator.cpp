@@ -281,6 +281,7 @@ private:
             pop(table_address(instruction.second));
         }
         apply(callee.params, callee.results);
+        body_->calls_guest |= !is_direct_call(op) || instruction.index >= module_.imported_functions;
         if (!is_tail_call(op)) return;
         if (!all_fit(callee.results, blocks_[0].results()))
             in_->invalid("type mismatch: a tail call gives other results than its caller");

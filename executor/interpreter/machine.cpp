@@ -90,8 +90,11 @@ ORIBI_HANDLER(jump_table) {
 
 ORIBI_HANDLER(pay) {
     layout::Instance& instance = machine.instance;
-    instance.fuel -= static_cast<std::int64_t>(step->immediate);
-    if (instance.fuel < 0) return trap(machine, TrapKind::out_of_fuel);
+    instance.fuel.left -= static_cast<std::int64_t>(step->immediate);
+    if (step->c != 0) {
+        instance.fuel.tested = instance.fuel.left;
+        if (instance.fuel.left < 0) return trap(machine, TrapKind::out_of_fuel);
+    }
     if (instance.fuel_by_function != nullptr) instance.fuel_by_function[step->b] += step->immediate;
     ORIBI_CONTINUE_AT(step + 1);
 }

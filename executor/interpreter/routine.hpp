@@ -91,7 +91,7 @@ struct ControlHandlers {
         jump_table;  ///< Takes jump `a` of the `b` + 1 after it, with `immediate` cells from `c` to that jump's `a`.
     Handler leave;
     Handler unreachable;
-    Handler pay;    ///< Function `b` pays the fuel in `immediate`.
+    Handler pay;    ///< Function `b` pays the fuel in `immediate`, and tests it if `c` is set.
     Handler state;  ///< The `wasm::Op` in `immediate` with indexes `b` and `c`. Operands and result are at `a`.
 };
 

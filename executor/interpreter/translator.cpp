@@ -363,7 +363,7 @@ private:
         const bool pays = module_.is_metered() && stretches_.add(instruction);
         if (routine_.keeps_site && (pays || wasm::may_stop(instruction.info->op)))
             emit_move(place_of_local(routine_.frame_cells - 1), {0, code_.site()});
-        if (pays) paying_ = emit({.handler = control_.pay, .b = function_});
+        if (pays) paying_ = emit({.handler = control_.pay, .b = function_, .c = stretches_.tests()});
         if (stretches_.total() != 0) routine_.steps[paying_].immediate = stretches_.total();
     }
 
@@ -440,7 +440,7 @@ private:
     const wasm::Module& module_;
     std::uint32_t function_;
     wasm::InstructionReader code_;
-    wasm::Stretches stretches_{module_};
+    wasm::Stretches stretches_{module_, function_};
     std::size_t paying_ = 0;  ///< The step that pays for the latest stretch.
     const ControlHandlers& control_ = control_handlers();
     Routine routine_;

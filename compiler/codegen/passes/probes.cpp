@@ -4,7 +4,8 @@
 //     store i64 %x, base        =>    store volatile i64 %x, base
 //
 // Needs: an access that dominates the probe, with no call between the two that may resize the memory. Or else one later
-// in the probe's block with no call at all between, since a host call is visible and may end the action well.
+// in the probe's block with no call at all between, since a host call is visible and may end the action well. Nor may
+// a test of the fuel lie between, since a trap reports what the last one found.
 // Keeps: whether the action traps. Memory is one prefix of the address space, so an access faults whenever a lower one
 // from its base would.
 // A load that stands in becomes volatile, as the back end could otherwise narrow it to the bytes that are used. So does
@@ -62,7 +63,9 @@ private:
         if (resizes_) size_version_ = before != nullptr ? version_after_[before] : ++last_version_;
         waiting_.clear();
         for (llvm::Instruction& instruction : block) {
-            if (is_real_call(instruction)) waiting_.clear();
+            const bool notes_fuel = instruction.isVolatile() && llvm::isa<llvm::StoreInst>(instruction) &&
+                                    linear_pointer(instruction) == nullptr;
+            if (is_real_call(instruction) || notes_fuel) waiting_.clear();
             if (may_resize(instruction)) size_version_ = ++last_version_;
             if (llvm::Value* pointer = linear_pointer(instruction)) visit(instruction, split_address(pointer, layout_));
         }

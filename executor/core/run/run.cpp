@@ -86,25 +86,16 @@ void Run::memory_moved() const noexcept {
     gs_.set_base(current.shared->memory->base);
 }
 
-std::int64_t& Run::fuel_left() noexcept {
+layout::Fuel& Run::current_fuel() noexcept {
     const Activation* const active = activation_.load(std::memory_order_relaxed);
     return active != nullptr ? active->instance.shared->fuel : fuel_;
 }
 
-bool Run::pay(std::uint64_t fuel, Payee payee) noexcept {
-    if (!is_metered()) return true;
-    std::int64_t& left = fuel_left();
-    if (std::cmp_greater(fuel, left)) {
-        left = -1;
-        set_trap(TrapKind::out_of_fuel);
-        return false;
-    }
-    left -= static_cast<std::int64_t>(fuel);
-    // These counters exist only under a profiler, which notes the host function that is running.
-    if (std::vector<std::uint64_t>& counters = instance().fuel_by_function; !counters.empty())
-        counters[std::min<std::size_t>(payee == Payee::host ? running.load() : counters.size(), counters.size() - 1)] +=
-            fuel;
-    return true;
+// The counters exist only under a profiler, which notes the host function that is running.
+void Run::add_to_profile(std::uint64_t fuel, Payee payee) noexcept {
+    std::vector<std::uint64_t>& counters = instance().fuel_by_function;
+    counters[std::min<std::size_t>(payee == Payee::host ? running.load() : counters.size(), counters.size() - 1)] +=
+        fuel;
 }
 
 void Run::switch_to(Activation* activation) noexcept {
@@ -119,7 +110,8 @@ const layout::FunctionRef* Run::activate(Instance& instance, std::uint32_t funct
     const auto* const their_stop = std::exchange(shared.stop, &stopped_);
     Caller* const their_caller = std::exchange(shared.caller, this);
     Activation* const outer = activation_.load(std::memory_order_relaxed);
-    const std::int64_t their_fuel = is_metered() ? std::exchange(shared.fuel, std::int64_t{fuel_left()}) : 0;
+    const layout::Fuel their_fuel =
+        is_metered() ? std::exchange(shared.fuel, layout::Fuel{current_fuel()}) : layout::Fuel{};
     Activation activation{instance, stack, depth};
     switch_to(&activation);
 
@@ -135,7 +127,7 @@ const layout::FunctionRef* Run::activate(Instance& instance, std::uint32_t funct
     switch_to(outer);
     if (outer != nullptr) memory_moved();
     if (is_metered()) {
-        fuel_left() = std::exchange(shared.fuel, their_fuel);
+        current_fuel() = std::exchange(shared.fuel, their_fuel);
         if (ModuleProfile* const profile = instance.module->profile()) profile->take_fuel(instance.fuel_by_function);
     }
     // A run that stops while a frame moves to optimised code must not leave that frame for the next call to resume.

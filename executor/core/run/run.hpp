@@ -47,8 +47,19 @@ public:
 
     /// What fuel is paid for, other than the stretches that the code pays for itself.
     enum class Payee : bool { host, bulk };
-    /// Uses fuel while guest code runs, if the run is metered. If there is too little, it traps and returns false.
-    [[nodiscard]] bool pay(std::uint64_t fuel, Payee payee) noexcept;
+    /// Uses fuel while guest code runs, and tests it, if the run is metered. If there is too little, it traps and
+    /// returns false.
+    [[nodiscard]] bool pay(std::uint64_t fuel, Payee payee) noexcept {
+        if (!is_metered()) return true;
+        Instance& active = instance();
+        layout::Fuel& own = active.shared->fuel;
+        own.tested = own.left = std::cmp_greater(fuel, own.left) ? -1 : own.left - static_cast<std::int64_t>(fuel);
+        if (own.left < 0) [[unlikely]]
+            set_trap(TrapKind::out_of_fuel);
+        else if (!active.fuel_by_function.empty()) [[unlikely]]
+            add_to_profile(fuel, payee);
+        return own.left >= 0;
+    }
     [[nodiscard]] bool is_metered() const noexcept { return fuel_limit_.has_value(); }
 
     // Each of these stops the run. The first one to be called decides the outcome.
@@ -123,7 +134,10 @@ private:
                                         void* stack) noexcept;
     void enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* cells, void* stack) noexcept;
     /// Where the fuel is: with the innermost instance, or here between activations.
-    [[nodiscard]] std::int64_t& fuel_left() noexcept;
+    [[nodiscard]] layout::Fuel& current_fuel() noexcept;
+    void add_to_profile(std::uint64_t fuel, Payee payee) noexcept;
+    /// The last test of the fuel, which may change the ending. Returns what the run has used.
+    [[nodiscard]] std::uint64_t settle_fuel() noexcept;
     void switch_to(Activation* activation) noexcept;
     bool add_to_trace(std::uint32_t function, std::uint32_t site) noexcept;
     bool add_to_trace(const CodeFrame& frame, const std::byte* sp) noexcept;
@@ -149,7 +163,7 @@ private:
     std::atomic<bool> stopped_{false};
     /// A deadline or an interruption. It is kept apart from `trap_`, because a signal may set it at any moment.
     std::atomic<TrapKind> due_{};
-    std::int64_t fuel_ = fuel_limit_.value_or(0);
+    layout::Fuel fuel_{fuel_limit_.value_or(0), fuel_limit_.value_or(0)};
     Ending ending_ = Ending::none;
     bool abandoned_ = false;
     bool was_compiling_ = false;

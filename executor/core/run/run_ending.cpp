@@ -69,10 +69,19 @@ Trap Run::describe_trap() {
     return trap;
 }
 
+std::uint64_t Run::settle_fuel() noexcept {
+    const bool is_exact = ending_ != Ending::trap && ending_ != Ending::no_memory;
+    if (is_exact && fuel_.left < 0) {
+        ending_ = Ending::trap;
+        trap_ = TrapKind::out_of_fuel;
+        trace_size_ = 0;
+    }
+    return *fuel_limit_ - std::max<std::int64_t>(is_exact ? fuel_.left : fuel_.tested, 0);
+}
+
 Outcome Run::finish(std::span<const ValueType> results, const Slot* cells, bool interpreted) {
     Outcome outcome;
     outcome.interpreted = interpreted;
-    outcome.fuel = fuel_limit_.value_or(0) - std::max<std::int64_t>(fuel_, 0);
     const TrapKind due = due_;
     if (due != TrapKind{} && (ending_ == Ending::none || ending_ == Ending::thrown ||
                               (ending_ == Ending::trap && trap_ == TrapKind::interrupted))) {
@@ -80,6 +89,7 @@ Outcome Run::finish(std::span<const ValueType> results, const Slot* cells, bool 
         trap_ = due;
         if (was_compiling_) detail_ = "its code was still being compiled";
     }
+    if (is_metered()) outcome.fuel = settle_fuel();
     if (may_have_used_much_stack_ || (trap_ == TrapKind::call_depth && !traits_.stack_always_suffices))
         stack_.discard();
     switch (ending_) {

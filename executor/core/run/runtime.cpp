@@ -112,7 +112,9 @@ std::uint64_t fuel_for_count(const wasm::Module& module, Op op, std::uint32_t in
     const auto count = [&](const wasm::Size& a, const wasm::Size& b) {
         // No range that is in bounds is this long, and so a run with no limit gets the trap for its range.
         constexpr std::uint64_t longest = std::uint64_t{1} << 40;
-        return std::min(number(operands[2], a.is_64() && b.is_64() ? ValueType::i64 : ValueType::i32), longest);
+        if (!a.is_64() || !b.is_64()) [[likely]]
+            return std::uint64_t{operands[2].get<std::uint32_t>()};
+        return std::min(operands[2].low, longest);
     };
     switch (op) {
     case Op::memory_fill: return wasm::fuel_for_bytes(count(module.memories[index], module.memories[index]));
@@ -125,16 +127,22 @@ std::uint64_t fuel_for_count(const wasm::Module& module, Op op, std::uint32_t in
     }
 }
 
-/// Growing is paid for afterwards, since an attempt that fails adds nothing.
+/// A move that costs nothing more does not test the fuel either, since native code may make it inline.
 void execute_metered(Run& run, Instance& instance, Op op, std::uint32_t index, std::uint32_t second, Slot* cells) {
+    const auto pay = [&](std::uint64_t fuel) { return fuel == 0 || run.pay(fuel, Run::Payee::bulk); };
+    if (op != Op::memory_grow && op != Op::table_grow) {
+        if (pay(fuel_for_count(instance.wasm(), op, index, second, cells)))
+            execute(run, instance, op, index, second, cells);
+        return;
+    }
+    // Growing is paid for afterwards, since an attempt that fails adds nothing.
     const auto size_in_fuel = [&]() -> std::uint64_t {
-        if (op == Op::memory_grow) return instance.memories[index].linear->pages() * wasm::fuel_for_a_page;
-        return op == Op::table_grow ? instance.table(index).size : 0;
+        return op == Op::memory_grow ? instance.memories[index].linear->pages() * wasm::fuel_for_a_page
+                                     : instance.table(index).size;
     };
     const std::uint64_t before = size_in_fuel();
-    if (!run.pay(fuel_for_count(instance.wasm(), op, index, second, cells), Run::Payee::bulk)) return;
     execute(run, instance, op, index, second, cells);
-    std::ignore = run.pay(std::max(size_in_fuel(), before) - before, Run::Payee::bulk);
+    pay(std::max(size_in_fuel(), before) - before);
 }
 
 void execute_for_guest(layout::Instance* shared, std::uint32_t op, std::uint32_t index, std::uint32_t second,

@@ -77,7 +77,7 @@ struct Outcome {
     std::optional<std::int32_t> exit_code;  ///< Set if a host function called `Caller::exit`.
     std::optional<Trap> trap;
     bool interpreted = false;  ///< The interpreter ran it, and not native code.
-    std::uint64_t fuel = 0;    ///< What it has used, if its engine is metered. A run that ran out has used all it had.
+    std::uint64_t fuel = 0;  ///< What it has used, if its engine is metered. After a trap, that is as of the last test.
 
     [[nodiscard]] bool ok() const noexcept { return !trap; }
 };

@@ -45,6 +45,19 @@ TEST_P(fuel, a_limit_that_is_one_short_traps_before_the_last_host_call) {
     EXPECT_EQ(ticks, 99);
 }
 
+TEST_P(fuel, a_trap_has_used_what_the_last_test_found_and_a_return_is_tested_too) {
+    Guest guest = load(R"((memory 1) (func (export "leaf") (drop (i32.const 0)))
+        (func (export "walk") (local i32)
+          (loop (drop (i32.load (local.get 0))) (block (br_if 0 (i32.eqz (local.get 0))) (drop (i32.load offset=8 (local.get 0))))
+                (local.set 0 (i32.add (local.get 0) (i32.const 65528))) (br 0))))",
+                       Rules::antelope);
+    const Outcome outcome = guest.run("walk");
+    EXPECT_EQ(outcome.trap.value().kind, TrapKind::out_of_bounds);
+    EXPECT_EQ(outcome.fuel, 6 + 5 + 6);
+    guest.options.fuel = 1;
+    EXPECT_EQ(guest.call("leaf"), trapped(TrapKind::out_of_fuel));
+}
+
 TEST_P(fuel, stops_every_kind_of_endless_work) {
     Guest guest = load(R"((func (export "spin") (loop (br 0))) (func $again (export "tail") (return_call $again))
         (func (export "table") (loop (br_table 0 0 (i32.const 1)))))");

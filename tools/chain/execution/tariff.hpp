@@ -6,7 +6,7 @@ namespace oribi::chain {
 
 /// Turns fuel into billed CPU. docs/fuel.md says how these numbers were fitted.
 struct Tariff {
-    static constexpr std::uint64_t fuel_per_microsecond = 2000;
+    static constexpr std::uint64_t fuel_per_microsecond = 2500;
     // The fuel for what a node does around a contract's own code.
     static constexpr std::uint64_t transaction_fuel = 16'000;
     static constexpr std::uint64_t delivery_fuel = 8000;
