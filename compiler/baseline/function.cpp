@@ -172,7 +172,7 @@ bool FunctionCompiler::write_detours() {
 void FunctionCompiler::pass(const Survey::Landmark& landmark) {
     if (landmark.site != 0) out_.start_site(landmark.site);
     if (landmark.fuel == 0) return;
-    // Only a stretch that has grown too costly starts between a comparison and its use.
+    // A stretch may start between a comparison and its use.
     if (flags_) out_.set_if(*flags_, dl);
     out_.sub(qword[instance + offsetof(layout::Instance, fuel.left)], landmark.fuel);
     if (landmark.tests_fuel) {

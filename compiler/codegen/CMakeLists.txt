@@ -10,7 +10,8 @@ oribi_library(oribi_codegen
     frequencies.cpp loop_entries.cpp lower_builtins.cpp lower_bulk.cpp lower_calls.cpp lower_control.cpp
     lower_numeric.cpp lower_state.cpp lower_vector.cpp object_loader.cpp source_lines.cpp unit.cpp unwind_tables.cpp
     passes/accesses.cpp passes/bases.cpp passes/cards.cpp passes/counted_loop.cpp passes/coverage.cpp
-    passes/dispatch.cpp passes/loops.cpp passes/pipeline.cpp passes/probes.cpp passes/reloads.cpp passes/rolled_loop.cpp
+    passes/dispatch.cpp passes/folded_fuel.cpp
+    passes/loops.cpp passes/pipeline.cpp passes/probes.cpp passes/reloads.cpp passes/rolled_loop.cpp
     passes/words.cpp)
 target_include_directories(oribi_codegen SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 # A worker starts sooner and runs faster with LLVM linked in, and a program waits for its first excerpts.

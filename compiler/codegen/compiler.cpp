@@ -23,8 +23,11 @@ struct Compiler::State {
             throw std::invalid_argument{"more builtins or prices than imported functions"};
         if (options.is_metered)
             module.metering = options.meters_by_function ? wasm::Metering::by_function : wasm::Metering::total;
-        for (std::size_t import = 0; import < options.prices.size(); ++import)
+        for (std::size_t import = 0; import < options.prices.size(); ++import) {
             module.functions[import].price = options.prices[import];
+            module.functions[import].tests_fuel =
+                import >= options.builtins.size() || options.builtins[import] == Builtin::none;
+        }
     }
 
     /// Validates every body, the first time.

@@ -54,8 +54,13 @@ Unit::Unit(const Source& source, const Part& part, const AllVolatile& all_volati
 
     llvm::MDBuilder metadata{context};
     llvm::MDNode* const root = metadata.createTBAARoot("regions");
+    llvm::MDNode* const most = metadata.createTBAAScalarTypeNode("most", root);
     for (std::size_t region = 0; region < tags_.size(); ++region) {
-        llvm::MDNode* const node = metadata.createTBAAScalarTypeNode(std::to_string(region), root);
+        const auto kind = static_cast<Region>(region);
+        llvm::MDNode* const node =
+            kind == Region::all_but_fuel
+                ? most
+                : metadata.createTBAAScalarTypeNode(std::to_string(region), kind == Region::fuel ? root : most);
         tags_[region] = metadata.createTBAAStructTagNode(node, node, 0);
     }
 }
@@ -121,6 +126,8 @@ llvm::Function* Unit::function(std::uint32_t index) {
     llvm::Function*& function = functions_[index];
     if (function != nullptr) return function;
     function = declare(function_prefix + llvm::Twine{index}, module.type_of(index));
+    // The payments make a function look larger than it is, and mostly fold into its caller's.
+    if (module.is_metered()) function->addFnAttr(llvm::Attribute::InlineHint);
     if (calls.nodes[index].may_resize) function->addFnAttr(may_resize_attribute);
 
     if (index < module.imported_functions) {

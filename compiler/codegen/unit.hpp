@@ -39,8 +39,8 @@ struct AllVolatile {
     bool everywhere = false;
 };
 
-/// Kinds of memory that never overlap.
-enum class Region : std::uint8_t { linear, probe, global, runtime, fuel, count };
+/// Kinds of memory that never overlap, except that the first holds all the others but the last.
+enum class Region : std::uint8_t { all_but_fuel, linear, probe, global, runtime, fuel, count };
 
 /// The LLVM module for a range of functions. Everything else that they need is emitted on demand.
 class Unit : public Source, public Part {

@@ -24,8 +24,9 @@ inline constexpr std::uint32_t highest_price = 1 << 30;
 /// no label and no branch inside it, so a run that ends well has paid for exactly the instructions that it has
 /// executed.
 ///
-/// Only some stretches then *test* whether the fuel has run out: the first of each loop, and the first of a function
-/// that calls guest code. Whatever never ends passes one of those again and again.
+/// Only some stretches then *test* whether the fuel has run out: the first of each loop, the first of a function that
+/// calls guest code, and one that starts at each call of a host function. Whatever never ends passes a test again and
+/// again.
 class Stretches {
 public:
     Stretches(const Module& module, std::uint32_t function) noexcept
@@ -35,9 +36,10 @@ public:
     [[nodiscard]] bool add(const Instruction& instruction) noexcept {
         const Op op = instruction.info->op;
         const bool is_free = op == Op::nop || op == Op::else_ || op == Op::end || (opens_block(op) && op != Op::if_);
-        const std::uint32_t price =
-            is_free ? 0 : 1 + (is_direct_call(op) ? module_->functions[instruction.index].price : 0);
-        const bool starts = price != 0 && (is_closed_ || total_ + std::uint64_t{price} > highest_price);
+        const Function* const callee = is_direct_call(op) ? &module_->functions[instruction.index] : nullptr;
+        const std::uint32_t price = is_free ? 0 : 1 + (callee != nullptr ? callee->price : 0);
+        next_tests_ |= callee != nullptr && callee->tests_fuel;
+        const bool starts = price != 0 && (is_closed_ || next_tests_ || total_ + std::uint64_t{price} > highest_price);
         total_ = starts ? price : total_ + price;
         is_closed_ = (is_closed_ && !starts) || op == Op::loop || op == Op::else_ || op == Op::end || may_branch(op);
         if (starts) tests_ = std::exchange(next_tests_, false);

@@ -63,6 +63,8 @@ struct Function {
     /// What a direct call pays ahead for this host function, besides its own instruction. Only a metered module has
     /// any.
     std::uint32_t price = 0;
+    bool tests_fuel =
+        false;  ///< So it is with an import that is no builtin, since native code may not call those at all.
     std::string_view name;
 };
 

@@ -1,5 +1,7 @@
 #include "executor/antelope/prices.hpp"
 
+#include "compiler/wasm/fuel.hpp"
+
 namespace oribi::antelope {
 namespace {
 
@@ -11,7 +13,9 @@ std::uint64_t per(const Slot* arguments) noexcept {
 
 /// For a length of bytes that are only copied or compared.
 template <std::size_t argument>
-constexpr auto per_word = per<argument, 1, 8>;
+std::uint64_t per_word(const Slot* arguments) noexcept {
+    return wasm::fuel_for_bytes(arguments[argument].get<std::uint32_t>());
+}
 
 /// Each byte of the exponent takes some multiplications, whose time grows with the square of the modulus.
 std::uint64_t mod_exp_fuel(const Slot* arguments) noexcept {

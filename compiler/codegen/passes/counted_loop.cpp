@@ -23,15 +23,16 @@ std::optional<std::int64_t> constant_of(const SCEV* value) {
 
 }  // namespace
 
-CountedLoop::CountedLoop(llvm::Loop& loop, llvm::ScalarEvolution& evolution)
+CountedLoop::CountedLoop(llvm::Loop& loop, llvm::ScalarEvolution& evolution, llvm::StoreInst* fuel_note)
     : loop{loop},
       body{*loop.getHeader()},
       evolution{evolution},
 #if LLVM_VERSION_MAJOR >= 22
-      expander_{evolution, "", false} {
+      expander_{evolution, "", false},
 #else
-      expander_{evolution, body.getDataLayout(), "", false} {
+      expander_{evolution, body.getDataLayout(), "", false},
 #endif
+      fuel_note_{fuel_note} {
 }
 
 bool CountedLoop::analyse() {
@@ -42,11 +43,18 @@ bool CountedLoop::analyse() {
         if (is_vector(&instruction) || llvm::any_of(instruction.operands(), is_vector)) return false;
         if (Value* const pointer = linear_pointer(instruction)) {
             if (!place(instruction, pointer)) return false;
-        } else if (instruction.mayReadOrWriteMemory()) {
+        } else if (&instruction == fuel_note_ ? !follow_fuel() : instruction.mayReadOrWriteMemory()) {
             return false;
         }
     }
     return !streams.empty() && llvm::all_of(streams, [&](const Stream& stream) { return can_expand(stream.start); });
+}
+
+bool CountedLoop::follow_fuel() {
+    fuel_ = llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(fuel_note_->getValueOperand()));
+    if (fuel_ == nullptr || fuel_->getLoop() != &loop || !can_expand(fuel_->getStart())) return false;
+    const std::optional<std::int64_t> step = constant_of(fuel_->getStepRecurrence(evolution));
+    return step && *step < 0 && std::cmp_less_equal(-*step, longest_step);
 }
 
 bool CountedLoop::count() {
@@ -130,12 +138,17 @@ CountedLoop::Test CountedLoop::test(llvm::IRBuilder<>& out, Value* size, std::ui
     Test test{out.CreateICmpUGE(last, out.getInt64(fewest_rounds - 1))};
     const auto require = [&](Value* condition) { test.holds = out.CreateAnd(condition, test.holds); };
     if (remainder_ != nullptr) require(out.CreateIsNull(expand(remainder_)));
+    if (fuel_ != nullptr) {
+        test.fuel_at_end = out.CreateAdd(expand(fuel_->getStart()), out.CreateMul(last, expand(fuel_->getOperand(1))));
+        require(out.CreateIsNotNeg(test.fuel_at_end));
+    }
 
     // The lowest and the highest place that the start of each stream comes to.
     llvm::SmallVector<Extent> sweeps;
     for (const Stream& stream : streams) {
         Value* const first = start_of(stream);
-        Value* const final = stream.step == 0 ? first : out.CreateAdd(first, out.CreateMul(last, out.getInt64(stream.step)));
+        Value* const final =
+            stream.step == 0 ? first : out.CreateAdd(first, out.CreateMul(last, out.getInt64(stream.step)));
         const Extent& sweep = sweeps.emplace_back(stream.step < 0 ? Extent{final, first} : Extent{first, final});
         std::int64_t high = 0;
         for (const Cluster& cluster : clusters_)
@@ -151,7 +164,8 @@ CountedLoop::Test CountedLoop::test(llvm::IRBuilder<>& out, Value* size, std::ui
                          out.CreateAdd(sweeps[cluster.stream].end, out.getInt64(cluster.high))};
         for (const auto& [earlier, extent] : llvm::zip(clusters_, extents))
             if (earlier.stream != cluster.stream && (earlier.is_written || cluster.is_written))
-                require(out.CreateOr(out.CreateICmpSLE(own.end, extent.begin), out.CreateICmpSLE(extent.end, own.begin)));
+                require(
+                    out.CreateOr(out.CreateICmpSLE(own.end, extent.begin), out.CreateICmpSLE(extent.end, own.begin)));
         extents.push_back(own);
         if (cluster.is_written) test.written.push_back(own);
     }

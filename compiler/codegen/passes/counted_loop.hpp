@@ -35,9 +35,11 @@ public:
     struct Test {
         llvm::Value* holds;
         llvm::SmallVector<Extent> written;
+        llvm::Value* fuel_at_end = nullptr;  ///< What the last round of a metered loop would find.
     };
 
-    CountedLoop(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
+    /// A metered loop has the `note` of a `FoldedFuelTest`, whose value must fall by a constant step.
+    CountedLoop(llvm::Loop& loop, llvm::ScalarEvolution& evolution, llvm::StoreInst* fuel_note);
 
     /// False if the loop is not of that kind.
     [[nodiscard]] bool analyse();
@@ -54,7 +56,7 @@ public:
     }
 
     /// Emits the test that the loop ends after `last_round`, has at least so many rounds, neither wraps nor leaves a
-    /// memory of `size` bytes, and stores through no stream to where another reads or writes.
+    /// memory of `size` bytes, stores through no stream to where another reads or writes, and does not run out of fuel.
     [[nodiscard]] Test test(llvm::IRBuilder<>& out, llvm::Value* size, std::uint64_t fewest_rounds);
 
     llvm::Loop& loop;
@@ -73,10 +75,13 @@ private:
     };
 
     [[nodiscard]] bool count();
+    [[nodiscard]] bool follow_fuel();
     [[nodiscard]] bool place(llvm::Instruction& access, llvm::Value* pointer);
     [[nodiscard]] llvm::Value* expand_wide(const llvm::SCEV* value);
 
     llvm::SCEVExpander expander_;
+    llvm::StoreInst* fuel_note_;
+    const llvm::SCEVAddRecExpr* fuel_ = nullptr;
     llvm::SmallDenseMap<const llvm::SCEV*, llvm::Value*> widened_;
     const llvm::SCEV* repeats_ = nullptr;
     const llvm::SCEV* remainder_ = nullptr;  ///< If this is set, `repeats_` is right only if this is 0.

@@ -9,10 +9,12 @@
 // Keeps: the traps and what is stored before them, since any run that would fault or wrap takes the original. The test
 // uses 64 bits and the memory's size, which only a call could change. The copy ends and cannot fault, so its plain
 // accesses have no trap to lose, under any semantics. It keeps the bits of floats too: it widens their instructions and
-// neither reorders nor fuses any, and `FloatAssembly` fixes the order of their operands again afterwards.
+// neither reorders nor fuses any, and `FloatAssembly` fixes the order of their operands again afterwards. The fuel of a
+// metered loop only falls, so if the last round's test would pass, they all would.
 
 #include "compiler/codegen/conventions.hpp"
 #include "compiler/codegen/float_assembly.hpp"
+#include "compiler/codegen/passes/folded_fuel.hpp"
 #include "compiler/codegen/passes/llvm_passes.hpp"
 #include "compiler/codegen/passes/passes.hpp"
 #include "compiler/codegen/passes/rolled_loop.hpp"
@@ -76,15 +78,19 @@ public:
     void run(llvm::Function& function) {
         // Each one that is tried has the function analysed again.
         constexpr std::size_t most_loops = 32;
-        llvm::SmallVector<llvm::BasicBlock*> bodies;
-        for (llvm::BasicBlock& block : function)
-            if (is_small_loop(block)) bodies.push_back(&block);
-        std::size_t tried = 0;
-        for (llvm::BasicBlock* const body : bodies) {
-            if (!try_loop(*body)) continue;
-            passes_.analyses().clear(function, "");
-            if (++tried == most_loops) return;
+        llvm::SmallVector<std::pair<llvm::BasicBlock*, std::unique_ptr<FoldedFuelTest>>> bodies;
+        for (llvm::BasicBlock& block : function) {
+            std::unique_ptr<FoldedFuelTest> test = FoldedFuelTest::fold(block);
+            if (is_small_loop(block)) bodies.emplace_back(&block, std::move(test));
         }
+        std::size_t tried = 0;
+        for (const auto& [body, test] : bodies) {
+            if (!try_loop(*body, test ? &test->note : nullptr)) continue;
+            passes_.analyses().clear(function, "");
+            if (++tried == most_loops) break;
+        }
+        // The tests are about to come back.
+        passes_.analyses().clear(function, "");
     }
 
 private:
@@ -95,14 +101,14 @@ private:
     }
 
     /// Returns whether it has changed the function.
-    bool try_loop(llvm::BasicBlock& body) {
+    bool try_loop(llvm::BasicBlock& body, llvm::StoreInst* fuel_note) {
         llvm::Function& function = *body.getParent();
         llvm::FunctionAnalysisManager& analyses = passes_.analyses();
         auto& loops = analyses.getResult<llvm::LoopAnalysis>(function);
         llvm::Loop* const loop = loops.getLoopFor(&body);
         if (loop == nullptr || loop->getNumBlocks() != 1 || loop->getLoopPredecessor() == nullptr) return false;
         auto& evolution = analyses.getResult<llvm::ScalarEvolutionAnalysis>(function);
-        CountedLoop counted{*loop, evolution};
+        CountedLoop counted{*loop, evolution, fuel_note};
         if (!counted.analyse() || (with_cards_ && llvm::any_of(counted.streams, marks_too_much))) return false;
 
         llvm::SmallVector<llvm::Instruction*> outputs;
@@ -158,6 +164,11 @@ private:
         old_end->eraseFromParent();
 
         out.SetInsertPoint(fast);
+        if (test.fuel_at_end != nullptr)
+            out.CreateStore(
+                test.fuel_at_end,
+                out.CreateConstGEP1_64(out.getInt8Ty(), function.getArg(0), offsetof(layout::Instance, fuel.tested)),
+                true);
         if (with_cards_)
             for (const auto& [begin, end] : test.written) mark_range(out, begin, end);
         Value* const results = out.CreateCall(&copy, inputs);

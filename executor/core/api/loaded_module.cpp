@@ -102,13 +102,11 @@ void LoadedModule::bind(const Imports& imports) {
 }
 
 // Direct calls pay the fixed price with their stretch, so an inlined builtin costs no more time than it did. A function
-// that can be reached in other ways pays on each call instead, and is never inlined. Each call tests the fuel,
-// except one of a builtin that has nothing more to pay, as native code may not make that call at all.
+// that can be reached in other ways pays on each call instead, and is never inlined.
 void LoadedModule::set_price(std::uint32_t import, const HostFunction& host) {
     struct Priced {
         layout::Import host;
         Price price;
-        bool always_tests;
     };
     Price price = host.price;
     if (host.builtin != Builtin::none) price.by_arguments = nullptr;
@@ -123,20 +121,18 @@ void LoadedModule::set_price(std::uint32_t import, const HostFunction& host) {
         builtins_[import] = Builtin::none;
     else
         function.price = std::exchange(price.call, 0);
-    const bool always_tests = builtins_[import] == Builtin::none;
-    if (!always_tests && price.by_arguments == nullptr) return;
+    function.tests_fuel = builtins_[import] == Builtin::none;
+    if (price.call == 0 && price.by_arguments == nullptr) return;
 
     const auto call = [](void* state, Caller& caller, Slot* cells) noexcept {
-        const auto& [inner, price, always_tests] = *static_cast<const Priced*>(state);
+        const auto& [inner, price] = *static_cast<const Priced*>(state);
         constexpr std::uint64_t most = std::numeric_limits<std::int64_t>::max();
         const std::uint64_t fuel =
             price.call + (price.by_arguments != nullptr ? std::min(price.by_arguments(cells), most) : 0);
-        if ((fuel == 0 && !always_tests) || Run::of(caller).pay(fuel, Run::Payee::host))
-            inner.call(inner.state, caller, cells);
+        if (fuel == 0 || Run::of(caller).pay(fuel, Run::Payee::host)) inner.call(inner.state, caller, cells);
     };
-    imports_[import] = {
-        call,
-        import_states_.emplace_back(std::make_shared<Priced>(Priced{imports_[import], price, always_tests})).get()};
+    imports_[import] = {call,
+                        import_states_.emplace_back(std::make_shared<Priced>(Priced{imports_[import], price})).get()};
 }
 
 void LoadedModule::require_all_imports() const {

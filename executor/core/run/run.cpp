@@ -91,11 +91,20 @@ layout::Fuel& Run::current_fuel() noexcept {
     return active != nullptr ? active->instance.shared->fuel : fuel_;
 }
 
-// The counters exist only under a profiler, which notes the host function that is running.
-void Run::add_to_profile(std::uint64_t fuel, Payee payee) noexcept {
-    std::vector<std::uint64_t>& counters = instance().fuel_by_function;
-    counters[std::min<std::size_t>(payee == Payee::host ? running.load() : counters.size(), counters.size() - 1)] +=
-        fuel;
+// Inlining this would make each caller save registers that its usual path, with nothing to pay, does not need.
+[[gnu::noinline]] bool Run::pay(std::uint64_t fuel, Payee payee) noexcept {
+    if (!is_metered()) return true;
+    layout::Fuel& own = current_fuel();
+    own.tested = own.left = std::cmp_greater(fuel, own.left) ? -1 : own.left - static_cast<std::int64_t>(fuel);
+    if (own.left < 0) [[unlikely]] {
+        set_trap(TrapKind::out_of_fuel);
+        return false;
+    }
+    // These counters exist only under a profiler, which notes the host function that is running.
+    if (std::vector<std::uint64_t>& counters = instance().fuel_by_function; !counters.empty())
+        counters[std::min<std::size_t>(payee == Payee::host ? running.load() : counters.size(), counters.size() - 1)] +=
+            fuel;
+    return true;
 }
 
 void Run::switch_to(Activation* activation) noexcept {

@@ -49,17 +49,7 @@ public:
     enum class Payee : bool { host, bulk };
     /// Uses fuel while guest code runs, and tests it, if the run is metered. If there is too little, it traps and
     /// returns false.
-    [[nodiscard]] bool pay(std::uint64_t fuel, Payee payee) noexcept {
-        if (!is_metered()) return true;
-        Instance& active = instance();
-        layout::Fuel& own = active.shared->fuel;
-        own.tested = own.left = std::cmp_greater(fuel, own.left) ? -1 : own.left - static_cast<std::int64_t>(fuel);
-        if (own.left < 0) [[unlikely]]
-            set_trap(TrapKind::out_of_fuel);
-        else if (!active.fuel_by_function.empty()) [[unlikely]]
-            add_to_profile(fuel, payee);
-        return own.left >= 0;
-    }
+    [[nodiscard]] bool pay(std::uint64_t fuel, Payee payee) noexcept;
     [[nodiscard]] bool is_metered() const noexcept { return fuel_limit_.has_value(); }
 
     // Each of these stops the run. The first one to be called decides the outcome.
@@ -135,7 +125,6 @@ private:
     void enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* cells, void* stack) noexcept;
     /// Where the fuel is: with the innermost instance, or here between activations.
     [[nodiscard]] layout::Fuel& current_fuel() noexcept;
-    void add_to_profile(std::uint64_t fuel, Payee payee) noexcept;
     /// The last test of the fuel, which may change the ending. Returns what the run has used.
     [[nodiscard]] std::uint64_t settle_fuel() noexcept;
     void switch_to(Activation* activation) noexcept;

@@ -145,11 +145,17 @@ void execute_metered(Run& run, Instance& instance, Op op, std::uint32_t index, s
     pay(std::max(size_in_fuel(), before) - before);
 }
 
+/// An allocator often asks for that.
+bool grows_by_nothing(layout::Instance& shared, Op op, std::uint32_t index, const Slot* cells) {
+    return op == Op::memory_grow && cells[0].get<std::uint32_t>() == 0 &&
+           !Instance::of(shared).wasm().memories[index].is_64();
+}
+
 void execute_for_guest(layout::Instance* shared, std::uint32_t op, std::uint32_t index, std::uint32_t second,
                        Slot* cells) noexcept {
     Run& run = Run::of(*shared->caller);
     try {
-        if (run.is_metered()) [[unlikely]]
+        if (run.is_metered() && !grows_by_nothing(*shared, static_cast<Op>(op), index, cells)) [[unlikely]]
             return execute_metered(run, Instance::of(*shared), static_cast<Op>(op), index, second, cells);
         execute(run, Instance::of(*shared), static_cast<Op>(op), index, second, cells);
     } catch (...) {

@@ -58,6 +58,25 @@ TEST_P(fuel, a_trap_has_used_what_the_last_test_found_and_a_return_is_tested_too
     EXPECT_EQ(guest.call("leaf"), trapped(TrapKind::out_of_fuel));
 }
 
+TEST_P(fuel, a_loop_that_can_be_vectorised_stops_at_the_same_round) {
+    const Module module = load(R"((memory (export "memory") 1) (func (export "fill") (param i32) (local i32)
+        (loop (i32.store8 (local.get 1) (i32.const 1))
+              (br_if 0 (i32.ne (local.tee 1 (i32.add (local.get 1) (i32.const 1))) (local.get 0)))))
+        (func (export "byte") (param i32) (result i32) (i32.load8_u (local.get 0))))")
+                              .module;
+    for (const std::uint64_t limit : {9'999, 10'000}) {
+        Store store;
+        Instance instance = store.instantiate(executor, module).instance.value();
+        const Outcome outcome =
+            instance.call(executor, module.function("fill").value(), std::array{Value{1000}}, {.fuel = limit});
+        EXPECT_EQ(outcome.fuel, limit);
+        EXPECT_EQ(outcome.ok(), limit == 10'000);
+        for (const int at : {998, 999})
+            EXPECT_EQ(instance.call(executor, module.function("byte").value(), std::array{Value{at}}).results.at(0),
+                      Value{at == 998 || outcome.ok() ? 1 : 0});
+    }
+}
+
 TEST_P(fuel, stops_every_kind_of_endless_work) {
     Guest guest = load(R"((func (export "spin") (loop (br 0))) (func $again (export "tail") (return_call $again))
         (func (export "table") (loop (br_table 0 0 (i32.const 1)))))");
