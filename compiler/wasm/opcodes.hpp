@@ -72,9 +72,10 @@ enum class Feature : std::uint8_t {
 /// Its result depends on its operands and immediates alone.
 [[nodiscard]] constexpr bool is_computation(Op op) { return op > Op::constant; }
 
-/// A backtrace may show a function at it, because it calls, throws or traps.
+/// A backtrace may show a function at it, because it calls, throws or traps. An exception that no clause of a
+/// `try_table` takes goes on from the `end`.
 [[nodiscard]] constexpr bool may_stop(Op op) {
-    return op == Op::unreachable || is_call(op) || op == Op::throw_ || op == Op::throw_ref ||
+    return op == Op::unreachable || op == Op::end || is_call(op) || op == Op::throw_ || op == Op::throw_ref ||
            op == Op::ref_as_non_null || (op >= Op::table_get && op < Op::constant) || op == Op::div || op == Op::rem ||
            op == Op::to_int;
 }

@@ -318,6 +318,11 @@ private:
             aim(emit({exception_handlers().try_clause, 0, place_at(target.height), clause.tag, clause.with_reference}),
                 target);
         }
+        // Native code knows no other site for what this function has thrown itself, once the last clause has declined
+        // it.
+        if (throwing_.empty())
+            for (const std::size_t move : std::exchange(sites_of_throws_, {}))
+                routine_.steps[move].immediate = code_.site();
         emit({exception_handlers().decline});
         await_landing();
     }
@@ -359,10 +364,16 @@ private:
         alive_ = false;
     }
 
+    void keep_site() {
+        if (routine_.keeps_site) emit_move(place_of_local(routine_.frame_cells - 1), {0, code_.site()});
+    }
+
     void pay_and_keep_site(const wasm::Instruction& instruction) {
         const bool pays = module_.is_metered() && stretches_.add(instruction);
-        if (routine_.keeps_site && (pays || wasm::may_stop(instruction.info->op)))
-            emit_move(place_of_local(routine_.frame_cells - 1), {0, code_.site()});
+        if (pays || (wasm::may_stop(instruction.info->op) && instruction.info->op != Op::end)) keep_site();
+        if (routine_.keeps_site && !throwing_.empty() &&
+            (instruction.info->op == Op::throw_ || instruction.info->op == Op::throw_ref))
+            sites_of_throws_.push_back(routine_.steps.size() - 1);
         if (pays) paying_ = emit({.handler = control_.pay, .b = function_, .c = stretches_.tests()});
         if (stretches_.total() != 0) routine_.steps[paying_].immediate = stretches_.total();
     }
@@ -447,6 +458,7 @@ private:
     std::vector<Operand> stack_;
     std::vector<Block> blocks_;
     std::vector<std::vector<std::size_t>> throwing_;  ///< For each open `try_table`, the steps that land there.
+    std::vector<std::size_t> sites_of_throws_;        ///< The moves that keep them, within the outermost `try_table`.
     bool alive_ = true;
     wasm::DeadCode dead_code_;
     Step* producer_ = nullptr;                            ///< The last step, if it may still be changed.
