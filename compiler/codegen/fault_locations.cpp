@@ -67,8 +67,9 @@ void tag_accesses_with_locations(llvm::Module& module) {
 }
 
 void LocationKeepingPasses::add(llvm::Pass* pass) {
-    // The manager owns its passes.
-    if (pass->getPassID() == &llvm::FuncletLayoutID) PassManager::add(std::make_unique<RestoreLocations>().release());
+    // The pass also runs early, since sharing stack slots drops the tags. The manager owns its passes.
+    if (pass->getPassID() == &llvm::FinalizeISelID || pass->getPassID() == &llvm::FuncletLayoutID)
+        PassManager::add(std::make_unique<RestoreLocations>().release());
     PassManager::add(pass);
 }
 

@@ -12,7 +12,7 @@ oribi_program(differential main.cpp)
 target_link_libraries(differential PRIVATE oribi_differential oribi_cli)
 add_test(NAME differential COMMAND differential --count 1000)
 add_test(NAME differential_baseline COMMAND differential --seed 1000 --count 3000 --llvm 0)
-add_test(NAME differential_fuel COMMAND differential --seed 5000 --count 400 --fuel 100)
+add_test(NAME differential_fuel COMMAND differential --seed 4400 --count 400 --fuel 100)
 add_test(NAME differential_large COMMAND differential --count 30 --effort 400)
 add_test(NAME differential_endless COMMAND differential --count 25 --endless 40)
 
