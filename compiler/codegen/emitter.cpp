@@ -69,6 +69,9 @@ llvm::BasicBlock* Emitter::unwind_block(std::uint32_t reason) {
     const bool lacks_fuel = trap == static_cast<std::uint32_t>(TrapKind::out_of_fuel);
     if (trap != stopped)
         call->addFnAttr(llvm::Attribute::get(Context, lacks_fuel ? out_of_fuel_attribute : trap_attribute));
+    // The frame that a builtin counts must not keep a small wrapper of `memcpy` from being inlined.
+    if (trap == static_cast<std::uint32_t>(TrapKind::call_depth) && getCurrentDebugLocation().getInlinedAt() != nullptr)
+        call->addFnAttr(llvm::Attribute::get(Context, "call-inline-cost", "0"));
     // A trap does not read what is left of the fuel, so that need not be stored ahead of each check.
     if (trap != stopped) call->setMetadata(llvm::LLVMContext::MD_tbaa, unit.tag(Region::all_but_fuel));
     CreateUnreachable();

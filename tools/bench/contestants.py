@@ -2,6 +2,7 @@
 
 import json
 import os
+import statistics
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -77,7 +78,9 @@ class Chain:
         cache = {"ORIBI_CACHE_DIR": str(programs.scratch / f"cache-{self.folder.name}")}
 
         def run(command: list[object]) -> float:
-            return 1e6 * self.replay(command, cache) / per
+            # Oribi's run of a chain is so short that the end of the peer before it can still slow it down.
+            runs = 3 if variants and programs.spring not in command and not snapshot.exists() else 1
+            return 1e6 * statistics.median(self.replay(command, cache) for _ in range(runs)) / per
 
         return {name: partial(run, command) for name, command in commands.items()}
 

@@ -46,6 +46,20 @@ TEST(codegen, small_functions_are_inlined_and_their_loads_forwarded) {
     EXPECT_EQ(count(code, "%gs:"), 1) << code;
 }
 
+TEST(codegen, a_checked_wrapper_of_memcpy_is_inlined_where_the_length_is_known) {
+    Imports imports;
+    imports.define("env", "memcpy", [](std::uint32_t to, std::uint32_t, std::uint32_t) { return to; }, Builtin::memcpy);
+    const auto wasm = wat(R"wat((import "env" "memcpy" (func $memcpy (param i32 i32 i32) (result i32))) (memory 1)
+      (func (export "f") (param i32 i32) (call $put (local.get 0) (local.get 1) (i32.const 8)) (call $put (local.get 0) (local.get 1) (i32.const 4)))
+      (func $put (param $out i32) (param $from i32) (param $size i32) (local $at i32)
+        (if (i32.lt_u (i32.sub (i32.load offset=4 (local.get $out)) (local.tee $at (i32.load (local.get $out)))) (local.get $size))
+            (then unreachable))
+        (drop (call $memcpy (local.get $at) (local.get $from) (local.get $size)))
+        (i32.store (local.get $out) (i32.add (i32.load (local.get $out)) (local.get $size)))))wat");
+    EXPECT_THAT(shared_engine().listing(wasm, Listing::assembly, imports, {.rules = Rules::antelope}),
+                Not(HasSubstr("function.2")));
+}
+
 TEST(codegen, unused_loads_from_one_base_leave_one_probe) {
     const std::string code = assembly(R"wat((module (memory 1) (func (export "f") (param i32)
         (drop (i32.load (local.get 0))) (drop (i64.load offset=40 (local.get 0))) (drop (i32.load offset=8 (local.get 0))))))wat");
