@@ -70,16 +70,8 @@ TEST_F(bills, without_them_the_timeout_ends_a_transaction) {
 
 TEST_F(bills, a_deferred_transaction_is_billed_for_its_fuel_and_a_replay_agrees) {
     start_busy({.folder = folder / "data", .no_features = true});
-    ASSERT_EQ(create("later"_n), "");
-    set_code("later"_n, R"((import "env" "read_action_data" (func $read (param i32 i32) (result i32)))
-        (import "env" "send_deferred" (func $send (param i32 i64 i32 i32 i32))) (memory 1) (func (export "apply") (param i64 i64 i64)
-          (call $send (i32.const 16) (local.get 0) (i32.const 32) (call $read (i32.const 32) (i32.const 999)) (i32.const 0))))");
+    deploy_later();
     const PermissionLevel level{"later"_n, active_permission};
-    const Authority by_code{
-        .threshold = 1, .keys = {{development_key(), 1}}, .accounts = {{{"later"_n, "eosio.code"_n}, 1}}};
-    ASSERT_EQ(
-        send_native("updateauth"_n, "later"_n, UpdateAuth{"later"_n, active_permission, owner_permission, by_code}),
-        "");
     const Blob rounds = to_bytes(Tariff{}.fuel_for(3000) / 7);
     const Blob action = to_bytes(Action{"busy"_n, "work"_n, {&level, 1}, rounds});
     ASSERT_EQ(send(packed("later"_n, "send"_n, "later"_n, serialize({.actions = {action, 1}}))), "") << dump(last);

@@ -108,18 +108,10 @@ TEST_F(blocks, a_chain_without_features_boots_as_nodeos_does_and_runs_deferred_t
     wait(500ms);
     EXPECT_EQ(features(), 1);
 
-    // It sends the transaction that is its data.
-    ASSERT_EQ(create("later"_n), "");
-    set_code("later"_n, R"((import "env" "read_action_data" (func $read (param i32 i32) (result i32)))
-        (import "env" "send_deferred" (func $send (param i32 i64 i32 i32 i32))) (memory 1) (func (export "apply") (param i64 i64 i64)
-          (call $send (i32.const 16) (local.get 0) (i32.const 32) (call $read (i32.const 32) (i32.const 999)) (i32.const 0))))");
+    deploy_later();
     const PermissionLevel level{"later"_n, active_permission};
-    const Authority by_code{
-        .threshold = 1, .keys = {{development_key(), 1}}, .accounts = {{{"later"_n, "eosio.code"_n}, 1}}};
-    ASSERT_EQ(
-        send_native("updateauth"_n, "later"_n, UpdateAuth{"later"_n, active_permission, owner_permission, by_code}),
-        "");
-    const Blob data = to_bytes(NewAccount{"later"_n, "newcomer1234"_n, by_code, by_code});
+    const Authority key{.threshold = 1, .keys = {{development_key(), 1}}};
+    const Blob data = to_bytes(NewAccount{"later"_n, "newcomer1234"_n, key, key});
     const Blob action = to_bytes(Action{system_account, "newaccount"_n, {&level, 1}, data});
     ASSERT_EQ(send(packed("later"_n, "send"_n, "later"_n, serialize({.delay_sec = 3600, .actions = {action, 1}}))), "")
         << dump(last);

@@ -71,6 +71,18 @@ void Served::deploy() {
         "");
 }
 
+void Served::deploy_later() {
+    ASSERT_EQ(create("later"_n), "");
+    set_code("later"_n, R"((import "env" "read_action_data" (func $read (param i32 i32) (result i32)))
+        (import "env" "send_deferred" (func $send (param i32 i64 i32 i32 i32))) (memory 1) (func (export "apply") (param i64 i64 i64)
+          (call $send (i32.const 16) (local.get 0) (i32.const 32) (call $read (i32.const 32) (i32.const 999)) (i32.const 0))))");
+    const Authority by_code{
+        .threshold = 1, .keys = {{development_key(), 1}}, .accounts = {{{"later"_n, "eosio.code"_n}, 1}}};
+    ASSERT_EQ(
+        send_native("updateauth"_n, "later"_n, UpdateAuth{"later"_n, active_permission, owner_permission, by_code}),
+        "");
+}
+
 void Served::open_shop() {
     ASSERT_EQ(create("shop"_n), "");
     const std::string files = ORIBI_SOURCE_DIR "/tests/data/shop/shop.";

@@ -48,6 +48,8 @@ protected:
     /// Creates `token`, `alice` and `bob`, and gives `alice` 10 SYS.
     void deploy();
 
+    /// Creates `later`, which sends its data as a deferred transaction.
+    void deploy_later();
     /// Creates `shop` with the contract that has DWARF.
     void open_shop();
     std::string buy(std::uint64_t item, std::uint64_t count);
