@@ -7,7 +7,7 @@ namespace oribi::baseline {
 const Notes& Notebook::add(std::uint32_t function, Notes notes) {
     const std::lock_guard lock{mutex_};
     // A function that is compiled again, after an attempt that failed, has the same notes.
-    return notes_.try_emplace(function, std::move(notes)).first->second;
+    return notes_.emplace(function, std::move(notes)).first->second;
 }
 
 const Notes* Notebook::find(std::uint32_t function) const {

@@ -85,7 +85,8 @@ void FloatAssembly::offer_to_vectoriser(llvm::Function& function) const {
                                    .str());
         }
         llvm::CallInst* const call = out.CreateCall(&scalar, values);
-        call->addFnAttr(llvm::Attribute::get(out.getContext(), llvm::VFABI::MappingsAttrName, llvm::join(variants, ",")));
+        call->addFnAttr(
+            llvm::Attribute::get(out.getContext(), llvm::VFABI::MappingsAttrName, llvm::join(variants, ",")));
         return call;
     });
 }

@@ -1,5 +1,5 @@
 #include "compiler/codegen/lowering.hpp"
-#include "compiler/wasm/fuel.hpp"
+#include "compiler/wasm/bulk_fuel.hpp"
 
 namespace oribi::codegen {
 namespace {

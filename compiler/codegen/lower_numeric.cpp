@@ -181,7 +181,8 @@ private:
         case Op::pmin: return lanewise("min", {b_, a_});
         case Op::pmax: return lanewise("max", {b_, a_});
         case Op::demote:
-        case Op::promote: return machine("cvt" + FloatAssembly::suffix(type_) + '2' + FloatAssembly::suffix(result_), {a_});
+        case Op::promote:
+            return machine("cvt" + FloatAssembly::suffix(type_) + '2' + FloatAssembly::suffix(result_), {a_});
         case Op::to_int: return to_int();
         case Op::to_int_sat: return to_int_saturating();
         case Op::reinterpret: return out_.CreateBitCast(a_, result_);

@@ -2,20 +2,12 @@
 
 // What instructions cost in fuel, and where it is paid. Every engine takes both from here.
 
+#include "compiler/wasm/bulk_fuel.hpp"
 #include "compiler/wasm/instruction.hpp"
 
 #include <utility>
 
 namespace oribi::wasm {
-
-/// The price of a bulk instruction or of a builtin covers this many bytes, which is all that native code moves inline.
-inline constexpr std::uint64_t bytes_in_price = 128;
-
-[[nodiscard]] constexpr std::uint64_t fuel_for_bytes(std::uint64_t bytes) noexcept {
-    return (std::max(bytes, bytes_in_price) - bytes_in_price) / 8;
-}
-
-inline constexpr std::uint64_t fuel_for_a_page = page_size / 8;
 
 /// The most that a stretch or a call of a host function costs, so that it fits in an instruction.
 inline constexpr std::uint32_t highest_price = 1 << 30;

@@ -39,7 +39,7 @@ std::optional<Feature> feature_without_rows(std::uint8_t first) {
 
 }  // namespace
 
-constinit const std::array<const OpInfo*, 0x100> InstructionReader::common_rows = [] {
+constinit const std::array<const OpInfo*, 0x100> InstructionReader::common_rows = []() noexcept {
     std::array<const OpInfo*, 0x100> rows{};
     for (const OpInfo& row : op_table)
         if (row.feature == Feature::mvp) rows[row.opcode] = &row;

@@ -1,6 +1,6 @@
 #include "executor/antelope/prices.hpp"
 
-#include "compiler/wasm/fuel.hpp"
+#include "compiler/wasm/bulk_fuel.hpp"
 
 namespace oribi::antelope {
 namespace {

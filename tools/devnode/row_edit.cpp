@@ -46,8 +46,8 @@ TableName RowEdit::table_of_index(std::uint8_t number) const {
 
 void RowEdit::for_each_index(TableReader tables, const std::function<void(std::uint8_t, Index)>& visit) const {
     // A name that uses its last four bits is no `multi_index` table's, and the names beside it are other tables.
-    const bool has_room = static_cast<std::uint64_t>(table.table) % most_indexes == 0;
-    for (std::uint8_t number = 0; number < (has_room ? most_indexes : 1); ++number) {
+    const std::uint8_t count = static_cast<std::uint64_t>(table.table) % most_indexes == 0 ? most_indexes : 1;
+    for (std::uint8_t number = 0; number < count; ++number) {
         const TableHandle found = tables.find_table(table_of_index(number));
         for (std::size_t kind = 1; found != TableHandle::none && kind < antelope::index_kinds; ++kind)
             if (const auto index = static_cast<Index>(kind);

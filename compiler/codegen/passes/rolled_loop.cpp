@@ -133,9 +133,9 @@ bool RolledLoop::classify(Pack& pack) {
     }
     pack.kind = Pack::Kind::operation;
     const auto is_alike = [&](Value* lane) { return llvm::cast<Instruction>(lane)->isSameOperationAs(&first); };
-    return llvm::all_of(pack.lanes, is_alike) && llvm::all_of(llvm::seq(first.getNumOperands()), [&](unsigned position) {
-        return add_operand(pack, operands(position));
-    });
+    return llvm::all_of(pack.lanes, is_alike) &&
+           llvm::all_of(llvm::seq(first.getNumOperands()),
+                        [&](unsigned position) { return add_operand(pack, operands(position)); });
 }
 
 bool RolledLoop::is_induction(Pack& pack) const {
@@ -188,8 +188,8 @@ bool RolledLoop::keeps_order_of_accesses() const {
             if (&other == &store || place.stream != written.stream || place.offset >= written.offset + written.size ||
                 written.offset >= place.offset + place.size)
                 continue;
-            const bool comes_first =
-                store.lane != other.lane ? store.lane < other.lane : store.pack->last()->comesBefore(other.pack->last());
+            const bool comes_first = store.lane != other.lane ? store.lane < other.lane
+                                                              : store.pack->last()->comesBefore(other.pack->last());
             if (comes_first != store.original->comesBefore(other.original)) return false;
         }
     }
@@ -212,9 +212,9 @@ Instruction* RolledLoop::access(llvm::IRBuilder<>& out, const Pack& pack, Value*
                                 llvm::ArrayRef<llvm::Metadata*> scopes) {
     const CountedLoop::Place& place = place_of(pack.lanes.front());
     Value* pointer = counted_.body.getModule()->getNamedGlobal(memory_symbol);
-    for (Value* const bytes : {input(counted_.start_of(counted_.streams[place.stream])),
-                               out.CreateNSWMul(round, out.getInt64(short_step(place))),
-                               static_cast<Value*>(out.getInt64(place.offset))})
+    for (Value* const bytes :
+         {input(counted_.start_of(counted_.streams[place.stream])),
+          out.CreateNSWMul(round, out.getInt64(short_step(place))), static_cast<Value*>(out.getInt64(place.offset))})
         pointer = out.CreateInBoundsGEP(out.getInt8Ty(), pointer, bytes);
     Instruction* const made =
         pack.operands.empty()
@@ -247,8 +247,9 @@ void RolledLoop::fill(llvm::Function& function) {
     std::multimap<std::ptrdiff_t, Pack*> by_position;
     for (Pack* const pack : found_)
         by_position.emplace(pack->kind == Pack::Kind::recurrence ? -2
-                            : pack->kind < Pack::Kind::access    ? -1
-                                                                 : std::distance(counted_.body.begin(), pack->last()->getIterator()),
+                            : pack->kind < Pack::Kind::access
+                                ? -1
+                                : std::distance(counted_.body.begin(), pack->last()->getIterator()),
                             pack);
     for (Pack* const pack : llvm::make_second_range(by_position)) {
         switch (pack->kind) {

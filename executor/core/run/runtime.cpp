@@ -137,7 +137,7 @@ void execute_metered(Run& run, Instance& instance, Op op, std::uint32_t index, s
     }
     // Growing is paid for afterwards, since an attempt that fails adds nothing.
     const auto size_in_fuel = [&]() -> std::uint64_t {
-        return op == Op::memory_grow ? instance.memories[index].linear->pages() * wasm::fuel_for_a_page
+        return op == Op::memory_grow ? instance.memories[index].linear->pages() * page_size / wasm::bytes_for_one_fuel
                                      : instance.table(index).size;
     };
     const std::uint64_t before = size_in_fuel();

@@ -24,7 +24,7 @@ unsigned enter_at_every_moment(std::string_view text, unsigned moments) {
     unsigned moved = 0;
     for (unsigned moment = 0; moment < moments; ++moment) {
         const Module module = engine.load(wasm, {}, {.rules = Rules::wasm3, .strategy = Strategy::tiered});
-        tiers_of(module).replace_heat([left = moment]() mutable { return left == 0 || --left == 0; });
+        tiers_of(module).replace_heat([asked = 0U, moment]() mutable { return ++asked >= moment; });
         EXPECT_EQ(run(module), expected) << "at moment " << moment;
         moved += tiers_of(module).frames_moved() != 0 ? 1 : 0;
     }

@@ -213,10 +213,10 @@ TEST_F(push, a_damaged_or_newer_state_is_refused_and_left_alone) {
 }
 
 TEST_F(push, a_failed_check_shows_its_source_line_and_what_it_cost_in_every_engine) {
+    const std::string shop = ORIBI_SOURCE_DIR "/tests/data/shop/shop.wasm";
     std::set<std::string> costs;
     for (const char* engine : {"interpreter", "baseline", "aot"}) {
-        const ProgramResult result =
-            run_oribi({"push", ORIBI_SOURCE_DIR "/tests/data/shop/shop.wasm", "buy", "[1,1]", "--engine", engine});
+        const ProgramResult result = run_oribi({"push", shop, "buy", "[1,1]", "--engine", engine});
         EXPECT_THAT(result.err, AllOf(HasSubstr("no such item"), HasSubstr("    at shop.c:23:5 in take\n"))) << result;
         costs.insert(result.out.substr(result.out.find("fuel")));
     }
