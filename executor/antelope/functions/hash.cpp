@@ -13,18 +13,18 @@ namespace {
 template <class Context, std::size_t size, auto start, auto update, auto end>
 class LibraryHash {
 public:
-    LibraryHash() { check(start(&context_)); }
+    LibraryHash() { require_success(start(&context_)); }
 
-    void append(const void* data, std::size_t length) { check(update(&context_, data, length)); }
+    void append(const void* data, std::size_t length) { require_success(update(&context_, data, length)); }
 
     std::array<std::byte, size> finish() {
         std::array<std::byte, size> digest;
-        check(end(reinterpret_cast<unsigned char*>(digest.data()), &context_));
+        require_success(end(reinterpret_cast<unsigned char*>(digest.data()), &context_));
         return digest;
     }
 
 private:
-    static void check(int status) {
+    static void require_success(int status) {
         if (status != 1) throw ResourceError{"OpenSSL could not compute a hash"};
     }
 
