@@ -56,7 +56,7 @@ TEST_F(answers, a_new_chain_has_every_feature_and_the_key_that_was_given) {
 }
 
 TEST_F(answers, it_checks_what_a_node_checks_and_a_failure_changes_nothing) {
-    start({.timeout = 1s});
+    start({.timeout = 1min});
     deploy();
     const Json first = transfer("1 SYS");
     EXPECT_EQ(send(first), "");

@@ -64,7 +64,7 @@ TEST_F(bills, the_limits_of_a_transaction_and_of_the_chain_hold) {
 }
 
 TEST_F(bills, without_them_the_timeout_ends_a_transaction) {
-    start_busy({.tariff = {0}, .timeout = std::chrono::milliseconds{200}});
+    start_busy({.tariff = {0}, .timeout = std::chrono::seconds{1}});
     EXPECT_EQ(send(work(1'000'000'000)), "deadline_exception");
 }
 

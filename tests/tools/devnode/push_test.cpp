@@ -132,7 +132,7 @@ TEST_F(push, repeats_leave_the_effect_of_one_run) {
 
 TEST_F(push, an_endless_action_meets_its_deadline) {
     file = folder.write("spin.wat", R"((func (export "apply") (param i64 i64 i64) (loop (br 0))))");
-    const ProgramResult result = add("", {"--timeout", "50ms"});
+    const ProgramResult result = add("", {"--timeout", "50ms", "--cpu-scale", "0"});
     EXPECT_EQ(result.status, 1);
     EXPECT_THAT(result.err, HasSubstr("deadline_exception"));
 }
