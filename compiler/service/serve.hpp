@@ -3,6 +3,7 @@
 #include "compiler/service/protocol.hpp"
 
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #include <csignal>
 #include <cstdio>
@@ -17,6 +18,9 @@ template <class Compiler>
 [[nodiscard]] int serve(void (*confine)()) try {
     // A host that is killed must not leave a long compilation behind.
     if (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0) throw std::runtime_error{"cannot tie the worker to its host"};
+    // The worker sets this limit itself, since a sanitizer's runtime reads it and writes it back as the program starts.
+    if (const rlimit none{}; ::setrlimit(RLIMIT_CORE, &none) != 0)
+        throw std::runtime_error{"cannot turn off core dumps"};
 
     // LLVM cannot be unwound, so running out of memory ends the process.
     std::set_new_handler([] { std::_Exit(out_of_memory_status); });

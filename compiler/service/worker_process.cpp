@@ -106,7 +106,7 @@ WorkerProcess::WorkerProcess(const std::filesystem::path& program, std::uint64_t
     check_call(::fcntl(output_.get(), F_SETFL, O_APPEND));
     pid_ = spawn(program, theirs.get(), output_.get());
     // The worker is sent no module until these limits are set.
-    if (!lower_limit(pid_, RLIMIT_CORE, 0) || !lower_limit(pid_, RLIMIT_FSIZE, max_output_bytes) ||
+    if (!lower_limit(pid_, RLIMIT_FSIZE, max_output_bytes) ||
         (memory_bytes != 0 && can_limit_memory && !lower_limit(pid_, RLIMIT_DATA, memory_bytes))) {
         const int error = errno;
         int status = 0;
