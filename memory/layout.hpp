@@ -56,6 +56,9 @@ inline constexpr std::size_t host_stack_bytes = 8 << 20;
 /// below that, so the guard must cover both.
 inline constexpr std::size_t stack_guard_bytes = 48 << 20;
 
+/// The root stack has room for 64 million references, and a guard that is larger than any root frame.
+inline constexpr std::size_t root_stack_bytes = 256 << 20, root_guard_bytes = 16 << 20;
+
 struct Instance;
 
 /// What a `funcref` points to.
@@ -64,6 +67,10 @@ struct FunctionRef {
     Instance* instance;
     std::uint32_t type;  ///< The canonical index of its type in that instance's module.
     std::uint32_t index;
+    /// The `wasm::Definition::base` of that type. Types with one base pass their values alike.
+    std::uint32_t base_type;
+    std::uint32_t header;  ///< Its type in the store. That of an import may be a subtype of what it is imported as.
+    std::uint32_t number;  ///< What stands for it in the heap.
 };
 
 /// An imported function. It finds its arguments in `cells` and writes its results over them.
@@ -124,8 +131,8 @@ struct Fuel {
 
 /// The first argument of every function. One `Slot` for each global follows; that of an imported global holds the
 /// address of the real one. Then, except under Antelope, come the *transfer cells*. They carry what has no register:
-/// several results, the values of an exception, and arguments in a module with tail calls. The receiver reads them
-/// before it calls anything.
+/// several results, the values of an exception or of a new object, and arguments in a module with tail calls. The
+/// receiver reads them before it calls anything.
 struct alignas(Slot) Instance {
     Runtime runtime;
     const std::atomic<bool>* stop;
@@ -144,6 +151,8 @@ struct alignas(Slot) Instance {
     std::uint32_t leaving;
     Fuel fuel;
     std::uint64_t* fuel_by_function;  ///< Under `Metering::by_function`, each stretch also adds its price here.
+    std::byte* heap;                  ///< The base of its store's heap. It is null until something needs that.
+    std::uint32_t* roots;             ///< The top of the root stack. See `wasm::Roots`.
 
     [[nodiscard]] Slot* globals() noexcept { return reinterpret_cast<Slot*>(this + 1); }
 };

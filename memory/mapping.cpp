@@ -52,6 +52,11 @@ void Mapping::discard(std::size_t offset, std::size_t length) const {
     if (::madvise(data() + offset, length, MADV_DONTNEED) != 0) throw_exhausted("give pages back");
 }
 
+void Mapping::prefer_huge_pages(std::size_t offset, std::size_t length) const noexcept {
+    // This fails where the kernel has no huge pages, and the small ones then serve.
+    (void)::madvise(data() + offset, length, MADV_HUGEPAGE);
+}
+
 void Mapping::show(std::size_t offset, std::size_t length, Access access, int file) const {
     if (length > 0 &&
         ::mmap(data() + offset, length, protection(access), MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED)

@@ -38,6 +38,7 @@ public:
     void protect(std::size_t offset, std::size_t length, Access access) const;
     /// Gives the memory of these pages back to the system. They are zero afterwards.
     void discard(std::size_t offset, std::size_t length) const;
+    void prefer_huge_pages(std::size_t offset, std::size_t length) const noexcept;
     /// Shows the start of a file at `offset`, shared with its other mappings.
     void show(std::size_t offset, std::size_t length, Access access, int file) const;
 

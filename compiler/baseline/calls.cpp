@@ -111,7 +111,11 @@ void FunctionCompiler::call_indirect() {
     Detour& foreign = detours_.emplace_back(Detour{.foreign_type = type_index});
     out_.cmp(ptr[rax + offsetof(layout::FunctionRef, instance)], instance);
     out_.jump_if(Condition::not_equal, foreign.start);
-    out_.cmp(dword[rax + offsetof(layout::FunctionRef, type)], type_index);
+    // The validator has shown that a reference has a subtype, so only the way that it passes values is tested.
+    if (by_reference)
+        out_.cmp(dword[rax + offsetof(layout::FunctionRef, base_type)], links_->module.definitions[type_index].base);
+    else
+        out_.cmp(dword[rax + offsetof(layout::FunctionRef, type)], type_index);
     out_.jump_if(Condition::not_equal, foreign.start);
     out_.mov(eax, ptr[rax + offsetof(layout::FunctionRef, index)]);
     out_.point(r10, links_->targets);

@@ -60,7 +60,10 @@ void FunctionCompiler::else_() {
 
 void FunctionCompiler::end() {
     Scope& current = scopes_.back();
-    if (current.handler != scope(1).handler) try_clauses();
+    if (current.is_try)
+        end_try();
+    else if (current.handler != scope(1).handler)
+        try_clauses();
     const bool joins = current.label.is_awaited() || current.otherwise.is_awaited();
     if (joins && alive_) carry(current);
     if (joins || !alive_) {

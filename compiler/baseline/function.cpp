@@ -24,7 +24,7 @@ std::size_t assign_registers(std::span<Survey::Local> locals) {
     std::size_t count = 0;
     for (const Xbyak::Reg64& reg : preserved_registers) {
         const auto claim = [](const Survey::Local& local) {
-            return local.home.is_integer() && !local.home.is_register() ? local.weight : 0;
+            return local.home.is_integer() && !local.home.is_register() && !local.root ? local.weight : 0;
         };
         const auto best = std::ranges::max_element(locals, {}, claim);
         if (best == locals.end() || claim(*best) < least_weight_for_register) break;
@@ -90,7 +90,8 @@ Routine FunctionCompiler::finish() {
     return out_.finish(saved, landings_);
 }
 
-// From the stack pointer up: outgoing arguments, the depth, locals, operands, saved registers.
+// From the stack pointer up: outgoing arguments, the depth, the root frame's address, locals, operands, saved
+// registers.
 void FunctionCompiler::enter() {
     const wasm::Body& body = links_->module.body_of(function_);
     const wasm::Types params = links_->module.type_of(function_).params;
@@ -99,6 +100,8 @@ void FunctionCompiler::enter() {
     saved_registers_ = assign_registers(survey_.locals);
     auto top = static_cast<std::int64_t>(survey_.outgoing_bytes);
     depth_ = Value::at(ValueType::i32, rsp, std::exchange(top, top + 8));
+    if (roots().has_frame) root_frame_ = Value::at(ValueType::i64, rsp, std::exchange(top, top + 8));
+    covered_ = 0;
     locals_at_ = top;
     std::size_t used_params = 0;
     for (std::uint32_t id = 0; Survey::Local& local : survey_.locals) {
@@ -126,11 +129,12 @@ void FunctionCompiler::enter() {
             if (local.index < used_params && arguments_[local.index].is_register() == in_register)
                 out_.move(local.home, arguments_[local.index]);
     for (const Survey::Local& local : survey_.locals) {
-        if (local.index < params.size() || !local.read_unset) continue;
+        if (local.index < params.size() || !local.read_unset || local.root) continue;
         if (local.home.type == ValueType::v128) out_.pxor(xmm0, xmm0);
         out_.move(local.home, local.home.type == ValueType::v128 ? Value::of(ValueType::v128, xmm0)
                                                                  : Value::constant(local.home.type, 0));
     }
+    if (roots().has_frame) open_root_frame();
     count_entry();
     const bool is_never_inlined = traits().tiers_by_function && links_->module.functions[function_].escapes;
     if (survey_.calls || survey_.steps.size() >= least_steps_to_count || is_never_inlined)
@@ -138,10 +142,12 @@ void FunctionCompiler::enter() {
 }
 
 void FunctionCompiler::restore_registers() {
+    if (roots().has_slots()) close_root_frame();
     for (std::size_t i = 0; i < saved_registers_; ++i) out_.mov(preserved_registers[i], ptr[rsp + saved_at_ + 8 * i]);
 }
 
 void FunctionCompiler::leave() {
+    if (!landmarks_.empty()) pass(landmarks_.front());
     if (alive_) carry(scopes_.front());
     out_.bind(scopes_.front().label);
     restore_registers();
@@ -170,7 +176,8 @@ bool FunctionCompiler::write_detours() {
 }
 
 void FunctionCompiler::pass(const Survey::Landmark& landmark) {
-    if (landmark.site != 0) out_.start_site(landmark.site);
+    if (landmark.starts_site) out_.start_site(landmark.site);
+    if (alive_ && roots().operands != 0) follow_roots(landmark.site);
     if (landmark.fuel == 0) return;
     // A stretch may start between a comparison and its use.
     if (flags_) out_.set_if(*flags_, dl);
@@ -189,7 +196,20 @@ void FunctionCompiler::pass(const Survey::Landmark& landmark) {
     flags_ = Condition::not_equal;
 }
 
+void FunctionCompiler::get_local() {
+    const Survey::Local& local = survey_.locals[step_->index];
+    if (!local.root) return stack_.push(local.home);
+    const Value result = stack_.result(ValueType::i64);
+    load_root(result, *local.root);
+    stack_.push(result);
+}
+
 void FunctionCompiler::set_local(bool keep) {
+    if (const std::optional<std::int64_t> root = survey_.locals[step_->index].root) {
+        store_root(*root, stack_.top(1)[0]);
+        if (!keep) stack_.pop();
+        return;
+    }
     const Value& home = survey_.locals[step_->index].home;
     const Value value = stack_.pop();
     if (value.local != home.local) stack_.detach(home.local);
@@ -206,7 +226,8 @@ void FunctionCompiler::step() {
     case Op::loop:
     case Op::if_: return open();
     case Op::else_: return else_();
-    case Op::end: return end();
+    case Op::end:
+    case Op::delegate: return end();
     case Op::br: alive_ = false; return branch(scope(step_->index));
     case Op::br_if: return branch_if(counted_condition());
     case Op::br_table: alive_ = false; return branch_table();
@@ -217,7 +238,13 @@ void FunctionCompiler::step() {
     case Op::call_ref:
     case Op::return_call_indirect:
     case Op::return_call_ref: return call_indirect();
-    case Op::try_table: return open_try();
+    case Op::try_table:
+    case Op::try_: return open_try();
+    case Op::catch_:
+    case Op::catch_all: return catch_();
+    case Op::br_on_cast:
+    case Op::br_on_cast_fail: return branch_on_cast();
+    case Op::rethrow:
     case Op::throw_:
     case Op::throw_ref: return throw_();
     case Op::br_on_null:
@@ -225,7 +252,7 @@ void FunctionCompiler::step() {
     case Op::ref_as_non_null: return test_reference();
     case Op::drop: stack_.pop(); return;
     case Op::select: return select();
-    case Op::local_get: return stack_.push(survey_.locals[step_->index].home);
+    case Op::local_get: return get_local();
     case Op::local_set: return set_local(false);
     case Op::local_tee: return set_local(true);
     case Op::ref_null: return stack_.push(Value::constant(ValueType::i64, 0));
@@ -234,7 +261,8 @@ void FunctionCompiler::step() {
     case Op::store:
     case Op::store_lane: return store();
     default:
-        if (wasm::is_access(op)) return load();
+        if (wasm::is_access(op)) return wasm::is_modification(op) ? modify() : load();
+        if (wasm::is_on_objects(op)) return on_objects();
         if (op < Op::constant) return state();
         if (wasm::is_vector(row().result) || wasm::is_vector(row().params[0])) return vector();
         if (op != Op::constant) return wasm::is_float(row().params[0]) ? floating() : integer();

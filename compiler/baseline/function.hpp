@@ -26,18 +26,20 @@ private:
         wasm::Types params;
         wasm::Types results;
         bool is_loop = false;
-        std::uint32_t handler = no_handler;  ///< That of the innermost `try_table`, which may be this.
+        std::uint32_t handler = no_handler;  ///< That of the innermost `try_table` or `try`, which may be this.
+        bool is_try = false;
         Label label;
-        Label otherwise;  ///< Where an `if` jumps when its condition is false.
+        Label otherwise;  ///< Where an `if` jumps when its condition is false, or a `catch` when it declines.
         Label pad;        ///< Where the current `br_table` moves the values for this block.
 
         [[nodiscard]] wasm::Types carried() const noexcept { return is_loop ? params : results; }
     };
 
-    /// A `try_table` that has clauses.
+    /// A `try_table` that has clauses, or a `try`.
     struct Handler {
         std::span<const wasm::Catch> clauses;
         std::uint32_t outer;
+        std::uint32_t covered;  ///< The saved operands under its block.
         Label landing;
         bool is_reached = false;
     };
@@ -67,9 +69,20 @@ private:
     [[nodiscard]] Routine finish();
     void pass(const Survey::Landmark& landmark);
     void step();
+    void get_local();
     void set_local(bool keep);
     [[nodiscard]] const wasm::OpInfo& row() const noexcept { return *step_->info; }
     [[nodiscard]] const wasm::Traits& traits() const noexcept { return links_->module.traits(); }
+
+    // roots.cpp: the root frame. These change `rax` and `rcx`, and not the flags.
+    [[nodiscard]] const wasm::Roots& roots() const { return links_->module.body_of(function_).roots; }
+    void open_root_frame();
+    /// It changes `r11` alone.
+    void close_root_frame();
+    void follow_roots(std::uint32_t site);
+    void cover(std::uint32_t operands);
+    void load_root(const Value& to, std::int64_t offset);
+    void store_root(std::int64_t offset, const Value& from);
 
     // tiering.cpp
     void take_notes();
@@ -118,12 +131,33 @@ private:
     void execute_on_transfer(wasm::Op op, std::uint32_t index, std::uint32_t second);
     void open_try();
     void throw_();
+    /// Goes on at the landing of the innermost block's own handler.
+    void land();
     void try_clauses();
+    void catch_();
+    void end_try();
+
+    // objects.cpp
+    void on_objects();
+    void allocate();
+    void execute_on_objects();
+    /// Traps on null. It leaves the object's offset in `eax` and the heap's base in `rdx`.
+    void find_object(const Value& reference);
+    /// The same, for an array that is shifted so that this element is its first.
+    void find_element(const Value& array, const Value& index);
+    void load_field(const Value& to, const wasm::Field& field);
+    void store_field(const wasm::Field& field, const Value& from);
+    void get_field();
+    void set_field();
+    void jump_unless_instance(const Value& reference, Label& fails);
+    void branch_on_cast();
 
     // state.cpp: memory, globals and tables.
     [[nodiscard]] Xbyak::RegExp address(const Value& base);
+    void check_alignment(const Value& base);
     void load();
     void store();
+    void modify();
     void mark_card(const Value& base, const Xbyak::RegExp& written);
     [[nodiscard]] Value global();
     /// Leaves the table's record in `rdx`.
@@ -173,7 +207,9 @@ private:
     std::size_t saved_registers_ = 0;
     std::int64_t locals_at_ = 0;
     std::int64_t saved_at_ = 0;
-    Value depth_;  ///< How many frames are left for callees.
+    Value depth_;                ///< How many frames are left for callees.
+    Value root_frame_;           ///< Where the address of the root frame is kept.
+    std::uint32_t covered_ = 0;  ///< What `wasm::Roots::follow` has given for the current step.
     std::optional<Condition> flags_;
     Mark mark_;
     bool alive_ = true;

@@ -26,6 +26,12 @@ void Operands::free_registers(std::size_t kept) {
         if (bit_of(values_[height]) != 0) spill(height);
 }
 
+Value Operands::move_to_cell(std::size_t height) {
+    Value& value = values_[height];
+    held_ &= ~bit_of(value);
+    return value = cell(value.type, height);
+}
+
 void Operands::detach(std::uint32_t local) {
     for (std::size_t height = spilled_; height < values_.size(); ++height)
         if (values_[height].local == local) spill(height);

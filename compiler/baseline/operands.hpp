@@ -64,6 +64,8 @@ public:
     void spill_all();
     /// Before a call, whose operands are the top `kept`.
     void free_registers(std::size_t kept);
+    /// The operand at a height is in its cell from now on, where the caller puts it.
+    [[nodiscard]] Value move_to_cell(std::size_t height);
     /// Before a local changes.
     void detach(std::uint32_t local);
 

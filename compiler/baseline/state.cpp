@@ -15,6 +15,7 @@ constexpr auto cards = -static_cast<std::int64_t>(layout::card_table_bytes);
 
 // It may use `rax` and `rcx`, and leave its result in `rax`.
 Xbyak::RegExp FunctionCompiler::address(const Value& base) {
+    if (row().is_atomic()) check_alignment(base);
     const std::uint32_t memory = step_->index;
     const std::uint64_t offset = step_->bits;
     const bool is_guarded = offset < layout::max_unchecked_offset;
@@ -44,6 +45,14 @@ Xbyak::RegExp FunctionCompiler::address(const Value& base) {
         out_.add(rax, ptr[rcx + memory * sizeof(layout::Memory) + offsetof(layout::Memory, distance)]);
     }
     return rax + (is_guarded ? offset : 0);
+}
+
+void FunctionCompiler::check_alignment(const Value& base) {
+    const unsigned bytes = wasm::bytes_of(row().stored);
+    out_.move(Value::of(base.type, rax), base);
+    out_.add(eax, step_->bits % bytes);
+    out_.test(al, bytes - 1);
+    out_.jump_if(Condition::not_equal, out_.trap(TrapKind::unaligned_atomic));
 }
 
 void FunctionCompiler::load() {
@@ -93,6 +102,34 @@ void FunctionCompiler::store() {
     else
         bits == 32 ? out_.movss(out_.guest(to), value.xmm()) : out_.movsd(out_.guest(to), value.xmm());
     if (traits().marks_cards) mark_card(base, to);
+}
+
+void FunctionCompiler::modify() {
+    const Value operand = stack_.pop();
+    const Value expected = row().op == Op::compare_exchange ? stack_.pop() : Value{};
+    const Value base = stack_.pop();
+    const Value result = stack_.fresh(operand.type);
+    const Xbyak::RegExp place = address(base);
+    const int bits = static_cast<int>(8 * wasm::bytes_of(row().stored));
+    const Xbyak::Reg64 before = result.gpr64();
+    bits < 32 ? out_.movzx(before.cvt32(), out_.guest(place, bits))
+              : out_.mov(before.changeBit(bits), out_.guest(place));
+    out_.move(Value::of(operand.type, rdx), operand);
+    switch (row().op) {
+    case Op::atomic_sub: out_.neg(rdx); [[fallthrough]];
+    case Op::atomic_add: out_.add(rdx, before); break;
+    case Op::atomic_and: out_.and_(rdx, before); break;
+    case Op::atomic_or: out_.or_(rdx, before); break;
+    case Op::atomic_xor: out_.xor_(rdx, before); break;
+    case Op::compare_exchange:
+        out_.move(Value::of(expected.type, rcx), expected);
+        out_.cmp(rcx.changeBit(bits), before.changeBit(bits));
+        out_.cmovne(rdx, before);
+        break;
+    default: break;
+    }
+    out_.mov(out_.guest(place), rdx.changeBit(bits));
+    stack_.push(result);
 }
 
 // The store has not faulted, so its address is below 4 GiB and has a card. A mark also stands for the stores that start
@@ -175,6 +212,10 @@ void FunctionCompiler::state() {
     }
     case Op::table_grow: return execute_in_runtime(2, in_table());
     case Op::table_fill: return execute_in_runtime(3);
+    case Op::atomic_notify:
+    case Op::atomic_wait:
+        stack_.push(Value::literal(ValueType::i64, step_->bits));
+        return execute_in_runtime(row().arity() + 1, ValueType::i32);
     default: return execute_in_runtime(row().arity());
     }
 }

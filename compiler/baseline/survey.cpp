@@ -32,6 +32,9 @@ void Survey::begin(const wasm::Module& module, std::uint32_t function, bool coun
 
     open({}, module.type_of(function).results, true);
     code_.emplace(module, function);
+    saves_operands_ = body.roots.operands != 0;
+    for (Step unused{}; const std::uint32_t local : body.roots.locals)
+        use(local, unused).root = body.roots.local_offset(local);
     count(1);
     dead_code_ = {};
     alive_ = true;
@@ -44,7 +47,7 @@ bool Survey::advance(std::size_t instructions) {
         if (!alive_ && !dead_code_.ends_at(op)) continue;
         alive_ = !wasm::never_goes_on(op);
         ++blocks[loops_.back()].steps;
-        if (stretches_ || has_source_lines_) note_landmark(instruction);
+        if (stretches_ || has_source_lines_ || saves_operands_) note_landmark(instruction);
         note(instruction, steps.emplace_back(Step{instruction.info, instruction.index, instruction.second, 0}));
     }
     return open_.empty();
@@ -53,9 +56,10 @@ bool Survey::advance(std::size_t instructions) {
 void Survey::note_landmark(const wasm::Instruction& instruction) {
     const bool pays = stretches_ && stretches_->add(instruction);
     if (pays) paying_ = landmarks.size();
-    if (pays || (has_source_lines_ && wasm::may_stop(instruction.info->op)))
-        landmarks.push_back({static_cast<std::uint32_t>(steps.size()), has_source_lines_ ? code_->site() : 0, 0,
-                             pays && stretches_->tests()});
+    const bool starts_site = has_source_lines_ && (pays || wasm::may_stop(instruction.info->op));
+    if (pays || starts_site || saves_operands_)
+        landmarks.push_back(
+            {static_cast<std::uint32_t>(steps.size()), code_->site(), starts_site, 0, pays && stretches_->tests()});
     if (stretches_ && stretches_->total() != 0) landmarks[paying_].fuel = stretches_->total();
 }
 
@@ -112,6 +116,7 @@ void Survey::note(const wasm::Instruction& instruction, Step& step) {
         catches.insert(catches.end(), instruction.catches.begin(), instruction.catches.end());
         [[fallthrough]];
     case Op::block:
+    case Op::try_:
     case Op::if_:
         if (op == Op::if_) count(2);
         step.index = blocks.size();
@@ -119,7 +124,25 @@ void Survey::note(const wasm::Instruction& instruction, Step& step) {
     case Op::loop: step.index = blocks.size(); return open_loop(instruction);
     case Op::br_if: return count(2);
     case Op::else_: close(); return open({}, {}, false);
-    case Op::end: return close();
+    case Op::end:
+    case Op::delegate: return close();
+    case Op::catch_:
+    case Op::catch_all:
+        close();
+        open({}, {}, false);
+        [[fallthrough]];
+    case Op::rethrow: {
+        const wasm::Body& body = module_->body_of(function_);
+        if (const auto kept = body.exception_local(code_->site()))
+            step.bits = 1 + body.roots.local_offset(*kept).value();
+        return;
+    }
+    case Op::atomic_notify:
+    case Op::atomic_wait:
+        step.second = wasm::bytes_of(instruction.info->stored);
+        step.bits = instruction.offset;
+        outgoing_bytes = std::max(outgoing_bytes, 4 * sizeof(Slot));
+        return;
     case Op::br_table:
         step.second = instruction.labels.size();
         step.bits = labels.size();
@@ -144,7 +167,7 @@ void Survey::note(const wasm::Instruction& instruction, Step& step) {
         if (wasm::is_call(op)) {
             note_call(module_->types[module_->called_type(op, instruction.index)]);
             if (!wasm::is_direct_call(op) && module_->traits().constant_table) count(Notes::hashed);
-        } else if (op > Op::table_set && op <= Op::data_drop) {
+        } else if (op > Op::table_set && op <= Op::data_drop && !wasm::is_on_objects(op)) {
             outgoing_bytes = std::max(outgoing_bytes, 3 * sizeof(Slot));  // For `Runtime::execute`.
         } else if (op > Op::data_drop) {
             step.bits = instruction.offset;

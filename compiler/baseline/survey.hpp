@@ -14,8 +14,8 @@ struct Step {
     std::uint32_t index;
     /// A lane, or how many labels a `br_table` has or clauses a `try_table`.
     std::uint32_t second;
-    /// The low bits of a literal, whose high ones are the two fields above; a static offset; or a place in
-    /// `Survey::labels` or `Survey::catches`.
+    /// The low bits of a literal, whose high ones are the two fields above; a static offset; a place in
+    /// `Survey::labels` or `Survey::catches`; or one more than the place in the root frame of a `catch`'s exception.
     std::uint64_t bits;
 
     [[nodiscard]] std::uint64_t high_bits() const noexcept { return index | std::uint64_t{second} << 32; }
@@ -31,6 +31,8 @@ public:
         std::uint64_t weight = 0;  ///< Its uses, of which those in loops count for more.
         bool read_unset = false;   ///< Some path may read its initial value.
         std::uint32_t set_in = 0;  ///< A block that sets it. What follows the set in that block reads no initial value.
+        /// Its place in the root frame, if it lives there. `home` then serves only on entry and to hand it over.
+        std::optional<std::int64_t> root;
     };
 
     struct Block {
@@ -44,10 +46,11 @@ public:
         std::uint32_t steps = 0;  ///< For a loop, or the function's own block: those that are in no inner loop.
     };
 
-    /// A step that pays for a stretch, or whose site a backtrace may need.
+    /// A step that pays for a stretch, or whose site a backtrace or the root frame may need.
     struct Landmark {
         std::uint32_t step;
-        std::uint32_t site;  ///< 0 unless the module has source lines.
+        std::uint32_t site;
+        bool starts_site;  ///< Backtraces need it.
         std::uint32_t fuel;
         bool tests_fuel;
     };
@@ -85,6 +88,7 @@ private:
     std::optional<wasm::Stretches> stretches_;
     std::size_t paying_ = 0;  ///< The landmark that pays for the latest stretch.
     bool has_source_lines_ = false;
+    bool saves_operands_ = false;
     bool counts_branches_ = false;
     bool alive_ = true;
     std::vector<std::uint32_t> open_;

@@ -71,8 +71,12 @@ void FunctionCompiler::hand_over() {
     out_.bind(hand_over_);
     const bool has_vectors = links_->module.body_of(function_).has_vectors;
     const std::size_t cell_bytes = layout::frame_cell_bytes(has_vectors);
-    for (const Survey::Local& local : survey_.locals)
+    out_.mov(rdx, rax);
+    for (const Survey::Local& local : survey_.locals) {
+        if (local.root) load_root(local.home, *local.root);
         out_.move(Value::at(local.home.type, rsp, locals_at_ + local.home.local * cell_bytes), local.home);
+    }
+    out_.mov(rax, rdx);
     out_.lea(rsi, ptr[rsp + locals_at_]);
     out_.mov(rdi, ptr[instance + offsetof(layout::Instance, handed_over)]);
     out_.add(rdi, layout::handed_over_offset(0, has_vectors));

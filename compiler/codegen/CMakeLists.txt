@@ -7,8 +7,9 @@ endif()
 
 oribi_library(oribi_codegen
     backend.cpp call_graph.cpp compiler.cpp emitter.cpp emitter_calls.cpp fault_locations.cpp float_assembly.cpp
-    frequencies.cpp loop_entries.cpp lower_builtins.cpp lower_bulk.cpp lower_calls.cpp lower_control.cpp
-    lower_numeric.cpp lower_state.cpp lower_vector.cpp object_loader.cpp source_lines.cpp unit.cpp unwind_tables.cpp
+    frequencies.cpp likely_callees.cpp loop_entries.cpp lower_builtins.cpp lower_bulk.cpp lower_calls.cpp
+    lower_control.cpp lower_numeric.cpp lower_objects.cpp lower_state.cpp lower_vector.cpp object_loader.cpp
+    root_frame.cpp source_lines.cpp unit.cpp unwind_tables.cpp
     passes/accesses.cpp passes/bases.cpp passes/cards.cpp passes/counted_loop.cpp passes/coverage.cpp
     passes/dispatch.cpp passes/folded_fuel.cpp
     passes/loops.cpp passes/pipeline.cpp passes/probes.cpp passes/reloads.cpp passes/rolled_loop.cpp

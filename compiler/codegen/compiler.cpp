@@ -48,19 +48,27 @@ struct Compiler::State {
             throw std::invalid_argument{"no such excerpt"};
         module.has_tail_calls |= excerpt.has_tail_calls;
         module.has_handlers |= excerpt.has_handlers;
+        if (!unknown_calls) unknown_calls = CallGraph::unknown(module);
         std::vector<std::uint32_t> pending{excerpt.function};
-        for (llvm::DenseSet<std::uint32_t> seen{excerpt.function}; !pending.empty();) {
+        llvm::DenseSet<std::uint32_t> seen{excerpt.function};
+        const auto note = [&](std::uint32_t callee) {
+            if (callee >= module.imported_functions && may_be_copied(module, callee) && seen.insert(callee).second)
+                pending.push_back(callee);
+        };
+        while (!pending.empty()) {
             const std::uint32_t function = pending.back();
             pending.pop_back();
             wasm::validate_body(module, dialect, function);
             for (wasm::InstructionReader code{module, function}; !code.done();) {
-                const wasm::Instruction& call = code.next();
-                if (wasm::is_direct_call(call.info->op) && call.index >= module.imported_functions &&
-                    may_be_copied(module, call.index) && seen.insert(call.index).second)
-                    pending.push_back(call.index);
+                const wasm::Instruction& step = code.next();
+                if (wasm::is_direct_call(step.info->op)) note(step.index);
+                const LikelyCallees::Functions* const likely =
+                    step.info->op == wasm::Op::call_ref     ? likely_callees.of_type(step.index)
+                    : step.info->op == wasm::Op::struct_get ? likely_callees.in_field(step.index, step.second)
+                                                            : nullptr;
+                if (likely != nullptr) llvm::for_each(*likely, note);
             }
         }
-        if (!unknown_calls) unknown_calls = CallGraph::unknown(module);
         return {{index, index + 1}, *unknown_calls, &excerpt};
     }
 
@@ -85,7 +93,7 @@ struct Compiler::State {
             context.setDiscardValueNames(true);
             llvm::Module ir{"wasm", context};
             backend.prepare(ir);
-            Unit unit{{module, frequencies, options}, part, all_volatile, ir};
+            Unit unit{{module, frequencies, likely_callees, options}, part, all_volatile, ir};
             unit.lower();
             const std::vector<std::string> uncovered = backend.optimise(ir, unit.private_functions());
             if (uncovered.empty()) return use(ir);
@@ -102,6 +110,7 @@ struct Compiler::State {
     std::optional<CallGraph> calls;
     std::optional<CallGraph> unknown_calls;
     Frequencies frequencies;
+    LikelyCallees likely_callees{module};
     Backend backend;
 };
 

@@ -232,6 +232,12 @@ llvm::StoreInst* Emitter::write(llvm::Value* value, llvm::Value* pointer, Region
 
 llvm::Value* Emitter::pointer_at(llvm::Value* base, std::uint64_t offset) { return read(getPtrTy(), at(base, offset)); }
 
+llvm::LoadInst* Emitter::read_constant(llvm::Type* type, llvm::Value* pointer) {
+    llvm::LoadInst* const load = read(type, pointer);
+    load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(Context, {}));
+    return load;
+}
+
 llvm::Value* Emitter::memory_record(std::uint32_t memory) {
     return at(pointer_at(instance(), offsetof(layout::Instance, memories)), memory * sizeof(layout::Memory));
 }

@@ -70,6 +70,8 @@ public:
     [[nodiscard]] llvm::LoadInst* read(llvm::Type* type, llvm::Value* pointer, Region region = Region::runtime);
     llvm::StoreInst* write(llvm::Value* value, llvm::Value* pointer, Region region = Region::runtime);
     [[nodiscard]] llvm::Value* pointer_at(llvm::Value* base, std::uint64_t offset);
+    /// Reads what does not change once the instance is linked.
+    [[nodiscard]] llvm::LoadInst* read_constant(llvm::Type* type, llvm::Value* pointer);
     [[nodiscard]] llvm::Value* memory_bytes(std::uint32_t memory = 0);
 
     // Linear memory. `address` has the memory's type, or is an i64 made of an i32 and less than
@@ -82,6 +84,8 @@ public:
     llvm::Function& function;
     llvm::Value* depth;                       ///< Frames left for what this function calls.
     llvm::BasicBlock* landing_pad = nullptr;  ///< Where `call` goes on if the callee throws.
+    /// What each `funcref` that was read from a struct is likely to be.
+    llvm::DenseMap<const llvm::Value*, const LikelyCallees::Functions*> likely_callees;
 
 private:
     [[nodiscard]] llvm::BasicBlock* unwind_block(std::uint32_t reason);

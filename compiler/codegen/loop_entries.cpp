@@ -9,7 +9,7 @@ LoopEntries::LoopEntries(Emitter& out, const service::Excerpt& excerpt)
         const wasm::Op op = code.next().info->op;
         if (op == wasm::Op::loop && is_entered(code.site())) around_.insert(open.begin(), open.end());
         if (wasm::opens_block(op)) open.push_back(code.site());
-        if (op == wasm::Op::end && !open.empty()) open.pop_back();
+        if (wasm::closes_block(op) && !open.empty()) open.pop_back();
     }
 
     llvm::Value* const field = out.at(out.instance(), offsetof(layout::Instance, handed_over));

@@ -63,8 +63,12 @@ void call_reference(Emitter& out, std::uint32_t type, std::optional<std::uint32_
     Value* const target = out.CreateIntToPtr(reference, out.getPtrTy());
     Value* const owner = out.pointer_at(target, offsetof(layout::FunctionRef, instance));
     Value* const elsewhere = out.CreateICmpNE(owner, out.instance());
-    Value* const its_type = out.read(out.getInt32Ty(), out.at(target, offsetof(layout::FunctionRef, type)));
-    out.leave_if(out.CreateOr(elsewhere, out.CreateICmpNE(its_type, out.getInt32(type))),
+    // The validator has shown that a reference has a subtype, so only the way that it passes values is tested.
+    Value* const its_type = out.read(
+        out.getInt32Ty(),
+        out.at(target, table ? offsetof(layout::FunctionRef, type) : offsetof(layout::FunctionRef, base_type)));
+    Value* const wanted = out.getInt32(table ? type : out.unit.module.definitions[type].base);
+    out.leave_if(out.CreateOr(elsewhere, out.CreateICmpNE(its_type, wanted)),
                  [&] { out.tail_call(foreign, operands); });
     out.tail_call({out.unit.type(signature), out.pointer_at(target, offsetof(layout::FunctionRef, code))},
                   Operands{operands}.drop_back());
@@ -97,9 +101,42 @@ Values call_indirectly(Emitter& out, std::uint32_t type, std::optional<std::uint
     return out.call(helper, operands, module.types[type].results);
 }
 
-/// Tests for the elements of a constant table that a site mostly calls, and calls their functions directly. Each is the
-/// call that the helper would make for that index.
-Values call_with_guesses(Emitter& out, std::uint32_t type, std::uint32_t site, Operands operands) {
+/// A function that an indirect call is likely to reach. It does if `found` equals `wanted`.
+struct Guess {
+    std::uint32_t function;
+    Value* found;
+    Value* wanted;
+    llvm::MDNode* weights = nullptr;
+};
+
+llvm::SmallVector<Guess> guesses_for_reference(Emitter& out, std::uint32_t type, Value* reference) {
+    const wasm::Module& module = out.unit.module;
+    const LikelyCallees::Functions* likely = out.likely_callees.lookup(reference);
+    if (likely == nullptr) likely = out.unit.likely_callees.of_type(type);
+    if (likely == nullptr || !out.unit.options.optimise) return {};
+    Value* const offset = out.CreateSub(reference, function_reference(out, 0));
+    llvm::SmallVector<Guess> guesses;
+    for (const std::uint32_t function : *likely)
+        if (is_subtype(module.functions[function].type, type, module.definitions))
+            guesses.push_back({function, offset, out.getInt64(function * sizeof(layout::FunctionRef))});
+    return guesses;
+}
+
+/// Those of a reference, or the elements of a constant table that a site mostly calls.
+llvm::SmallVector<Guess> guesses_for(Emitter& out, const wasm::Instruction& call, std::uint32_t site, Value* callee) {
+    if (call.info->op == wasm::Op::call_ref) return guesses_for_reference(out, call.index, callee);
+    if (!out.unit.traits().constant_table) return {};
+    llvm::SmallVector<Guess> guesses;
+    for (const auto [element, weights] : out.unit.frequencies.guesses(out.getContext(), site))
+        if (const std::optional<std::uint32_t> function = out.unit.calls.function_at(element);
+            function && out.unit.module.functions[*function].type == call.index)
+            guesses.push_back({*function, callee, out.getInt32(element), weights});
+    return guesses;
+}
+
+/// Tests for each guess, and calls its function directly. That is the call that the helper would make.
+Values call_with_guesses(Emitter& out, const wasm::Instruction& call, std::uint32_t site, Operands operands) {
+    const std::uint32_t type = call.index;
     llvm::BasicBlock* after = nullptr;
     llvm::SmallVector<llvm::PHINode*> results;
     const auto join = [&](const Values& values) {
@@ -110,16 +147,14 @@ Values call_with_guesses(Emitter& out, std::uint32_t type, std::uint32_t site, O
         for (const auto [result, value] : llvm::zip(results, values)) result->addIncoming(value, out.GetInsertBlock());
         out.CreateBr(after);
     };
-    for (const auto [element, weights] : out.unit.frequencies.guesses(out.getContext(), site)) {
-        const std::optional<std::uint32_t> function = out.unit.calls.function_at(element);
-        if (!function || out.unit.module.functions[*function].type != type) continue;
+    for (const auto [function, found, wanted, weights] : guesses_for(out, call, site, operands.back())) {
         llvm::BasicBlock *const guessed = out.new_block(), *const next = out.new_block();
-        out.CreateCondBr(out.CreateICmpEQ(operands.back(), out.getInt32(element)), guessed, next, weights);
+        out.CreateCondBr(out.CreateICmpEQ(found, wanted), guessed, next, weights);
         out.SetInsertPoint(guessed);
-        join(out.call(out.unit.function(*function), operands.drop_back(), out.unit.module.types[type].results));
+        join(out.call(out.unit.function(function), operands.drop_back(), out.unit.module.types[type].results));
         out.SetInsertPoint(next);
     }
-    Values others = call_indirectly(out, type, 0, operands);
+    Values others = call_indirectly(out, type, table_of(call), operands);
     if (after == nullptr) return others;
     join(others);
     out.SetInsertPoint(after);
@@ -141,9 +176,7 @@ void lower_tail_call(Emitter& out, const wasm::Instruction& instruction, Operand
 
 Values lower_call(Emitter& out, const wasm::Instruction& instruction, std::uint32_t site, Operands operands) {
     if (instruction.info->op == wasm::Op::call) return call_directly(out, instruction.index, operands);
-    if (out.unit.traits().constant_table) return call_with_guesses(out, instruction.index, site, operands);
-    if (!wasm::is_tail_call(instruction.info->op))
-        return call_indirectly(out, instruction.index, table_of(instruction), operands);
+    if (!wasm::is_tail_call(instruction.info->op)) return call_with_guesses(out, instruction, site, operands);
     lower_tail_call(out, instruction, operands);
     return {};
 }

@@ -1,7 +1,9 @@
 // The walk over a function's body: the operand stack, blocks and locals.
 #include "compiler/codegen/loop_entries.hpp"
 #include "compiler/codegen/lowering.hpp"
+#include "compiler/codegen/root_frame.hpp"
 #include "compiler/wasm/fuel.hpp"
+#include "compiler/wasm/objects.hpp"
 
 namespace oribi::codegen {
 namespace {
@@ -17,6 +19,7 @@ public:
         out_.unit.frequencies.weigh(out_.function, code_.site());
         out_.depth = out_.take_frame();
         const Values parameters = out_.parameters();
+        roots_.emplace(out_, body_.roots, parameters.size());
         for (std::uint32_t i = 0; i < parameters.size(); ++i) set_local(i, parameters[i]);
         open({}, module_.type_of(function_).results);
         if (const service::Excerpt* excerpt = out_.unit.excerpt;
@@ -26,10 +29,13 @@ public:
         while (!code_.done()) {
             const wasm::Instruction& instruction = code_.next();
             if (!alive() && !dead_code_.ends_at(instruction.info->op)) continue;
+            if (alive()) covered_ = roots_->follow(code_.site(), stack_);
             pay_and_keep_site(instruction);
             step(instruction);
         }
-        if (alive()) out_.return_(stack_);
+        if (!alive()) return;
+        roots_->close();
+        out_.return_(stack_);
     }
 
 private:
@@ -40,11 +46,12 @@ private:
         llvm::SmallVector<llvm::PHINode*, 1> values;
     };
 
-    /// The clauses of a `try_table`. Calls reach them through the pad.
+    /// The clauses of a `try_table`, or those that are still to come of a `try`. Calls reach them through the pad.
     struct Handler {
         std::vector<wasm::Catch> clauses;
         llvm::BasicBlock* pad;
         llvm::BasicBlock* start;
+        std::uint32_t covered;  ///< The saved operands under its block.
     };
 
     struct Block {
@@ -54,7 +61,9 @@ private:
         llvm::BasicBlock* otherwise = nullptr;  ///< The false branch of an `if`, until its `else` is reached.
         Values params;
         bool has_handler = false;
-        llvm::SwitchInst* gate = nullptr;  ///< See `LoopEntries`.
+        std::size_t handlers = 0;              ///< How many of the open ones cover its code, its own included.
+        llvm::BasicBlock* declined = nullptr;  ///< Where the latest `catch` goes on if it does not catch.
+        llvm::SwitchInst* gate = nullptr;      ///< See `LoopEntries`.
     };
 
     [[nodiscard]] bool alive() const { return out_.GetInsertBlock() != nullptr; }
@@ -79,6 +88,7 @@ private:
     }
 
     llvm::Value* get_local(std::uint32_t local) {
+        if (roots_->holds(local)) return roots_->get(local);
         llvm::Value*& value = known_locals_[local];
         if (value == nullptr) {
             llvm::AllocaInst* const place = variable(local);
@@ -88,6 +98,7 @@ private:
     }
 
     void set_local(std::uint32_t local, llvm::Value* value) {
+        if (roots_->holds(local)) return roots_->set(local, value);
         out_.CreateStore(value, variable(local));
         known_locals_[local] = value;
     }
@@ -131,7 +142,7 @@ private:
             llvm::Value* const operand = stack_[waiting_.size()];
             out_.CreateStore(operand, waiting_.emplace_back(out_.variable(operand->getType(), false)));
         }
-        return blocks_.emplace_back(Block{height, {results}});
+        return blocks_.emplace_back(Block{.height = height, .end = {results}, .handlers = handlers_.size()});
     }
 
     void close() {
@@ -184,25 +195,26 @@ private:
         resume(std::exchange(block.otherwise, nullptr), block.params);
     }
 
-    void try_table(const wasm::Instruction& instruction) {
-        open(instruction.params, instruction.results).has_handler = !instruction.catches.empty();
-        if (instruction.catches.empty()) return;
-        const Handler& handler = handlers_.emplace_back(
-            Handler{{instruction.catches.begin(), instruction.catches.end()}, out_.new_block(), out_.new_block()});
-        out_.landing_pad = handler.pad;
+    void open_try(const wasm::Instruction& instruction, std::span<const wasm::Catch> clauses) {
+        Block& block = open(instruction.params, instruction.results);
+        block.has_handler = instruction.info->op == Op::try_ || !clauses.empty();
+        if (!block.has_handler) return;
+        handlers_.push_back({{clauses.begin(), clauses.end()}, out_.new_block(), out_.new_block(), covered_});
+        block.handlers = handlers_.size();
+        out_.landing_pad = handlers_.back().pad;
     }
 
-    /// Hands the exception that has stopped the run to the innermost clauses, or to the caller.
-    void raise() {
-        if (handlers_.empty()) return out_.rethrow();
-        out_.CreateBr(handlers_.back().start);
+    /// Hands the exception that has stopped the run to the innermost of so many handlers, or to the caller.
+    void raise(std::size_t handlers) {
+        if (handlers == 0) return out_.rethrow();
+        out_.CreateBr(handlers_[handlers - 1].start);
         out_.ClearInsertionPoint();
     }
 
     void throw_(Op op, std::uint32_t tag) {
         out_.store_cells(out_.transfer_cell(0), pop(op == Op::throw_ ? module_.payload_of(tag).size() : 1));
         out_.execute(op, tag, 0, out_.transfer_cell(0));
-        raise();
+        raise(handlers_.size());
     }
 
     /// To LLVM it is a cleanup that never resumes. Our own unwinder goes there, so the personality is only a name.
@@ -214,28 +226,61 @@ private:
         out_.CreateBr(handler.start);
     }
 
-    void try_clauses() {
-        const Handler handler = std::move(handlers_.back());
+    /// Ends the code that the innermost block's handler covers. If any of that may throw, this goes on at its landing,
+    /// and returns the handler.
+    std::optional<Handler> land() {
+        Handler handler = std::move(handlers_.back());
         handlers_.pop_back();
+        blocks_.back().has_handler = false;
+        blocks_.back().handlers = handlers_.size();
         out_.landing_pad = handlers_.empty() ? nullptr : handlers_.back().pad;
         if (!handler.pad->use_empty() || !handler.start->use_empty()) jump(blocks_.back().end);
         handler.pad->use_empty() ? (void)handler.pad->eraseFromParent() : fill_pad(handler);
-        if (handler.start->use_empty()) return (void)handler.start->eraseFromParent();
-
-        resume(handler.start, Values{});
-        for (const wasm::Catch& clause : handler.clauses) {
-            Label& target = label(clause.label + 1);
-            out_.execute(Op::try_table, clause.tag, clause.with_reference ? 1 : 0, out_.transfer_cell(0));
-            stack_.append(out_.from_cells(out_.transfer_cell(0), target.types));
-            branch_if(out_.CreateNot(out_.is_stopped()), target);
-            stack_.truncate(blocks_.back().height);
+        if (handler.start->use_empty()) {
+            handler.start->eraseFromParent();
+            return std::nullopt;
         }
-        raise();
+        resume(handler.start, Values{});
+        roots_->land(handler.covered);
+        return handler;
     }
 
-    void end() {
+    /// Goes on where the latest `catch` has declined, and returns false if there is no such place.
+    bool go_on_declined() {
         Block& block = blocks_.back();
-        if (block.has_handler) try_clauses();
+        if (block.declined == nullptr) return false;
+        jump(block.end);
+        resume(std::exchange(block.declined, nullptr), Values{});
+        return true;
+    }
+
+    void catch_(std::uint32_t tag) {
+        Block& block = blocks_.back();
+        if (block.has_handler ? !land() : !go_on_declined()) return jump(block.end);
+        const std::optional<std::uint32_t> kept = body_.exception_local(code_.site());
+        out_.execute(Op::try_table, tag, kept ? 1 : 0, out_.transfer_cell(0));
+        llvm::BasicBlock* const caught = out_.new_block();
+        out_.CreateCondBr(out_.is_stopped(), block.declined = out_.new_block(), caught);
+        out_.SetInsertPoint(caught);
+        const wasm::Types types = tag != wasm::Catch::any_tag ? module_.payload_of(tag) : wasm::Types{};
+        stack_.append(out_.from_cells(out_.transfer_cell(0), types));
+        if (kept) set_local(*kept, out_.read(out_.getInt64Ty(), out_.transfer_cell(types.size())));
+    }
+
+    void try_clause(const wasm::Catch& clause) {
+        Label& target = label(clause.label + 1);
+        out_.execute(Op::try_table, clause.tag, clause.with_reference ? 1 : 0, out_.transfer_cell(0));
+        stack_.append(out_.from_cells(out_.transfer_cell(0), target.types));
+        branch_if(out_.CreateNot(out_.is_stopped()), target);
+        stack_.truncate(blocks_.back().height);
+    }
+
+    /// `delegate` is the depth from which the handler that comes next is sought, counted from outside the block.
+    void end(std::uint32_t delegate = 0) {
+        Block& block = blocks_.back();
+        const std::optional<Handler> landed = block.has_handler ? land() : std::nullopt;
+        if (landed) llvm::for_each(landed->clauses, [&](const wasm::Catch& clause) { try_clause(clause); });
+        if (landed || go_on_declined()) raise(blocks_.rbegin()[delegate + 1].handlers);
         if (block.otherwise != nullptr) else_();
         if (block.end.block != nullptr) {
             jump(block.end);
@@ -299,7 +344,17 @@ private:
         case Op::br_if: return branch_if(out_.is_true(pop()), label(index));
         case Op::br_table: return branch_table(instruction);
         case Op::return_: return jump(blocks_.front().end);
-        case Op::try_table: return try_table(instruction);
+        case Op::try_table: return open_try(instruction, instruction.catches);
+        case Op::try_: return open_try(instruction, {});
+        case Op::catch_: return catch_(index);
+        case Op::catch_all: return catch_(wasm::Catch::any_tag);
+        case Op::delegate: return end(index);
+        case Op::rethrow: push(get_local(body_.exception_local(code_.site()).value())); return throw_(Op::throw_ref, 0);
+        case Op::br_on_cast:
+        case Op::br_on_cast_fail: {
+            llvm::Value* const passes = is_instance(out_, stack_.back(), instruction.type);
+            return branch_if(row.op == Op::br_on_cast ? passes : out_.CreateNot(passes), label(index));
+        }
         case Op::throw_:
         case Op::throw_ref: return throw_(row.op, index);
         case Op::br_on_null: {
@@ -331,7 +386,11 @@ private:
         default: break;
         }
         if (wasm::is_computation(row.op)) return compute(instruction);
+        if (wasm::is_on_objects(row.op))
+            return push(lower_on_objects(out_, *roots_, instruction,
+                                         pop(effect_on_objects(module_, row.op, index, instruction.second).operands)));
         if (wasm::is_call(row.op)) {
+            wasm::is_tail_call(row.op) ? roots_->close() : roots_->prepare_call();
             const std::size_t params = module_.types[module_.called_type(row.op, index)].params.size();
             return stack_.append(
                 lower_call(out_, instruction, code_.site(), pop(wasm::is_direct_call(row.op) ? params : params + 1)));
@@ -344,7 +403,10 @@ private:
     Emitter& out_;
     const wasm::Module& module_;
     std::uint32_t function_;
+    const wasm::Body& body_ = module_.body_of(function_);
     wasm::InstructionReader code_;
+    std::optional<RootFrame> roots_;
+    std::uint32_t covered_ = 0;  ///< What `RootFrame::follow` has given for the latest instruction.
     bool keeps_sites_ = module_.has_source_lines();
     wasm::Stretches stretches_{module_, function_};
     llvm::SmallVector<llvm::Use*, 2> prices_;  ///< Of the latest stretch.

@@ -45,7 +45,44 @@ Value* table_size(Emitter& out, Value* record) {
     return out.read(out.getInt64Ty(), out.at(record, offsetof(layout::Table, size)));
 }
 
+void check_alignment(Emitter& out, const wasm::Instruction& instruction, Value* address) {
+    const unsigned bytes = wasm::bytes_of(instruction.info->stored);
+    Value* const sum = out.CreateAdd(address, llvm::ConstantInt::get(address->getType(), instruction.offset % bytes));
+    out.trap_if(out.CreateIsNotNull(out.CreateAnd(sum, bytes - 1)), TrapKind::unaligned_atomic);
+}
+
+/// What an instruction stores in place of the value that it has loaded.
+Value* modified(Emitter& out, Op op, Value* before, Operands operands) {
+    Value* const operand = out.CreateTrunc(operands[1], before->getType());
+    switch (op) {
+    case Op::atomic_add: return out.CreateAdd(before, operand);
+    case Op::atomic_sub: return out.CreateSub(before, operand);
+    case Op::atomic_and: return out.CreateAnd(before, operand);
+    case Op::atomic_or: return out.CreateOr(before, operand);
+    case Op::atomic_xor: return out.CreateXor(before, operand);
+    case Op::exchange: return operand;
+    default:
+        return out.CreateSelect(out.CreateICmpEQ(before, operand), out.CreateTrunc(operands[2], before->getType()),
+                                before);
+    }
+}
+
+Value* wait_or_notify(Emitter& out, const wasm::Instruction& instruction, Operands operands) {
+    Values all{operands};
+    all.push_back(out.getInt64(instruction.offset));
+    Value* const cells = out.to_cells(all, 1);
+    out.execute(instruction.info->op, instruction.index, wasm::bytes_of(instruction.info->stored), cells);
+    out.check_stop();
+    return out.read(out.getInt32Ty(), cells);
+}
+
 }  // namespace
+
+Value* function_reference(Emitter& out, std::uint32_t function) {
+    Value* const functions =
+        out.read_constant(out.getPtrTy(), out.at(out.instance(), offsetof(layout::Instance, functions)));
+    return out.CreatePtrToInt(out.at(functions, function * sizeof(layout::FunctionRef)), out.getInt64Ty());
+}
 
 Value* table_element(Emitter& out, std::uint32_t table, Value* index, TrapKind kind) {
     Value* const record = table_record(out, table);
@@ -59,6 +96,7 @@ Value* lower_access(Emitter& out, const wasm::Instruction& instruction, Operands
     const wasm::OpInfo& row = *instruction.info;
     llvm::Type* const stored = out.unit.type(row.stored);
     const auto vector = [&] { return out.CreateBitCast(operands[1], out.unit.type(row.indexed())); };
+    if (row.is_atomic()) check_alignment(out, instruction, operands[0]);
     if (row.result == wasm::Shape::none) {
         out.store(row.op == Op::store ? out.CreateTrunc(operands[1], stored)
                                       : out.CreateExtractElement(vector(), instruction.lane),
@@ -68,6 +106,8 @@ Value* lower_access(Emitter& out, const wasm::Instruction& instruction, Operands
 
     llvm::Type* const result = out.unit.type(row.result);
     Value* value = out.load(stored, operands[0], instruction.offset, instruction.index);
+    if (wasm::is_modification(row.op))
+        out.store(modified(out, row.op, value, operands), operands[0], instruction.offset, instruction.index);
     switch (row.op) {
     case Op::load_splat: value = out.CreateVectorSplat(wasm::lanes_of(row.result), value); break;
     case Op::load_lane: value = out.CreateInsertElement(vector(), value, instruction.lane); break;
@@ -97,10 +137,9 @@ Value* lower_state(Emitter& out, const wasm::Instruction& instruction, Operands 
         bulk(out, *instruction.info, operands);
         return nullptr;
     case Op::memory_grow: return execute(out, op, index, 0, operands);
-    case Op::ref_func: {
-        Value* const functions = out.pointer_at(out.instance(), offsetof(layout::Instance, functions));
-        return out.CreatePtrToInt(out.at(functions, index * sizeof(layout::FunctionRef)), out.getInt64Ty());
-    }
+    case Op::ref_func: return function_reference(out, index);
+    case Op::atomic_notify:
+    case Op::atomic_wait: return wait_or_notify(out, instruction, operands);
     case Op::table_size:
         return out.CreateTrunc(table_size(out, table_record(out, index)),
                                out.unit.type(module.tables[index].size.address));

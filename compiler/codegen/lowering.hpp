@@ -6,6 +6,8 @@
 
 namespace oribi::codegen {
 
+class RootFrame;
+
 /// lower_control.cpp
 void lower_body(Emitter& out, std::uint32_t function);
 
@@ -18,8 +20,15 @@ void lower_body(Emitter& out, std::uint32_t function);
 /// lower_state.cpp: memory, globals and tables. Null if there is no result.
 llvm::Value* lower_access(Emitter& out, const wasm::Instruction& instruction, Operands operands);
 llvm::Value* lower_state(Emitter& out, const wasm::Instruction& instruction, Operands operands);
+/// The `funcref` of one of the module's functions.
+[[nodiscard]] llvm::Value* function_reference(Emitter& out, std::uint32_t function);
 /// The address of a table's element, after a trap of `kind` if there is none.
 [[nodiscard]] llvm::Value* table_element(Emitter& out, std::uint32_t table, llvm::Value* index, TrapKind kind);
+
+/// lower_objects.cpp: null if there is no result.
+llvm::Value* lower_on_objects(Emitter& out, RootFrame& roots, const wasm::Instruction& instruction, Operands operands);
+/// Whether a reference has a type, as a condition.
+[[nodiscard]] llvm::Value* is_instance(Emitter& out, llvm::Value* reference, wasm::Type type);
 
 /// lower_calls.cpp
 Values lower_call(Emitter& out, const wasm::Instruction& instruction, std::uint32_t site, Operands operands);

@@ -53,16 +53,18 @@ Unit::Unit(const Source& source, const Part& part, const AllVolatile& all_volati
         ir.getOrInsertNamedMetadata(far_memory_metadata);
 
     llvm::MDBuilder metadata{context};
-    llvm::MDNode* const root = metadata.createTBAARoot("regions");
-    llvm::MDNode* const most = metadata.createTBAAScalarTypeNode("most", root);
-    for (std::size_t region = 0; region < tags_.size(); ++region) {
-        const auto kind = static_cast<Region>(region);
-        llvm::MDNode* const node =
-            kind == Region::all_but_fuel
-                ? most
-                : metadata.createTBAAScalarTypeNode(std::to_string(region), kind == Region::fuel ? root : most);
-        tags_[region] = metadata.createTBAAStructTagNode(node, node, 0);
-    }
+    most_regions_ = metadata.createTBAAScalarTypeNode("most", metadata.createTBAARoot("regions"));
+}
+
+llvm::MDNode* Unit::tag(Region region) {
+    llvm::MDNode*& tag = tags_.at(static_cast<std::size_t>(region));
+    if (tag != nullptr) return tag;
+    llvm::MDBuilder metadata{ir.getContext()};
+    llvm::MDNode* const parent = region == Region::fuel ? metadata.createTBAARoot("regions") : most_regions_;
+    llvm::MDNode* const node = region == Region::all_but_fuel ? most_regions_
+                                                              : metadata.createTBAAScalarTypeNode(
+                                                                    std::to_string(static_cast<int>(region)), parent);
+    return tag = metadata.createTBAAStructTagNode(node, node, 0);
 }
 
 llvm::Type* Unit::type(wasm::Shape shape) const {
@@ -101,6 +103,8 @@ llvm::Function* Unit::declare(const llvm::Twine& name, const FunctionType& signa
     if (!module.has_handlers) function->setDoesNotThrow();
     // This pins the instance to a register that calls preserve, so passing it on costs nothing.
     function->addParamAttr(0, llvm::Attribute::SwiftSelf);
+    // This lets the load of the heap's base leave a loop.
+    if (module.has_heap_types) function->addDereferenceableParamAttr(0, sizeof(layout::Instance));
     return function;
 }
 
@@ -126,8 +130,9 @@ llvm::Function* Unit::function(std::uint32_t index) {
     llvm::Function*& function = functions_[index];
     if (function != nullptr) return function;
     function = declare(function_prefix + llvm::Twine{index}, module.type_of(index));
-    // The payments make a function look larger than it is, and mostly fold into its caller's.
-    if (module.is_metered()) function->addFnAttr(llvm::Attribute::InlineHint);
+    // The payments make a function look larger than it is, and mostly fold into its caller's. So do the
+    // tests and the rare ways of instructions on objects.
+    if (module.is_metered() || module.has_heap_types) function->addFnAttr(llvm::Attribute::InlineHint);
     if (calls.nodes[index].may_resize) function->addFnAttr(may_resize_attribute);
 
     if (index < module.imported_functions) {

@@ -3,6 +3,7 @@
 #include "compiler/codegen/call_graph.hpp"
 #include "compiler/codegen/float_assembly.hpp"
 #include "compiler/codegen/frequencies.hpp"
+#include "compiler/codegen/likely_callees.hpp"
 #include "compiler/wasm/instruction.hpp"
 
 #include <llvm/IR/DIBuilder.h>
@@ -20,6 +21,7 @@ class Emitter;
 struct Source {
     const wasm::Module& module;
     const Frequencies& frequencies;
+    const LikelyCallees& likely_callees;
     const service::CodeOptions& options;
 };
 
@@ -40,7 +42,21 @@ struct AllVolatile {
 };
 
 /// Kinds of memory that never overlap, except that the first holds all the others but the last.
-enum class Region : std::uint8_t { all_but_fuel, linear, probe, global, runtime, fuel, count };
+// clang-format off
+enum class Region : std::uint8_t {
+    all_but_fuel, linear, probe, global, runtime, root_slots, root_top, heap_room, heap_cards,
+    object_head,  ///< A header or a length.
+    elements,
+    first_field, last_field = first_field + 15,
+    fuel, count,
+};
+// clang-format on
+
+/// Two fields of live structs overlap only if they are one field, which has one offset in every subtype.
+[[nodiscard]] constexpr Region region_of_field(std::uint32_t offset) {
+    constexpr auto first = static_cast<std::uint32_t>(Region::first_field);
+    return static_cast<Region>(first + offset / 4 % (static_cast<std::uint32_t>(Region::last_field) - first + 1));
+}
 
 /// The LLVM module for a range of functions. Everything else that they need is emitted on demand.
 class Unit : public Source, public Part {
@@ -68,7 +84,7 @@ public:
     [[nodiscard]] llvm::DISubprogram* subprogram(llvm::StringRef name);
 
     [[nodiscard]] llvm::Constant* memory() const noexcept { return memory_; }
-    [[nodiscard]] llvm::MDNode* tag(Region region) const { return tags_.at(static_cast<std::size_t>(region)); }
+    [[nodiscard]] llvm::MDNode* tag(Region region);
 
     llvm::Module& ir;
     const FloatAssembly floats{options.cpu_features};
@@ -91,6 +107,7 @@ private:
     llvm::DIBuilder debug_;
     llvm::DIFile* debug_file_;
     llvm::Constant* memory_;
+    llvm::MDNode* most_regions_;
     std::array<llvm::MDNode*, static_cast<std::size_t>(Region::count)> tags_{};
     llvm::DenseMap<std::uint32_t, llvm::Function*> functions_;
     llvm::StringMap<llvm::DISubprogram*> subprograms_;

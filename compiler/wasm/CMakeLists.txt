@@ -5,6 +5,7 @@ target_include_directories(oribi_wasm_api INTERFACE $<BUILD_INTERFACE:${CMAKE_CU
 target_link_libraries(oribi_wasm_api INTERFACE oribi_support_api)
 
 oribi_library(oribi_wasm
-    constants.cpp decoder.cpp dialect.cpp instruction.cpp module.cpp names.cpp reader.cpp validator.cpp)
+    constants.cpp decoder.cpp definition.cpp dialect.cpp instruction.cpp module.cpp names.cpp objects.cpp reader.cpp
+    type_section.cpp validator.cpp)
 target_link_libraries(oribi_wasm PUBLIC oribi_wasm_api PRIVATE oribi_support)
 target_include_directories(oribi_wasm SYSTEM PRIVATE ${Boost_INCLUDE_DIRS})

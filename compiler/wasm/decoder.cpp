@@ -1,10 +1,10 @@
 // The sections of the binary format.
 #include "compiler/wasm/constants.hpp"
-#include "compiler/wasm/module.hpp"
+#include "compiler/wasm/instruction.hpp"
+#include "compiler/wasm/type_section.hpp"
 #include "compiler/wasm/validator.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace oribi::wasm {
 namespace {
@@ -19,12 +19,6 @@ enum class Section : std::uint8_t {
 constexpr unsigned rank_of(Section id) {
     if (id == Section::tag) return 2 * static_cast<unsigned>(Section::global) - 1;
     return id == Section::data_count ? 2 * static_cast<unsigned>(Section::code) - 1 : 2 * static_cast<unsigned>(id);
-}
-
-std::vector<ValueType> kinds_of(const std::vector<Type>& types) {
-    std::vector<ValueType> kinds(types.size());
-    std::ranges::transform(types, kinds.begin(), &Type::kind);
-    return kinds;
 }
 
 class Decoder {
@@ -129,35 +123,11 @@ private:
         return name;
     }
 
-    Type value_type(Reader& in) const { return dialect_.value_type(in, module_.canonical_types); }
-    Type reference_type(Reader& in) const { return dialect_.reference_type(in, module_.canonical_types); }
+    Type value_type(Reader& in) const { return dialect_.value_type(in, module_); }
+    Type reference_type(Reader& in) const { return dialect_.reference_type(in, module_); }
     Initializer initializer(Reader& in, Type expected) { return read_constant(module_, dialect_, in, expected); }
 
-    std::vector<Type> value_types(Reader& in) const {
-        const std::uint32_t count = in.count();
-        Dialect::limit(in, "values in a function type", count, dialect_.signature_types);
-        std::vector<Type> types(count);
-        for (Type& type : types) type = value_type(in);
-        return types;
-    }
-
-    void type(Reader& in) {
-        const std::uint8_t form = in.byte();
-        if ((form >= 0x4e && form <= 0x50) || form == 0x5e || form == 0x5f)
-            Dialect::refuse(in, Feature::garbage_collection);
-        if (form != 0x60) in.malformed("unknown form of type");
-        // Two types that name themselves in the same places are equal.
-        std::uint32_t& canonical = module_.canonical_types.emplace_back(Type::self);
-        Signature type;
-        type.params = value_types(in);
-        // Antelope reads the number of results as one byte.
-        if (in.peek() > 1) dialect_.require(in, Feature::multi_value);
-        type.results = value_types(in);
-        canonical = first_index_.try_emplace(type, module_.types.size()).first->second;
-        type.renumber([&](std::uint32_t named) { return named == Type::self ? canonical : named; });
-        module_.types.push_back({kinds_of(type.params), kinds_of(type.results)});
-        module_.signatures.push_back(std::move(type));
-    }
+    void type(Reader& in) { types_.read_group(in); }
 
     ExternKind extern_kind(Reader& in) const {
         const std::uint8_t kind = in.byte();
@@ -196,18 +166,18 @@ private:
         module_.imports.push_back(entry);
     }
 
-    void function(Reader& in) {
-        module_.functions.push_back({module_.canonical_types[in.index(module_.types.size(), "type")]});
-    }
+    void function(Reader& in) { module_.functions.push_back({read_type_index(module_, in, Form::function)}); }
 
     Size size(Reader& in) const {
         constexpr std::uint32_t bounded = 1, shared = 2, wide = 4;
         const std::uint32_t flags = dialect_.lax_encodings ? in.u32() & bounded : in.byte();
         if (flags > (bounded | shared | wide)) in.malformed("unknown limits flag");
         if ((flags & wide) != 0) dialect_.require(in, Feature::memory64);
-        if ((flags & shared) != 0) Dialect::refuse(in, Feature::threads);
+        if ((flags & shared) != 0) dialect_.require(in, Feature::threads);
         const auto number = [&] { return dialect_.has(Feature::memory64) ? in.u64() : in.u32(); };
-        Size size{.initial = number(), .address = (flags & wide) != 0 ? ValueType::i64 : ValueType::i32};
+        Size size{.initial = number(),
+                  .address = (flags & wide) != 0 ? ValueType::i64 : ValueType::i32,
+                  .is_shared = (flags & shared) != 0};
         if ((flags & bounded) != 0) size.maximum = number();
         if (size.initial > size.maximum.value_or(size.initial)) in.invalid("the initial size is above the maximum");
         return size;
@@ -216,6 +186,7 @@ private:
     void table_type(Reader& in) {
         if (!module_.tables.empty()) dialect_.require(in, Feature::reference_types);
         const Size& elements = module_.tables.emplace_back(Table{reference_type(in), size(in)}).size;
+        if (elements.is_shared) in.malformed("a table cannot be shared");
         if (!elements.is_64() && elements.maximum.value_or(elements.initial) >> 32 != 0)
             in.invalid("a table with 32-bit indexes has fewer than 2^32 elements");
     }
@@ -237,6 +208,7 @@ private:
         if (!module_.memories.empty()) dialect_.require(in, Feature::multi_memory);
         Dialect::limit(in, "memories", module_.memories.size() + 1, max_memories);
         const Size pages = size(in);
+        if (pages.is_shared && !pages.maximum) in.invalid("a shared memory must have a maximum");
         const std::uint64_t most = pages.maximum.value_or(pages.initial);
         if (!pages.is_64() && most > max_pages) in.invalid("a memory has at most 65536 pages (4 GiB)");
         if (most > std::uint64_t{1} << 48) in.invalid("a 64-bit memory has at most 2^48 pages");
@@ -246,16 +218,14 @@ private:
 
     void tag(Reader& in) {
         if (in.byte() != 0) in.malformed("unknown kind of tag");
-        const std::uint32_t type = module_.canonical_types[in.index(module_.types.size(), "type")];
+        const std::uint32_t type = read_type_index(module_, in, Form::function);
         if (!module_.types[type].results.empty()) in.invalid("the type of a tag has results");
         module_.tags.push_back(type);
     }
 
     Global global_type(Reader& in) const {
         const Type type = value_type(in);
-        const std::uint8_t mutability = in.byte();
-        if (mutability > 1) in.malformed("unknown mutability");
-        return {type, mutability == 1, {}};
+        return {type, in.mutability(), {}};
     }
 
     void global(Reader& in) {
@@ -315,7 +285,7 @@ private:
             else if (in.byte() != 0)
                 in.malformed("unknown kind of element");
         }
-        if (!inactive && !segment.type.matches(module_.tables[segment.table].type))
+        if (!inactive && !module_.matches(segment.type, module_.tables[segment.table].type))
             in.invalid("type mismatch between an element segment and its table");
 
         const std::uint32_t count = in.count();
@@ -376,7 +346,7 @@ private:
 
     Dialect dialect_;
     Module module_;
-    std::map<Signature, std::uint32_t> first_index_;
+    TypeSection types_{module_, dialect_};
     std::uint64_t mutable_global_bytes_ = 0;
     std::uint64_t table_elements_ = 0;
     std::optional<Reader> names_;

@@ -2,6 +2,8 @@
 
 #include "compiler/wasm/module.hpp"
 
+#include <algorithm>
+
 namespace oribi::wasm {
 namespace {
 
@@ -27,16 +29,33 @@ constexpr std::array<FeatureText, 18> feature_texts{{
     {"extended constant expressions", "extended-const"},
     {"garbage collection", ""},
     {"threads", "atomics"},
-    {"legacy exception handling", ""},
+    {"legacy exception handling", "exception-handling"},
     {"the component model", ""},
 }};
 static_assert(feature_texts.size() == static_cast<std::size_t>(Feature::components) + 1);
+
+struct AbstractType {
+    std::uint8_t code;
+    Type type;
+};
+
+/// Those that are no `ValueType`.
+constexpr std::array<AbstractType, 8> abstract_types{{
+    {0x6a, {ValueType::anyref, Abstract::array}},
+    {0x6b, {ValueType::anyref, Abstract::struct_}},
+    {0x6c, {ValueType::anyref, Abstract::i31}},
+    {0x6d, {ValueType::anyref, Abstract::eq}},
+    {0x71, {ValueType::anyref, Abstract::bottom}},
+    {0x72, {ValueType::externref, Abstract::bottom}},
+    {0x73, {ValueType::funcref, Abstract::bottom}},
+    {0x74, {ValueType::exnref, Abstract::bottom}},
+}};
 
 }  // namespace
 
 Dialect::Dialect(Rules rules, const Limits& limits) {
     if (semantics_of(rules) != Semantics::antelope) {
-        latest = rules == Rules::wasm2 ? Feature::simd : Feature::extended_constants;
+        latest = rules == Rules::wasm2 ? Feature::simd : Feature::legacy_exceptions;
         imports_only_functions = false;
         // The implementation limits that engines on the web agree on.
         module_bytes = 1 << 30;
@@ -84,12 +103,11 @@ Dialect::Dialect(Rules rules, const Limits& limits) {
 void Dialect::refuse(const Reader& in, Feature feature) {
     const auto& [name, flag] = feature_texts.at(static_cast<std::size_t>(feature));
     std::string cause = "it uses " + std::string{name};
-    if (feature > Feature::extended_constants)
+    if (feature > Feature::legacy_exceptions)
         cause += ", which Oribi does not run";
     else
         cause +=
             feature <= Feature::simd ? ", which Antelope does not allow" : ", a proposal later than WebAssembly 2.0";
-    if (feature == Feature::legacy_exceptions) cause += "; build with clang -mllvm -wasm-use-legacy-eh=false";
     if (!flag.empty())
         cause.append("; build with clang -mno-").append(flag).append(" or rustc -Ctarget-feature=-").append(flag);
     in.refuse(cause);
@@ -101,7 +119,7 @@ void Dialect::refuse(const Reader& in, std::string_view what, std::uint64_t coun
         std::string{what} + ": " + std::to_string(count) + " is above the limit of " + std::to_string(bound)};
 }
 
-Type Dialect::value_type(Reader& in, Known types) const {
+Type Dialect::value_type(Reader& in, const Module& module) const {
     constexpr std::uint8_t nullable = 0x63, non_null = 0x64;
     const std::uint8_t code = in.byte();
     const auto type = static_cast<ValueType>(code);
@@ -113,34 +131,36 @@ Type Dialect::value_type(Reader& in, Known types) const {
     case ValueType::v128: require(in, Feature::simd); return type;
     case ValueType::funcref:
     case ValueType::externref: require(in, Feature::reference_types); return type;
+    case ValueType::anyref: require(in, Feature::garbage_collection); return type;
     case ValueType::exnref: require(in, Feature::exceptions); return type;
     }
     if (code == nullable || code == non_null) {
         require(in, Feature::function_references);
-        const Type reference = heap_type(in, types);
+        const Type reference = heap_type(in, module);
         return code == nullable ? reference : reference.non_null();
     }
-    if (code >= 0x6a && code <= 0x73) refuse(in, Feature::garbage_collection);
-    if (code != 0x74) in.malformed("unknown value type");
-    require(in, Feature::exceptions);
-    return Type::null_exception();
+    const auto* const found = std::ranges::find(abstract_types, code, &AbstractType::code);
+    if (found == abstract_types.end()) in.malformed("unknown value type");
+    require(in, found->type.kind() == ValueType::exnref ? Feature::exceptions : Feature::garbage_collection);
+    return found->type;
 }
 
-Type Dialect::reference_type(Reader& in, Known types) const {
+Type Dialect::reference_type(Reader& in, const Module& module) const {
     if (in.peek() == static_cast<std::uint8_t>(ValueType::funcref)) return static_cast<ValueType>(in.byte());
-    const Type type = value_type(in, types);
+    const Type type = value_type(in, module);
     if (!type.is_reference()) in.malformed("not a reference type");
     return type;
 }
 
-Type Dialect::heap_type(Reader& in, Known types) const {
+Type Dialect::heap_type(Reader& in, const Module& module) const {
     // An abstract one has the code of its reference type.
     if (const std::uint8_t code = in.peek(); !has(Feature::function_references) || (code >= 0x69 && code < 0x80))
-        return reference_type(in, types);
+        return reference_type(in, module);
     const std::int64_t index = in.signed_leb(33);
     if (index < 0) in.malformed("unknown heap type");
-    if (static_cast<std::uint64_t>(index) >= types.size()) in.invalid("unknown type " + std::to_string(index));
-    return Type::function(types[index]);
+    if (static_cast<std::uint64_t>(index) >= module.canonical_types.size())
+        in.invalid("unknown type " + std::to_string(index));
+    return module.reference_to(module.canonical_types[index]);
 }
 
 }  // namespace oribi::wasm

@@ -8,6 +8,8 @@
 
 namespace oribi::wasm {
 
+struct Module;
+
 using Limit = ModuleError::Limit;
 
 /// A rule set spelled out, so that the decoder asks about a rule and never about an era.
@@ -32,15 +34,15 @@ struct Dialect {
             refuse(in, what, count, bound, which);
     }
 
-    /// The canonical index of each type that a reference may name.
-    using Known = std::span<const std::uint32_t>;
-    [[nodiscard]] Type value_type(Reader& in, Known types) const;
-    [[nodiscard]] Type reference_type(Reader& in, Known types) const;
+    // A reference may name the types that `module` has so far.
+    [[nodiscard]] Type value_type(Reader& in, const Module& module) const;
+    [[nodiscard]] Type reference_type(Reader& in, const Module& module) const;
     /// As a reference that may be null.
-    [[nodiscard]] Type heap_type(Reader& in, Known types) const;
+    [[nodiscard]] Type heap_type(Reader& in, const Module& module) const;
     /// What `ref.func` gives for a function of this type.
     [[nodiscard]] Type reference_to(std::uint32_t type) const noexcept {
-        return has(Feature::function_references) ? Type::function(type).non_null() : ValueType::funcref;
+        return has(Feature::function_references) ? Type::defined(ValueType::funcref, type).non_null()
+                                                 : ValueType::funcref;
     }
 
     Feature latest = Feature::mvp;  ///< It has this one, and all before it.

@@ -27,13 +27,13 @@ public:
     /// Takes each instruction that can be reached, in turn. True if it is the first of a stretch.
     [[nodiscard]] bool add(const Instruction& instruction) noexcept {
         const Op op = instruction.info->op;
-        const bool is_free = op == Op::nop || op == Op::else_ || op == Op::end || (opens_block(op) && op != Op::if_);
         const Function* const callee = is_direct_call(op) ? &module_->functions[instruction.index] : nullptr;
-        const std::uint32_t price = is_free ? 0 : 1 + (callee != nullptr ? callee->price : 0);
+        const std::uint32_t price = own_price(instruction) + (callee != nullptr ? callee->price : 0);
         next_tests_ |= callee != nullptr && callee->tests_fuel;
         const bool starts = price != 0 && (is_closed_ || next_tests_ || total_ + std::uint64_t{price} > highest_price);
         total_ = starts ? price : total_ + price;
-        is_closed_ = (is_closed_ && !starts) || op == Op::loop || op == Op::else_ || op == Op::end || may_branch(op);
+        is_closed_ =
+            (is_closed_ && !starts) || op == Op::loop || divides_block(op) || closes_block(op) || may_branch(op);
         if (starts) tests_ = std::exchange(next_tests_, false);
         next_tests_ |= op == Op::loop;
         return starts;
@@ -44,6 +44,16 @@ public:
     [[nodiscard]] bool tests() const noexcept { return tests_; }
 
 private:
+    // A `try` has a price, so that a test which is due is made before its handlers, which some engines find dead.
+    [[nodiscard]] std::uint32_t own_price(const Instruction& instruction) const noexcept {
+        const Op op = instruction.info->op;
+        if (op == Op::nop || op == Op::block || op == Op::loop || op == Op::try_table || divides_block(op) ||
+            closes_block(op))
+            return 0;
+        if (op != Op::struct_new_default) return 1;
+        return 1 + static_cast<std::uint32_t>(fuel_for_bytes(module_->definitions[instruction.index].bytes));
+    }
+
     const Module* module_;
     std::uint32_t total_ = 0;
     bool is_closed_ = true;

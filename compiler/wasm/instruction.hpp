@@ -21,7 +21,8 @@ struct Instruction {
     const OpInfo* info = nullptr;
     /// The first index, or an access's memory. A type's is canonical, and `br_table` has its default here.
     std::uint32_t index = 0;
-    /// The table of `call_indirect`, what an `init` writes to, or what a `copy` reads from.
+    /// The table of `call_indirect`, what an `init` writes to, or what a `copy` reads from. For a struct it is a field,
+    /// for an array a length, a segment or another array, and for a cast the bits of `type`.
     std::uint32_t second = 0;
     std::uint64_t offset = 0;
     std::uint8_t lane = 0;
@@ -30,6 +31,7 @@ struct Instruction {
     Types results;                         ///< A block's results, or the type that `select` or `ref.null` names.
     const Signature* signature = nullptr;  ///< The function type that a block names, if it names one.
     Type type;                             ///< Otherwise the one result as declared, if there is one.
+    Type source;                           ///< What `br_on_cast` casts from. It casts to `type`.
     std::span<const std::uint32_t> labels;
     std::span<const Catch> catches;
 };
@@ -77,7 +79,9 @@ private:
     void memarg();
     void literal();
     void lane(unsigned lanes);
-    std::uint32_t type();
+    void object_immediates();
+    void cast_branch();
+    std::uint32_t element();
     std::uint32_t memory();
     std::uint32_t table();
     std::uint32_t data();
@@ -93,17 +97,20 @@ private:
 /// Lets an engine skip what follows a jump.
 class DeadCode {
 public:
-    /// Takes each instruction from there on. True for the `else` or `end` of the block that the jump is in.
+    /// Takes each instruction from there on. True for the one that ends the arm of a block that the jump is in.
     bool ends_at(Op op) noexcept {
-        if (depth_ == 0 && (op == Op::else_ || op == Op::end)) return true;
+        if (depth_ == 0 && (divides_block(op) || closes_block(op))) return true;
         if (opens_block(op)) ++depth_;
-        if (op == Op::end) --depth_;
+        if (closes_block(op)) --depth_;
         return false;
     }
 
 private:
     std::size_t depth_ = 0;
 };
+
+/// Reads the index of a type that must have this form, and returns the canonical one.
+[[nodiscard]] std::uint32_t read_type_index(const Module& module, Reader& in, Form form);
 
 /// One type as a list that lives for ever.
 [[nodiscard]] Types only(ValueType type);

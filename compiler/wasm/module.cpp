@@ -14,6 +14,7 @@ Type Module::local_type(std::uint32_t function, std::uint32_t local) const {
     const std::vector<Type>& params = signatures[functions[function].type].params;
     if (local < params.size()) return params[local];
     const auto declared = static_cast<std::uint32_t>(local - params.size());
+    if (declared >= body_of(function).declared_locals()) return ValueType::exnref;
     return std::ranges::upper_bound(body_of(function).locals, declared, {}, &Body::LocalGroup::end)->type;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <oribi/rules.hpp>
-#include "compiler/wasm/opcodes.hpp"
+#include "compiler/wasm/definition.hpp"
+#include "compiler/wasm/roots.hpp"
 #include "compiler/wasm/traits.hpp"
-#include "compiler/wasm/type.hpp"
 
 #include <array>
 #include <map>
@@ -22,6 +22,7 @@ struct Size {
     std::uint64_t initial = 0;
     std::optional<std::uint64_t> maximum;
     ValueType address = ValueType::i32;  ///< The type of its addresses, and of its size.
+    bool is_shared = false;
 
     [[nodiscard]] bool is_64() const noexcept { return address == ValueType::i64; }
 };
@@ -37,9 +38,12 @@ struct Initializer {
     [[nodiscard]] std::uint32_t u32() const noexcept { return static_cast<std::uint32_t>(bits[0]); }
 };
 
-/// One step of a constant expression that computes: `constant` pushes the operand, and the others take two integers.
+/// One step of a constant expression that computes. `constant` pushes the operand, and the others are as in code.
 struct Term {
     Op op;
+    ValueType result;
+    std::uint32_t index = 0;
+    std::uint32_t second = 0;
     Initializer operand;
 };
 
@@ -114,8 +118,19 @@ struct Body {
     bool has_tail_calls = false;
     bool has_code_after_end = false;
     bool has_handlers = false;
+    Roots roots;
 
-    [[nodiscard]] std::uint32_t local_count() const noexcept { return locals.empty() ? 0 : locals.back().end; }
+    /// A `catch` of the legacy `try` keeps its exception in a local if a `rethrow` needs it. Those locals follow the
+    /// declared ones, one for each depth of `catch`. This gives the local for the site of either instruction.
+    std::map<std::uint32_t, std::uint32_t> exception_locals;
+    std::uint32_t exception_local_count = 0;
+
+    [[nodiscard]] std::optional<std::uint32_t> exception_local(std::uint32_t site) const {
+        const auto found = exception_locals.find(site);
+        return found != exception_locals.end() ? std::optional{found->second} : std::nullopt;
+    }
+    [[nodiscard]] std::uint32_t declared_locals() const noexcept { return locals.empty() ? 0 : locals.back().end; }
+    [[nodiscard]] std::uint32_t local_count() const noexcept { return declared_locals() + exception_local_count; }
 };
 
 /// Whether code counts its fuel. The choice is the embedder's, and no part of a binary.
@@ -126,7 +141,8 @@ struct Module {
     Bytes binary;
     Semantics semantics = Semantics::wasm2;
 
-    std::vector<Signature> signatures;
+    std::vector<Definition> definitions;
+    std::vector<Signature> signatures;           ///< For each of those. It is empty unless the type is a function's.
     std::vector<FunctionType> types;             ///< The same, as engines and hosts see them.
     std::vector<std::uint32_t> canonical_types;  ///< For each type, the first index with an equal one.
     std::vector<Import> imports;
@@ -147,6 +163,7 @@ struct Module {
     std::map<std::string_view, Bytes> dwarf;  ///< The custom sections whose names start with `.debug_`.
     std::uint32_t code_start = 0;             ///< The offset from which DWARF counts addresses.
     Metering metering = Metering::none;
+    bool has_heap_types = false;  ///< It defines a struct or an array, or declares a subtype.
 
     std::uint32_t imported_functions = 0;
     std::uint32_t imported_tables = 0;
@@ -157,7 +174,7 @@ struct Module {
     // Known once the bodies are validated.
     bool has_tail_calls = false;
     bool has_code_after_end = false;  ///< The legacy `setcode` admits such a module, but it cannot run.
-    bool has_handlers = false;        ///< Some `try_table` can catch.
+    bool has_handlers = false;        ///< Some `try_table` or `try` can catch.
 
     [[nodiscard]] const Traits& traits() const noexcept { return traits_of(semantics); }
     [[nodiscard]] bool is_metered() const noexcept { return metering != Metering::none; }
@@ -165,6 +182,13 @@ struct Module {
     [[nodiscard]] bool has_source_lines() const { return dwarf.contains(".debug_line"); }
     [[nodiscard]] const FunctionType& type_of(std::uint32_t function) const { return types[functions[function].type]; }
     [[nodiscard]] const Body& body_of(std::uint32_t function) const { return bodies[function - imported_functions]; }
+    /// `(ref null $type)`, of a canonical index.
+    [[nodiscard]] Type reference_to(std::uint32_t type) const { return Type::defined(definitions[type].kind(), type); }
+    [[nodiscard]] bool matches(Type found, Type wanted) const { return wasm::matches(found, wanted, definitions); }
+    /// The field that an instruction on a struct or an array names with its two indexes.
+    [[nodiscard]] const Field& field(std::uint32_t type, std::uint32_t second) const {
+        return definitions[type].fields[definitions[type].form == Form::struct_ ? second : 0];
+    }
     /// What a call instruction with this index calls.
     [[nodiscard]] std::uint32_t called_type(Op call, std::uint32_t index) const {
         return is_direct_call(call) ? functions[index].type : index;

@@ -48,6 +48,7 @@ std::string_view to_string(ValueType type) noexcept {
     case ValueType::v128: return "v128";
     case ValueType::funcref: return "funcref";
     case ValueType::externref: return "externref";
+    case ValueType::anyref: return "anyref";
     case ValueType::exnref: return "exnref";
     }
     return "unknown";
@@ -71,6 +72,11 @@ std::string_view to_string(TrapKind kind) noexcept {
     case TrapKind::uncaught_exception: return "uncaught exception";
     case TrapKind::exception_limit: return "too many live exceptions";
     case TrapKind::out_of_fuel: return "out of fuel";
+    case TrapKind::heap_limit: return "heap limit exceeded";
+    case TrapKind::array_out_of_bounds: return "out of bounds array access";
+    case TrapKind::failed_cast: return "failed cast";
+    case TrapKind::unaligned_atomic: return "unaligned atomic access";
+    case TrapKind::invalid_wait: return "invalid atomic wait";
     }
     return "unknown trap";
 }
@@ -81,8 +87,12 @@ std::string wasm::describe(Type type) {
     const std::string_view kind = to_string(type.kind());
     if (type == type.kind()) return std::string{kind};
     std::string heap{kind.substr(0, kind.rfind("ref"))};
-    if (type.is_only_null()) heap.insert(0, "no");
-    if (const auto index = type.function_type()) heap = std::to_string(*index);
+    if (type.is(Abstract::bottom)) heap = type.kind() == ValueType::anyref ? "none" : "no" + heap;
+    if (type.is(Abstract::eq)) heap = "eq";
+    if (type.is(Abstract::i31)) heap = "i31";
+    if (type.is(Abstract::struct_)) heap = "struct";
+    if (type.is(Abstract::array)) heap = "array";
+    if (const auto index = type.index()) heap = std::to_string(*index);
     return (type.has_default() ? "(ref null " : "(ref ") + heap + ')';
 }
 

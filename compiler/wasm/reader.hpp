@@ -62,6 +62,13 @@ public:
         return value;
     }
 
+    /// Whether a global or a field is mutable.
+    bool mutability() {
+        const std::uint8_t code = byte();
+        if (code > 1) malformed("unknown mutability");
+        return code == 1;
+    }
+
     /// A length, and a reader of that many bytes.
     Reader sized() { return {bytes(u32()), start_}; }
 

@@ -1,7 +1,8 @@
 #include "compiler/wasm/validator.hpp"
 
-#include "compiler/wasm/instruction.hpp"
+#include "compiler/wasm/objects.hpp"
 #include "compiler/wasm/op_table.hpp"
+#include "compiler/wasm/root_planner.hpp"
 #include "support/cpu.hpp"
 #include "support/parallel.hpp"
 
@@ -17,13 +18,6 @@ constexpr Type unknown{};
 constexpr Type unknown_reference = unknown.non_null();
 
 using Declared = std::span<const Type>;
-
-constexpr bool fits(Type found, Type expected) {
-    if (found == unknown || expected == unknown) return true;
-    return found == unknown_reference ? expected.is_reference() : found.matches(expected);
-}
-
-bool all_fit(Declared found, Declared expected) { return std::ranges::equal(found, expected, fits); }
 
 /// The types of a row's shapes. `unknown` stands for none.
 struct RowTypes {
@@ -52,10 +46,13 @@ public:
     void validate(std::uint32_t function, Body& body) {
         body_ = &body;
         body.values_passed = 0;
+        body.exception_locals.clear();
+        body.exception_local_count = 0;
         InstructionReader code{module_, dialect_, Reader{body.code, module_.binary.data()}};
         in_ = &code.reader();
         function_ = function;
         operands_.clear();
+        roots_.begin(*in_);
         const Signature& signature = module_.signatures[module_.functions[function].type];
         const Declared params = signature.params;
         first_locals_.assign(params.begin(), params.begin() + std::min(params.size(), body.code.size()));
@@ -72,6 +69,7 @@ public:
                 step(instruction);
         }
         if (!blocks_.empty()) in_->malformed("a function ends inside a block");
+        body.roots = roots_.finish(body.has_handlers);
     }
 
 private:
@@ -82,6 +80,8 @@ private:
         const Signature* signature = nullptr;
         std::size_t height = 0;
         std::size_t locals_set = 0;  ///< How many of `set_order_` were set before it.
+        std::uint32_t site = 0;      ///< Where it starts.
+        std::uint32_t catches = 0;   ///< How many arms of a `catch` are open, this one included.
 
         [[nodiscard]] static Block of(const Instruction& opening) {
             return {opening.info->op, false, opening.results.empty() ? unknown : opening.type, opening.signature};
@@ -91,7 +91,17 @@ private:
             return signature != nullptr ? signature->results : Declared{&result, result == unknown ? 0U : 1U};
         }
         [[nodiscard]] Declared label() const { return op == Op::loop ? params() : results(); }
+        [[nodiscard]] bool is_catch() const { return op == Op::catch_ || op == Op::catch_all; }
     };
+
+    [[nodiscard]] bool fits(Type found, Type expected) const {
+        if (found == unknown || expected == unknown) return true;
+        return found == unknown_reference ? expected.is_reference() : module_.matches(found, expected);
+    }
+
+    [[nodiscard]] bool all_fit(Declared found, Declared expected) const {
+        return std::ranges::equal(found, expected, [&](Type one, Type other) { return fits(one, other); });
+    }
 
     // Antelope's limit on a function's bytes includes a tally of the operand stack, with quirks that are consensus:
     // what a jump discards stays counted, and each jump pauses the tally while each dead block resumes it only once.
@@ -109,6 +119,8 @@ private:
     }
 
     [[gnu::always_inline]] void push(Type type) {
+        if (type.is_traced()) [[unlikely]]
+            roots_.push(operands_.size());
         operands_.push_back(type);
         if (operands_.size() > body_->max_operands)
             Dialect::limit(*in_, "operands on the stack", body_->max_operands = operands_.size(), dialect_.operands,
@@ -128,6 +140,8 @@ private:
         if (found != expected && !fits(found, expected)) [[unlikely]]
             mismatch(expected, found);
         operands_.pop_back();
+        if (found.is_traced()) [[unlikely]]
+            roots_.pop();
         if (paused_ == 0) tally_ -= billed_bytes(found.kind());
         return found;
     }
@@ -177,8 +191,19 @@ private:
         apply(Declared{params}, Declared{results});
     }
 
+    void discard(std::size_t height) {
+        operands_.resize(height);
+        roots_.discard(height);
+    }
+
+    /// Has engines keep room for an operand that only they push.
+    void keep_room() {
+        push(ValueType::i64);
+        discard(operands_.size() - 1);
+    }
+
     void jump() {
-        operands_.resize(blocks_.back().height);
+        discard(blocks_.back().height);
         blocks_.back().dead = true;
         ++paused_;
     }
@@ -186,7 +211,11 @@ private:
     void open(Block block) {
         block.height = operands_.size();
         block.locals_set = set_order_.size();
-        push(blocks_.emplace_back(block).params());
+        block.site = static_cast<std::uint32_t>(in_->offset());
+        block.catches = (blocks_.empty() ? 0 : blocks_.back().catches) + (block.is_catch() ? 1 : 0);
+        roots_.open_block(block.op == Op::try_table || block.op == Op::try_);
+        const Block& opened = blocks_.emplace_back(block);
+        if (!opened.is_catch()) push(opened.params());
         count_nesting();
     }
 
@@ -222,14 +251,16 @@ private:
             --nesting_;
     }
 
-    [[nodiscard]] Declared label(std::uint32_t depth) const {
+    [[nodiscard]] const Block& block_at(std::uint64_t depth) const {
         if (depth >= blocks_.size()) in_->invalid("unknown label");
-        return blocks_[blocks_.size() - 1 - depth].label();
+        return blocks_[blocks_.size() - 1 - depth];
     }
+
+    [[nodiscard]] Declared label(std::uint32_t depth) const { return block_at(depth).label(); }
 
     [[nodiscard]] Type local(std::uint32_t index) const {
         if (index < first_locals_.size()) return first_locals_[index];
-        if (index >= module_.type_of(function_).params.size() + body_->local_count()) in_->invalid("unknown local");
+        if (index >= module_.type_of(function_).params.size() + body_->declared_locals()) in_->invalid("unknown local");
         return module_.local_type(function_, index);
     }
 
@@ -237,6 +268,8 @@ private:
         const Type type = local(index);
         if (!type.has_default() && index >= module_.type_of(function_).params.size() && !set_locals_.contains(index))
             in_->invalid("uninitialized local");
+        if (type.is_traced()) [[unlikely]]
+            roots_.read_local(index);
         push(type);
     }
 
@@ -271,16 +304,42 @@ private:
         pop();
     }
 
+    void branch_on_cast(const Instruction& instruction) {
+        const Type from = instruction.source, to = instruction.type, rest = to.has_default() ? from.non_null() : from;
+        const Declared types = label(instruction.index);
+        if (types.empty()) in_->invalid("type mismatch: the label takes no reference");
+        require(to, from);
+        const bool on_failure = instruction.info->op == Op::br_on_cast_fail;
+        apply({from}, {on_failure ? rest : to});
+        apply(types, types);
+        pop();
+        push(on_failure ? to : rest);
+        keep_room();
+    }
+
+    void on_objects(const Instruction& instruction) {
+        const Type top = operands_.size() > blocks_.back().height ? operands_.back() : unknown;
+        const std::optional<Type> result =
+            type_on_objects(module_, *in_, instruction, top == unknown ? unknown_reference : top, params_);
+        // Dead code pops nothing, but the list was made all the same.
+        if (blocks_.back().dead) pass(params_.size());
+        pop(params_);
+        if (allocates(instruction.info->op)) roots_.allocate();
+        if (result) push(*result);
+    }
+
     void call(const Instruction& instruction) {
         const Op op = instruction.info->op;
         const Signature& callee = module_.signatures[module_.called_type(op, instruction.index)];
         if (calls_reference(op)) {
-            pop(Type::function(instruction.index));
+            pop(module_.reference_to(instruction.index));
         } else if (!is_direct_call(op)) {
             require(module_.tables[instruction.second].type, ValueType::funcref);
             pop(table_address(instruction.second));
         }
-        apply(callee.params, callee.results);
+        pop(callee.params);
+        if (may_collect(op)) roots_.call();
+        push(callee.results);
         body_->calls_guest |= !is_direct_call(op) || instruction.index >= module_.imported_functions;
         if (!is_tail_call(op)) return;
         if (!all_fit(callee.results, blocks_[0].results()))
@@ -298,10 +357,38 @@ private:
             if (clause.with_reference) push(Type{ValueType::exnref}.non_null());
             if (!all_fit(Declared{operands_}.subspan(height), label(clause.label)))
                 in_->invalid("type mismatch between a catch clause and its label");
-            operands_.resize(height);
+            discard(height);
             body_->has_handlers = true;
         }
         open(Block::of(instruction));
+    }
+
+    void catch_(const Instruction& instruction) {
+        const Op op = instruction.info->op;
+        if (blocks_.back().op != Op::try_ && blocks_.back().op != Op::catch_) in_->malformed("catch without try");
+        const Block block = close();
+        open(Block{op, false, block.result, block.signature});
+        if (op == Op::catch_) push(module_.signatures[module_.tags[instruction.index]].params);
+        keep_room();
+    }
+
+    void delegate(std::uint32_t depth) {
+        if (blocks_.back().op != Op::try_) in_->malformed("delegate without try");
+        (void)block_at(std::uint64_t{depth} + 1);
+        end();
+    }
+
+    void rethrow(std::uint32_t depth) {
+        const Block& block = block_at(depth);
+        if (!block.is_catch()) in_->invalid("the label of a rethrow is no catch");
+        const auto local = static_cast<std::uint32_t>(module_.type_of(function_).params.size() +
+                                                      body_->declared_locals() + block.catches - 1);
+        body_->exception_local_count = std::max(body_->exception_local_count, block.catches);
+        body_->exception_locals[block.site] = body_->exception_locals[static_cast<std::uint32_t>(in_->offset())] =
+            local;
+        roots_.read_local(local);
+        keep_room();
+        jump();
     }
 
     void select(const Instruction& instruction) {
@@ -323,6 +410,7 @@ private:
 
     void access(const OpInfo& row, Type address) {
         const auto& [params, result] = row_types[&row - op_table];
+        if (params[2] != unknown) pop(params[2]);
         if (params[1] != unknown) pop(params[1]);
         pop(address);
         if (result != unknown) push(result);
@@ -366,7 +454,10 @@ private:
         case Op::memory_init: return apply({memory_address(second), i32, i32});
         case Op::memory_copy: return copy(memory_address(index), memory_address(second));
         case Op::memory_fill: return apply({memory_address(index), i32, memory_address(index)});
-        default: return;
+        case Op::atomic_notify:
+        case Op::atomic_wait: keep_room(); return access(*instruction.info, memory_address(index));
+        default:
+            if (is_on_objects(instruction.info->op)) on_objects(instruction);
         }
     }
 
@@ -391,6 +482,13 @@ private:
         case Op::try_table: return try_table(instruction);
         case Op::throw_: pop(module_.signatures[module_.tags[index]].params); return jump();
         case Op::throw_ref: pop(ValueType::exnref); return jump();
+        case Op::try_: body_->has_handlers = true; return open(instruction);
+        case Op::catch_:
+        case Op::catch_all: return catch_(instruction);
+        case Op::delegate: return delegate(index);
+        case Op::rethrow: return rethrow(index);
+        case Op::br_on_cast:
+        case Op::br_on_cast_fail: return branch_on_cast(instruction);
         case Op::br_on_null: {
             const Type reference = pop_reference();
             apply(label(index), label(index));
@@ -430,6 +528,8 @@ private:
     std::vector<Type> operands_;
     std::vector<Type> first_locals_;  ///< No more of them than the code has bytes, so that it stays linear.
     std::vector<Block> blocks_;
+    std::vector<Type> params_;  ///< Those of the latest instruction on objects.
+    RootPlanner roots_;
     /// The locals without a default that are sure to have been set, and the order in which they were.
     std::set<std::uint32_t> set_locals_;
     std::vector<std::uint32_t> set_order_;

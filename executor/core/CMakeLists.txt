@@ -1,5 +1,6 @@
 oribi_library(oribi_core
     api/c_api.cpp
+    api/c_runs.cpp
     api/caller.cpp
     api/cpu.cpp
     api/engine.cpp
@@ -7,6 +8,7 @@ oribi_library(oribi_core
     api/loaded_module.cpp
     api/store_api.cpp
     profiler/profile.cpp
+    run/objects.cpp
     run/run.cpp
     run/run_ending.cpp
     run/run_exceptions.cpp
@@ -14,12 +16,18 @@ oribi_library(oribi_core
     run/runtime.cpp
     run/signals.cpp
     run/stack_switch.S
+    run/waiting.cpp
     run/watchdog.cpp
     store/action_instance.cpp
+    store/collector.cpp
     store/exceptions.cpp
+    store/heap.cpp
+    store/host_references.cpp
+    store/initialization.cpp
     store/instance.cpp
     store/linking.cpp
     store/store.cpp
+    store/store_types.cpp
     tiers/baseline_code.cpp
     tiers/excerpts.cpp
     tiers/heat.cpp

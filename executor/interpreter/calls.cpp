@@ -22,6 +22,18 @@ Slot* transfer_cells(const Machine& machine) {
     return nullptr;
 }
 
+/// Takes a root frame for a function whose locals have their first values. False if the root stack has no room.
+[[gnu::noinline]] bool open_root_frame(const Routine& routine, Slot* frame, Machine& machine) noexcept {
+    const wasm::Roots& roots = *routine.roots;
+    const std::ptrdiff_t room = reinterpret_cast<std::byte*>(machine.instance.roots) - machine.supervisor.roots_floor;
+    if (room < roots.end_offset() - wasm::Roots::covering(roots.operands)) return false;
+    machine.instance.roots -= roots.locals.size();
+    std::ranges::transform(roots.locals, machine.instance.roots,
+                           [&](std::uint32_t local) { return frame[local].get<wasm::Root>(); });
+    frame[routine.frame_cells - 2].set(machine.instance.roots);
+    return true;
+}
+
 /// Not inlined, so that the frame is gone when it returns.
 [[gnu::noinline]] void run(const Routine& routine, Slot* cells, Machine& machine, const MemoryView& memory,
                            const std::atomic<bool>& stop) noexcept {
@@ -37,10 +49,14 @@ Slot* transfer_cells(const Machine& machine) {
         asm("");  // Keeps this from becoming `memset`, which is slower for the usual few locals.
     }
     if (routine.keeps_site) frame[routine.frame_cells - 1] = {};
+    if (routine.roots != nullptr && !open_root_frame(routine, frame, machine)) [[unlikely]]
+        return machine.supervisor.on_stack_overflow();
     const Step* step = routine.steps.data();
     do {
         step = step->handler(step, reinterpret_cast<std::byte*>(frame), machine, memory, stop);
     } while (step != nullptr);
+    if (routine.roots != nullptr) [[unlikely]]
+        machine.instance.roots = frame[routine.frame_cells - 2].get<wasm::Root*>() + routine.roots->locals.size();
     if (routine.keeps_site && stop.load(std::memory_order_relaxed))
         machine.site = frame[routine.frame_cells - 1].get<std::uint32_t>();
     copy_cells(cells, frame + routine.locals, routine.results, routine.wide);
@@ -72,7 +88,9 @@ Slot* transfer_cells(const Machine& machine) {
 }
 
 bool is_at_hand(const Callee& callee, const Machine& machine) {
-    return callee.reference->instance == &machine.instance && callee.reference->type == callee.type;
+    return callee.reference->instance == &machine.instance &&
+           (callee.reference->type == callee.type ||
+            is_subtype(callee.reference->type, callee.type, machine.program.module().definitions));
 }
 
 bool call_through_runtime(const Callee& callee, Slot* cells, Machine& machine, const std::atomic<bool>& stop) {

@@ -69,6 +69,7 @@ public:
     }
 
     const std::byte* stack_floor = nullptr;  ///< What lies below this is for host functions.
+    const std::byte* roots_floor = nullptr;  ///< The end of the root stack.
 
     /// The function that is running, if it is not native code. A profiler's signal handler reads this.
     std::atomic<std::uint32_t> running{~std::uint32_t{0}};

@@ -99,6 +99,26 @@ ORIBI_HANDLER(pay) {
     ORIBI_CONTINUE_AT(step + 1);
 }
 
+wasm::Root* root(const Step* step, const std::byte* frame) {
+    return reinterpret_cast<wasm::Root*>(read<std::byte*>(frame + step->b) +
+                                         static_cast<std::int64_t>(step->immediate));
+}
+
+ORIBI_HANDLER(load_root) {
+    write(frame + step->out, *root(step, frame));
+    ORIBI_CONTINUE_AT(step + 1);
+}
+
+ORIBI_HANDLER(store_root) {
+    *root(step, frame) = read<wasm::Root>(frame + step->a);
+    ORIBI_CONTINUE_AT(step + 1);
+}
+
+ORIBI_HANDLER(cover) {
+    machine.instance.roots = root(step, frame);
+    ORIBI_CONTINUE_AT(step + 1);
+}
+
 ORIBI_HANDLER(leave) { return nullptr; }
 
 ORIBI_HANDLER(unreachable) { return trap(machine, TrapKind::unreachable); }
@@ -127,6 +147,9 @@ const ControlHandlers& control_handlers() noexcept {
         .jump_table = jump_table,
         .leave = leave,
         .unreachable = unreachable,
+        .load_root = load_root,
+        .store_root = store_root,
+        .cover = cover,
         .pay = pay,
         .state = state,
     };

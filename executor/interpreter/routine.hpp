@@ -47,8 +47,9 @@ struct Routine {
     std::uint32_t locals = 0;  ///< Parameters included. The results end up after them.
     std::uint32_t results = 0;
     std::uint32_t frame_cells = 0;
-    bool keeps_site = false;  ///< The frame's last cell has the site that it is at.
-    bool wide = false;        ///< It handles vectors, so it moves whole cells and not just their low halves.
+    const wasm::Roots* roots = nullptr;  ///< Set if it has a root frame, whose address is in the last cell but one.
+    bool keeps_site = false;             ///< The frame's last cell has the site that it is at.
+    bool wide = false;                   ///< It handles vectors, so it moves whole cells and not just their low halves.
 };
 
 /// An upper bound that needs no translation.
@@ -66,7 +67,8 @@ public:
 
 /// The handlers of a row that computes or accesses memory. Those of the forms that it lacks are null.
 struct RowHandlers {
-    /// `out` = `a`, `b`, `c`. An access has its static offset in `c`, and a lane is in `immediate`.
+    /// `out` = `a`, `b`, `c`. An access has its static offset in `c`, and a lane is in `immediate`. The third operand
+    /// of an access follows `b`.
     Handler plain = nullptr;
     /// `immediate` takes the place of `b`.
     Handler with_constant = nullptr;
@@ -91,8 +93,12 @@ struct ControlHandlers {
         jump_table;  ///< Takes jump `a` of the `b` + 1 after it, with `immediate` cells from `c` to that jump's `a`.
     Handler leave;
     Handler unreachable;
-    Handler pay;    ///< Function `b` pays the fuel in `immediate`, and tests it if `c` is set.
-    Handler state;  ///< The `wasm::Op` in `immediate` with indexes `b` and `c`. Operands and result are at `a`.
+    // These three have a distance from the root frame in `immediate`.
+    Handler load_root;   ///< `out` = that slot. The frame's address is at `b`.
+    Handler store_root;  ///< That slot = `a`.
+    Handler cover;       ///< The root stack's top is set there.
+    Handler pay;         ///< Function `b` pays the fuel in `immediate`, and tests it if `c` is set.
+    Handler state;       ///< The `wasm::Op` in `immediate` with indexes `b` and `c`. Operands and result are at `a`.
 };
 
 [[nodiscard]] const ControlHandlers& control_handlers() noexcept;

@@ -177,6 +177,26 @@ auto loaded(const std::byte* from, std::size_t lane, const Step* step, const std
     }
 }
 
+/// What an instruction stores in place of the value that it has loaded.
+template <class R, class T = typename R::Stored>
+T modified(T before, const std::byte* operands) {
+    const auto operand = read<T>(operands);
+    // clang-format off
+    if constexpr (R::op == Op::atomic_add) return apply<Op::add, T>(before, operand, false);
+    else if constexpr (R::op == Op::atomic_sub) return apply<Op::sub, T>(before, operand, false);
+    else if constexpr (R::op == Op::atomic_and) return before & operand;
+    else if constexpr (R::op == Op::atomic_or) return before | operand;
+    else if constexpr (R::op == Op::atomic_xor) return before ^ operand;
+    else if constexpr (R::op == Op::exchange) return operand;
+    else return before == operand ? read<T>(operands + sizeof(Slot)) : before;
+    // clang-format on
+}
+
+template <class R>
+constexpr bool is_misaligned(std::uint64_t address) {
+    return R::info.is_atomic() && address % sizeof(typename R::Stored) != 0;
+}
+
 /// The address is in bounds.
 template <class R>
 [[gnu::always_inline]] inline void transfer(const MemoryView& memory, std::uint64_t address, std::size_t lane,
@@ -186,6 +206,11 @@ template <class R>
         // One mark is enough: a card reaches further than a store is wide.
         if (memory.cards != nullptr) memory.cards[address >> MemoryView::card_shift] = 1;
         std::memcpy(memory.base + address, frame + step->b + (R::op == Op::store ? 0 : lane * bytes), bytes);
+    } else if constexpr (wasm::is_modification(R::op)) {
+        const auto before = read<typename R::Stored>(memory.base + address);
+        const auto after = modified<R>(before, frame + step->b);
+        std::memcpy(memory.base + address, &after, bytes);
+        write(frame + step->out, before);
     } else {
         write(frame + step->out, loaded<R>(memory.base + address, lane, step, frame));
     }
@@ -194,6 +219,7 @@ template <class R>
 template <class R>
 ORIBI_HANDLER(access) {
     const std::uint64_t address = std::uint64_t{read<std::uint32_t>(frame + step->a)} + step->c;
+    if (is_misaligned<R>(address)) return trap(machine, TrapKind::unaligned_atomic);
     if (address + sizeof(typename R::Stored) > memory.size) [[unlikely]]
         return trap_out_of_bounds(machine, memory, address);
     transfer<R>(memory, address, step->immediate, step, frame);
@@ -205,6 +231,7 @@ ORIBI_HANDLER(far_access) {
     const std::uint32_t index = step->c / 256;
     const MemoryView& view = *machine.instance.memories[index].view;
     const std::uint64_t base = read_address(frame + step->a, machine.program.module().memories[index]);
+    if (is_misaligned<R>(base + step->immediate)) return trap(machine, TrapKind::unaligned_atomic);
     // As in native code, such a trap has no address: the sum may not have one.
     if (machine.program.module().memories[index].is_64() && base >= layout::address_bound(step->immediate))
         return trap(machine, TrapKind::out_of_bounds);

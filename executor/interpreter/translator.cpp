@@ -1,10 +1,12 @@
 // From stack code to steps. Locals and constants are used where they are, a result goes straight into the local that
 // takes it, and a comparison joins the branch that tests it.
 #include "compiler/wasm/fuel.hpp"
+#include "compiler/wasm/objects.hpp"
 #include "compiler/wasm/op_table.hpp"
 #include "executor/interpreter/routine.hpp"
 
 #include <algorithm>
+#include <list>
 #include <utility>
 
 namespace oribi::interpreter {
@@ -29,10 +31,11 @@ public:
         routine_.results = static_cast<std::uint32_t>(module.type_of(function).results.size());
         routine_.wide = module.body_of(function).has_vectors;
         routine_.keeps_site = module.has_source_lines();
+        routine_.roots = body_.roots.has_frame ? &body_.roots : nullptr;
         blocks_.push_back({.results = routine_.results});
         // Nothing could interrupt the copy of a vector that grows. Pages that get no step cost nothing.
         routine_.steps.reserve(
-            (routine_.keeps_site || module.is_metered() ? 3 : 1) * module.body_of(function).code.size() + 1);
+            (routine_.keeps_site || module.is_metered() || body_.roots.has_frame ? 4 : 1) * body_.code.size() + 1);
     }
 
     std::optional<Routine> advance() override {
@@ -41,6 +44,7 @@ public:
             if (count == most_at_once) return std::nullopt;
             const wasm::Instruction& instruction = code_.next();
             if (!alive_ && !dead_code_.ends_at(instruction.info->op)) continue;
+            if (alive_ && body_.roots.operands != 0) follow_roots(instruction.info->op);
             pay_and_keep_site(instruction);
             step(instruction);
         }
@@ -60,12 +64,26 @@ private:
         std::size_t height = 0;
         std::size_t params = 0;
         std::size_t results = 0;
-        std::optional<std::size_t> head;       ///< The first step of a loop.
-        std::optional<std::size_t> otherwise;  ///< The jump of an `if`, until its `else`.
-        std::vector<std::size_t> exits;        ///< Jumps to its end.
-        std::vector<wasm::Catch> clauses;      ///< The catch clauses of a `try_table`.
+        std::optional<std::size_t> head;  ///< The first step of a loop.
+        std::optional<std::size_t>
+            otherwise;                   ///< The jump of an `if` until its `else`, or that of a `catch` that declines.
+        std::vector<std::size_t> exits;  ///< Jumps to its end.
+        std::vector<wasm::Catch> clauses;        ///< The catch clauses of a `try_table`.
+        std::size_t handlers = 0;                ///< How many of the open ones cover its code, its own included.
+        bool is_try = false;                     ///< It is a legacy `try`.
+        bool is_catching = false;                ///< That has reached its first `catch`.
+        std::list<std::size_t> sites_of_throws;  ///< Those of its `Landing`, once that is reached.
 
         [[nodiscard]] std::size_t arity() const { return head ? params : results; }
+    };
+
+    /// What may throw in a `try_table` or a `try`, until the clauses have a place.
+    struct Landing {
+        std::uint32_t covered = 0;  ///< The saved operands under its block.
+        std::vector<std::size_t> steps;
+        /// The moves that keep the sites of this function's own throws. Native code knows no other site for such an
+        /// exception than that at which the last clause has declined it.
+        std::list<std::size_t> sites_of_throws;
     };
 
     /// A jump that lacks only its sense and its target.
@@ -151,7 +169,34 @@ private:
         emit_move(stack_.back().place + sizeof(Slot::low), {0, bits[1]});
     }
 
+    [[nodiscard]] Step on_root(Handler handler, std::int64_t offset, std::uint32_t out = 0, std::uint32_t a = 0) const {
+        return {handler, out, a, place_of_local(routine_.frame_cells - 2), 0, static_cast<std::uint64_t>(offset)};
+    }
+
+    void cover(std::uint32_t operands) { emit(on_root(control_.cover, wasm::Roots::covering(operands))); }
+
+    void follow_roots(Op op) {
+        covered_ = body_.roots.follow(code_.site(), [&](const wasm::Roots::Note& note) {
+            const std::int64_t offset = wasm::Roots::operand_offset(note.slot);
+            if (note.kind == wasm::Roots::Note::Kind::restore) {
+                stack_[note.height] = {place_at(note.height)};
+                emit(on_root(control_.load_root, offset, place_at(note.height)));
+            } else {
+                materialise(note.height);
+                emit(on_root(control_.store_root, offset, 0, place_at(note.height)));
+            }
+        });
+        if (wasm::may_collect(op)) cover(covered_);
+    }
+
+    void get_local(std::uint32_t local) {
+        const std::optional<std::int64_t> root = body_.roots.local_offset(local);
+        root ? produce(on_root(control_.load_root, *root)) : push({place_of_local(local)});
+    }
+
     void set_local(std::uint32_t local) {
+        if (const std::optional<std::int64_t> root = body_.roots.local_offset(local))
+            return void(emit(on_root(control_.store_root, *root, 0, pop())));
         const std::uint32_t place = place_of_local(local);
         for (std::size_t height = stack_.size() - std::min(stack_.size(), lazy_depth); height + 1 < stack_.size();
              ++height)
@@ -176,6 +221,11 @@ private:
             step.c = 256 * instruction.index + std::exchange(step.immediate, instruction.offset);
         }
         if (row.op == Op::shuffle) push_constant(ValueType::v128, instruction.bits);
+        if (row.op == Op::compare_exchange) {
+            step.b = pop_materialised(2);
+            step.a = pop();
+            return produce(step);
+        }
         if (row.op == Op::shuffle || row.arity() == 3) step.c = pop();
 
         const bool constant = handlers.with_constant != nullptr && stack_.back().constant;
@@ -271,7 +321,10 @@ private:
     Block& open(const wasm::Instruction& instruction) {
         materialise_top();
         const std::size_t params = instruction.params.size();
-        return blocks_.emplace_back(Block{stack_.size() - params, params, instruction.results.size()});
+        return blocks_.emplace_back(Block{.height = stack_.size() - params,
+                                          .params = params,
+                                          .results = instruction.results.size(),
+                                          .handlers = landings_.size()});
     }
 
     void resume(const Block& block, std::size_t values) {
@@ -302,35 +355,82 @@ private:
             stack_.pop_back();
     }
 
+    void branch_on_cast(const wasm::Instruction& instruction) {
+        materialise_top();
+        push(Operand{stack_.back()});
+        in_place({control_.state, 0, 0, 0, instruction.second, static_cast<std::uint64_t>(Op::ref_test)}, 1, 1);
+        if (instruction.info->op == Op::br_on_cast_fail) apply_row(row_named("i32.eqz"), instruction);
+        branch_if(block_at(instruction.index));
+    }
+
     /// The last step may throw.
     void await_landing() {
-        if (!throwing_.empty()) throwing_.back().push_back(routine_.steps.size() - 1);
+        if (!landings_.empty()) landings_.back().steps.push_back(routine_.steps.size() - 1);
+    }
+
+    void open_handler(Block& block) {
+        landings_.push_back({covered_});
+        block.handlers = landings_.size();
+    }
+
+    /// Ends the code that a block's handler covers. If any of that may throw, this goes on at its landing, and returns
+    /// true.
+    bool land(Block& block) {
+        Landing landing = std::move(landings_.back());
+        landings_.pop_back();
+        block.handlers = landings_.size();
+        if (landing.steps.empty()) return false;
+        if (alive_) branch(block);
+        for (const std::size_t step : landing.steps) aim(step, label());
+        cover(landing.covered);
+        block.sites_of_throws = std::move(landing.sites_of_throws);
+        return true;
+    }
+
+    /// Sends what the block's clauses have declined with this step to the innermost of so many handlers.
+    void pass_on(Block& block, std::size_t step, std::size_t handlers) {
+        if (handlers == 0) {
+            for (const std::size_t move : block.sites_of_throws) routine_.steps[move].immediate = code_.site();
+            return;
+        }
+        Landing& outer = landings_[handlers - 1];
+        outer.steps.push_back(step);
+        outer.sites_of_throws.splice(outer.sites_of_throws.end(), block.sites_of_throws);
     }
 
     void try_clauses(Block& block) {
-        const std::vector<std::size_t> steps = std::move(throwing_.back());
-        throwing_.pop_back();
-        if (steps.empty()) return;
-        if (alive_) branch(block);
-        for (const std::size_t step : steps) aim(step, label());
+        if (!land(block)) return;
         for (const wasm::Catch& clause : block.clauses) {
             Block& target = block_at(clause.label + 1);
             aim(emit({exception_handlers().try_clause, 0, place_at(target.height), clause.tag, clause.with_reference}),
                 target);
         }
-        // Native code knows no other site for what this function has thrown itself, once the last clause has declined
-        // it.
-        if (throwing_.empty())
-            for (const std::size_t move : std::exchange(sites_of_throws_, {}))
-                routine_.steps[move].immediate = code_.site();
-        emit({exception_handlers().decline});
-        await_landing();
+        pass_on(block, emit({exception_handlers().decline}), landings_.size());
     }
 
-    void end() {
+    /// The clauses of a legacy `try` follow each other as the arms of an `if` do.
+    void catch_(std::uint32_t tag) {
+        Block& block = blocks_.back();
+        const bool is_reached = !std::exchange(block.is_catching, true) ? land(block) : block.otherwise.has_value();
+        if (alive_) branch(block);
+        if (!is_reached) return;
+        if (block.otherwise) aim(*block.otherwise, label());
+        const std::optional<std::uint32_t> kept = body_.exception_local(code_.site());
+        emit({exception_handlers().try_clause, 2, place_at(block.height), tag, kept.has_value()});
+        block.otherwise = emit({exception_handlers().decline});
+        resume(block, (tag != wasm::Catch::any_tag ? module_.payload_of(tag).size() : 0) + (kept ? 1 : 0));
+        if (kept) set_local(*kept);
+    }
+
+    /// `delegate` is the depth from which the handler that comes next is sought, counted from outside the block.
+    void end(std::uint32_t delegate = 0) {
         Block& block = blocks_.back();
         if (!block.clauses.empty()) try_clauses(block);
-        if (block.otherwise) block.exits.push_back(*block.otherwise);
+        if (block.is_try && !block.is_catching && land(block)) block.otherwise = emit({exception_handlers().decline});
+        if (block.otherwise && block.is_try)
+            pass_on(block, *block.otherwise, block_at(delegate + 1).handlers);
+        else if (block.otherwise)
+            block.exits.push_back(*block.otherwise);
         if (alive_ && (!block.exits.empty() || blocks_.size() == 1)) materialise_top(block.results);
         for (const std::size_t exit : block.exits) aim(exit, label());
         if (!block.exits.empty()) resume(block, block.results);
@@ -370,10 +470,10 @@ private:
 
     void pay_and_keep_site(const wasm::Instruction& instruction) {
         const bool pays = module_.is_metered() && stretches_.add(instruction);
-        if (pays || (wasm::may_stop(instruction.info->op) && instruction.info->op != Op::end)) keep_site();
-        if (routine_.keeps_site && !throwing_.empty() &&
-            (instruction.info->op == Op::throw_ || instruction.info->op == Op::throw_ref))
-            sites_of_throws_.push_back(routine_.steps.size() - 1);
+        const Op op = instruction.info->op;
+        if (pays || (wasm::may_stop(op) && !wasm::closes_block(op))) keep_site();
+        if (routine_.keeps_site && !landings_.empty() && wasm::throws(op))
+            landings_.back().sites_of_throws.push_back(routine_.steps.size() - 1);
         if (pays) paying_ = emit({.handler = control_.pay, .b = function_, .c = stretches_.tests()});
         if (stretches_.total() != 0) routine_.steps[paying_].immediate = stretches_.total();
     }
@@ -411,8 +511,21 @@ private:
         case Op::return_: return branch(blocks_.front());
         case Op::try_table:
             open(instruction).clauses.assign(instruction.catches.begin(), instruction.catches.end());
-            if (!instruction.catches.empty()) throwing_.emplace_back();
+            if (!instruction.catches.empty()) open_handler(blocks_.back());
             return;
+        case Op::try_: open(instruction).is_try = true; return open_handler(blocks_.back());
+        case Op::catch_: return catch_(index);
+        case Op::catch_all: return catch_(wasm::Catch::any_tag);
+        case Op::delegate: return end(index);
+        case Op::rethrow: get_local(body_.exception_local(code_.site()).value()); return throw_(Op::throw_ref, 0);
+        case Op::br_on_cast:
+        case Op::br_on_cast_fail: return branch_on_cast(instruction);
+        case Op::atomic_notify:
+        case Op::atomic_wait:
+            push({0, instruction.offset});
+            return in_place(
+                {control_.state, 0, 0, index, wasm::bytes_of(row.stored), static_cast<std::uint64_t>(row.op)},
+                row.arity() + 1, 1);
         case Op::throw_:
         case Op::throw_ref: return throw_(row.op, index);
         case Op::br_on_null:
@@ -422,9 +535,9 @@ private:
             const std::uint32_t condition = pop(), second = pop(), first = pop();
             return produce({control_.select[routine_.wide], 0, first, second, condition});
         }
-        case Op::local_get: return push({place_of_local(index)});
+        case Op::local_get: return get_local(index);
         case Op::local_set: return set_local(index);
-        case Op::local_tee: set_local(index); return push({place_of_local(index)});
+        case Op::local_tee: set_local(index); return get_local(index);
         case Op::global_get:
             if (module_.is_constant_global(index))
                 return push_constant(module_.globals[index].type.kind(), module_.globals[index].initial.bits);
@@ -443,6 +556,10 @@ private:
         case Op::table_fill: return state(3, 0);
         default:
             if (wasm::is_call(row.op)) return call(instruction);
+            if (wasm::is_on_objects(row.op)) {
+                const auto [operands, result] = effect_on_objects(module_, row.op, index, instruction.second);
+                return state(operands, result ? 1 : 0);
+            }
             if (handlers_of(row).plain != nullptr) return apply_row(row, instruction);
             return state(row.arity(), row.result == wasm::Shape::none ? 0 : 1);
         }
@@ -450,6 +567,7 @@ private:
 
     const wasm::Module& module_;
     std::uint32_t function_;
+    const wasm::Body& body_ = module_.body_of(function_);
     wasm::InstructionReader code_;
     wasm::Stretches stretches_{module_, function_};
     std::size_t paying_ = 0;  ///< The step that pays for the latest stretch.
@@ -457,8 +575,8 @@ private:
     Routine routine_;
     std::vector<Operand> stack_;
     std::vector<Block> blocks_;
-    std::vector<std::vector<std::size_t>> throwing_;  ///< For each open `try_table`, the steps that land there.
-    std::vector<std::size_t> sites_of_throws_;        ///< The moves that keep them, within the outermost `try_table`.
+    std::vector<Landing> landings_;  ///< One for each open handler.
+    std::uint32_t covered_ = 0;      ///< What `wasm::Roots::follow` has given for the latest instruction.
     bool alive_ = true;
     wasm::DeadCode dead_code_;
     Step* producer_ = nullptr;                            ///< The last step, if it may still be changed.
@@ -469,8 +587,8 @@ private:
 
 std::uint64_t frame_cells(const wasm::Module& module, std::uint32_t function) {
     const wasm::Body& body = module.body_of(function);
-    // Two more, for the lanes of a shuffle and for the site.
-    return module.type_of(function).params.size() + body.local_count() + body.max_operands + 2;
+    // Three more, for the lanes of a shuffle, the root frame and the site.
+    return module.type_of(function).params.size() + body.local_count() + body.max_operands + 3;
 }
 
 std::unique_ptr<Translation> start_translation(const wasm::Module& module, std::uint32_t function) {

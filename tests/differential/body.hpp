@@ -3,6 +3,7 @@
 #include "tests/differential/plan.hpp"
 
 #include <functional>
+#include <map>
 
 namespace oribi::differential {
 
@@ -22,6 +23,7 @@ private:
     struct Label {
         Types takes;
         bool open = true;  ///< A branch to it cannot escape a loop's counter.
+        bool is_catch = false;
     };
 
     static constexpr unsigned when(bool possible, unsigned weight) { return possible ? weight : 0; }
@@ -75,13 +77,34 @@ private:
 
     // wasm3.cpp
     void try_table();
+    void legacy_try();
     void throw_();
+    void wait_or_notify();
     void test_reference();
     void typed_reference(std::uint32_t function);
     /// Converts the i32 on the stack.
     void to_address(ValueType type);
     void memory_statement();
     void gather_memories();
+
+    // objects.cpp
+    /// An array whose elements pass the test, if there is one.
+    [[nodiscard]] std::optional<std::uint32_t> some_array(const std::function<bool(const wasm::Field&)>& wanted);
+    void allocation(std::uint32_t type);
+    /// Pushes a reference to this type, which is seldom null.
+    void object(std::uint32_t type);
+    void any_reference();
+    /// Writes a heap type at random, for a cast of an `anyref`.
+    void cast_target();
+    void element_index();
+    void read_field(std::uint32_t type, std::uint32_t field);
+    /// Pushes a value that has to do with an object, or else a leaf.
+    void from_object(ValueType type);
+    void object_statement();
+    void array_statement();
+    void cast_statement();
+    /// Makes an i64 of the `anyref` on the stack, and of some of what it refers to.
+    void digest_object(unsigned depth, std::optional<std::uint32_t> likely = {});
 
     // expressions.cpp
     void expression(ValueType type);
@@ -115,6 +138,7 @@ private:
     std::vector<std::uint32_t> variables_;  // The locals that hold any value.
     std::vector<std::uint32_t> counters_;   // The counters of the loops around this point.
     std::set<std::uint32_t> assigned_;
+    std::map<std::uint32_t, std::uint32_t> holders_;  // By type, a local that mostly holds an object of it.
     std::vector<Label> labels_;
 
     std::uint64_t repeats_ = 1;  // How often this point runs at most in one call.

@@ -126,6 +126,9 @@ std::string describe(std::string_view tier, const Trial& trial, const Behaviour&
     out << "on " << tier << " code, " << trial.function << '(' << std::span{trial.arguments} << " ) with at most "
         << trial.limits.max_pages.value() << " pages";
     if (trial.limits.max_call_depth) out << " and " << *trial.limits.max_call_depth << " frames";
+    if (trial.limits.max_heap_bytes != RunOptions{}.max_heap_bytes)
+        out << " and a heap of " << trial.limits.max_heap_bytes;
+    if (trial.limits.collects_at_every_allocation) out << ", always collecting";
     if (trial.limits.fuel) out << " and " << *trial.limits.fuel << " fuel";
     const std::size_t agreed =
         std::ranges::mismatch(native.host_calls, interpreted.host_calls).in1 - native.host_calls.begin();
@@ -172,15 +175,30 @@ public:
             // The interpreter may only have been slow.
             if (expected.hangs() && !found.hangs()) expected = run(executor_, interpreter_, test_, trial, patience());
             if (!agree(subject, found, expected)) return describe(subject.name, trial, found, expected);
+            if (std::string difference = check_collecting(subject, trial, expected); !difference.empty())
+                return difference;
         }
         return {};
     }
+
+    [[nodiscard]] const Subject& interpreter() const noexcept { return interpreter_; }
 
 private:
     /// An access that has been moved past a loop traps at once.
     static constexpr std::chrono::microseconds brief = 100us;
 
     [[nodiscard]] std::chrono::microseconds patience() const noexcept { return test_.may_hang ? 5s : 120s; }
+
+    /// The engines share the collector, so they are held to a run that seldom collects. A small limit is the exception,
+    /// since collecting more often meets it sooner.
+    [[nodiscard]] std::string check_collecting(const Subject& subject, Trial trial, Behaviour expected) {
+        if (!test_.allocates) return {};
+        trial.limits.collects_at_every_allocation = true;
+        if (trial.limits.max_heap_bytes != RunOptions{}.max_heap_bytes)
+            expected = run(executor_, interpreter_, test_, trial, patience());
+        const Behaviour found = run(executor_, subject, test_, trial, patience());
+        return agree(subject, found, expected) ? std::string{} : describe(subject.name, trial, found, expected);
+    }
 
     /// A brief deadline must not pass while the code is made.
     void prepare(const Subject& subject) const {
@@ -262,6 +280,7 @@ Verdict Comparison::compare(const Case& test, Bytes reference) try {
         verdict.trials = oracle.expected().size();
         verdict.trials_out_of_fuel = std::ranges::count(oracle.expected(), TrapKind::out_of_fuel, &Behaviour::trap);
     };
+    if (test.allocates) check(oracle.interpreter());
     check({"baseline", load(Strategy::baseline)});
 
     const Module compiled = load(Strategy::tiered);

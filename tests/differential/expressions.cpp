@@ -22,6 +22,7 @@ void Body::expression(ValueType type) {
     choose({
         {50, [&] { computation(type); }},
         {when(themes_.memory && !is_reference(type), 35), [&] { access(type); }},
+        {when(themes_.objects, 30), [&] { from_object(type); }},
         {8, [&] { select(type); }},
         {3,
          [&] {
@@ -131,7 +132,9 @@ void Body::select(ValueType type) {
 }
 
 void Body::reference(ValueType type) {
+    if (type == anyref) return any_reference();
     choose({
+        {when(type == externref && themes_.objects, 3), [&] { any_reference(), out_.op("extern.convert_any"); }},
         {when(type == funcref, 3), [&] { out_.op("ref.func", random_.below(plan_.functions.size() - 1)); }},
         {when(type != exnref, 2),
          [&] {
@@ -148,7 +151,10 @@ std::vector<const OpInfo*> Body::rows(const std::function<bool(const OpInfo&)>& 
         return std::ranges::find(plan_.value_types, wasm::type_of(shape)) != plan_.value_types.end();
     };
     using wasm::Feature;
-    const Feature latest = plan_.wasm3 ? Feature::relaxed_simd : plan_.wasm2 ? Feature::simd : Feature::mvp;
+    const Feature latest = themes_.atomics ? Feature::threads
+                           : plan_.wasm3   ? Feature::relaxed_simd
+                           : plan_.wasm2   ? Feature::simd
+                                           : Feature::mvp;
     std::vector<const OpInfo*> found;
     for (const OpInfo& row : wasm::op_table)
         if (row.feature <= latest && wanted(row) && in_use(row.result) && std::ranges::all_of(row.params, in_use))
@@ -163,7 +169,7 @@ void Body::computation(ValueType type) {
 }
 
 void Body::access(std::optional<ValueType> loaded) {
-    plan_.writes_memory |= !loaded;
+    plan_.writes_memory |= !loaded || themes_.atomics;
     instruction(*random_.pick(rows([&](const OpInfo& row) {
         return wasm::is_access(row.op) &&
                (row.result == wasm::Shape::none ? !loaded : wasm::type_of(row.result) == loaded);
@@ -179,23 +185,29 @@ void Body::operand(const OpInfo& row, unsigned index) {
         masked(0xffff);
         return void(out_.op(type == f32 ? Named{"f32.convert_i32_u"} : Named{"f64.convert_i32_u"}));
     }
-    expression(type);
+    // A comparison would seldom find the value that it expects, if that were not often zero.
+    row.op == Op::compare_exchange&& index == 1 && random_.percent(50)
+        ? void(out_.constant({type, {random_.pick({0U, 0x1'0000U}), 0}}))
+        : expression(type);
     if (guarded) out_.constant({type, {1, 0}}).op(type == i32 ? Named{"i32.or"} : Named{"i64.or"});
 }
 
 void Body::instruction(const OpInfo& row) {
     const std::uint32_t memory = wasm::is_access(row.op) ? random_.below(plan_.memories.size()) : 0;
+    const bool is_aligned = row.is_atomic() && !(dare() && random_.percent(30));
     for (unsigned index = 0; index < row.arity(); ++index) {
         operand(row, index);
+        if (index == 0 && is_aligned) out_.i32(-wasm::bytes_of(row.stored)).op("i32.and");
         if (index == 0 && memory != 0) to_address(plan_.memories[memory]);
     }
     out_.op(row);
     if (wasm::is_access(row.op)) {
-        const int alignment = random_.percent(50) ? 0 : std::countr_zero(wasm::bytes_of(row.stored));
+        const int alignment =
+            !row.is_atomic() && random_.percent(50) ? 0 : std::countr_zero(wasm::bytes_of(row.stored));
         memory == 0 ? out_.number(alignment) : out_.number(0x40 + alignment).number(memory);
         // Adding this to an address that is small would wrap.
         const bool is_huge = plan_.memories[memory] == i64 && dare() && random_.percent(5);
-        out_.number(is_huge ? ~std::uint64_t{0} - hot_begin : offset());
+        out_.number(is_huge ? ~std::uint64_t{0} - hot_begin : offset() & (is_aligned ? ~7U : ~0U));
     }
     if (row.immediate == Immediate::lane || row.immediate == Immediate::memarg_and_lane)
         out_.byte(random_.below(wasm::lanes_of(row.indexed())));

@@ -28,16 +28,18 @@ enum class Section : std::uint8_t {
 class Generator {
 public:
     Generator(std::uint64_t seed, Mix mix)
-        : random_{seed}, effort_{mix.effort != 0 ? mix.effort : usual_effort()}, unoptimised_{mix.unoptimised} {}
+        : random_{seed}, effort_{mix.effort != 0 ? mix.effort : usual_effort()}, mix_{mix} {}
 
     Case generate() && {
         choose_themes();
+        if (plan_.themes.objects) plan_heap_types(random_, plan_);
         plan_functions();
         plan_state();
         Case result{.wasm = write()};
         result.options.rules = plan_.wasm3 ? Rules::wasm3 : plan_.wasm2 ? Rules::wasm2 : Rules::antelope;
-        result.options.optimise = !random_.percent(unoptimised_);
+        result.options.optimise = !random_.percent(mix_.unoptimised);
         result.options.baseline_cpu = random_.percent(plan_.themes.floats || plan_.themes.vectors ? 25 : 5);
+        result.allocates = plan_.themes.objects || plan_.themes.exceptions;
         result.self_check = random_.percent(10);
         // A fresh instance costs much more under 2.0.
         for (unsigned count = plan_.wasm2 ? 5 : 12; count > 0; --count) result.trials.push_back(trial(count % 2 == 0));
@@ -54,8 +56,9 @@ private:
 
     void choose_themes() {
         plan_.effort = effort_;
-        plan_.wasm2 = random_.percent(35);
-        plan_.wasm3 = plan_.wasm2 && random_.percent(55);
+        const bool has_objects = random_.percent(mix_.objects);
+        plan_.wasm2 = has_objects || random_.percent(40);
+        plan_.wasm3 = has_objects || (plan_.wasm2 && random_.percent(65));
         const unsigned boost = std::min(effort_ / 4, 50U);
         const auto theme = [&](unsigned chance) { return random_.percent(chance + boost); };
         const bool memory = theme(75);
@@ -75,6 +78,8 @@ private:
                         .exceptions = plan_.wasm3 && theme(45),
                         .tail_calls = plan_.wasm3 && theme(30)};
         plan_.themes.typed_references = plan_.wasm3 && plan_.themes.references;
+        plan_.themes.objects = has_objects || (plan_.wasm3 && random_.percent(45));
+        plan_.themes.atomics = plan_.wasm3 && memory && random_.percent(25);
         plan_.value_types = {i32, i64};
         const auto add = [&](bool wanted, const Types& types) {
             if (wanted) plan_.value_types.insert(plan_.value_types.end(), types.begin(), types.end());
@@ -83,6 +88,7 @@ private:
         add(plan_.themes.vectors, {v128, v128, v128});
         add(plan_.themes.references, {funcref, externref});
         add(plan_.themes.exceptions, {exnref});
+        add(plan_.themes.objects, {anyref, anyref});
     }
 
     Types some_types(unsigned most) {
@@ -102,7 +108,7 @@ private:
             plan_.functions.push_back({plan_.intern(host_imports().find("env", name)->type)});
 
         const Themes& themes = plan_.themes;
-        const bool needs_callee = themes.indirect || themes.recursion || random_.percent(15);
+        const bool needs_callee = themes.objects || themes.indirect || themes.recursion || random_.percent(15);
         const unsigned least = themes.tail_calls ? 3 : themes.exceptions ? 2 : needs_callee ? 1 : 0;
         const unsigned callees = std::min(40U, least + random_.below(effort_ / 20 + 1));
         for (unsigned count = 0; count < callees; ++count) {
@@ -124,6 +130,7 @@ private:
         Types params = plan_.value_types;
         std::erase(params, funcref);
         std::erase(params, exnref);
+        std::erase(params, anyref);
         if (plan_.themes.floats) params.insert(params.end(), {f32, f64});
         add_function(std::move(params), {i64});
     }
@@ -169,6 +176,8 @@ private:
             trial.arguments[1 - moved] = trial.arguments[moved].as<std::uint32_t>() + random_.below(48) - 24;
         if (random_.percent(20)) trial.limits.max_pages = random_.between(pages == 0 ? 0 : pages - 1, pages + 6);
         if (random_.percent(25)) trial.limits.max_call_depth = random_.pick({1, 2, 2, 3, 3, 4, 5, 12, 250, 252});
+        if ((plan_.themes.objects || plan_.themes.exceptions) && random_.percent(40))
+            trial.limits.max_heap_bytes = random_.below(random_.pick({100, 400, 2000}));
         return trial;
     }
 
@@ -211,9 +220,9 @@ private:
     void write_declarations() {
         section(Section::type, [&](Writer& out) {
             const auto write_type = [&](ValueType type) { out.type(type); };
-            out.list(plan_.types, [&](const FunctionType& type) {
+            write_heap_types(random_, plan_, out);
+            for (const FunctionType& type : std::span{plan_.types}.subspan(plan_.heap_types.size()))
                 out.byte(0x60).list(type.params, write_type).list(type.results, write_type);
-            });
         });
         section(Section::import_, [&](Writer& out) {
             const Plan::Function* function = plan_.functions.data();
@@ -233,8 +242,11 @@ private:
         }
         if (plan_.pages) {
             section(Section::memory, [&](Writer& out) {
-                const bool has_maximum = random_.percent(25);
-                out.number(plan_.memories.size()).byte(flags(i32, has_maximum)).number(*plan_.pages);
+                const bool is_shared = plan_.themes.atomics && random_.percent(70);
+                const bool has_maximum = is_shared || random_.percent(25);
+                out.number(plan_.memories.size())
+                    .byte(flags(i32, has_maximum) + (is_shared ? 2 : 0))
+                    .number(*plan_.pages);
                 if (has_maximum) out.number(*plan_.pages + random_.below(3));
                 for (const ValueType address : std::span{plan_.memories}.subspan(1))
                     out.byte(flags(address, false)).number(1);
@@ -245,7 +257,9 @@ private:
                     [&](Writer& out) { out.list(plan_.tags, [&](std::uint32_t type) { out.byte(0).number(type); }); });
         section(Section::global, [&](Writer& out) {
             out.list(plan_.globals, [&](const Plan::Global& global) {
-                out.type(global.initial.type()).byte(global.is_mutable ? 1 : 0).constant(global.initial);
+                out.type(global.initial.type()).byte(global.is_mutable ? 1 : 0);
+                global.initial.type() == anyref ? write_constant_object(random_, plan_, out)
+                                                : void(out.constant(global.initial));
                 if (plan_.wasm3 && global.initial.type() == i64)
                     out.constant(random_.edgy(i64)).op(random_.pick<Named>({"i64.add", "i64.sub", "i64.mul"}));
                 out.op("end");
@@ -295,7 +309,7 @@ private:
 
     Random random_;
     unsigned effort_;
-    unsigned unoptimised_;
+    Mix mix_;
     Plan plan_;
     std::optional<std::uint32_t> start_;
     Writer module_;

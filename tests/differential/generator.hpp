@@ -17,12 +17,14 @@ struct Case {
     ModuleOptions options;
     bool self_check = false;
     std::vector<Trial> trials;
-    bool may_hang = false;  ///< A trial ends within some thousands of steps, or never.
+    bool allocates = false;  ///< Each trial runs once more, with a collection at every allocation.
+    bool may_hang = false;   ///< A trial ends within some thousands of steps, or never.
 };
 
 struct Mix {
     unsigned effort = 0;       ///< About how many instructions are chosen freely. With 0, mostly few and at times many.
     unsigned unoptimised = 8;  ///< The percentage of cases that skip the optimiser.
+    unsigned objects = 0;      ///< The percentage that are sure to have structs and arrays.
 };
 
 /// A module that always ends.

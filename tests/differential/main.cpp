@@ -16,12 +16,13 @@ namespace {
 
 constexpr std::string_view usage =
     R"(usage: differential [--seed FIRST] [--count N] [--jobs N] [--effort N] [--unoptimised PERCENT] [--save DIR]
-                    [--llvm PERCENT] [--endless N] [--fuel PERCENT]
+                    [--llvm PERCENT] [--endless N] [--fuel PERCENT] [--objects PERCENT]
 Each seed makes one module, of about --effort instructions if that is given. A module on which the engines differ is
 written to DIR/SEED.wasm, and the exit status is then 1. Each progress line has the options that resume from there.
 With --llvm, only that share of the modules goes through LLVM, which takes most of the time. With --endless, each
 module instead exports N functions that may never end. With --fuel, that share of the modules is metered and also runs
 under random limits, and every other one of them claims to have source lines, so that its frames have offsets.
+With --objects, at least that share has structs and arrays. Such a module also runs with a collection at every allocation.
 )";
 
 struct Options {
@@ -45,6 +46,7 @@ Options parse(std::span<char*> words) {
                           {"--llvm", cli::into(options.llvm)},
                           {"--endless", cli::into(options.endless)},
                           {"--fuel", cli::into(options.fuel)},
+                          {"--objects", cli::into(options.mix.objects)},
                           {"--save", cli::into(options.save)}});
     if (options.jobs == 0) throw std::invalid_argument{"at least one job"};
     return options;

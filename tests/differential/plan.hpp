@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/wasm/definition.hpp"
 #include "tests/differential/random.hpp"
 #include "tests/differential/writer.hpp"
 
@@ -42,7 +43,7 @@ inline constexpr std::uint32_t call_budget_global = 0;
 /// A module draws on few themes, so that even a small one has several instructions that bear on each other.
 struct Themes {
     bool memory, floats, branches, loops, grow, bulk, asserts, int128, host, indirect, recursion, vectors, references;
-    bool exceptions, tail_calls, typed_references;
+    bool exceptions, tail_calls, typed_references, objects, atomics;
 };
 
 /// What the bodies of a module can refer to.
@@ -69,8 +70,9 @@ struct Plan {
     unsigned effort = 0;
     Themes themes{};
     Types value_types;
-    std::vector<FunctionType> types;
-    std::vector<Function> functions;  ///< Imports first and `main` last.
+    std::vector<wasm::Definition> heap_types;  ///< The first types are these structs and arrays.
+    std::vector<FunctionType> types;           ///< For each of those it has one that no function has.
+    std::vector<Function> functions;           ///< Imports first and `main` last.
     std::vector<Global> globals;
     std::vector<std::optional<std::uint32_t>> table;
     ValueType table_address = ValueType::i32;
@@ -84,6 +86,13 @@ struct Plan {
     std::set<std::uint32_t> written_globals;
     bool writes_memory = false;
 };
+
+// objects.cpp
+void plan_heap_types(Random& random, Plan& plan);
+/// Writes the first entries of the type section, after the number of all.
+void write_heap_types(Random& random, const Plan& plan, Writer& out);
+/// Writes a constant expression that gives an `anyref`, without its `end`.
+void write_constant_object(Random& random, const Plan& plan, Writer& out, unsigned depth = 0);
 
 /// The locals and the code of a function. Those before it must have theirs.
 [[nodiscard]] std::vector<std::byte> generate_body(Random& random, Plan& plan, std::uint32_t function, unsigned effort);

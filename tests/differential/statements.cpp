@@ -122,7 +122,10 @@ void Body::statement() {
         {when(themes_.memory && repeats_ < 20, themes_.loops ? 20 : 2), [&] { sweep(); }},
         {when(themes_.memory && repeats_ < 20, themes_.loops || themes_.floats ? 20 : 2), [&] { stencil(); }},
         {when(themes_.loops && nests && repeats_ < 20, 8), [&] { interpreter_loop(); }},
-        {when(themes_.exceptions && nests, is_main() && tries_ == 0 ? 50 : 15), [&] { try_table(); }},
+        {when(themes_.exceptions && nests, is_main() && tries_ == 0 ? 50 : 15),
+         [&] { random_.percent(50) ? try_table() : legacy_try(); }},
+        {when(themes_.objects, 60), [&] { object_statement(); }},
+        {when(themes_.atomics, 5), [&] { wait_or_notify(); }},
         {when(themes_.exceptions, tries_ > 0  ? 40
                                   : is_main() ? 1
                                               : 15),
@@ -365,6 +368,11 @@ void Body::show_state() {
         out_.op("local.get", local);
         mix(locals_[local]);
     }
+    for (const auto [type, local] : holders_) {
+        out_.op("local.get", local);
+        digest_object(2, type);
+        mix(i64);
+    }
     for (const std::uint32_t global : plan_.written_globals) {
         out_.op("global.get", global);
         mix(plan_.globals[global].initial.type());
@@ -384,6 +392,10 @@ void Body::to_i64(ValueType type) {
     }
     case f32: out_.op("i32.reinterpret_f32"); break;
     case i32: break;
+    case anyref: return digest_object(2);
+    case externref:
+        if (themes_.objects) return out_.op("any.convert_extern"), digest_object(1);
+        [[fallthrough]];
     default: out_.op("ref.is_null");
     }
     out_.op("i64.extend_i32_u");

@@ -1,5 +1,7 @@
-// What WebAssembly 3.0 adds to a body: exceptions, tests of references, calls of them, and further memories.
+// What WebAssembly 3.0 adds to a body: exceptions, tests of references, calls of them, further memories and waits.
 #include "tests/differential/body.hpp"
+
+#include <bit>
 
 namespace oribi::differential {
 
@@ -53,10 +55,57 @@ void Body::try_table() {
     close();
 }
 
+void Body::legacy_try() {
+    const Types passed = random_.percent(25) ? Types{random_.pick(plan_.value_types)} : Types{};
+    expressions(passed);
+    open("try", {passed, passed});
+    ++tries_;
+    effort_ += 2;
+    if (const auto callee = affordable_callee()) call(*callee);
+    statements(3);
+    --tries_;
+    if (random_.percent(25)) {
+        labels_.pop_back();
+        out_.op("delegate", random_.below(labels_.size()));
+        return consume(passed);
+    }
+    labels_.back().is_catch = true;
+    for (unsigned left = random_.below(4); left > 0; --left) {
+        if (left == 1 && random_.percent(50)) {
+            out_.op("catch_all");
+        } else {
+            const std::uint32_t tag = random_.below(plan_.tags.size());
+            out_.op("catch", tag);
+            consume(Types{plan_.types[plan_.tags[tag]].params});
+        }
+        statement();
+        if (random_.percent(40)) throw_();
+        expressions(passed);
+    }
+    close();
+    consume(passed);
+}
+
+void Body::wait_or_notify() {
+    if (random_.percent(20)) return void(out_.op("atomic.fence").byte(0));
+    const auto row = random_.pick<Named>({"memory.atomic.notify", "memory.atomic.wait32", "memory.atomic.wait64"}).row;
+    address();
+    if (!dare()) out_.i32(-8).op("i32.and");
+    leaf(wasm::type_of(row.params[1]));
+    if (row.op == wasm::Op::atomic_wait) out_.op("i64.const").signed_number(dare() ? random_.pick({-1, 0, 20}) : 0);
+    out_.op(row).number(std::countr_zero(wasm::bytes_of(row.stored))).number(random_.pick({0, 8, 1024}));
+    consume({i32});
+}
+
 void Body::throw_() {
     condition();
     open("if", {});
-    if (random_.percent(70)) {
+    std::vector<std::uint32_t> catches;
+    for (std::uint32_t depth = 0; depth < labels_.size(); ++depth)
+        if (labels_.rbegin()[depth].is_catch) catches.push_back(depth);
+    if (!catches.empty() && random_.percent(70)) {
+        out_.op("rethrow", random_.pick(catches));
+    } else if (random_.percent(70)) {
         const std::uint32_t tag = random_.below(plan_.tags.size());
         expressions(plan_.types[plan_.tags[tag]].params);
         out_.op("throw", tag);

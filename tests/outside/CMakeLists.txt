@@ -58,32 +58,25 @@ foreach(script ${scripts})
     endforeach()
 endforeach()
 
-# The suite of WebAssembly 3.0, which a first test converts to JSON.
-set(archive ${shared}/wasm-spec-3.tar.gz)
+# The suite of WebAssembly 3.0 comes in two archives, and a first test converts it to JSON.
 set(work ${CMAKE_CURRENT_BINARY_DIR}/wasm3)
-set(scripts)
-file(REMOVE_RECURSE ${work}/wasm-spec-3)
-if(EXISTS ${archive})
-    file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${work})
-    file(GLOB scripts ${work}/wasm-spec-3/*.wast)
-endif()
-outside_test(wasm-spec-3/convert ${archive}
+file(REMOVE_RECURSE ${work}/wasm-spec-3 ${work}/wasm-spec-3-rest)
+foreach(archive ${shared}/wasm-spec-3.tar.gz ${shared}/wasm-spec-3-rest.tar.gz)
+    if(EXISTS ${archive})
+        file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${work})
+    endif()
+endforeach()
+outside_test(wasm-spec-3/convert ${shared}/wasm-spec-3.tar.gz
     ${CMAKE_CURRENT_SOURCE_DIR}/convert_scripts ${shared}/tools/wast_to_json.mjs ${work})
 set_tests_properties(outside/wasm-spec-3/convert PROPERTIES FIXTURES_SETUP wasm-spec-3)
 
-# The lines of the commands that need garbage collection's types.
-set(needs_gc_table_init 2272,2286)
-set(needs_gc_table_init64 2457,2471)
-set(needs_gc_tag 30,38,40,48)
-
+file(GLOB_RECURSE scripts ${work}/wasm-spec-3/*.wast ${work}/wasm-spec-3-rest/*.wast)
 foreach(script ${scripts})
-    cmake_path(GET script STEM name)
-    set(command $<TARGET_FILE:oribi> wast ${work}/json/${name}/${name}.json)
-    if(DEFINED needs_gc_${name})
-        list(PREPEND command ${CMAKE_CURRENT_SOURCE_DIR}/allow_failures ${needs_gc_${name}})
-    endif()
+    cmake_path(GET script STEM stem)
+    string(REGEX REPLACE ".*/wasm-spec-3(-rest)?/(.*)\\.wast$" "\\2" name ${script})
     foreach(engine aot baseline interpreter tiered)
-        outside_test(wasm-spec-3/${name}/${engine} ${script} ${command} --engine ${engine})
+        outside_test(wasm-spec-3/${name}/${engine} ${script}
+            $<TARGET_FILE:oribi> wast ${work}/json/${name}/${stem}.json --engine ${engine})
         set_tests_properties(outside/wasm-spec-3/${name}/${engine} PROPERTIES FIXTURES_REQUIRED wasm-spec-3)
     endforeach()
 endforeach()

@@ -92,6 +92,7 @@ std::optional<Value> parse_value(ValueType type, std::string_view text) {
     case ValueType::v128: return parse_vector(text);
     case ValueType::funcref:
     case ValueType::externref:
+    case ValueType::anyref:
     case ValueType::exnref: break;
     }
     return text == "null" ? std::optional{Value{type, {}}} : std::nullopt;
@@ -106,9 +107,19 @@ std::string format_value(const Value& value) {
     case ValueType::v128: return fmt::format("0x{:016x}{:016x}", value.bits().high, value.bits().low);
     case ValueType::funcref:
     case ValueType::externref:
+    case ValueType::anyref:
     case ValueType::exnref: break;
     }
-    return std::string{value.bits().low == 0 ? "null" : to_string(value.type())};
+    if (value.bits().low == 0) return "null";
+    if (value.type() != ValueType::anyref) return std::string{to_string(value.type())};
+    const Referent referent = referent_of(value);
+    return std::string{name_of(referent)} + (referent == Referent::i31 ? ' ' + std::to_string(i31_of(value)) : "");
+}
+
+std::string_view name_of(Referent referent) {
+    if (referent == Referent::i31) return "i31ref";
+    if (referent == Referent::struct_) return "structref";
+    return referent == Referent::array ? "arrayref" : "anyref";
 }
 
 }  // namespace oribi::cli

@@ -9,5 +9,7 @@ namespace oribi::cli {
 [[nodiscard]] std::optional<Value> parse_value(ValueType type, std::string_view text);
 
 [[nodiscard]] std::string format_value(const Value& value);
+/// The narrowest abstract type of an `anyref` that is not null.
+[[nodiscard]] std::string_view name_of(Referent referent);
 
 }  // namespace oribi::cli

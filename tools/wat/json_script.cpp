@@ -36,6 +36,13 @@ constexpr NamedType value_types[] = {
     {"externref", ValueType::externref},
     {"nullexternref", ValueType::externref},
     {"noexternref", ValueType::externref},
+    {"anyref", ValueType::anyref},
+    {"eqref", ValueType::anyref},
+    {"i31ref", ValueType::anyref},
+    {"structref", ValueType::anyref},
+    {"arrayref", ValueType::anyref},
+    {"nullref", ValueType::anyref},
+    {"noneref", ValueType::anyref},
     {"exnref", ValueType::exnref},
     {"nullexnref", ValueType::exnref},
     {"noexnref", ValueType::exnref},
@@ -106,7 +113,8 @@ Pattern reference_pattern(ValueType type, const Json& value) {
     const std::string text = word_or_empty(value, "value");
     if (only_null || text == "null") return {{type, {}}};
     // Only the host's own references have a number that means something outside the engine.
-    if (text.empty() || type != ValueType::externref) return {.value = {type, {}}, .inverted = true};
+    if (text.empty() || (type != ValueType::externref && type != ValueType::anyref))
+        return {.value = {type, {}}, .inverted = true};
     return {{type, {bits_of(text, 63) + 1, 0}}};
 }
 
@@ -133,7 +141,13 @@ Alternatives any_of(std::span<const Json> values) {
 Alternatives result_of(const Json& value) {
     const std::string type = word(value, "type");
     if (type == "either") return any_of(list(value, "values"));
-    if (type == "refnull") return {{{ValueType::funcref, {}}}, {{ValueType::externref, {}}}, {{ValueType::exnref, {}}}};
+    using enum ValueType;
+    if (type == "refnull") return {{{funcref, {}}}, {{externref, {}}}, {{anyref, {}}}, {{exnref, {}}}};
+    Alternatives objects;
+    for (const auto& [name, referent] :
+         {std::pair{"i31ref", Referent::i31}, {"structref", Referent::struct_}, {"arrayref", Referent::array}})
+        if (type == name || type == "eqref") objects.push_back({.value = {anyref, {}}, .referent = referent});
+    if (!objects.empty() && word_or_empty(value, "value").empty()) return objects;
     return {pattern_from_json(value)};
 }
 

@@ -110,9 +110,11 @@ Command convert(const wabt::Command& source) {
     case AssertInvalid: return module_assertion<wabt::AssertInvalidCommand>(Kind::refused, source);
     case AssertUnlinkable: return module_assertion<wabt::AssertUnlinkableCommand>(Kind::unlinkable, source);
     case AssertUninstantiable: return module_assertion<wabt::AssertUninstantiableCommand>(Kind::module, source);
-    case AssertException: break;
+    case AssertException:
+        return failing(action_command(*cast<wabt::AssertExceptionCommand>(&source)->action),
+                       std::string{uncaught_exception});
     }
-    throw std::invalid_argument{"a script that tests exceptions must be given as JSON"};
+    throw std::invalid_argument{"unknown kind of command"};
 }
 
 std::vector<Command> parse(std::string_view source) {
@@ -138,6 +140,7 @@ void Pattern::expect_nan(int lane, int width, bool canonical) noexcept {
 }
 
 bool Pattern::matches(const Value& actual) const noexcept {
+    if (referent) return actual.type() == value.type() && referent_of(actual) == *referent;
     const Slot &a = actual.bits(), &b = value.bits();
     const bool equal = ((a.low ^ b.low) & mask.low) == 0 && ((a.high ^ b.high) & mask.high) == 0;
     return actual.type() == value.type() && equal != inverted;

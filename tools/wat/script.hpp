@@ -9,7 +9,8 @@ namespace oribi::text {
 struct Pattern {
     Value value;
     Slot mask{~0ULL, ~0ULL};
-    bool inverted = false;  ///< They must differ instead, as a reference that is not null does from null.
+    bool inverted = false;             ///< They must differ instead, as a reference that is not null does from null.
+    std::optional<Referent> referent;  ///< In place of all that, it is any reference to such a thing.
 
     /// Adds `bits` to a lane of `width` bits. A scalar is lane 0.
     void set_bits(int lane, int width, std::uint64_t bits) noexcept;

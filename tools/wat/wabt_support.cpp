@@ -38,6 +38,8 @@ wabt::Features wasm3_features() {
     features.enable_multi_memory();
     features.enable_extended_const();
     features.enable_relaxed_simd();
+    features.enable_exceptions();
+    features.enable_threads();
     return features;
 }
 

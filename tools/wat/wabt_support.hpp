@@ -17,8 +17,8 @@ namespace oribi::text {
 /// Throws the first of `errors` as a `std::invalid_argument`, if there is one or `result` is a failure.
 void require_parsed(wabt::Result result, const wabt::Errors& errors);
 
-/// WebAssembly 2.0, and the parts of 3.0 that wabt writes in their final form. Its exceptions and typed references are
-/// earlier drafts.
+/// WebAssembly 2.0, and the parts of 3.0 that wabt writes in their final form. Its exceptions are the legacy ones,
+/// and its typed references and garbage collection are earlier drafts.
 [[nodiscard]] wabt::Features wasm3_features();
 
 /// What `parser` makes of `source`. Throws `std::invalid_argument`.

@@ -1,20 +1,13 @@
-// The C API, written on the public C++ one.
-#include <oribi/oribi.h>
-#include <oribi/oribi.hpp>
+// The C API for engines, host functions and modules.
+#include "executor/core/api/c_support.hpp"
 
 #include <algorithm>
 #include <bit>
 
-struct oribi_config : oribi::EngineOptions {};
-struct oribi_engine : oribi::Engine {};
-struct oribi_imports : oribi::Imports {};
-struct oribi_module : oribi::Module {};
-struct oribi_function : oribi::Function {};
-struct oribi_executor : oribi::Executor {};
-
 namespace {
 
 using namespace oribi;
+using namespace oribi::c_api;
 
 template <class Enum>
 constexpr bool same_value(int in_c, Enum in_cpp) {
@@ -24,9 +17,10 @@ constexpr bool same_value(int in_c, Enum in_cpp) {
 // The enumerations are converted by value, and both sides list them in one order.
 static_assert(same_value(ORIBI_I32, ValueType::i32) && same_value(ORIBI_V128, ValueType::v128));
 static_assert(same_value(ORIBI_FUNCREF, ValueType::funcref) && same_value(ORIBI_EXTERNREF, ValueType::externref));
-static_assert(same_value(ORIBI_EXNREF, ValueType::exnref));
+static_assert(same_value(ORIBI_ANYREF, ValueType::anyref) && same_value(ORIBI_EXNREF, ValueType::exnref));
 static_assert(same_value(ORIBI_TRAP_HOST, TrapKind::host));
-static_assert(same_value(ORIBI_TRAP_OUT_OF_FUEL, TrapKind::out_of_fuel));
+static_assert(same_value(ORIBI_TRAP_INVALID_WAIT, TrapKind::invalid_wait));
+static_assert(same_value(ORIBI_REFERENT_EXCEPTION, Referent::exception));
 static_assert(same_value(ORIBI_BASELINE, Strategy::baseline));
 static_assert(same_value(ORIBI_LOG_ERROR, LogLevel::error));
 static_assert(same_value(ORIBI_BUILTIN_LSHRTI3, Builtin::lshrti3));
@@ -42,35 +36,6 @@ Enum checked(int value, Enum last) {
 
 /// The buffer has a fixed size, so that a lack of memory can be reported without allocating.
 constinit thread_local std::array<char, 1024> last_error{};
-
-oribi_status fail(oribi_status status, std::string_view message) noexcept {
-    last_error[message.copy(last_error.data(), last_error.size() - 1)] = '\0';
-    return status;
-}
-
-template <class Body>
-oribi_status guarded(Body body) noexcept try {
-    body();
-    return ORIBI_OK;
-} catch (const ModuleError& error) {
-    return fail(ORIBI_BAD_MODULE, error.what());
-} catch (const std::invalid_argument& error) {
-    return fail(ORIBI_INVALID_ARGUMENT, error.what());
-} catch (const ResourceError& error) {
-    return fail(ORIBI_EXHAUSTED, error.what());
-} catch (const std::bad_alloc&) {
-    return fail(ORIBI_EXHAUSTED, "out of memory");
-} catch (const std::exception& error) {
-    return fail(ORIBI_FAILED, error.what());
-} catch (...) {
-    return fail(ORIBI_FAILED, "an unknown exception");
-}
-
-template <class Handle, class Make>
-oribi_status create(Handle** handle, Make make) noexcept {
-    *handle = nullptr;
-    return guarded([&] { *handle = std::make_unique<Handle>(Handle{make()}).release(); });
-}
 
 Caller& unwrap(oribi_caller* caller) { return *reinterpret_cast<Caller*>(caller); }
 const Caller& unwrap(const oribi_caller* caller) { return *reinterpret_cast<const Caller*>(caller); }
@@ -92,6 +57,7 @@ ValueType parse_type(char letter) {
     case 'v': return ValueType::v128;
     case 'r': return ValueType::funcref;
     case 'e': return ValueType::externref;
+    case 'a': return ValueType::anyref;
     case 'E': return ValueType::exnref;
     default: throw std::invalid_argument{"a signature has an unknown letter"};
     }
@@ -109,33 +75,24 @@ FunctionType parse_signature(std::string_view signature) {
     return {parse_types(signature.substr(0, colon)), parse_types(signature.substr(colon + 1))};
 }
 
-RunOptions run_options(const oribi_run_options& given) {
-    RunOptions options{given.context};
-    if (given.max_pages != 0) options.max_pages = given.max_pages;
-    if (given.max_call_depth != 0) options.max_call_depth = given.max_call_depth;
-    if (given.deadline_ns != 0) options.deadline.emplace(std::chrono::nanoseconds{given.deadline_ns});
-    if (given.fuel != 0) options.fuel = given.fuel;
-    return options;
-}
-
-Outcome run(Executor& executor, const Function& function, std::span<const oribi_value> arguments,
-            const RunOptions& options) {
-    const auto convert = [](const oribi_value& value) {
-        return Value{static_cast<ValueType>(value.type), std::bit_cast<Slot>(value.of)};
-    };
-    // An action has three arguments, and passing them should not allocate.
-    std::array<Value, 4> few{0, 0, 0, 0};
-    std::vector<Value> many(arguments.size() > few.size() ? arguments.size() : 0, Value{0});
-    const std::span<Value> values{many.empty() ? few.data() : many.data(), arguments.size()};
-    std::ranges::transform(arguments, values.begin(), convert);
-    return executor.run(function, values, options);
-}
-
 Bytes bytes(const void* data, std::size_t size) { return {static_cast<const std::byte*>(data), size}; }
 
 }  // namespace
 
+oribi_status oribi::c_api::fail(oribi_status status, std::string_view message) noexcept {
+    last_error[message.copy(last_error.data(), last_error.size() - 1)] = '\0';
+    return status;
+}
+
 const char* oribi_last_error() { return last_error.data(); }
+
+oribi_referent oribi_referent_of(oribi_value reference) {
+    return static_cast<oribi_referent>(referent_of(from_c(reference)));
+}
+
+oribi_value oribi_make_i31(int32_t number) { return to_c(make_i31(number)); }
+
+int32_t oribi_i31_of(oribi_value reference) { return i31_of(from_c(reference)); }
 
 oribi_status oribi_config_new(oribi_config** config) {
     return create(config, [] { return EngineOptions{}; });
@@ -229,6 +186,14 @@ bool oribi_caller_use_fuel(oribi_caller* caller, uint64_t fuel) {
     return !unwrap(caller).stopping();
 }
 
+void oribi_caller_hold(oribi_caller* caller, oribi_value reference) {
+    in_host_call(caller, [&](Caller& guest) { guest.hold(from_c(reference)); });
+}
+
+void oribi_caller_release(oribi_caller* caller, oribi_value reference) {
+    in_host_call(caller, [&](Caller& guest) { guest.release(from_c(reference)); });
+}
+
 void oribi_caller_trap(oribi_caller* caller, const char* detail) {
     in_host_call(caller, [&](Caller& guest) { guest.trap(TrapKind::host, detail != nullptr ? detail : ""); });
 }
@@ -284,33 +249,3 @@ oribi_status oribi_function_new(const oribi_module* module, const char* name, or
 }
 
 void oribi_function_delete(oribi_function* function) { delete function; }
-
-oribi_status oribi_executor_new(const oribi_engine* engine, oribi_executor** executor) {
-    return create(executor, [&] { return Executor{*engine}; });
-}
-
-void oribi_executor_delete(oribi_executor* executor) { delete executor; }
-
-oribi_status oribi_run(oribi_executor* executor, const oribi_function* function, const oribi_value* arguments,
-                       size_t argument_count, oribi_value* results, size_t result_count,
-                       const oribi_run_options* options, oribi_outcome* outcome) {
-    oribi_outcome ending{};
-    const oribi_status status = guarded([&] {
-        if (result_count != function->type().results.size())
-            throw std::invalid_argument{"the wrong number of results for " + to_string(function->type())};
-        const Outcome ran = run(*executor, *function, {arguments, argument_count},
-                                options != nullptr ? run_options(*options) : RunOptions{});
-        ending = {ORIBI_TRAP_NONE, ran.exit_code.has_value(), ran.interpreted, ran.exit_code.value_or(0), ran.fuel};
-        std::ranges::transform(ran.results, results, [](const Value& value) {
-            return oribi_value{static_cast<oribi_type>(value.type()), std::bit_cast<oribi_slot>(value.bits())};
-        });
-        if (!ran.trap) return;
-        ending.trap = static_cast<oribi_trap_kind>(ran.trap->kind);
-        fail(ORIBI_TRAPPED,
-             std::string{to_string(ran.trap->kind)} + (ran.trap->detail.empty() ? "" : ": ") + ran.trap->detail);
-    });
-    if (outcome != nullptr) *outcome = ending;
-    return status == ORIBI_OK && ending.trap != ORIBI_TRAP_NONE ? ORIBI_TRAPPED : status;
-}
-
-void oribi_executor_interrupt(oribi_executor* executor) { executor->interrupt(); }

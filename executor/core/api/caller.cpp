@@ -1,6 +1,7 @@
 // What a host function can do to the run that called it.
 
 #include "executor/core/run/run.hpp"
+#include "executor/core/store/host_references.hpp"
 
 namespace oribi {
 
@@ -20,6 +21,16 @@ void Caller::out_of_bounds(std::uint32_t address, std::uint64_t length) const {
 
 void Caller::use_fuel(std::uint64_t fuel) const {
     if (!core::Run::of(*this).pay(fuel, core::Run::Payee::host)) throw core::HostTrap{};
+}
+
+void Caller::hold(const Value& reference) const {
+    if (core::HostReferences* const references = core::Run::of(*this).instance().host_references)
+        references->hold(reference);
+}
+
+void Caller::release(const Value& reference) const {
+    if (core::HostReferences* const references = core::Run::of(*this).instance().host_references)
+        references->release(reference);
 }
 
 void Caller::exit(std::int32_t code) noexcept { core::Run::of(*this).set_exit(code); }

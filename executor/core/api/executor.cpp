@@ -76,7 +76,7 @@ Outcome ExecutorState::run(const std::shared_ptr<LoadedModule>& module, std::uin
     return with_run(module->wasm(), options, [&](Run& run) {
         if (!run.await_code(*module)) return run.finish({}, nullptr, module->tiers().code() == nullptr);
         Instance& instance = store.link(module);
-        store.check_references(instance, function, values);
+        store.check_arguments(instance, function, arguments.cells());
         store.initialise(run, instance);
         store.call(run, instance, function, arguments.cells());
         return run.finish(type.results, arguments.cells(), instance.code == nullptr);

@@ -29,7 +29,7 @@ public:
     template <class Body>
     auto with_run(const wasm::Module& module, const RunOptions& options, Body body) {
         const Nesting nesting{*this};
-        Run run{alarm_, nesting_ == 1, level().stack, module, options};
+        Run run{alarm_, nesting_ == 1, level().stacks, module, options};
         return body(run);
     }
 
@@ -38,7 +38,7 @@ public:
 private:
     /// What one level of nested runs keeps from one run to the next.
     struct Level {
-        memory::Stack stack{layout::stack_guard_bytes};
+        Run::Stacks stacks;
         ActionInstancePool actions;
     };
 

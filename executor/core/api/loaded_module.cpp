@@ -138,7 +138,7 @@ void LoadedModule::set_price(std::uint32_t import, const HostFunction& host) {
 void LoadedModule::require_all_imports() const {
     for (const wasm::Import& import : wasm().imports)
         if (import.kind != ExternKind::function || imports_[import.index].call == nullptr)
-            throw ModuleError{ModuleError::Stage::unlinkable, "unknown import " + full_name(import)};
+            refuse_unknown_import(wasm(), import);
 }
 
 service::Request LoadedModule::request() const {
@@ -189,6 +189,15 @@ ModuleInfo describe(const wasm::Module& module) {
         info.exports.push_back({{}, std::string{entry.name}, entry.kind, type(entry), types});
     info.functions = static_cast<std::uint32_t>(module.bodies.size());
     return info;
+}
+
+void refuse_unknown_import(const wasm::Module& module, const wasm::Import& import) {
+    // Such a module first imports its memory, which says less about what is wrong.
+    for (const wasm::Import& other : module.imports)
+        if (other.module == "wasi" && other.name == "thread-spawn")
+            throw ModuleError{ModuleError::Stage::unlinkable,
+                              "it starts threads with " + full_name(other) + ", which Oribi does not run"};
+    throw ModuleError{ModuleError::Stage::unlinkable, "unknown import " + full_name(import)};
 }
 
 std::string full_name(const wasm::Import& import) {

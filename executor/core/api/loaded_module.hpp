@@ -92,6 +92,9 @@ private:
 
 [[nodiscard]] ModuleInfo describe(const wasm::Module& module);
 
+/// Throws `ModuleError` for an import that nothing supplies.
+[[noreturn]] void refuse_unknown_import(const wasm::Module& module, const wasm::Import& import);
+
 /// The name of an import, for messages.
 [[nodiscard]] std::string full_name(const wasm::Import& import);
 

@@ -31,15 +31,18 @@ void Store::publish(std::string_view module_name, const Instance& instance) cons
     state_->publish(module_name, *Access::instance(instance));
 }
 
+void Store::hold(const Value& reference) const { state_->host_references().hold(reference); }
+
+void Store::release(const Value& reference) const { state_->host_references().release(reference); }
+
+std::uint64_t Store::heap_bytes() const noexcept { return state_->heap().used_bytes(); }
+
 Module Instance::module() const { return Access::make<Module>(instance_->module); }
 
 std::optional<Value> Instance::global(std::string_view name) const {
     const wasm::Export* const entry = instance_->wasm().find_export(name);
     if (entry == nullptr || entry->kind != ExternKind::global) return std::nullopt;
-    const ValueType type = instance_->wasm().globals[entry->index].type.kind();
-    const Slot& bits = instance_->global(entry->index);
-    instance_->exceptions->pin({&type, 1}, &bits);
-    return Value{type, bits};
+    return store_->global(*instance_, entry->index);
 }
 
 std::span<std::byte> Instance::memory() const noexcept {
@@ -55,7 +58,7 @@ Outcome Instance::call(Executor& executor, const Function& function, std::span<c
     core::Instance& instance = *instance_;
     const FunctionType& type = function.type();
     core::Arguments cells{type, arguments};
-    store->check_references(instance, Access::index(function), arguments);
+    store->check_arguments(instance, Access::index(function), cells.cells());
     return Access::state(executor)->with_run(instance.wasm(), options, [&](core::Run& run) {
         store->call(run, instance, Access::index(function), cells.cells());
         return run.finish(type.results, cells.cells(), instance.code == nullptr);

@@ -38,9 +38,10 @@ std::optional<std::int64_t> fuel_limit_of(const wasm::Module& module, const RunO
 
 Run* Run::current() noexcept { return current_run.load(std::memory_order_relaxed); }
 
-Run::Run(Alarm& alarm, bool outermost, memory::Stack& stack, const wasm::Module& module, const RunOptions& options)
+Run::Run(Alarm& alarm, bool outermost, Stacks& stacks, const wasm::Module& module, const RunOptions& options)
     : alarm_{alarm},
-      stack_{stack},
+      stack_{stacks.calls},
+      root_stack_{&stacks.roots},
       outer_{current()},
       enclosing_{outermost ? std::nullopt : std::optional{alarm.setting()}},
       traits_{module.traits()},
@@ -51,6 +52,7 @@ Run::Run(Alarm& alarm, bool outermost, memory::Stack& stack, const wasm::Module&
                                                                                   : default_wasm2_depth)},
       fuel_limit_{fuel_limit_of(module, options)},
       if_thrown_{options.if_thrown},
+      heap_bounds_{options.max_heap_bytes, options.collects_at_every_allocation},
       deadline_{std::min({options.deadline.value_or(never), outer_ != nullptr ? outer_->deadline_ : never,
                           enclosing_ ? enclosing_->deadline : never})},
       embedder_mxcsr_{_mm_getcsr()} {
@@ -91,6 +93,18 @@ layout::Fuel& Run::current_fuel() noexcept {
     return active != nullptr ? active->instance.shared->fuel : fuel_;
 }
 
+wasm::Root* Run::top_of_roots() const noexcept {
+    const Activation* const active = activation_.load(std::memory_order_relaxed);
+    return active != nullptr ? active->instance.shared->roots : first_roots_;
+}
+
+bool Run::make_room(Heap& heap, std::uint64_t bytes, TrapKind if_lacking) {
+    const Heap::Room room =
+        heap.make_room(bytes, {top_of_roots(), reinterpret_cast<wasm::Root*>(root_stack_->top())}, stopped_);
+    if (room == Heap::Room::lacking) set_trap(if_lacking);
+    return room == Heap::Room::made;
+}
+
 // Inlining this would make each caller save registers that its usual path, with nothing to pay, does not need.
 [[gnu::noinline]] bool Run::pay(std::uint64_t fuel, Payee payee) noexcept {
     if (!is_metered()) return true;
@@ -121,6 +135,7 @@ const layout::FunctionRef* Run::activate(Instance& instance, std::uint32_t funct
     Activation* const outer = activation_.load(std::memory_order_relaxed);
     const layout::Fuel their_fuel =
         is_metered() ? std::exchange(shared.fuel, layout::Fuel{current_fuel()}) : layout::Fuel{};
+    wasm::Root* const their_roots = std::exchange(shared.roots, top_of_roots());
     Activation activation{instance, stack, depth};
     switch_to(&activation);
 
@@ -141,6 +156,7 @@ const layout::FunctionRef* Run::activate(Instance& instance, std::uint32_t funct
     }
     // A run that stops while a frame moves to optimised code must not leave that frame for the next call to resume.
     shared.handed_over = nullptr;
+    shared.roots = their_roots;
     shared.stop = their_stop;
     shared.caller = their_caller;
     return activation.successor;
@@ -169,9 +185,12 @@ void Run::reserve_stack_for_contract(std::size_t bytes_per_call, std::size_t arg
     use_stack(bytes + layout::host_stack_bytes);
 }
 
-const std::byte* Run::reserve_stack() {
+void Run::reserve_stacks(const Run* outer) {
     use_stack(std::max(least_stack_bytes, max_depth_ * stack_bytes_per_frame));
-    return stack_.top();
+    if (outer != nullptr) root_stack_ = outer->root_stack_;
+    root_stack_->reserve(layout::root_stack_bytes);
+    first_roots_ = outer != nullptr ? outer->top_of_roots() : reinterpret_cast<wasm::Root*>(root_stack_->top());
+    roots_floor = root_stack_->bytes().data();
 }
 
 void Run::call(Instance& instance, std::uint32_t function, Slot* cells) noexcept {

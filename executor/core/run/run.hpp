@@ -12,7 +12,13 @@ namespace oribi::core {
 /// which is how signal handlers find it. Destroying it gives the embedder back its GS base and MXCSR.
 class Run final : public Caller, private interpreter::Supervisor {
 public:
-    Run(Alarm& alarm, bool outermost, memory::Stack& stack, const wasm::Module& module, const RunOptions& options);
+    /// An executor keeps these from one run to the next.
+    struct Stacks {
+        memory::Stack calls{layout::stack_guard_bytes};
+        memory::Stack roots{layout::root_guard_bytes};
+    };
+
+    Run(Alarm& alarm, bool outermost, Stacks& stacks, const wasm::Module& module, const RunOptions& options);
     ~Run();
 
     [[nodiscard]] static Run* current() noexcept;
@@ -35,8 +41,10 @@ public:
     /// Makes a stack that a contract cannot use up. No call takes more than `bytes_per_call`, and the first call also
     /// needs room for `arguments` values.
     void reserve_stack_for_contract(std::size_t bytes_per_call, std::size_t arguments);
-    /// Makes a stack for instances that trap if they use it up, and returns its top.
-    const std::byte* reserve_stack();
+    /// Makes the stacks for a store's instances, which trap if they use one up. `outer` is the run that is waiting in a
+    /// host function of that store, if there is one. This run then goes on with its root stack, so that the collector
+    /// has only one to read.
+    void reserve_stacks(const Run* outer);
     /// Calls a function on that stack with the whole depth budget, unless the run has stopped.
     void call(Instance& instance, std::uint32_t function, Slot* cells) noexcept;
     /// Calls a function on behalf of running guest code, on that code's stack. `as_import` says that the call came
@@ -51,6 +59,12 @@ public:
     /// returns false.
     [[nodiscard]] bool pay(std::uint64_t fuel, Payee payee) noexcept;
     [[nodiscard]] bool is_metered() const noexcept { return fuel_limit_.has_value(); }
+
+    [[nodiscard]] Heap::Bounds heap_bounds() const noexcept { return heap_bounds_; }
+    [[nodiscard]] const std::atomic<bool>& stop_flag() const noexcept { return stopped_; }
+    /// Sees to it that objects of so many bytes fit, which may move those that exist. Returns false if the run has
+    /// stopped instead.
+    [[nodiscard]] bool make_room(Heap& heap, std::uint64_t bytes, TrapKind if_lacking = TrapKind::heap_limit);
 
     // Each of these stops the run. The first one to be called decides the outcome.
     void set_trap(TrapKind kind, std::optional<std::uint64_t> address = std::nullopt, std::string detail = {}) noexcept;
@@ -125,6 +139,7 @@ private:
     void enter(Instance& instance, std::uint32_t function, std::uint32_t depth, Slot* cells, void* stack) noexcept;
     /// Where the fuel is: with the innermost instance, or here between activations.
     [[nodiscard]] layout::Fuel& current_fuel() noexcept;
+    [[nodiscard]] wasm::Root* top_of_roots() const noexcept;
     /// The last test of the fuel, which may change the ending. Returns what the run has used.
     [[nodiscard]] std::uint64_t settle_fuel() noexcept;
     void switch_to(Activation* activation) noexcept;
@@ -136,6 +151,8 @@ private:
     const memory::Gs& gs_ = memory::Gs::get();
     Alarm& alarm_;
     memory::Stack& stack_;
+    memory::Stack* root_stack_;
+    wasm::Root* first_roots_ = nullptr;  ///< The top of the root stack outside any activation.
     Run* const outer_;
     /// The alarm setting of the executor's enclosing run, which may be waiting on another thread.
     const std::optional<Alarm::Setting> enclosing_;
@@ -144,6 +161,7 @@ private:
     const std::uint32_t max_depth_;
     const std::optional<std::int64_t> fuel_limit_;  ///< Set if the run is metered.
     Outcome* const if_thrown_;
+    const Heap::Bounds heap_bounds_;
     Clock::time_point deadline_;
     const unsigned embedder_mxcsr_;
     mutable std::optional<const void*> embedder_gs_;

@@ -92,6 +92,10 @@ Outcome Run::finish(std::span<const ValueType> results, const Slot* cells, bool 
     if (is_metered()) outcome.fuel = settle_fuel();
     if (may_have_used_much_stack_ || (trap_ == TrapKind::call_depth && !traits_.stack_always_suffices))
         stack_.discard();
+    // The roots of an enclosing run may be on the same stack.
+    if (trap_ == TrapKind::call_depth && reinterpret_cast<std::byte*>(first_roots_) == root_stack_->top() &&
+        first_roots_ != nullptr)
+        root_stack_->discard();
     switch (ending_) {
     case Ending::none:
         for (std::size_t i = 0; i < results.size(); ++i) outcome.results.emplace_back(results[i], cells[i]);

@@ -13,25 +13,23 @@ void Run::throw_new(const Tag& tag, const Slot* payload) {
 }
 
 void Run::throw_again(std::uint64_t reference) {
-    const Exception* const exception = instance().exceptions->find(reference);
-    if (exception == nullptr) return set_trap(TrapKind::null_reference);
-    thrown_ = *exception;
+    if (reference == 0) return set_trap(TrapKind::null_reference);
+    thrown_.load(*instance().heap, static_cast<std::uint32_t>(reference));
     end_with(Ending::thrown);
 }
 
 void Run::try_to_catch(const Tag* tag, bool with_reference, Slot* values) {
     if (ending_ != Ending::thrown || (tag != nullptr && tag != thrown_.tag)) return;
     ending_ = Ending::none;
-    if (with_reference && thrown_.reference == 0 && !instance().exceptions->add(thrown_))
-        return set_trap(TrapKind::exception_limit);
-    if (tag != nullptr) values = std::ranges::copy(thrown_.payload, values).out;
-    if (with_reference) values->low = thrown_.reference;
     trace_size_ = 0;
     traced_up_to_ = nullptr;
     // The flag is cleared before the deadline is checked, so a deadline that passes at any moment leaves the run
     // stopped.
     publish(stopped_, false);
     if (due_.load(std::memory_order_relaxed) != TrapKind{}) publish(stopped_, true);
+    if (with_reference && thrown_.reference == 0 && !thrown_.save(*this, *instance().heap)) return;
+    if (tag != nullptr) values = std::ranges::copy(thrown_.payload, values).out;
+    if (with_reference) values->low = thrown_.reference;
 }
 
 bool Run::find_handler(Registers& registers) noexcept {
@@ -57,7 +55,8 @@ bool Run::find_handler(Registers& registers) noexcept {
 }
 
 std::string Run::describe_thrown() const {
-    const auto& [module, index] = *thrown_.tag;
+    const wasm::Module* const module = thrown_.tag->module;
+    const std::uint32_t index = thrown_.tag->index;
     std::string text = "its tag is " + std::to_string(index);
     const auto names_it = [&](const wasm::Export& entry) {
         return entry.kind == ExternKind::tag && entry.index == index;

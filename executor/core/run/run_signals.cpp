@@ -29,7 +29,7 @@ bool Run::is_guest_code(std::uintptr_t pc) const noexcept {
 }
 
 bool Run::claim_fault(const void* address, bool no_memory) noexcept {
-    if (stack_.is_in_guard(address)) {
+    if (stack_.is_in_guard(address) || (first_roots_ != nullptr && root_stack_->is_in_guard(address))) {
         on_stack_overflow();
         return true;
     }

@@ -1,8 +1,11 @@
 #include "executor/core/run/runtime.hpp"
 
 #include "compiler/wasm/fuel.hpp"
+#include "executor/core/run/objects.hpp"
 #include "executor/core/run/run.hpp"
 #include "executor/core/run/stack_switch.hpp"
+#include "executor/core/run/steps.hpp"
+#include "executor/core/run/waiting.hpp"
 
 namespace oribi::core {
 namespace {
@@ -59,7 +62,7 @@ public:
     template <class T>
     void fill(std::span<T> target) const {
         if (!fits<T>(to_, target.size())) return;
-        in_steps(false, [&](std::uint64_t done, std::uint64_t count) {
+        in_steps(run_, count_, false, [&](std::uint64_t done, std::uint64_t count) {
             std::fill_n(target.data() + to_ + done, count, static_cast<T>(value_));
         });
     }
@@ -67,15 +70,15 @@ public:
     template <class T>
     void copy(std::span<T> target, std::span<const T> source) const {
         if (!fits<T>(to_, target.size()) || !fits<T>(from_, source.size())) return;
-        in_steps(to_ > from_, [&](std::uint64_t done, std::uint64_t count) {
+        in_steps(run_, count_, to_ > from_, [&](std::uint64_t done, std::uint64_t count) {
             std::memmove(target.data() + to_ + done, source.data() + from_ + done, count * sizeof(T));
         });
     }
 
-    void initialise(std::span<std::uint64_t> table, const Instance& instance,
-                    std::span<const wasm::Initializer> elements) const {
-        if (!fits<std::uint64_t>(to_, table.size()) || !fits<std::uint64_t>(from_, elements.size())) return;
-        for (std::uint64_t i = 0; i < count_; ++i) table[to_ + i] = instance.evaluate(elements[from_ + i]).low;
+    void initialise(std::span<std::uint64_t> table, const Instance& instance, std::uint32_t segment) const {
+        if (!fits<std::uint64_t>(to_, table.size()) || !fits<std::uint64_t>(from_, instance.element_count(segment)))
+            return;
+        for (std::uint64_t i = 0; i < count_; ++i) table[to_ + i] = instance.element(segment, from_ + i);
     }
 
 private:
@@ -87,16 +90,6 @@ private:
         else
             run_.set_trap(TrapKind::table_out_of_bounds);
         return false;
-    }
-
-    /// A range can be gigabytes long, so the work is done in steps, and a deadline can stop it between two.
-    template <class Step>
-    void in_steps(bool backwards, Step step) const {
-        constexpr std::uint64_t longest = 256 << 10;
-        for (std::uint64_t done = 0; done < count_ && !run_.stopping(); done += longest) {
-            const std::uint64_t count = std::min(longest, count_ - done);
-            step(backwards ? count_ - done - count : done, count);
-        }
     }
 
     Run& run_;
@@ -123,7 +116,7 @@ std::uint64_t fuel_for_count(const wasm::Module& module, Op op, std::uint32_t in
     case Op::table_fill: return count(module.tables[index].size, module.tables[index].size);
     case Op::table_copy: return count(module.tables[index].size, module.tables[second].size);
     case Op::table_init: return count({}, {});
-    default: return 0;
+    default: return wasm::is_on_objects(op) ? fuel_for_elements(module, op, index, operands) : 0;
     }
 }
 
@@ -166,8 +159,7 @@ void execute_for_guest(layout::Instance* shared, std::uint32_t op, std::uint32_t
 void call_reference(layout::Instance* shared, const layout::FunctionRef* target, std::uint32_t type,
                     Slot* cells) noexcept {
     Run& run = Run::of(*shared->caller);
-    if (Instance::of(*target->instance).type_number(target->type) != Instance::of(*shared).type_number(type))
-        return run.set_trap(TrapKind::indirect_call);
+    if (!Instance::of(*shared).has_type(*target, type)) return run.set_trap(TrapKind::indirect_call);
     run.call_from_guest(*target, false, cells);
 }
 
@@ -183,6 +175,7 @@ layout::Import import_of(const layout::FunctionRef& function) noexcept {
 }
 
 void execute(Run& run, Instance& instance, Op op, std::uint32_t index, std::uint32_t second, Slot* cells) {
+    if (wasm::is_on_objects(op)) return execute_on_objects(run, instance, op, index, second, cells);
     constexpr ValueType i32 = ValueType::i32;
     const wasm::Module& module = instance.wasm();
     const auto memory = [&](std::uint32_t which) {
@@ -202,8 +195,7 @@ void execute(Run& run, Instance& instance, Op op, std::uint32_t index, std::uint
     case Op::memory_copy:
         return Bulk{run, cells, in_memory(index), in_memory(second)}.copy(memory(index), Bytes{memory(second)});
     case Op::memory_init:
-        return Bulk{run, cells, in_memory(second), i32}.copy(
-            memory(second), instance.dropped_data[index] ? Bytes{} : module.data[index].bytes);
+        return Bulk{run, cells, in_memory(second), i32}.copy(memory(second), instance.data_segment(index));
     case Op::data_drop: instance.dropped_data[index] = true; return;
     case Op::table_grow:
         return cells->set(grow_table(instance.table(index), cells[0].low, number(cells[1], in_table(index))));
@@ -211,12 +203,13 @@ void execute(Run& run, Instance& instance, Op op, std::uint32_t index, std::uint
     case Op::table_copy:
         return Bulk{run, cells, in_table(index), in_table(second)}.copy(table(index),
                                                                         std::span<const std::uint64_t>{table(second)});
-    case Op::table_init: {
-        const std::span elements{module.elements[index].elements};
-        return Bulk{run, cells, in_table(second), i32}.initialise(
-            table(second), instance, instance.dropped_elements[index] ? elements.first(0) : elements);
-    }
-    case Op::elem_drop: instance.dropped_elements[index] = true; return;
+    case Op::table_init: return Bulk{run, cells, in_table(second), i32}.initialise(table(second), instance, index);
+    case Op::elem_drop:
+        instance.dropped_elements[index] = true;
+        instance.traced_elements[index] = std::vector<std::uint64_t>{};
+        return;
+    case Op::atomic_notify:
+    case Op::atomic_wait: return wait_or_notify(run, instance, op, index, second, cells);
     default: throw std::logic_error{"the runtime was asked to execute an instruction that engines do themselves"};
     }
 }

@@ -32,25 +32,13 @@ Slot Instance::evaluate(const wasm::Initializer& initializer) const {
     case wasm::Initializer::Kind::global: return global(initializer.u32());
     case wasm::Initializer::Kind::function:
         return {reinterpret_cast<std::uintptr_t>(&shared->functions[initializer.u32()]), 0};
-    case wasm::Initializer::Kind::expression: {
-        // An i32 is also computed in 64 bits, since the low 32 bits of a sum or a product do not depend on the high
-        // ones.
-        std::vector<std::uint64_t> stack;
-        const auto [first, end] = initializer.bits;
-        for (const auto& [op, operand] : std::span{wasm().terms}.subspan(first, end - first)) {
-            if (op == wasm::Op::constant) {
-                stack.push_back(evaluate(operand).low);
-                continue;
-            }
-            const std::uint64_t b = stack.back();
-            stack.pop_back();
-            std::uint64_t& a = stack.back();
-            a = op == wasm::Op::add ? a + b : op == wasm::Op::sub ? a - b : a * b;
-        }
-        return {stack[0], 0};
-    }
     default: return {initializer.bits[0], initializer.bits[1]};
     }
+}
+
+std::uint64_t Instance::element(std::uint32_t segment, std::size_t position) const {
+    const wasm::ElementSegment& declared = wasm().elements[segment];
+    return declared.type.is_traced() ? traced_elements[segment][position] : evaluate(declared.elements[position]).low;
 }
 
 }  // namespace oribi::core

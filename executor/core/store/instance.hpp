@@ -5,6 +5,8 @@
 
 namespace oribi::core {
 
+class HostReferences;
+
 struct Table : layout::Table {
     void resize(std::uint64_t count, std::uint64_t value) {
         storage.resize(count, value);
@@ -46,16 +48,33 @@ struct Instance {
     [[nodiscard]] Table& table(std::uint32_t index) const noexcept {
         return static_cast<Table&>(*shared->tables[index]);
     }
+    /// For any initialiser but an expression.
     [[nodiscard]] Slot evaluate(const wasm::Initializer& initializer) const;
 
-    /// Returns a number for a function type. Equal types have the same number in all the instances of a store.
-    [[nodiscard]] std::uint32_t type_number(std::uint32_t canonical) const noexcept {
-        return type_numbers.empty() ? canonical : type_numbers[canonical];
+    /// A segment that was dropped is empty.
+    [[nodiscard]] Bytes data_segment(std::uint32_t index) const {
+        return dropped_data[index] ? Bytes{} : wasm().data[index].bytes;
     }
-    /// Returns `type` with the index of the function type that it names replaced by its `type_number`.
+    [[nodiscard]] std::size_t element_count(std::uint32_t segment) const {
+        return dropped_elements[segment] ? 0 : wasm().elements[segment].elements.size();
+    }
+    [[nodiscard]] std::uint64_t element(std::uint32_t segment, std::size_t position) const;
+
+    /// The header of one of the module's types. Equal types have the same header in all the instances of a store.
+    [[nodiscard]] std::uint32_t& type_header(std::uint32_t type) const noexcept {
+        return *reinterpret_cast<std::uint32_t*>(reinterpret_cast<std::byte*>(shared) +
+                                                 layout::type_header_offset(type));
+    }
+    [[nodiscard]] std::uint32_t type_number(std::uint32_t type) const noexcept {
+        return type_header(type) >> layout::header_shift;
+    }
+    /// Returns `type` with the index of the defined type that it names replaced by its `type_number`.
     [[nodiscard]] wasm::Type in_store(wasm::Type type) const noexcept {
-        const auto named = type.function_type();
-        return named ? type.with_function_type(type_number(*named)) : type;
+        return type.renumbered([this](std::uint32_t index) { return type_number(index); });
+    }
+    /// Whether a function of the store has one of the module's types, or a subtype of it.
+    [[nodiscard]] bool has_type(const layout::FunctionRef& function, std::uint32_t type) const {
+        return wasm::is_subtype(function.header >> layout::header_shift, type_number(type), heap->types());
     }
 
     std::shared_ptr<LoadedModule> module;
@@ -64,8 +83,11 @@ struct Instance {
     std::vector<Memory> memories;
     const MemoryView* host_memory = nullptr;  ///< The memory that host functions see.
     std::vector<const Tag*> tags;
-    ExceptionHeap* exceptions = nullptr;
-    std::vector<std::uint32_t> type_numbers;      ///< Empty while the instance is alone in its store.
+    // These two belong to its store, and are null in an action's instance.
+    Heap* heap = nullptr;
+    HostReferences* host_references = nullptr;
+    /// The values in each element segment of a traced type. Such a segment may make objects, so it is evaluated once.
+    std::vector<std::vector<std::uint64_t>> traced_elements;
     std::vector<std::byte> handed_over;           ///< The room for `layout::Instance::handed_over`.
     std::vector<std::uint64_t> fuel_by_function;  ///< What its module's profile has not been told yet.
     std::vector<bool> dropped_elements;

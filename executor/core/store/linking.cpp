@@ -9,28 +9,13 @@ bool is_within(std::uint64_t size, std::optional<std::uint64_t> maximum, const w
 
 }  // namespace
 
-void TypeNumbers::assign(Instance& instance) {
-    if (!instance.type_numbers.empty()) return;
-    const wasm::Module& module = instance.wasm();
-    std::vector<std::uint32_t> numbers;
-    // A type names only itself and those before it.
-    for (wasm::Signature signature : module.signatures) {
-        const std::uint32_t self = module.canonical_types[numbers.size()];
-        signature.renumber([&](std::uint32_t named) { return named == self ? wasm::Type::self : numbers[named]; });
-        if (numbers_.size() == wasm::Type::self) throw ResourceError{"a store has too many function types"};
-        numbers.push_back(numbers_.try_emplace(std::move(signature), numbers_.size()).first->second);
-    }
-    instance.type_numbers = std::move(numbers);
-}
-
 bool satisfies(const Instance& owner, const wasm::Export& offered, const Instance& importer,
                const wasm::Import& wanted) {
     if (offered.kind != wanted.kind) return false;
     const wasm::Module &theirs = owner.wasm(), &ours = importer.wasm();
     switch (wanted.kind) {
     case ExternKind::function:
-        return owner.type_number(theirs.functions[offered.index].type) ==
-               importer.type_number(ours.functions[wanted.index].type);
+        return importer.has_type(owner.shared->functions[offered.index], ours.functions[wanted.index].type);
     case ExternKind::tag:
         return owner.type_number(theirs.tags[offered.index]) == importer.type_number(ours.tags[wanted.index]);
     case ExternKind::table: {
@@ -43,12 +28,14 @@ bool satisfies(const Instance& owner, const wasm::Export& offered, const Instanc
         const Memory& memory = owner.memories[offered.index];
         const wasm::Size& asked = ours.memories[wanted.index];
         return theirs.memories[offered.index].address == asked.address &&
+               theirs.memories[offered.index].is_shared == asked.is_shared &&
                is_within(memory.linear->pages(), memory.maximum, asked);
     }
     case ExternKind::global: {
         const wasm::Global &given = theirs.globals[offered.index], &asked = ours.globals[wanted.index];
         const wasm::Type found = owner.in_store(given.type), expected = importer.in_store(asked.type);
-        return given.is_mutable == asked.is_mutable && (asked.is_mutable ? found == expected : found.matches(expected));
+        return given.is_mutable == asked.is_mutable &&
+               (asked.is_mutable ? found == expected : owner.heap->types().matches(found, expected));
     }
     }
     return false;

@@ -45,6 +45,11 @@ public:
     /// if the run is not metered. A `Builtin` must not call it.
     void use_fuel(std::uint64_t fuel) const;
 
+    /// A host function holds the structs and arrays that it is given only until it returns. This holds one for longer,
+    /// until `release` or `Store::release`. Both are as `Store::hold` and `Store::release`.
+    void hold(const Value& reference) const;
+    void release(const Value& reference) const;
+
     /// Ends the run successfully once the host function returns.
     void exit(std::int32_t code = 0) noexcept;
 

@@ -26,6 +26,10 @@ struct RunOptions {
     std::optional<std::uint64_t> fuel;
     /// If a host function throws, this gets the fuel and a trap of kind `host` with the backtrace.
     Outcome* if_thrown = nullptr;
+    /// The most bytes that the store's live structs, arrays and exceptions may take. It can be up to 3,840 MiB.
+    std::uint64_t max_heap_bytes = std::uint64_t{2} << 30;
+    /// A test mode, in which every allocation collects garbage and moves the objects.
+    bool collects_at_every_allocation = false;
 };
 
 /// Runs guest code. One thread uses it at a time, and a host function may call it again.

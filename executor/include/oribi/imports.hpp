@@ -28,6 +28,12 @@ struct Parameter<T> {
     }
 };
 
+template <ValueType type>
+struct Parameter<Reference<type>> {
+    static constexpr std::array types{type};
+    static Reference<type> take(Caller& /*caller*/, const Slot* arguments) noexcept { return {arguments->low}; }
+};
+
 template <>
 struct Parameter<Caller&> {
     static constexpr std::array<ValueType, 0> types{};
@@ -64,6 +70,12 @@ struct Result<T> {
     static void put(T value, Slot* results) noexcept {
         results->set(std::conditional_t<std::same_as<T, bool>, std::uint32_t, T>{value});
     }
+};
+
+template <ValueType type>
+struct Result<Reference<type>> {
+    static constexpr std::array types{type};
+    static void put(Reference<type> value, Slot* results) noexcept { results->low = value.bits; }
 };
 
 /// What a call of a host function costs in fuel, besides the instruction that makes it.

@@ -38,6 +38,7 @@ typedef enum oribi_type {
     /* A typed reference, such as `(ref $t)`, has the type of its kind. */
     ORIBI_FUNCREF = 0x70,
     ORIBI_EXTERNREF = 0x6f,
+    ORIBI_ANYREF = 0x6e,
     ORIBI_EXNREF = 0x69
 } oribi_type;
 
@@ -47,8 +48,8 @@ typedef union oribi_slot {
     float f32;
     double f64;
     uint8_t v128[16];
-    /* 0 is null. An externref is any number of the host's. A funcref or an exnref is an opaque handle that means
-     * nothing once its run has ended. */
+    /* 0 is null. An externref or an anyref may be a number of the host's. Any other reference is an opaque handle
+     * for its store, and that of oribi_run ends with the run. */
     uint64_t ref;
 } oribi_slot;
 
@@ -56,6 +57,20 @@ typedef struct oribi_value {
     oribi_type type;
     oribi_slot of;
 } oribi_value;
+
+typedef enum oribi_referent {
+    ORIBI_REFERENT_NULL,
+    ORIBI_REFERENT_FUNCTION,
+    ORIBI_REFERENT_HOST,
+    ORIBI_REFERENT_I31,
+    ORIBI_REFERENT_STRUCT,
+    ORIBI_REFERENT_ARRAY,
+    ORIBI_REFERENT_EXCEPTION
+} oribi_referent;
+
+oribi_referent oribi_referent_of(oribi_value reference);
+oribi_value oribi_make_i31(int32_t number);
+int32_t oribi_i31_of(oribi_value reference);
 
 typedef enum oribi_trap_kind {
     ORIBI_TRAP_NONE,
@@ -74,7 +89,12 @@ typedef enum oribi_trap_kind {
     ORIBI_TRAP_NULL_REFERENCE,
     ORIBI_TRAP_UNCAUGHT_EXCEPTION,
     ORIBI_TRAP_EXCEPTION_LIMIT,
-    ORIBI_TRAP_OUT_OF_FUEL
+    ORIBI_TRAP_OUT_OF_FUEL,
+    ORIBI_TRAP_HEAP_LIMIT,
+    ORIBI_TRAP_ARRAY_OUT_OF_BOUNDS,
+    ORIBI_TRAP_FAILED_CAST,
+    ORIBI_TRAP_UNALIGNED_ATOMIC,
+    ORIBI_TRAP_INVALID_WAIT
 } oribi_trap_kind;
 
 /* Engines, which any thread may use */
@@ -130,8 +150,8 @@ oribi_status oribi_imports_new(oribi_imports** imports);
 void oribi_imports_delete(oribi_imports* imports);
 
 /* `signature` is the parameters, a colon and the results, a letter each: i and I are i32 and i64, f and F are f32 and
- * f64, v is v128, and r, e and E are funcref, externref and exnref. So "Ii:i" takes an i64 and an i32, and returns an
- * i32. A funcref or an exnref that the function returns must be null, or one that it was given in the same run. */
+ * f64, v is v128, and r, e, a and E are funcref, externref, anyref and exnref. So "Ii:i" takes an i64 and an i32, and
+ * returns an i32. A handle that the function returns must come from the same store. */
 oribi_status oribi_imports_define(oribi_imports* imports, const char* module, const char* name, const char* signature,
                                   oribi_host_function* function, void* state, oribi_builtin builtin);
 /* The fuel that each call of a defined function costs, at most 2^30. It is 0 at first. */
@@ -145,6 +165,10 @@ void* oribi_caller_write(oribi_caller* caller, uint32_t address, uint64_t length
 /* Uses more fuel than the function's price. False if the run had less left: it has then trapped, and the host function
  * should return. */
 bool oribi_caller_use_fuel(oribi_caller* caller, uint64_t fuel);
+/* A host function holds the structs and arrays that it is given only until it returns. These are as oribi_store_hold
+ * and oribi_store_release, but end the run if they fail. */
+void oribi_caller_hold(oribi_caller* caller, oribi_value reference);
+void oribi_caller_release(oribi_caller* caller, oribi_value reference);
 /* These two end the run once the host function returns. */
 void oribi_caller_trap(oribi_caller* caller, const char* detail);
 void oribi_caller_exit(oribi_caller* caller, int32_t code);
@@ -210,6 +234,7 @@ typedef struct oribi_run_options {
     uint32_t max_call_depth;
     int64_t deadline_ns; /* On CLOCK_MONOTONIC. */
     uint64_t fuel;       /* The most that the run may use, for a module of a metered engine. */
+    uint64_t max_heap_bytes;
 } oribi_run_options;
 
 typedef struct oribi_outcome {
@@ -231,6 +256,34 @@ oribi_status oribi_run(oribi_executor* executor, const oribi_function* function,
 
 /* Any thread and any signal handler may call this. */
 void oribi_executor_interrupt(oribi_executor* executor);
+
+/* Stores, whose instances keep their state between calls. One thread uses a store and its instances at a time. */
+
+typedef struct oribi_store oribi_store;
+typedef struct oribi_instance oribi_instance;
+
+oribi_status oribi_store_new(oribi_store** store);
+void oribi_store_delete(oribi_store* store);
+/* Offers an instance's exports to later modules, as their imports from `module_name`. */
+oribi_status oribi_store_publish(const oribi_store* store, const char* module_name, const oribi_instance* instance);
+/* The host holds a struct, an array or an exception once for each time that a call or a global has given it, and the
+ * object lives while it is held. These add one hold and take one away. */
+oribi_status oribi_store_hold(const oribi_store* store, oribi_value reference);
+oribi_status oribi_store_release(const oribi_store* store, oribi_value reference);
+uint64_t oribi_store_heap_bytes(const oribi_store* store);
+
+/* `instance` is NULL if the start function traps or exits. `options` and `outcome` may be NULL. */
+oribi_status oribi_instance_new(const oribi_store* store, oribi_executor* executor, const oribi_module* module,
+                                const oribi_run_options* options, oribi_outcome* outcome, oribi_instance** instance);
+void oribi_instance_delete(oribi_instance* instance);
+/* As oribi_run, for a function of the instance's module. */
+oribi_status oribi_instance_call(const oribi_instance* instance, oribi_executor* executor,
+                                 const oribi_function* function, const oribi_value* arguments, size_t argument_count,
+                                 oribi_value* results, size_t result_count, const oribi_run_options* options,
+                                 oribi_outcome* outcome);
+oribi_status oribi_instance_global(const oribi_instance* instance, const char* name, oribi_value* value);
+/* The memory that its host functions see. It does not move, but may grow during a call. */
+void* oribi_instance_memory(const oribi_instance* instance, size_t* size);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

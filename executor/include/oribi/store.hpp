@@ -21,7 +21,7 @@ public:
     [[nodiscard]] std::span<std::byte> memory() const noexcept;
 
     /// Calls an exported function of its module, as `Executor::run` does. What a call changes stays changed, even if it
-    /// traps. A `funcref` or `exnref` argument is null or came out of the same store.
+    /// traps. A reference to a function or an object must have come out of the same store.
     Outcome call(Executor& executor, const Function& function, std::span<const Value> arguments = {},
                  const RunOptions& options = {}) const;
 
@@ -53,6 +53,15 @@ public:
 
     /// Offers an instance's exports to later modules, as their imports from `module_name`.
     void publish(std::string_view module_name, const Instance& instance) const;
+
+    /// The host holds a struct, an array or an exception once for each time that a call or a global has given it, and
+    /// the object lives while it is held. These two add one hold and take one away. They do nothing for another value,
+    /// and throw `std::invalid_argument` for an object that is not held.
+    void hold(const Value& reference) const;
+    void release(const Value& reference) const;
+
+    /// The bytes that its heap takes now, with the garbage that is not yet collected.
+    [[nodiscard]] std::uint64_t heap_bytes() const noexcept;
 
 private:
     std::shared_ptr<core::StoreState> state_;

@@ -50,6 +50,48 @@ private:
     ValueType type_;
 };
 
+/// What a reference refers to.
+enum class Referent : std::uint8_t { null, function, host, i31, struct_, array, exception };
+
+namespace detail {
+
+/// The top 16 bits of a handle or an `i31` say what it refers to. No address has them.
+inline constexpr unsigned referent_shift = 48;
+[[nodiscard]] constexpr std::uint64_t marked(Referent referent, std::uint64_t bits) noexcept {
+    return (0x9f60 + static_cast<std::uint64_t>(referent)) << referent_shift | bits;
+}
+
+}  // namespace detail
+
+/// For a value of a reference type. It reads only the bits, so it needs no store.
+[[nodiscard]] inline Referent referent_of(const Value& reference) noexcept {
+    const auto bits = reference.as<std::uint64_t>();
+    if (bits == 0) return Referent::null;
+    if (reference.type() == ValueType::funcref) return Referent::function;
+    if (reference.type() == ValueType::exnref) return Referent::exception;
+    for (const Referent referent : {Referent::i31, Referent::struct_, Referent::array})
+        if ((bits ^ detail::marked(referent, 0)) >> detail::referent_shift == 0) return referent;
+    return Referent::host;
+}
+
+/// An `anyref` that holds the low 31 bits of a number.
+[[nodiscard]] inline Value make_i31(std::int32_t number) noexcept {
+    return {ValueType::anyref, {detail::marked(Referent::i31, static_cast<std::uint32_t>(number) << 1), 0}};
+}
+
+/// The number in a reference whose referent is an `i31`, with its sign extended.
+[[nodiscard]] inline std::int32_t i31_of(const Value& reference) noexcept { return reference.as<std::int32_t>() >> 1; }
+
+/// A reference as a parameter or the result of a host function.
+template <ValueType type>
+struct Reference {
+    std::uint64_t bits = 0;
+
+    operator Value() const noexcept { return {type, {bits, 0}}; }
+};
+using AnyRef = Reference<ValueType::anyref>;
+using ExternRef = Reference<ValueType::externref>;
+
 namespace core {
 struct DebugInfo;
 }

@@ -80,14 +80,21 @@ TEST(decode, later_proposals_are_refused_by_name) {
     EXPECT_THAT(verdict(module_of({5, 3, 1, 4, 1}), Rules::wasm2), HasSubstr("memory64"));
 }
 
-TEST(decode, wasm3_refuses_by_name_what_it_lacks) {
-    EXPECT_EQ(verdict(function_of({0, 0x12, 0, 0x0b}), Rules::wasm3), "");
-    EXPECT_THAT(verdict(function_of({0, 0x06, 0x40, 0x0b, 0x0b}), Rules::wasm3),
-                HasSubstr("legacy exception handling"));
-    EXPECT_THAT(verdict(module_of({5, 4, 1, 3, 1, 1}), Rules::wasm3), HasSubstr("threads"));
-    EXPECT_THAT(verdict(function_of({0, 0xfe, 3, 0, 0x0b}), Rules::wasm3), HasSubstr("threads"));
-    EXPECT_THAT(verdict(module_of({1, 3, 1, 0x5f, 0}), Rules::wasm3), HasSubstr("garbage collection"));
-    EXPECT_THAT(verdict(function_of({0, 0xd0, 0x6e, 0x1a, 0x0b}), Rules::wasm3), HasSubstr("garbage collection"));
+TEST(decode, only_wasm3_admits_the_legacy_try_threads_and_garbage_collection_and_it_refuses_components) {
+    const std::pair<std::vector<std::byte>, std::string> uses[] = {
+        {function_of({0, 0x06, 0x40, 0x0b, 0x0b}), "legacy exception handling"},
+        {module_of({5, 4, 1, 3, 1, 1}), "threads"},
+        {module_of({1, 3, 1, 0x5f, 0}), "garbage collection"},
+        {module_of({1, 3, 1, 0x4e, 0}), "garbage collection"},
+        {module_of({1, 6, 1, 0x4f, 0, 0x60, 0, 0}), "garbage collection"},
+        {function_of({1, 1, 0x6e, 0x0b}), "garbage collection"},
+        {function_of({1, 1, 0x73, 0x0b}), "garbage collection"},
+    };
+    for (const auto& [binary, feature] : uses) {
+        EXPECT_EQ(verdict(binary, Rules::wasm3), "");
+        for (const Rules rules : {Rules::wasm2, Rules::antelope})
+            EXPECT_THAT(verdict(binary, rules), HasSubstr(feature));
+    }
     std::vector<std::byte> component = module_of({});
     component[4] = std::byte{0x0d};
     component[6] = std::byte{1};
@@ -98,11 +105,34 @@ TEST(decode, wasm2_and_antelope_refuse_every_instruction_of_wasm3) {
     for (const wasm::OpInfo& row : wasm::op_table) {
         if (row.feature <= wasm::Feature::simd) continue;
         const auto low = static_cast<std::uint8_t>(row.opcode);
-        const auto binary = row.opcode > 0xff ? function_of({0, 0xfd, static_cast<std::uint8_t>(low | 0x80), 2, 0x0b})
-                                              : function_of({0, low, 0, 0x0b});
+        const auto binary = row.opcode > 0xffff ? function_of({0, 0xfd, static_cast<std::uint8_t>(low | 0x80), 2, 0x0b})
+                            : row.opcode > 0xff ? function_of({0, static_cast<int>(row.opcode >> 8), low, 0x0b})
+                                                : function_of({0, low, 0, 0x0b});
         for (const Rules rules : {Rules::wasm2, Rules::antelope, Rules::antelope_legacy, Rules::antelope_deployed})
             EXPECT_THAT(verdict(binary, rules), HasSubstr("later than WebAssembly 2.0")) << row.name;
     }
+}
+
+TEST(decode, a_type_has_at_most_63_supertypes_and_an_array_at_most_10000_operands) {
+    const auto chain = [](int supertypes) {
+        const int size = 5 + 5 * supertypes;
+        std::vector<std::byte> binary =
+            module_of({1, 0x80 | (size & 0x7f), size >> 7, supertypes + 1, 0x50, 0, 0x5f, 0});
+        for (int above = 0; above < supertypes; ++above)
+            for (const int byte : {0x50, 1, above, 0x5f, 0}) binary.push_back(static_cast<std::byte>(byte));
+        return verdict(binary, Rules::wasm3);
+    };
+    EXPECT_EQ(chain(63), "");
+    EXPECT_THAT(chain(64), HasSubstr("supertypes of a type: 64 is above the limit of 63"));
+    const auto fixed = [](int count) {
+        return verdict(module_of({1,          7,    2,   0x60, 0, 0, 0x5e, 0x7f, 0, 3,
+                                  2,          1,    0,  // A function's type and an array's.
+                                  10,         11,   1,   9,    0, 0, 0xfb, 8,    1, 0x80 | (count & 0x7f),
+                                  count >> 7, 0x1a, 0x0b}),
+                       Rules::wasm3);
+    };
+    EXPECT_EQ(fixed(10'000), "");
+    EXPECT_THAT(fixed(10'001), HasSubstr("above the limit of 10000"));
 }
 
 TEST(decode, lax_encodings_pass_only_the_legacy_rules_and_stay_executable) {

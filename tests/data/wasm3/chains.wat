@@ -1,4 +1,4 @@
-;; A chain of n exceptions weighs 2n.
+;; Each exception of a chain takes 16 bytes.
 (module
   (import "env" "host" (func $host))
   (tag $link (param exnref))

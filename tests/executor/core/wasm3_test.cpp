@@ -1,9 +1,7 @@
 // The edges of WebAssembly 3.0 that its test suite does not reach: limits, deadlines, the host, and mixed tiers.
-#include "tests/support/guest.hpp"
+#include "tests/executor/core/wasm3_fixture.hpp"
 
 #include <gmock/gmock.h>
-
-#include <fstream>
 
 namespace oribi::test {
 namespace {
@@ -12,40 +10,18 @@ using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::Field;
 
-constexpr Strategy every_strategy[] = {Strategy::aot, Strategy::baseline, Strategy::interpreter};
-
-class wasm3 : public EngineTest {
+class wasm3 : public StoreTest {
 protected:
     wasm3() {
         const auto show = [](void* state, Caller& /*caller*/, Slot* cells) noexcept {
             *static_cast<Value*>(state) = {ValueType::exnref, *cells};
         };
         imports.define("env", "show", HostFunction{{{ValueType::exnref}, {}}, show, shown});
-        imports.define("env", "host", [this](Caller& caller) { host(caller); });
-    }
-
-    [[nodiscard]] Module module_of(Bytes binary, Strategy strategy) const {
-        return shared_engine().load(binary, imports, {.rules = Rules::wasm3, .strategy = strategy});
-    }
-
-    [[nodiscard]] Module stored(const std::string& name, Strategy strategy = GetParam()) const {
-        std::ifstream file{ORIBI_SOURCE_DIR "/tests/data/wasm3/" + name + ".wasm", std::ios::binary};
-        const std::string binary{std::istreambuf_iterator<char>{file}, {}};
-        return module_of(std::as_bytes(std::span{binary}), strategy);
     }
 
     [[nodiscard]] Guest exceptions() { return {stored("exceptions"), executor, GetParam(), {}}; }
-    [[nodiscard]] Instance instantiate(const Module& module) {
-        return store.instantiate(executor, module).instance.value();
-    }
 
-    std::vector<Value> call(const Instance& instance, const char* name, const std::vector<Value>& arguments = {}) {
-        return instance.call(executor, instance.module().function(name).value(), arguments).results;
-    }
-
-    Store store;
     std::shared_ptr<Value> shown = std::make_shared<Value>(0);
-    std::function<void(Caller&)> host = [](Caller& /*caller*/) {};
 };
 INSTANTIATE_TEST_SUITE_P(on, wasm3, testing::ValuesIn(every_strategy), testing::PrintToStringParamName());
 
@@ -75,27 +51,30 @@ TEST_P(wasm3, a_handler_catches_no_trap_no_exit_no_exception_of_the_host_and_no_
 // More come and go than the limit would allow at once.
 TEST_P(wasm3, exceptions_live_as_long_as_anything_holds_them) {
     const Instance instance = instantiate(stored("exceptions"));
+    options.max_heap_bytes = 100'000;
     const std::vector<Value> returned_earlier = call(instance, "make", {8});
     host = [&](Caller& /*caller*/) { call(instance, "churn", {20'000}); };
-    EXPECT_THAT(call(instance, "hold", {600'000}), ElementsAre(1, 2, 3, 4, 5));
+    EXPECT_THAT(call(instance, "hold", {60'000}), ElementsAre(1, 2, 3, 4, 5));
     EXPECT_THAT(call(instance, "open", {*shown}), ElementsAre(6));
     EXPECT_THAT(call(instance, "open", returned_earlier), ElementsAre(8));
 }
 
 TEST_P(wasm3, live_exceptions_have_a_limit) {
     Guest guest = exceptions();
-    EXPECT_EQ(guest.call("hoard", 499'000), returned(7));
-    EXPECT_EQ(guest.call("hoard", 1'000'001), trapped(TrapKind::exception_limit));
+    guest.options.max_heap_bytes = 16 * 10'000;
+    EXPECT_EQ(guest.call("hoard", 9'999), returned(7));
+    EXPECT_EQ(guest.call("hoard", 11'000), trapped(TrapKind::exception_limit));
 }
 
 TEST_P(wasm3, dead_exceptions_do_not_count_and_every_engine_meets_the_limit_at_the_same_one) {
     Guest guest{stored("chains"), executor, GetParam(), {}};
     int made = 0;
     host = [&](Caller& /*caller*/) { ++made; };
-    EXPECT_EQ(guest.call("drop", 3, 400'000), returned());
+    guest.options.max_heap_bytes = 16 * 10'000;
+    EXPECT_EQ(guest.call("drop", 3, 9'000), returned());
     made = 0;
-    EXPECT_EQ(guest.call("drop", 1, 600'000), trapped(TrapKind::exception_limit));
-    EXPECT_EQ(made, 500'000);
+    EXPECT_EQ(guest.call("drop", 1, 12'000), trapped(TrapKind::exception_limit));
+    EXPECT_EQ(made, 10'000);
 }
 
 TEST_P(wasm3, an_exception_crosses_instances_in_any_tier) {
@@ -194,6 +173,71 @@ TEST_P(wasm3, sizes_past_the_limits_are_refused_before_they_are_made) {
     for (int count = 0; count < 100; ++count) memories += "(memory 0)";
     EXPECT_EQ(with(memories).call("f"), returned());
     EXPECT_THROW((void)with(memories + "(memory 0)"), ModuleError);
+}
+
+// The exception in hand is thrown again after another was caught, and after every object has moved.
+TEST_P(wasm3, the_legacy_try_catches_rethrows_and_delegates) {
+    Guest guest = load(R"wat((module (tag $number (param i32)) (tag $other)
+      (func $throw (param i32) (if (local.get 0) (then (throw $number (local.get 0)))) (throw $other))
+      (func (export "rethrow") (param i32) (result i32)
+        try (result i32)
+          try local.get 0 call $throw
+          catch_all
+            try
+              try i32.const 99 call $throw catch $number drop rethrow 0 end
+            catch $number drop rethrow 1 end
+          end
+          i32.const -1
+        catch $other i32.const -2
+        catch $number end)
+      (func (export "delegate") (param i32) (result i32)
+        try (result i32)
+          try (result i32)
+            try local.get 0 call $throw delegate 1
+            i32.const -1
+          catch_all i32.const -3 end
+        catch $number end)))wat",
+                       Rules::wasm3);
+    guest.options.collects_at_every_allocation = true;
+    EXPECT_EQ(guest.call("rethrow", 5), returned(5));
+    EXPECT_EQ(guest.call("rethrow", 0), returned(-2));
+    EXPECT_EQ(guest.call("delegate", 6), returned(6));
+    EXPECT_EQ(guest.call("delegate", 0), trapped(TrapKind::uncaught_exception));
+}
+
+TEST_P(wasm3, atomic_accesses_work_on_any_memory_and_must_be_aligned) {
+    Guest guest = load(R"wat((module (memory 1) (data (i32.const 8) "\ff\01")
+      (func (export "add") (param i32) (result i32 i32)
+        (i32.atomic.rmw16.add_u offset=1 (local.get 0) (i32.const 0x10001)) (i32.atomic.load (i32.const 8)))
+      (func (export "swap") (param i64) (result i64 i32)
+        (i64.atomic.rmw8.cmpxchg_u (i32.const 8) (local.get 0) (i64.const 7)) (i32.load (i32.const 8)))
+      (func (export "wait") (result i32) (memory.atomic.wait32 (i32.const 0) (i32.const 1) (i64.const 0)))))wat",
+                       Rules::wasm3);
+    EXPECT_EQ(guest.call("add", 7), returned(0x1ff, 0x200));
+    EXPECT_EQ(guest.call("add", 8), trapped(TrapKind::unaligned_atomic));
+    EXPECT_EQ(guest.call("add", 65535), trapped(TrapKind::out_of_bounds));
+    EXPECT_EQ(guest.call("swap", std::int64_t{0x7ff}), returned(std::int64_t{0xff}, 0x107));
+    EXPECT_EQ(guest.call("swap", std::int64_t{0xfe}), returned(std::int64_t{0xff}, 0x1ff));
+    EXPECT_EQ(guest.call("wait"), trapped(TrapKind::invalid_wait));
+}
+
+TEST_P(wasm3, a_wait_ends_at_its_timeout_or_the_deadline_and_an_endless_one_traps) {
+    Guest guest = load(R"wat((module (memory 1 1 shared)
+      (func (export "wait") (param i64 i64) (result i32) (memory.atomic.wait64 (i32.const 8) (local.get 0) (local.get 1)))))wat",
+                       Rules::wasm3);
+    constexpr std::int64_t zero = 0, one = 1;
+    EXPECT_EQ(guest.call("wait", one << 32, -one), returned(1));
+    EXPECT_EQ(guest.call("wait", zero, 1000 * one), returned(2));
+    EXPECT_EQ(guest.call("wait", zero, -one), trapped(TrapKind::invalid_wait));
+    guest.options.deadline = std::chrono::steady_clock::now() + 5ms;
+    EXPECT_EQ(guest.call("wait", zero, std::numeric_limits<std::int64_t>::max()), trapped(TrapKind::deadline));
+}
+
+TEST_P(wasm3, a_module_that_starts_threads_is_refused_by_name) {
+    const Module module = module_of(wat(R"wat((module (import "env" "memory" (memory 1 1 shared))
+      (import "wasi" "thread-spawn" (func (param i32) (result i32)))))wat"));
+    EXPECT_THAT([&] { (void)instantiate(module); },
+                testing::ThrowsMessage<ModuleError>(testing::HasSubstr("it starts threads")));
 }
 
 }  // namespace

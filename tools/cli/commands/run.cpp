@@ -28,6 +28,7 @@ struct RunCommandOptions {
     std::optional<std::chrono::nanoseconds> timeout;
     std::optional<std::uint32_t> max_call_depth;
     std::optional<std::uint64_t> fuel;
+    std::uint32_t max_heap_mb = RunOptions{}.max_heap_bytes >> 20;
     bool profile = false;
     EngineOptions engine = default_engine_options();
 };
@@ -138,7 +139,10 @@ int run_module(Bytes wasm, const RunCommandOptions& options) {
     const auto arguments = options.invoke ? parse_arguments(options, function.type()) : std::vector<Value>{};
     if (engine.strategy() == Strategy::aot) wait_with_progress(module);
 
-    RunOptions run_options{.context = &process, .max_call_depth = options.max_call_depth, .fuel = options.fuel};
+    RunOptions run_options{.context = &process,
+                           .max_call_depth = options.max_call_depth,
+                           .fuel = options.fuel,
+                           .max_heap_bytes = std::uint64_t{options.max_heap_mb} << 20};
     if (!options.max_call_depth && semantics_of(options.module.rules) != Semantics::antelope)
         run_options.max_call_depth = default_call_depth;
     if (options.timeout) run_options.deadline = std::chrono::steady_clock::now() + *options.timeout;
@@ -176,6 +180,9 @@ void add_run_command(CommandLine& command_line) {
     command.option("--max-call-depth", "N", into(options.max_call_depth),
                    "The most frames that may be live (default: " + std::to_string(default_call_depth) + ", or " +
                        std::to_string(Limits{}.max_call_depth) + " under Antelope's rules)");
+    command.option("--max-heap-mb", "N", into(options.max_heap_mb),
+                   "The most MiB that live structs, arrays and exceptions may take (default: " +
+                       std::to_string(options.max_heap_mb) + ')');
     add_engine_option(command, options.engine);
     add_profile_option(command, options.profile);
     command.trailing("FILE", options.arguments, "an argument of the program or the function.");

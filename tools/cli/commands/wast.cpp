@@ -26,7 +26,8 @@ std::vector<std::byte> spectest(Rules rules) {
     const std::string module = "(module" + std::string{spectest_fields};
     if (rules != Rules::wasm3) return text::assemble(module + ')');
     // The assembler knows no 64-bit tables, so the second table gets that flag afterwards.
-    std::vector<std::byte> wasm = text::assemble(module + R"wat((table (export "table64") 10 20 funcref)))wat");
+    std::vector<std::byte> wasm = text::assemble(
+        module + R"wat((table (export "table64") 10 20 funcref) (memory (export "shared_memory") 1 2 shared)))wat");
     constexpr std::byte has_maximum{1}, is_64_bit{4};
     constexpr std::byte table_type[] = {static_cast<std::byte>(ValueType::funcref), has_maximum, std::byte{10},
                                         std::byte{20}};
@@ -47,9 +48,11 @@ constexpr std::pair<std::string_view, TrapKind> trap_messages[] = {
     {"uninitialized", TrapKind::indirect_call},
     {"indirect call", TrapKind::indirect_call},
     {"call stack exhausted", TrapKind::call_depth},
-    {"null function reference", TrapKind::null_reference},
-    {"null exception reference", TrapKind::null_reference},
-    {"null reference", TrapKind::null_reference},
+    {"null ", TrapKind::null_reference},
+    {"out of bounds array", TrapKind::array_out_of_bounds},
+    {"cast", TrapKind::failed_cast},
+    {"unaligned atomic", TrapKind::unaligned_atomic},
+    {"expected shared memory", TrapKind::invalid_wait},
     {text::uncaught_exception, TrapKind::uncaught_exception},
 };
 
@@ -63,6 +66,7 @@ std::string describe(const std::vector<Value>& values) { return '(' + joined(val
 
 std::string describe(const std::vector<text::Alternatives>& results) {
     const auto one = [](const text::Pattern& pattern) {
+        if (pattern.referent) return std::string{name_of(*pattern.referent)};
         return (pattern.inverted ? "not " : "") + format_value(pattern.value);
     };
     return '(' + joined(results, ", ", [&](const auto& result) { return joined(result, " or ", one); }) + ')';

@@ -13,7 +13,7 @@ enum class Rules : std::uint8_t {
     antelope_legacy,           ///< `setcode` before that, under fixed limits.
     antelope_legacy_producer,  ///< The same on a producing node, which also limits nesting.
     antelope_deployed,  ///< Code that is on a chain already: no limits, and every encoding that was once allowed.
-    wasm3,              ///< WebAssembly 3.0 without garbage collection.
+    wasm3,              ///< WebAssembly 3.0, with the legacy `try` and atomic instructions.
 };
 
 /// Which instructions there are, and how they behave where Antelope departs from the specification.

@@ -19,10 +19,15 @@ enum class TrapKind : std::uint8_t {
     deadline,             ///< The run's deadline passed.
     interrupted,          ///< `Executor::interrupt`.
     host,                 ///< A host function asked for a trap.
-    null_reference,       ///< A null reference was called, thrown or asserted not to be null.
+    null_reference,       ///< A null reference was used, or asserted not to be null.
     uncaught_exception,   ///< The guest threw an exception and did not catch it.
-    exception_limit,      ///< The guest holds on to more exceptions than the limit.
+    exception_limit,      ///< As `heap_limit`, where it is an exception that does not fit.
     out_of_fuel,          ///< The run would have used more than `RunOptions::fuel`.
+    heap_limit,           ///< The live objects would take more than `RunOptions::max_heap_bytes`.
+    array_out_of_bounds,  ///< An index or a range is not within its array.
+    failed_cast,          ///< A reference does not have the type that `ref.cast` names.
+    unaligned_atomic,     ///< The address of an atomic access is no multiple of its size.
+    invalid_wait,         ///< A wait on a memory that is not shared, or one that only another thread could end.
 };
 
 [[nodiscard]] ORIBI_API std::string_view to_string(TrapKind kind) noexcept;

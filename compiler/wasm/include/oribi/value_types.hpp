@@ -17,6 +17,7 @@ enum class ValueType : std::uint8_t {
     v128 = 0x7b,
     funcref = 0x70,
     externref = 0x6f,
+    anyref = 0x6e,
     exnref = 0x69,
 };
 
