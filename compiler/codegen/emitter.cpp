@@ -2,6 +2,7 @@
 
 #include "compiler/codegen/conventions.hpp"
 
+#include <llvm/Analysis/InlineCost.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/MDBuilder.h>
 
@@ -71,11 +72,18 @@ llvm::BasicBlock* Emitter::unwind_block(std::uint32_t reason) {
         call->addFnAttr(llvm::Attribute::get(Context, lacks_fuel ? out_of_fuel_attribute : trap_attribute));
     // The frame that a builtin counts must not keep a small wrapper of `memcpy` from being inlined.
     if (trap == static_cast<std::uint32_t>(TrapKind::call_depth) && getCurrentDebugLocation().getInlinedAt() != nullptr)
-        call->addFnAttr(llvm::Attribute::get(Context, "call-inline-cost", "0"));
+        discount(*call, 0);
+    // Nor must the tests that come with every use of an object. The probe and the load of the target are left out too.
+    if (unit.module.has_heap_types) discount(*call, 2);
     // A trap does not read what is left of the fuel, so that need not be stored ahead of each check.
     if (trap != stopped) call->setMetadata(llvm::LLVMContext::MD_tbaa, unit.tag(Region::all_but_fuel));
     CreateUnreachable();
     return block;
+}
+
+void Emitter::discount(llvm::CallInst& call, std::size_t instructions) {
+    const auto cost = -static_cast<std::int64_t>(instructions) * llvm::InlineConstants::getInstrCost();
+    call.addFnAttr(llvm::Attribute::get(Context, "call-inline-cost", std::to_string(cost)));
 }
 
 void Emitter::branch_rarely(llvm::Value* condition, llvm::BasicBlock* rare, llvm::BasicBlock* usual) {
@@ -206,9 +214,9 @@ llvm::CallInst* Emitter::call_runtime(std::size_t offset, Operands arguments) {
     return call;
 }
 
-void Emitter::execute(wasm::Op op, std::uint32_t index, std::uint32_t second, llvm::Value* cells) {
-    call_runtime(offsetof(layout::Runtime, execute),
-                 {getInt32(static_cast<std::uint32_t>(op)), getInt32(index), getInt32(second), cells});
+llvm::CallInst* Emitter::execute(wasm::Op op, std::uint32_t index, std::uint32_t second, llvm::Value* cells) {
+    return call_runtime(offsetof(layout::Runtime, execute),
+                        {getInt32(static_cast<std::uint32_t>(op)), getInt32(index), getInt32(second), cells});
 }
 
 llvm::Value* Emitter::at(llvm::Value* base, std::uint64_t offset) {

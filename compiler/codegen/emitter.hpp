@@ -63,7 +63,10 @@ public:
     void probe_stack();
     /// Calls the member of `layout::Runtime` at `offset`, with the instance first.
     llvm::CallInst* call_runtime(std::size_t offset, Operands arguments);
-    void execute(wasm::Op op, std::uint32_t index, std::uint32_t second, llvm::Value* cells);
+    llvm::CallInst* execute(wasm::Op op, std::uint32_t index, std::uint32_t second, llvm::Value* cells);
+    /// Makes the inliner count neither a rare call nor so many instructions that only lead to it. There must be as
+    /// many, or code could have a cost below zero and be inlined without end.
+    void discount(llvm::CallInst& call, std::size_t instructions);
 
     // The instance and what it points to.
     [[nodiscard]] llvm::Value* at(llvm::Value* base, std::uint64_t offset);

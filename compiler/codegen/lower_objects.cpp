@@ -76,6 +76,32 @@ Value* header_of(Emitter& out, Value* reference, ValueType kind) {
     return value_if(out, is_object, read, out.getInt32(0));
 }
 
+/// Copies up to `wasm::bytes_in_price` bytes between two offsets in the heap. A length between two powers of two is
+/// covered by the lower one twice, from the start and from the end, and all is read before anything is written.
+void define_short_copy(Emitter& out) {
+    static_assert(wasm::bytes_in_price <= 1 << layout::heap_card_shift, "such a copy touches at most two cards");
+    const Values operands = out.parameters();
+    for (unsigned half = wasm::bytes_in_price / 2; half > 0; half /= 2) {
+        llvm::BasicBlock *const taken = out.new_block(), *const next = out.new_block();
+        out.CreateCondBr(out.CreateICmpUGE(operands[2], out.getInt32(half)), taken, next);
+        out.SetInsertPoint(taken);
+        llvm::Type* const type = half > 8 ? llvm::FixedVectorType::get(out.getInt64Ty(), half / 8)
+                                          : static_cast<llvm::Type*>(out.getIntNTy(8 * half));
+        const auto first = [&](Value* start) { return in_heap(out, start, 0); };
+        const auto last = [&](Value* start) {
+            return first(out.CreateAdd(start, out.CreateSub(operands[2], out.getInt32(half))));
+        };
+        Value *const low = out.read(type, first(operands[1]), Region::elements), *const high =
+                                                                                     out.read(type, last(operands[1]),
+                                                                                              Region::elements);
+        out.write(low, first(operands[0]), Region::elements)->setVolatile(true);
+        out.write(high, last(operands[0]), Region::elements)->setVolatile(true);
+        out.return_({});
+        out.SetInsertPoint(next);
+    }
+    out.return_({});
+}
+
 class ObjectLowering {
 public:
     ObjectLowering(Emitter& out, RootFrame& roots, const wasm::Instruction& instruction, Operands operands)
@@ -96,6 +122,7 @@ public:
         case Op::array_get_u: return get(element());
         case Op::struct_set: return set(object());
         case Op::array_set: return set(element());
+        case Op::array_copy: return copy();
         case Op::array_len: return length(object());
         case Op::ref_test:
             return out_.CreateZExt(is_instance(out_, operands_[0], instruction_.type), out_.getInt32Ty());
@@ -172,22 +199,61 @@ private:
         write(stored, in_heap(out_, object, field.offset), region(field));
     }
 
+    void mark_card(Value* offset) {
+        Value* const card = out_.CreateLShr(offset, layout::heap_card_shift);
+        write(out_.getInt8(1), in_heap(out_, card, layout::heap_cards_offset), Region::heap_cards);
+    }
+
     Value* set(Value* object) {
-        // Null and an `i31` refer to nothing that could move.
-        if (field().type.is_traced() && !field().type.is(wasm::Abstract::i31) &&
-            !llvm::isa<llvm::Constant>(operands_.back())) {
-            Value* const card =
-                out_.CreateLShr(out_.CreateAdd(object, out_.getInt32(field().offset)), layout::heap_card_shift);
-            write(out_.getInt8(1), in_heap(out_, card, layout::heap_cards_offset), Region::heap_cards);
-        }
+        // A constant is null or an `i31`, and refers to nothing that could move.
+        if (field().type.is_traced() && !llvm::isa<llvm::Constant>(operands_.back()))
+            mark_card(out_.CreateAdd(object, out_.getInt32(field().offset)));
         write_field(object, field(), operands_.back());
         return nullptr;
     }
 
     Value* execute() {
         out_.store_cells(out_.transfer_cell(0), operands_);
-        out_.execute(op_, instruction_.index, instruction_.second, out_.transfer_cell(0));
+        llvm::CallInst* const call = out_.execute(op_, instruction_.index, instruction_.second, out_.transfer_cell(0));
+        // Beside the stores of the operands, there are the probe, the load of the target, and the test that follows.
+        if (is_rare_) out_.discount(*call, operands_.size() + 6);
         out_.check_stop();
+        return nullptr;
+    }
+
+    /// A copy that costs no more fuel and is in bounds is made without the runtime, which raises every trap.
+    Value* copy() {
+        const auto number = [&](std::size_t operand) {
+            return out_.CreateTrunc(operands_[operand], out_.getInt32Ty());
+        };
+        Value* const count = operands_[4];
+        Value* is_simple = out_.CreateICmpULE(count, out_.getInt32(wasm::bytes_in_price / field().bytes()));
+        Values starts;
+        for (const std::size_t array : {0, 2}) {
+            Value* const end = out_.CreateAdd(reference(number(array + 1)), reference(count));
+            is_simple = out_.CreateAnd({is_simple, out_.CreateIsNotNull(number(array)),
+                                        out_.CreateICmpULE(end, reference(length(number(array))))});
+            Value* const offset = out_.CreateMul(number(array + 1), out_.getInt32(field().bytes()));
+            starts.push_back(
+                out_.CreateAdd(number(array), out_.CreateAdd(offset, out_.getInt32(wasm::elements_offset))));
+        }
+        llvm::BasicBlock* const after = out_.new_block();
+        is_rare_ = true;
+        out_.leave_if(out_.CreateNot(is_simple), [&] {
+            execute();
+            out_.CreateBr(after);
+        });
+        Value* const bytes = out_.CreateMul(count, out_.getInt32(field().bytes()));
+        if (field().type.is_traced()) {
+            mark_card(starts[0]);
+            mark_card(out_.CreateAdd(starts[0], bytes));
+        }
+        using enum ValueType;
+        out_.call(out_.unit.helper("array.copy.short", {{i32, i32, i32}, {}}, define_short_copy),
+                  {starts[0], starts[1], bytes});
+        out_.CreateBr(after);
+        after->moveAfter(out_.GetInsertBlock());
+        out_.SetInsertPoint(after);
         return nullptr;
     }
 
@@ -216,6 +282,7 @@ private:
             made->addIncoming(value, out_.GetInsertBlock());
             out_.CreateBr(after);
         };
+        is_rare_ = true;
         out_.leave_if(out_.CreateOr(out_.CreateICmpUGT(end, limit), too_many), [&] { join(allocate_in_runtime()); });
         write(out_.CreateTrunc(end, out_.getInt32Ty()), cursor, Region::heap_room);
         write(type_header(out_, instruction_.index), in_heap(out_, object, 0), Region::object_head);
@@ -285,6 +352,7 @@ private:
     const wasm::Instruction& instruction_;
     Op op_;
     Operands operands_;
+    bool is_rare_ = false;  ///< The usual case of the instruction does without the runtime.
 };
 
 /// The same as `is_instance`, for a type without null.

@@ -130,8 +130,8 @@ llvm::Function* Unit::function(std::uint32_t index) {
     llvm::Function*& function = functions_[index];
     if (function != nullptr) return function;
     function = declare(function_prefix + llvm::Twine{index}, module.type_of(index));
-    // The payments make a function look larger than it is, and mostly fold into its caller's. So do the
-    // tests and the rare ways of instructions on objects.
+    // The payments make a function look larger than it is, and mostly fold into its caller's. A compiler
+    // of classes leaves inlining to the engine.
     if (module.is_metered() || module.has_heap_types) function->addFnAttr(llvm::Attribute::InlineHint);
     if (calls.nodes[index].may_resize) function->addFnAttr(may_resize_attribute);
 

@@ -173,6 +173,7 @@ std::uint32_t Collector::plan(const RootSet& roots, std::uint32_t to) noexcept {
     destination_ = to;
     first_moved_ = extent_.from;
     for (std::uint32_t card = card_of(extent_.from); card <= card_of(extent_.end); ++card) {
+        if (cards_[card].live == 0) continue;
         // The cards up to this one have had no gap.
         if (to == std::max(card * card_bytes, extent_.from)) first_moved_ = to;
         cards_[card].destination = to;
