@@ -1,6 +1,7 @@
 #pragma once
 
 #include <oribi/wasi/wasi.hpp>
+#include "compiler/wasm/bulk_fuel.hpp"
 #include "executor/wasi/cookies.hpp"
 #include "executor/wasi/rights.hpp"
 #include "support/descriptor.hpp"
@@ -104,7 +105,7 @@ public:
     void wait(std::span<pollfd> files, std::chrono::nanoseconds time = std::chrono::nanoseconds::max()) const;
 
     /// Uses the fuel for a buffer that is to be filled or written out.
-    void pay_for(Bytes buffer) const { caller.use_fuel(buffer.size() / 8); }
+    void pay_for(Bytes buffer) const { caller.use_fuel(buffer.size() / wasm::bytes_for_one_fuel); }
 
     Caller& caller;
     ProcessState& process;

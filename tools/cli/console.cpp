@@ -91,7 +91,6 @@ void report(const Trap& trap) {
     if (trap.address) text += fmt::format(" at address {:#x}", *trap.address);
     if (!trap.detail.empty()) text += ": " + escaped(trap.detail);
     std::fprintf(stderr, "%s\n", text.c_str());
-    report(trap.backtrace);
 }
 
 void report(std::span<const StackFrame> backtrace) {

@@ -23,7 +23,7 @@ void log_without_waiting(LogLevel level, std::string_view text);
 /// Shows a line on standard error in place of the last such one, until a log line or an empty one removes it.
 void show_status(std::string_view line);
 
-/// Writes a trap and its backtrace to standard error.
+// These write to standard error. A trap takes one line, without its backtrace.
 void report(const Trap& trap);
 void report(std::span<const StackFrame> backtrace);
 

@@ -1,5 +1,6 @@
 #include "tools/devnode/dev_chain.hpp"
 
+#include "support/scoped_value.hpp"
 #include "tools/abi/chain_json.hpp"
 #include "tools/chain/development_key.hpp"
 #include "tools/devnode/boot.hpp"
@@ -21,20 +22,6 @@ constexpr std::chrono::seconds request_patience{20};
 constexpr std::chrono::microseconds block_effort{100};
 /// A node puts no limit on `onblock`, but one that never ends must not hang the chain.
 constexpr std::uint64_t onblock_fuel = Tariff{}.fuel_for(1'000'000);
-
-/// Gives a controller other bounds while it lives.
-class OtherBounds {
-public:
-    OtherBounds(Controller& controller, std::optional<Bounds> bounds)
-        : bounds_{controller.actions().bounds}, usual_{std::exchange(bounds_, bounds)} {}
-    OtherBounds(const OtherBounds&) = delete;
-    OtherBounds& operator=(const OtherBounds&) = delete;
-    ~OtherBounds() { bounds_ = usual_; }
-
-private:
-    std::optional<Bounds>& bounds_;
-    std::optional<Bounds> usual_;
-};
 
 BlockSlot minus(BlockSlot slot, BlockSlot count) { return slot - std::min(slot, count); }
 
@@ -121,7 +108,7 @@ void DevChain::boot(BlockSlot slot) {
         const api::SignedTransaction transaction = boot_transaction(chain(), slot, !settings.no_features, settings.key);
         const Checks checks = folder_.genesis()->key == development_key() ? checks::produce : checks::impersonate;
         // The machine may be busy, and --timeout short.
-        const OtherBounds none{controller_, std::nullopt};
+        const ScopedValue none{controller_.actions().bounds, std::nullopt};
         std::vector<RowChange> rows;
         if (const std::optional<Error> error = push(transaction.packed(), checks, Keep::if_it_succeeds, rows).error)
             throw std::invalid_argument{concat("the chain cannot start with this genesis and key: ", error->what())};
@@ -197,7 +184,8 @@ void DevChain::run_deferred() {
         if (stored->expires < now || !overrunning_deferred_.contains(stored->id)) due.push_back(stored->id);
     }
     const std::uint64_t fuel = options_.tariff.fuel_for(config.max_transaction_cpu_usage);
-    const OtherBounds by_fuel{controller_, Bounds{.fuel = fuel == Tariff::no_limit ? onblock_fuel : fuel}};
+    const ScopedValue by_fuel{controller_.actions().bounds,
+                              Bounds{.fuel = fuel == Tariff::no_limit ? onblock_fuel : fuel}};
     const Effort deadline = effort() + 5s;
     for (const Digest& id : due) {
         if (state.usage.pending_cpu + config.min_transaction_cpu_usage > state.usage_config.cpu.maximum) return;
@@ -236,7 +224,7 @@ void DevChain::seal() {
         // What was acknowledged is on the disk, and stays in the open block.
         open_.reset();
         if (options_.folder && stored_receipts_ != 0) {
-            const OtherBounds none{controller_, std::nullopt};
+            const ScopedValue none{controller_.actions().bounds, std::nullopt};
             restore_open_block(*BlockStore::read_open_block(*options_.folder));
         }
         throw;

@@ -3,36 +3,14 @@
 #include "support/cpu.hpp"
 #include "support/parallel.hpp"
 #include "support/pipeline.hpp"
+#include "support/scoped_value.hpp"
 #include "tools/chain/open_block.hpp"
 #include "tools/chain/wall_clock.hpp"
 #include "tools/follower/messages.hpp"
 
 namespace oribi::follower {
-namespace {
 
 using namespace chain;
-
-/// While it lives, the controller holds transactions to bounds and keeps all that a reply shows. Neither may touch a
-/// block.
-class ForClients {
-public:
-    ForClients(Controller& controller, Bounds bounds)
-        : controller_{controller}, detail_{std::exchange(controller.detail, Detail::timing)} {
-        controller.actions().bounds = bounds;
-    }
-    ForClients(const ForClients&) = delete;
-    ForClients& operator=(const ForClients&) = delete;
-    ~ForClients() {
-        controller_.actions().bounds.reset();
-        controller_.detail = detail_;
-    }
-
-private:
-    Controller& controller_;
-    Detail detail_;
-};
-
-}  // namespace
 
 FollowedChain::FollowedChain(const Engine& engine, const FollowOptions& options)
     : options_{options},
@@ -236,7 +214,9 @@ void FollowedChain::submit(const PackedTransaction& transaction, api::Purpose pu
     require(purpose != api::Purpose::keep || options_.read_mode == ReadMode::head, ErrorCode::unsupported_feature,
             "a node that shows only irreversible blocks takes no transactions");
 
-    const ForClients for_clients{controller_, bounds};
+    // Neither the bounds nor the detail that a reply shows may touch a block.
+    const ScopedValue bounded{controller_.actions().bounds, bounds};
+    const ScopedValue detailed{controller_.detail, Detail::timing};
     const std::unique_ptr<OpenBlock> open = controller_.build(slot, {}, {.onblock_bounds = bounds});
     const Execution execution =
         open->push(transaction, purpose == api::Purpose::keep ? checks::produce : checks::compute,

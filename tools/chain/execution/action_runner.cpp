@@ -178,7 +178,7 @@ void ActionRunner::run_code(const antelope::Contract& contract) {
         if (runner_.deliver(contract, delivery_).interpreted) ++log_->interpreted;
     } catch (const Error& error) {
         if (is_metered_) use_fuel(runner_.fuel_used());
-        if (error.trap() != nullptr && error.trap()->kind == TrapKind::out_of_fuel) run_out_of_fuel(*error.trap());
+        if (is_out_of_fuel(error)) run_out_of_fuel(*error.trap());
         throw;
     }
     if (is_metered_) [[unlikely]]

@@ -27,6 +27,10 @@ struct PendingBlock {
     void stamp(Transaction& transaction, FeatureSet features) const;
 };
 
+[[nodiscard]] inline bool is_out_of_fuel(const Error& error) noexcept {
+    return error.trap() != nullptr && error.trap()->kind == TrapKind::out_of_fuel;
+}
+
 /// What ends a transaction that has no bill yet.
 struct Bounds {
     std::optional<std::chrono::nanoseconds> time;  ///< A wait for the compiler does not count.
@@ -38,8 +42,7 @@ struct Bounds {
     /// Whether an error comes from these, and so would not come again elsewhere.
     [[nodiscard]] static bool caused(const Error& error) noexcept {
         return error.code() == ErrorCode::deadline_exception ||
-               error.code() == ErrorCode::resource_exhausted_exception ||
-               (error.trap() != nullptr && error.trap()->kind == TrapKind::out_of_fuel);
+               error.code() == ErrorCode::resource_exhausted_exception || is_out_of_fuel(error);
     }
 };
 

@@ -174,7 +174,7 @@ int run_push(const PushOptions& options) {
     if (!error) return exit_success;
     const std::string advice = push.advice();
     log(LogLevel::error, concat(error->name(), ": ", error->what(), advice.empty() ? "" : "; ", advice));
-    if (const Trap* trap = error->trap()) report(Trap{trap->kind, trap->detail, trap->address});
+    if (const Trap* trap = error->trap()) report(*trap);
     report(push.backtrace);
     return exit_failed;
 }

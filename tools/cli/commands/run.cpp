@@ -150,6 +150,7 @@ int run_module(Bytes wasm, const RunCommandOptions& options) {
     if (outcome.trap) {
         engine.add_source_lines(outcome.trap->backtrace);
         report(*outcome.trap);
+        report(outcome.trap->backtrace);
     }
     if (options.fuel) log(LogLevel::info, "used " + std::to_string(outcome.fuel) + " fuel");
     if (!outcome.exit_code)
