@@ -55,11 +55,13 @@ std::optional<Outcome> call(Bytes wasm, Rules rules, Strategy strategy) {
         arguments.emplace_back(type, Slot{type == ValueType::i32 ? 1000U : 0U, 0});
     const auto deadline =
         std::chrono::steady_clock::now() + std::chrono::milliseconds{strategy == Strategy::baseline ? 20 : 2};
-    Outcome outcome = executor.run(*module.function(info.exports.back().name), arguments,
-                                   {.max_pages = 8, .max_call_depth = 251, .deadline = deadline});
+    Outcome outcome =
+        executor.run(*module.function(info.exports.back().name), arguments,
+                     {.max_pages = 8, .max_call_depth = 251, .deadline = deadline, .max_heap_bytes = 1 << 20});
     if (outcome.trap && outcome.trap->kind == TrapKind::deadline) return std::nullopt;
-    // A reference is an address.
-    std::erase_if(outcome.results, [](const Value& value) { return value.type() == ValueType::funcref; });
+    // A reference is an address or a handle, so only what it refers to can be compared.
+    for (Value& value : outcome.results)
+        if (wasm::is_reference(value.type())) value = static_cast<std::uint32_t>(referent_of(value));
     return outcome;
 }
 

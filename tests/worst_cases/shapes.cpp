@@ -35,14 +35,21 @@ public:
         return sections_[Section::type].count - 1;
     }
 
+    /// A struct of so many mutable `anyref`s.
+    std::uint32_t struct_type(std::uint32_t fields) {
+        Writer& out = add(Section::type).byte(0x5f).number(fields);
+        for (; fields > 0; --fields) out.type(anyref).byte(1);
+        return sections_[Section::type].count - 1;
+    }
+
     void import(std::string_view module, std::string_view name, std::uint32_t type) {
         add(Section::import).name(module).name(name).byte(0).number(type);
     }
 
     /// `code` lacks its `end`.
-    std::uint32_t function(std::uint32_t type, const Writer& code, std::uint32_t locals = 0) {
+    std::uint32_t function(std::uint32_t type, const Writer& code, std::uint32_t locals = 0, ValueType of = i32) {
         add(Section::function).number(type);
-        add(Section::code).sized(Writer{}.number(1).number(locals).type(i32).raw(code.bytes).op("end").bytes);
+        add(Section::code).sized(Writer{}.number(1).number(locals).type(of).raw(code.bytes).op("end").bytes);
         return sections_[Section::import].count + sections_[Section::function].count - 1;
     }
 
@@ -51,10 +58,11 @@ public:
     }
 
     /// `main` returns before it comes to this code, which no compiler can know.
-    Binary finish(const Writer& code = {}, std::uint32_t locals = 0) {
+    Binary finish(const Writer& code = {}, std::uint32_t locals = 0, ValueType of = i32) {
         const std::uint32_t skips = sections_[Section::global].count;
         add(Section::global).type(i32).byte(1).i32(1).op("end");
-        export_function("main", function(0, Writer{}.op("global.get", skips).op("br_if", 0).raw(code.bytes), locals));
+        export_function("main",
+                        function(0, Writer{}.op("global.get", skips).op("br_if", 0).raw(code.bytes), locals, of));
 
         constexpr std::array ids{1, 2, 3, 4, 5, 13, 6, 7, 9, 10, 11};
         Writer module;
@@ -216,6 +224,32 @@ Binary operands_and_blocks(std::uint32_t n) {
     return module.finish(code.op("return"), 1);
 }
 
+/// Half of the references are operands and half are locals, and all outlast every call and every handler.
+Binary references_and_calls(std::uint32_t n) {
+    Builder module;
+    const std::uint32_t count = n / 50, object = module.struct_type(1);
+    const std::uint32_t callee = module.function(0, Writer{}.op("struct.new_default", object).op("drop"));
+    Writer code;
+    for (std::uint32_t local = 0; local < count; ++local) code.op("struct.new_default", object).op("local.tee", local);
+    code.raw(repeated(count, Writer{}.op("try").byte(no_result).op("call", callee).op("catch_all").op("end")).bytes);
+    for (std::uint32_t local = 0; local < count; ++local) code.op("local.get", local).op("ref.is_null").op("br_if", 0);
+    return module.finish(code.raw(repeated(count, Writer{}.op("ref.is_null").op("br_if", 0)).bytes), count, anyref);
+}
+
+Binary allocations_and_fields(std::uint32_t n) {
+    Builder module;
+    const std::uint32_t wide = module.struct_type(std::min(n / 50, 10'000U));
+    return module.finish(repeated(n / 10, Writer{}.op("struct.new_default", wide).op("drop")));
+}
+
+Binary delegates_and_nesting(std::uint32_t n) {
+    Builder module;
+    const std::uint32_t depth = n / 20, callee = module.function(0, unknown().op("br_if", 0).op("unreachable"));
+    Writer code = repeated(depth, Writer{}.op("try").byte(no_result).op("call", callee));
+    for (std::uint32_t level = depth; level > 0; --level) code.op("delegate", level / 2);
+    return module.finish(code);
+}
+
 Binary globals_and_expressions(std::uint32_t n) {
     Builder module;
     module.add(Section::global).type(i32).byte(0).i32(1).op("end");
@@ -260,6 +294,9 @@ constexpr Shape all_shapes[] = {
     {"calls × handlers", Rules::wasm3, calls_and_handlers},
     {"locals × loops", Rules::wasm3, locals_and_loops},
     {"operands × blocks", Rules::wasm3, operands_and_blocks},
+    {"references × calls", Rules::wasm3, references_and_calls},
+    {"allocations × fields", Rules::wasm3, allocations_and_fields},
+    {"delegates × nesting", Rules::wasm3, delegates_and_nesting},
     {"globals × expressions", Rules::wasm3, globals_and_expressions},
     {"segments × table", Rules::wasm3, segments_and_table},
     {"imports × exports", Rules::wasm3, imports_and_exports, many_exports},

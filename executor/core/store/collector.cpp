@@ -48,7 +48,7 @@ bool for_each_root(const RootSet& roots, auto visit) {
 }  // namespace
 
 std::size_t RootSet::size() const noexcept {
-    std::size_t count = stack.size() + cells.size();
+    std::size_t count = stack.size() + cells.size() + lists.size();
     for (const std::vector<std::uint64_t>* const list : lists) count += list->size();
     return count;
 }
