@@ -101,7 +101,8 @@ wasm::Root* Run::top_of_roots() const noexcept {
 bool Run::make_room(Heap& heap, std::uint64_t bytes, TrapKind if_lacking) {
     const Heap::Room room =
         heap.make_room(bytes, {top_of_roots(), reinterpret_cast<wasm::Root*>(root_stack_->top())}, stopped_);
-    if (room == Heap::Room::lacking) set_trap(if_lacking);
+    if (room == Heap::Room::lacking)
+        set_trap(if_lacking, {}, "the limit is " + std::to_string(heap.max_bytes()) + " bytes");
     return room == Heap::Room::made;
 }
 

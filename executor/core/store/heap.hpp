@@ -58,6 +58,7 @@ public:
     [[nodiscard]] const layout::FunctionRef* find_function(std::uint64_t reference) const noexcept;
 
     void set_bounds(Bounds bounds) noexcept;
+    [[nodiscard]] std::uint64_t max_bytes() const noexcept { return bounds_.max_bytes; }
     [[nodiscard]] bool has_room(std::uint64_t bytes) const noexcept {
         return base_ != nullptr && room().cursor + bytes <= room().limit;
     }

@@ -199,6 +199,16 @@ TEST_F(cli, run_recurses_deeply_unless_it_is_told_not_to) {
     EXPECT_THAT(run_oribi({"run", "--rules", "antelope", "--invoke", "down", module, "251"}), too_deep);
 }
 
+TEST_F(cli, run_limits_the_heap_and_names_the_objects_that_it_gets) {
+    module = ORIBI_SOURCE_DIR "/tests/data/wasm3/bytes.wasm";
+    const auto make = [&](const char* limit, const char* bytes) {
+        return run_oribi({"run", "--max-heap-mb", limit, "--invoke", "make", module, bytes});
+    };
+    EXPECT_THAT(make("1", "1000000"), prints("arrayref\n"));
+    EXPECT_THAT(make("1", "1048576"), ends(1, &ProgramResult::err, HasSubstr("the limit is 1048576 bytes")));
+    EXPECT_THAT(make("9000", "-1"), ends(1, &ProgramResult::err, HasSubstr("the limit is 4026531840 bytes")));
+}
+
 TEST_F(cli, a_dash_reads_the_module_from_standard_input) {
     const auto shell = [&](const std::string& line) { return run_program({"sh", "-c", line, oribi_path(), module}); };
     EXPECT_THAT(shell(R"(cat "$1" | "$0" run --invoke add - 40 2)"), prints("42\n"));
