@@ -29,7 +29,7 @@ namespace oribi::interpreter {
 template <class T>
 [[nodiscard]] inline T read(const std::byte* from) noexcept {
     T value;
-    std::memcpy(&value, from, sizeof value);
+    std::memcpy(static_cast<void*>(&value), from, sizeof value);
     return value;
 }
 

@@ -259,10 +259,10 @@ void Body::cast_statement() {
 void Body::digest_object(unsigned depth, std::optional<std::uint32_t> likely) {
     const std::uint32_t local = add_local(anyref);
     out_.op("local.tee", local).op("ref.is_null").op("i64.extend_i32_u");
-    const auto add_if = [&](const std::function<void()>& write_type, const std::function<void()>& digest) {
+    const auto add_if = [&](const std::function<void()>& write_type, const std::function<void()>& write_digest) {
         out_.op("local.get", local).op(cast_row(wasm::Op::ref_test, false)), write_type();
         out_.op("if").type(i64).op("local.get", local).op(cast_row(wasm::Op::ref_cast, false)), write_type();
-        digest();
+        write_digest();
         out_.op("else").op("i64.const", 0).op("end").op("i64.add").op("i64.const", 11).op("i64.rotl");
     };
     if (!likely && random_.percent(40))

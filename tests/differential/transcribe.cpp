@@ -82,6 +82,7 @@ std::string transcribe(const Engine& engine, Bytes binary, Strategy strategy, bo
         const auto& [params, results] = decoded.type_of(entry.index);
         text += fmt::format("call {} {} {}\n", entry.name, kinds_of(params), kinds_of(results));
         std::vector<Value> zeros;
+        zeros.reserve(params.size());
         for (const ValueType param : params) zeros.emplace_back(param, Slot{});
         const Outcome outcome = instance->call(executor, module.function(entry.name).value(), zeros, options);
         text += ending_of(outcome);
