@@ -4,6 +4,7 @@
 #include "executor/core/tiers/baseline_code.hpp"
 
 #include <condition_variable>
+#include <ranges>
 
 namespace oribi::core {
 
